@@ -1,0 +1,1 @@
+"""Keep a coding agent's memory small and true, and its history in an Obsidian vault."""

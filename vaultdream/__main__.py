@@ -1,0 +1,3 @@
+from vaultdream.cli import main
+
+main()

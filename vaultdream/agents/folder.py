@@ -1,0 +1,158 @@
+"""Read a memory folder. A note that cannot be read safely is skipped, and never taken for a deleted one."""
+
+import os
+import re
+import stat
+import sys
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime, tzinfo
+from pathlib import Path
+
+from vaultdream.errors import Unreadable, VaultdreamError
+from vaultdream.model import File, Lines
+from vaultdream.text import copies, forms
+
+MAX_BYTES = 2_000_000
+MAX_LINE = 100_000
+MAX_NESTING = 30
+MAX_NOTES = 50_000
+
+SAVING = 0.1  # Seconds for which an editor may leave a name empty while it saves.
+FRESH = 5.0  # A file that was emptied less than this long ago may be half written.
+DREAM_LOCK, DREAM_SECONDS = ".consolidate-lock", 3600
+NESTING = re.compile(r"(?:[ \t]*+(?:>|[-*+](?= )|\d{1,9}[.)](?= )))*+")
+
+
+@dataclass
+class Folder:
+    root: Path
+    files: dict[str, File] = field(default_factory=dict)
+    skipped: dict[str, str] = field(default_factory=dict)
+    ignored: dict[str, str] = field(default_factory=dict)  # Files that are no notes of this folder, and why.
+    data: dict[str, bytes] = field(default_factory=dict)
+    mtimes: dict[str, int] = field(default_factory=dict)
+
+
+def read(root: Path, zone: tzinfo | None, known: Collection[str], exclude: Path, tick: Callable[[], None]) -> Folder:
+    """`known` are the notes that had text at the last cycle."""
+    paths = _paths(root, exclude)
+    if any(path not in paths for path in known):
+        time.sleep(SAVING)
+        paths = _paths(root, exclude)
+    folder = Folder(root)
+    for path in paths:
+        tick()
+        if original := copies.stands_in_for(path):
+            folder.skipped[original] = "it is a cloud placeholder. Download it"
+        elif copies.is_conflict_copy(path) or not path.isprintable():
+            cause = (
+                "it is a sync-conflict copy. Merge it into its note and delete it"
+                if path.isprintable()
+                else "its name is not plain text. Rename it"
+            )
+            folder.ignored[path.encode(errors="backslashreplace").decode()] = cause
+        else:
+            try:
+                _read_note(folder, path, zone, path in known)
+            except Unreadable as error:
+                folder.skipped[path] = str(error)
+            except OSError as error:
+                folder.skipped[path] = f"it cannot be read ({error.strerror}). Check the file and its permissions"
+    for path in known:
+        if (
+            path not in paths
+            and (root / path).parent.is_dir()
+            and not os.access((root / path).parent, os.R_OK | os.X_OK)
+        ):
+            folder.skipped[path] = "its folder cannot be read. Check the permissions"
+    folder.skipped = {path: why for path, why in folder.skipped.items() if path not in folder.files}
+    return folder
+
+
+def dreamer(root: Path) -> int | None:
+    """The process id of the agent's own clean-up, while it runs. Its lock file stays behind, and is never touched."""
+    lock = root / DREAM_LOCK
+    try:
+        pid = int(lock.read_text().split()[0])
+        return pid if pid > 0 and time.time() - lock.stat().st_mtime < DREAM_SECONDS and _is_alive(pid) else None
+    except (OSError, ValueError, IndexError, OverflowError):
+        return None
+
+
+def _is_alive(pid: int) -> bool:
+    if sys.platform != "win32":  # There, any signal would end the process, so a recent lock has to do.
+        with suppress(PermissionError):
+            os.kill(pid, 0)
+    return True
+
+
+def _paths(root: Path, exclude: Path) -> dict[str, None]:
+    paths: dict[str, None] = {}
+    for path in _walk(str(root), "", str(exclude)):
+        paths[path] = None
+        if len(paths) > MAX_NOTES:
+            raise VaultdreamError(
+                f"{root} has more than {MAX_NOTES:,} notes, the limit. Nothing was changed. "
+                "Check that it is the memory folder."
+            )
+    return dict.fromkeys(sorted(paths))
+
+
+def _walk(folder: str, prefix: str, exclude: str) -> Iterator[str]:
+    try:
+        found = list(os.scandir(folder))
+    except OSError:
+        if not prefix:
+            raise
+        return
+    for each in found:
+        if each.is_dir(follow_symlinks=False):
+            if not each.name.startswith(".") and each.name != "node_modules" and each.path != exclude:
+                yield from _walk(each.path, f"{prefix}{each.name}/", exclude)
+        elif copies.stands_in_for(each.name) or (each.name.lower().endswith(".md") and not each.name.startswith(".")):
+            yield prefix + each.name
+
+
+def _read_note(folder: Folder, path: str, zone: tzinfo | None, had_text: bool) -> None:
+    file = folder.root / path
+    info = file.stat()
+    if not stat.S_ISREG(info.st_mode):
+        raise Unreadable("it is not a regular file")
+    if info.st_size > MAX_BYTES:
+        raise Unreadable(f"it is larger than {MAX_BYTES // 1_000_000} MB, the limit. Split it")
+    data = file.read_bytes()
+    if had_text and not data.strip() and abs(time.time() - file.stat().st_mtime) < FRESH:
+        raise Unreadable("it has only just become empty, and may be half written. The next sync will look again")
+    lines, form = forms.decode(data)
+    _check_limits(lines)
+    if forms.encode(lines, form) != data:
+        raise Unreadable(f"it could not be written back as the same {form.encoding} bytes. Save it as UTF-8")
+    read_only = not info.st_mode & stat.S_IWUSR or not os.access(file.parent, os.W_OK)
+    folder.files[path] = File(
+        path, lines, form, datetime.fromtimestamp(max(info.st_mtime, 86_400), zone).date(), read_only
+    )
+    folder.data[path], folder.mtimes[path] = data, info.st_mtime_ns
+
+
+def _check_limits(lines: Lines) -> None:
+    conflict = 0
+    for number, line in enumerate(lines, start=1):
+        if len(line) > MAX_LINE:
+            raise Unreadable(f"line {number} is longer than {MAX_LINE:,} characters, the limit. Break it up")
+        marks = NESTING.match(line)
+        lead = marks[0].expandtabs(4) if marks and len(line) > MAX_NESTING else ""
+        if (
+            lead.count(">") + len(lead.replace(">", "")) // 2 > 2 * MAX_NESTING
+            or len(lead.replace(">", " > ").split()) > MAX_NESTING
+        ):
+            raise Unreadable(f"line {number} is nested more than {MAX_NESTING} deep, the limit. Flatten it")
+        conflict = conflict or number * line.startswith("<<<<<<< ")
+        if (
+            conflict
+            and line.startswith(">>>>>>> ")
+            and sum(each.lstrip().startswith("```") for each in lines[:conflict]) % 2 == 0
+        ):
+            raise Unreadable(f"it has a merge conflict from line {conflict}. Resolve it")

@@ -1,0 +1,60 @@
+"""Replay the record and look for text that left memory with no entry to show for it."""
+
+from collections.abc import Iterator
+
+from vaultdream.check import ADDED_DAY
+from vaultdream.model import Cycle, Lines, Notice, Revision
+from vaultdream.passes import rescue, titles
+from vaultdream.record import Record
+from vaultdream.text import secrets, status
+from vaultdream.text.words import flat
+
+
+def unaccounted(record: Record) -> Iterator[Notice]:
+    logged = [passage.lines for entry in record.entries.values() for passage in entry.passages]
+    logged += [event.lines for _, event in record.events("reworded")]
+    in_log = rescue.Haystack(logged, ())
+    ever = {_key(line) for text in logged for line in text}
+    notes: dict[str, Revision] = {}
+    for cycle in record.cycles:
+        excused = {event.id for event in cycle.events if event.kind == "unlogged"}
+        rebuilt = any(event.kind == "rebuilt" for event in cycle.events)
+        before, notes = notes, notes | {revision.note: revision for revision in cycle.seen}
+        still = rescue.Haystack(
+            (each.lines or () for each in cycle.seen), (each.lines or () for each in notes.values()), in_log
+        )
+        for new in cycle.seen:
+            old = before[new.note].lines if new.note in before else None
+            if old and not new.private and new.note not in excused and not (rebuilt and new.lines is None):
+                yield from (
+                    _lost(cycle, new, loss.lines)
+                    for loss in rescue.losses(old, new.lines, still)
+                    if secrets.FORGOTTEN not in loss.lines
+                )
+        before, notes = notes, notes | {revision.note: revision for revision in cycle.changed}
+        if cycle.kind == "sync" and cycle.changed:
+            kept = {_key(line) for revision in notes.values() for line in revision.lines or ()}
+            for new in cycle.changed:
+                old = (before[new.note].lines if new.note in before else None) or ()
+                lost = [
+                    line
+                    for line in old
+                    if _key(line)
+                    and not (
+                        _key(line) in kept or _key(line) in ever or status.is_ours(line) or line == secrets.FORGOTTEN
+                    )
+                ]
+                yield from [_lost(cycle, new, tuple(lost))] if lost else []
+
+
+def _key(line: str) -> str:
+    return flat([ADDED_DAY.sub("", line)])
+
+
+def _lost(cycle: Cycle, note: Revision, lines: Lines) -> Notice:
+    return Notice(
+        "unaccounted",
+        note.path,
+        f'lost "{titles.opening(lines)}" in cycle {cycle.id}, and no entry has it. '
+        f"`vaultdream diff {cycle.id}` shows the text",
+    )

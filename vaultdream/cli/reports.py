@@ -1,0 +1,152 @@
+"""A cycle's report, for people and for scripts."""
+
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+from vaultdream.cli import terminal
+from vaultdream.cli.terminal import Part, say
+from vaultdream.model import Change
+from vaultdream.text import budget
+from vaultdream.text.budget import Size
+from vaultdream.text.words import count
+
+if TYPE_CHECKING:
+    from vaultdream.cycle.report import Extent, Report
+
+ARCHIVED = {
+    "story": ("finished story", "finished stories"),
+    "duplicate": ("repeat", "repeats"),
+    "superseded": ("overtaken statement", "overtaken statements"),
+    "pointer": ("long pointer", "long pointers"),
+}
+RESCUED = {"removed": ("removed passage", "removed passages"), "reworded": ("day's rewordings", "days' rewordings")}
+
+
+def present(report: "Report", as_json: bool, what: str = "") -> None:
+    """`what` says what was done, where the command is not a sync."""
+    if as_json:
+        terminal.print_json(to_json(report))
+    elif report.deferred:
+        say((f"{report.project}: ", "bold"), f"not now. {report.deferred} Nothing was changed; sync again afterwards.")
+    elif nothing := [notice for notice in report.notices if notice.kind == "nothing"]:
+        say((f"{report.project}: ", "bold"), f"{nothing[0].text}.")
+    else:
+        for change in report.changes if report.dry_run else ():
+            _show_change(change)
+        summarise(report, what)
+    if not as_json:
+        terminal.warn(notice for notice in report.notices if notice.kind != "nothing")
+
+
+def summarise(report: "Report", what: str = "") -> None:
+    assert report.before and report.after
+    before, after = report.before, report.after
+    if not (report.cycle or report.changes or (report.dry_run and report.seen)):
+        say(
+            (f"{report.project}: ", "bold"),
+            "nothing to do. ",
+            *(_loads(after.index) if after.index else [f"Memory has {count(after.notes, 'note')}."]),
+        )
+        return
+    state = (
+        "dry run, nothing was written"
+        if report.dry_run
+        else what or ("synced" if report.changed else "copied to the vault; memory needed no change")
+    )
+    say((f"{report.project}: ", "bold"), state)
+    size = _size(after.bytes) if before.bytes == after.bytes else f"{_size(before.bytes)} → {_size(after.bytes)}"
+    _row(
+        "Memory",
+        f"{size} in {count(after.notes, 'note')}"
+        + (f", {len(report.changed)} {'to change' if report.dry_run else 'changed'}" if report.changed else ""),
+    )
+    if after.index:
+        was = before.index if before.index != after.index else None
+        old_lines, old_units = (f"{was.lines} → ", f"{was.units:,} → ") if was else ("", "")
+        numbers = f"{old_lines}{count(after.index.lines, 'line')}, {old_units}{after.index.units:,} characters. "
+        _row(
+            "Index",
+            numbers,
+            *_loads(after.index, "It"),
+            " It was cut off before." if was and not was.loads and after.index.loads else "",
+        )
+    kinds: Counter[str] = Counter(entry.kind for entry in report.entries)
+    for label, names in (("Archived", ARCHIVED), ("Rescued", RESCUED)):
+        if found := [count(kinds[kind], *nouns) for kind, nouns in names.items() if kinds[kind]]:
+            pages = {report.pages[entry.id] for entry in report.entries if entry.kind in names}
+            _row(
+                label,
+                f"{', '.join(found)}, to "
+                f"{f'Log/…/{next(iter(pages))}' if len(pages) == 1 else count(len(pages), 'log page')}",
+            )
+    moves = [change for change in report.changes if change.rule == "index" and " moved to " in change.reason]
+    if moves:
+        homes = sorted({change.reason.rpartition(" moved to ")[2] for change in moves})
+        _row(
+            "Moved",
+            f"{count(len(moves), 'part')} of the index, word for word, to "
+            f"{', '.join(homes) if len(homes) <= 3 else count(len(homes), 'note')}",
+        )
+    if linked := sum(key.startswith("pointer:") for change in report.changes for key in change.keys):
+        _row("Linked", f"{count(linked, 'note')} that the index did not lead to")
+    if report.overview and not report.dry_run:
+        _row("Read", str(report.overview))
+    if report.cycle and report.changed and not what:
+        _row("Cycle", f"{report.cycle}: `vaultdream diff` shows it, and `vaultdream undo` takes it back")
+
+
+def to_json(report: "Report") -> dict[str, Any]:
+    return {
+        "project": report.project,
+        "cycle": report.cycle,
+        "dry_run": report.dry_run,
+        "deferred": report.deferred or None,
+        "before": _extent(report.before),
+        "after": _extent(report.after),
+        "changed": list(report.changed),
+        "changes": [
+            {
+                "pass": each.rule,
+                "note": each.path,
+                "title": each.title,
+                "reason": each.reason,
+                "entries": [entry.id for entry in each.entries],
+            }
+            for each in report.changes
+        ],
+        "entries": [
+            {"id": each.id, "kind": each.kind, "date": each.day, "title": each.title, "page": report.pages[each.id]}
+            for each in report.entries
+        ],
+        "notices": [notice._asdict() for notice in report.notices],
+        "overview": report.overview,
+    }
+
+
+def _extent(extent: "Extent | None") -> dict[str, Any] | None:
+    index = {**extent.index._asdict(), "loads": extent.index.loads} if extent and extent.index else None
+    return {"notes": extent.notes, "bytes": extent.bytes, "index": index} if extent else None
+
+
+def _show_change(change: Change) -> None:
+    say((f"{change.rule}: ", "bold magenta"), (change.title, "bold"), f" ({change.path}) — {change.reason}")
+    terminal.show_edits(change.edits)
+    say()
+
+
+def _loads(size: Size, subject: str = "The index") -> list[Part]:
+    if not size.loads:
+        return [(f"{subject} does not load whole.", "red")]
+    return (
+        [(f"{subject} loads whole.", "green")]
+        if size.under(budget.CROWDED)
+        else [(f"{subject} loads whole, but is near its limit.", "yellow")]
+    )
+
+
+def _row(label: str, *parts: Part) -> None:
+    say((f"  {label:9} ", "dim"), *parts)
+
+
+def _size(size: int) -> str:
+    return f"{size} bytes" if size < 1000 else f"{size / 1000:,.1f} kB"

@@ -1,0 +1,103 @@
+"""Results go to stdout; progress and warnings go to stderr. Text from notes is never read as markup."""
+
+import json
+import re
+import sys
+import time
+from collections.abc import Iterable
+from functools import cache
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from vaultdream.model import Edit, Notice
+
+if TYPE_CHECKING:
+    from rich.console import Console
+    from rich.status import Status
+
+CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+SLOW = 2.0  # Seconds after which a run with no terminal starts to say what it is doing.
+FEW = 3
+
+Part = str | tuple[str, str]
+
+
+def say(*parts: Part, error: bool = False) -> None:
+    """One line, from plain parts and (text, style) pairs."""
+    from rich.text import Text
+
+    Progress.stop()
+    styled = [(part, "") if isinstance(part, str) else part for part in parts]
+    _console(sys.stderr if error else sys.stdout).print(
+        Text.assemble(*((CONTROL.sub("\ufffd", text.rstrip("\r")), style) for text, style in styled)), soft_wrap=True
+    )
+
+
+def print_json(value: Any) -> None:
+    Progress.stop()
+    print(json.dumps(value, indent=2, default=str))
+
+
+def warn(notices: Iterable[Notice]) -> None:
+    """A few of each kind, except where each one matters."""
+    by_kind: dict[str, list[Notice]] = {}
+    for notice in notices:
+        by_kind.setdefault(notice.kind, []).append(notice)
+    for kind, same in by_kind.items():
+        shown = (
+            same[:FEW] if kind in ("missing-target", "secret", "changed-meanwhile") and len(same) > FEW + 1 else same
+        )
+        for notice in shown:
+            say(("! ", "yellow"), (notice.path, "bold"), f"{': ' if notice.path else ''}{notice.text}.", error=True)
+        if len(shown) < len(same):
+            say((f"  and {len(same) - len(shown)} more like that; --json lists them all.", "dim"), error=True)
+
+
+def show_edits(edits: Iterable[Edit]) -> None:
+    path = None
+    for edit in edits:
+        if edit.path != path:
+            say((f"--- {edit.path}{' (deleted)' * edit.delete}", "bold"))
+            path = edit.path
+        say((f"@@ line {edit.start + 1} @@", "cyan"))
+        for sign, lines, style in (("-", edit.old, "red"), ("+", edit.lines, "green")):
+            if lines:
+                say(("\n".join(sign + line.rstrip("\r") for line in lines), style))
+
+
+class Progress:
+    """A spinner on a terminal. Elsewhere a line for each stage, once the run has proved long."""
+
+    _spinner: ClassVar["Status | None"] = None
+
+    def __init__(self) -> None:
+        self._started, self._doing = time.monotonic(), ""
+
+    def __call__(self, doing: str) -> None:
+        if doing == self._doing:
+            return
+        self._doing = doing
+        if sys.stderr.isatty():
+            Progress._spinner = Progress._spinner or _console(sys.stderr).status("")
+            Progress._spinner.update(f"{doing}…")
+            Progress._spinner.start()
+        elif time.monotonic() - self._started > SLOW:
+            print(f"{doing}…", file=sys.stderr)
+
+    @classmethod
+    def stop(cls) -> None:
+        if cls._spinner:
+            cls._spinner.stop()
+            cls._spinner = None
+
+    def __enter__(self) -> "Progress":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+
+@cache
+def _console(stream: Any) -> "Console":
+    from rich.console import Console
+
+    return Console(file=stream, highlight=False)

@@ -1,0 +1,1 @@
+"""One command against one project: read, plan, check, archive, prune, publish."""

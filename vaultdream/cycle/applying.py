@@ -1,0 +1,373 @@
+"""Carry out a plan: archive, then prune, then publish. Stopped at any point, it is finished by the next command."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+
+from vaultdream import reverse
+from vaultdream.assets import bundled
+from vaultdream.cycle.project import Project
+from vaultdream.errors import Unreadable, VaultdreamError
+from vaultdream.model import Cycle, CycleKind, Entry, File, Lines, Notice, Plan
+from vaultdream.record import Record
+from vaultdream.storage.swap import Swap
+from vaultdream.text import forms
+from vaultdream.text.words import count, digest
+from vaultdream.vault import blocks, changes, derived, erasing, log, recording
+from vaultdream.vault.linker import Linker
+from vaultdream.vault.page import Page
+
+ATTEMPTS = 3
+
+
+@contextmanager
+def turn(project: Project) -> Iterator[None]:
+    """Wait for this machine's other cycles, and leave no late write behind."""
+    with disk_errors(), project.state.lock(lambda: project.progress("Waiting for another vaultdream")):
+        project.state.projects()  # Refuses the state of a newer version.
+        project.templates.check()
+        project.load()
+        keepers = [project.notes_keeper] if project.memory.is_dir() else []
+        project.owed = frozenset(path for keeper in keepers for path in keeper.settle_patiently())
+        if project.pages_keeper.settle():
+            project.pages_keeper.settle_patiently()
+            project.load()
+        yield
+        for keeper in (*keepers, project.pages_keeper):
+            for path in keeper.settle_patiently():
+                project.notices.append(
+                    Notice(
+                        "busy",
+                        path.name,
+                        "is being written all the time. "
+                        "What it gained meanwhile is safe, and the next sync will merge it",
+                    )
+                )
+
+
+@contextmanager
+def looking(project: Project) -> Iterator[None]:
+    """For commands that only read. They write nothing, not even a lock."""
+    with disk_errors():
+        project.load()
+        yield
+
+
+@contextmanager
+def disk_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        path = error.filename2 or error.filename or "A file"
+        raise VaultdreamError(
+            f"{path}: {error.strerror or error}. Nothing is lost. "
+            "Mend that and run `vaultdream sync`, which finishes whatever was begun."
+        ) from error
+
+
+def commit(project: Project, plan: Plan, kind: CycleKind, always: bool = False) -> Cycle | None:
+    """Returns the cycle as it went, or None if there was nothing to record."""
+    if not (always or plan.seen or plan.files or plan.entries or plan.events):
+        return None
+    record = project.record
+    number = max((cycle.number for cycle in record.cycles), default=0) + 1
+    cycle_id = "c" + digest(
+        project.name,
+        project.owner,
+        str(number),
+        project.now.isoformat(),
+        *(each.id for each in record.cycles[-1:]),
+        *(line for each in plan.seen for line in each.lines or ()),
+        length=7,
+    )
+    new = tuple(entry for entry in plan.entries if entry.id not in record.entries)
+    cycle = Cycle(
+        cycle_id,
+        number,
+        kind,
+        project.now,
+        project.owner,
+        plan.seen,
+        plan.changed,
+        plan.summaries,
+        new,
+        plan.events,
+        project.git.head,
+        project.git.branch,
+    )
+    project.progress("Archiving")
+    linker = Linker(Record((*record.cycles, cycle)), project.vault.names, frozenset(entry.id for entry in plan.entries))
+    rendered = {entry.id: log.render(entry, linker, project.templates) for entry in plan.entries}
+    cycle = replace(
+        cycle,
+        entries=tuple(replace(entry, seal=log.seal(rendered[entry.id], len(rendered[entry.id]) - 1)) for entry in new),
+    )
+    pieces = recording.section(cycle, changes.write(cycle, project.replay), linker, project.templates)
+    project.journal.add(project.now.date(), number, cycle_id, _text(pieces))
+    _append_to_record(project, cycle, pieces)
+    archive(project, plan.entries, rendered)
+    _finish(project, cycle, pieces, _prune(project, plan.files, stop_early=kind == "sync"))
+    return project.record.cycles[-1]
+
+
+def mend_record(project: Project) -> int:
+    """Put back what the journal has and the vault's record lacks. Returns the number of cycles."""
+    have, known = project.replay.have, {cycle.id for cycle in project.record.cycles if cycle.finished}
+    pieces: list[Lines] = []
+    mended = 0
+    for cycle in (
+        project.journal.files()
+        if project.replay.faults
+        else [each for each in project.journal.files() if each not in known]
+    ):
+        lines = tuple(project.journal.read(cycle).split("\n"))
+        found = list(blocks.find(lines))
+        lacking = [block for block in found if block.intact and block[:3] not in have]
+        if lacking:
+            told = (
+                lines[: found[0].span.start - 2]
+                if len(lacking) == len(found)
+                else (f"Put back from the journal: part of cycle {cycle}.",)
+            )
+            pieces += [told, *(block.callout() for block in lacking)]
+            mended += 1
+    if pieces:
+        _write(project, lambda: recording.additions(project.vault, project.now.date(), pieces))
+    return mended
+
+
+def recover(project: Project) -> None:
+    """Finish the last cycle if it was cut short. Everything that this takes is in the record."""
+    if (
+        not project.record.cycles
+        and not project.vault.folder.exists()
+        and any(was_finished(project, cycle) for cycle in project.journal.files())
+    ):
+        raise VaultdreamError(
+            f"{project.vault.folder} is missing, though it has been synced before. Nothing was changed. "
+            "`vaultdream verify --repair` rebuilds it from the journal, and `vaultdream sync --adopt` starts anew."
+        )
+    project.require_owner()
+    if (mended := mend_record(project)) and not project.replay.pending:
+        project.notices.append(
+            Notice(
+                "mended", "Changes", f"had lost all or part of {count(mended, 'cycle')}, now put back from the journal"
+            )
+        )
+    if cycle := project.replay.pending:
+        wanted = [
+            project.record.entries[event.id]
+            for event in cycle.events
+            if event.kind == "pruned" and event.id in project.record.entries
+        ]
+        entries = list({entry.id: entry for entry in (*cycle.entries, *wanted)}.values())
+        archive(project, entries, rendered_anew(project, entries))
+        memory = project.read(may_be_empty=cycle.kind != "sync").memory()
+        files, left = reverse.remainder(memory, project.record, cycle)
+        # If a note that was to take in text has changed instead, no other may give that text up.
+        left |= set(files) if left and cycle.kind == "sync" else _prune(project, files, stop_early=cycle.kind == "sync")
+        journalled = project.journal.read(cycle.id) if cycle.id in project.journal.files() else ""
+        _finish(project, cycle, [tuple(journalled.split("\n"))] if journalled else [], left)
+        project.notices.append(
+            Notice("resumed", "Changes", f"cycle {cycle.id} had been cut short, and is finished now")
+        )
+    project.notices += [
+        fault._replace(text=f"{fault.text}. Run `vaultdream verify`") for fault in project.replay.faults[:1]
+    ]
+
+
+def archive(project: Project, entries: Iterable[Entry], rendered: Mapping[str, Lines]) -> None:
+    """Add the entries that the log lacks, and read them back."""
+    missing = [entry for entry in entries if entry.id not in project.vault.entries]
+    if missing:
+        _write(project, lambda: log.additions(project.vault, missing, rendered))
+    for entry in missing:
+        lines = rendered[entry.id]
+        if not any(
+            log.seal(page.lines, at) == log.seal(lines, len(lines) - 1)
+            for page, at in project.vault.entries.get(entry.id, ())
+        ):
+            raise VaultdreamError(
+                f"{project.vault.folder / 'Log'}: the entry {entry.id} could not be read back, so memory was not "
+                "pruned. Check the disk, and sync again."
+            )
+
+
+def rendered_anew(project: Project, entries: Iterable[Entry]) -> dict[str, Lines]:
+    """Entries from the record's exact text, as they would have been written in their own cycle."""
+    waiting, rendered = {entry.id for entry in entries}, {}
+    for at, cycle in enumerate(project.record.cycles):
+        if due := [entry for entry in cycle.entries if entry.id in waiting]:
+            linker = Linker(
+                Record(project.record.cycles[: at + 1]), project.vault.names, frozenset(project.record.entries)
+            )
+            for entry in due:
+                state, since = project.record.states.get(entry.id, ("", cycle))
+                rendered[entry.id] = (
+                    log.gap(entry.id, since.time.date())
+                    if state == "forgotten"
+                    else log.render(entry, linker, project.templates)
+                )
+    return rendered
+
+
+def publish(project: Project) -> None:
+    """Refresh the derived pages. One that the user has edited is left alone, and one that is current is not touched."""
+    if not project.record.cycles:
+        return
+    project.progress("Publishing pages")
+    vault, pages = project.vault, []
+    for each in (*derived.Publisher(vault, project.record, project.templates).pages(), *_home(project)):
+        if not each.page.own:
+            project.notices.append(
+                Notice(
+                    "moved-page",
+                    vault.shown(each.page.path),
+                    f"is outside {vault.shown(vault.folder)}, so it is no longer updated. Move it back or delete it",
+                )
+            )
+        elif each.page.edited:
+            project.notices.append(
+                Notice(
+                    "edited-page",
+                    vault.shown(each.page.path),
+                    "was edited inside its generated part, so it is no longer updated. "
+                    "Move your text below the end mark, or delete the page",
+                )
+            )
+        elif each.page.path not in vault.unavailable:
+            pages.append((each.page, each.page.regenerated(each.id, each.properties, each.body)))
+    base = vault.home / "Status.base"
+    if not base.exists():
+        project.pages_keeper.swap([Swap(base, None, (bundled("templates") / base.name).read_bytes())])
+    project.write_pages(pages)
+    project.notices += vault.notices()
+    project.journal.expire(project.now.date(), project.settings.journal_days)
+    project.state.remember(project.target)
+
+
+def _home(project: Project) -> list[derived.Derived]:
+    try:
+        return [derived.home(project.vault, project.templates)]
+    except Unreadable:
+        return []
+
+
+def _prune(project: Project, files: Mapping[str, File | None], stop_early: bool) -> set[str]:
+    """Notes that gain text go first, then those that lose it, the index, and deletions. Returns what was left."""
+    project.progress("Pruning memory")
+    folder = project.folder
+    stages: list[list[Swap]] = [[], [], [], []]
+    for path, file in sorted(files.items()):
+        old = folder.files.get(path)
+        gains = file and not (
+            old and {line.strip() for line in old.lines} >= {line.strip() for line in file.lines if "[[" not in line}
+        )
+        stage = 3 if not file else 2 if path.lower() == "memory.md" else 0 if gains else 1
+        stages[stage].append(
+            Swap(
+                project.memory / path,
+                folder.data.get(path),
+                forms.encode(file.lines, file.form) if file else None,
+                _mtime(project, path, file),
+            )
+        )
+    left: set[str] = set()
+    blocked = False
+    for number, swaps in enumerate(stages):
+        missed = (
+            [swap.path for swap in swaps]
+            if stop_early and (blocked or (number == 3 and left))
+            else project.notes_keeper.swap(swaps)
+        )
+        left |= {path.relative_to(project.memory).as_posix() for path in missed}
+        blocked = blocked or (number == 0 and bool(missed))
+    return left
+
+
+def _mtime(project: Project, path: str, file: File | None) -> int | None:
+    """The agent judges a note's age by its mtime, so pruning must not make old facts look fresh."""
+    if path in project.folder.mtimes or not file or file.mtime >= project.now.date():
+        return project.folder.mtimes.get(path)
+    return int(project.now.replace(file.mtime.year, file.mtime.month, file.mtime.day, 12).timestamp()) * 10**9
+
+
+def _finish(project: Project, cycle: Cycle, pieces: list[Lines], left: set[str]) -> None:
+    if cycle.kind == "forget":
+        _erase(project, cycle)
+        pieces = [erasing.erased(piece, *_forgotten(cycle)) for piece in pieces]
+    end = (*recording.left_alone(left), *changes.end(cycle.id, left).callout())
+    if pieces:
+        project.journal.add(cycle.time.date(), cycle.number, cycle.id, _text([*pieces, end]))
+    _append_to_record(project, cycle, [end])
+    project.notices += [
+        Notice(
+            "changed-meanwhile",
+            path,
+            "was not pruned, because a note changed while the cycle ran. The next sync will do it",
+        )
+        for path in sorted(left)
+    ]
+
+
+def _forgotten(cycle: Cycle) -> tuple[set[str], set[str]]:
+    events = [event for event in cycle.events if event.kind == "forgotten"]
+    return {event.id for event in events}, {key for event in events for key in event.lines}
+
+
+def _erase(project: Project, cycle: Cycle) -> None:
+    ids, keys = _forgotten(cycle)
+
+    def pages() -> list[tuple[Page, Lines]]:
+        found = []
+        for page in (*project.vault.of_kind("changes"), *project.vault.of_kind("log"), *project.vault.copies):
+            lines = erasing.erased(page.lines, ids, keys) if page.kind != "log" else page.lines
+            for entry_id in ids:
+                for at in reversed(
+                    [
+                        at
+                        for at, line in enumerate(lines)
+                        if line.strip() == f"^{entry_id}" and not log.is_gap(lines, at)
+                    ]
+                ):
+                    lines = log.replaced(lines, at, log.gap(entry_id, cycle.time.date()))
+            found.append((page, lines))
+        return found
+
+    _write(project, pages)
+    project.journal.rewrite(lambda text: "\n".join(erasing.erased(tuple(text.split("\n")), ids, keys)))
+    publish(project)
+    project.notes_keeper.purge()
+    project.pages_keeper.purge()
+
+
+def _append_to_record(project: Project, cycle: Cycle, pieces: list[Lines]) -> None:
+    def lacking() -> list[Lines]:
+        return [piece for piece in pieces if not any(block[:3] in project.replay.have for block in blocks.find(piece))]
+
+    _write(project, lambda: recording.additions(project.vault, project.now.date(), lacking()))
+    if any(block[:3] not in project.replay.have for piece in pieces for block in blocks.find(piece)):
+        raise VaultdreamError(
+            f"{project.vault.folder / 'Changes'}: cycle {cycle.id} could not be read back. Nothing is lost. "
+            "Check the disk, and sync again."
+        )
+
+
+def _write(project: Project, pages: Callable[[], list[tuple[Page, Lines]]]) -> None:
+    """Write pages that have to be written, working them out again if the user typed in one meanwhile."""
+    for _ in range(ATTEMPTS):
+        missed = project.write_pages(pages())
+        project.load()
+        if not missed:
+            return
+    raise VaultdreamError(
+        f"{missed[0]} keeps changing, or is in the way. Nothing is lost. Close or move it, and sync again."
+    )
+
+
+def was_finished(project: Project, cycle: str) -> bool:
+    return any(block.kind == "end" for block in blocks.find(tuple(project.journal.read(cycle).split("\n"))))
+
+
+def _text(pieces: Iterable[Lines]) -> str:
+    return "\n\n".join("\n".join(piece).strip("\n") for piece in pieces) + "\n"

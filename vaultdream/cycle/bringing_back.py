@@ -1,0 +1,142 @@
+"""Undo, restore and forget. Each is a cycle of its own, recorded like a sync."""
+
+from collections.abc import Callable
+
+from vaultdream import forgetting, reverse
+from vaultdream.cycle import applying, report
+from vaultdream.cycle.lookup import find_cycle, find_entry, find_note
+from vaultdream.cycle.project import Project
+from vaultdream.cycle.report import Report
+from vaultdream.errors import VaultdreamError
+from vaultdream.model import CycleKind, Entry, Notice, Plan
+from vaultdream.plan import Situation
+from vaultdream.storage import disk
+from vaultdream.text.secrets import line_key
+from vaultdream.text.words import plain, words
+
+
+def undo(project: Project, name: str | None) -> Report:
+    def make_plan(situation: Situation) -> Plan:
+        record = project.record
+        standing = [
+            cycle
+            for cycle in record.cycles
+            if cycle.changed and cycle.kind in ("sync", "restore") and cycle.id not in record.undone
+        ]
+        cycle = find_cycle(record, name) if name else standing[-1] if standing else None
+        if cycle and cycle.kind == "forget":
+            raise VaultdreamError(f"Cycle {cycle.id} erased text for good, so it cannot be undone.")
+        if not cycle or not cycle.changed or cycle.id in record.undone:
+            why = (
+                "No cycle has a change left to undo"
+                if not cycle
+                else f"Cycle {cycle.id} {'is undone already' if cycle.changed else 'changed no note'}"
+            )
+            return Plan(notices=(Notice("nothing", "", why),))
+        return reverse.undo(situation, cycle)
+
+    return _run(project, "undo", make_plan)
+
+
+def restore(project: Project, name: str) -> Report:
+    def make_plan(situation: Situation) -> Plan:
+        entry = find_entry(project.record, name)
+        if project.record.state(entry.id) == "forgotten":
+            raise VaultdreamError(f"The entry {entry.id} was forgotten, so there is nothing to restore.")
+        plan = reverse.restore(situation, entry)
+        return (
+            plan
+            if plan.files
+            else Plan(notices=(Notice("nothing", "", f"The text of {entry.id} is in memory already"),))
+        )
+
+    return _run(project, "restore", make_plan)
+
+
+def rebuild(project: Project) -> Report:
+    """Works from the vault alone, on any machine, and makes this folder the project's owner."""
+    with applying.turn(project):
+        project.require_history()
+        project.require_writable()
+        disk.make_folder(project.memory)
+        project.require_memory()
+        project.require_calm()
+        adopting = project.record.cycles[-1].owner != project.owner
+        if not adopting and project.replay.pending and project.replay.pending.kind != "sync":
+            applying.recover(project)
+        situation = project.read(may_be_empty=True)
+        plan = reverse.rebuild(situation)
+        cycle = applying.commit(project, plan, "restore", always=adopting)
+        applying.publish(project)
+    return report.of(project, situation.snapshot.files, plan, cycle)
+
+
+def to_forget(project: Project, name: str) -> tuple[list[Entry], str]:
+    """The entries that a name stands for, and the note's id if it names a note."""
+    record = project.record
+    if note := find_note(record, name):
+        entries = [
+            entry for entry in record.entries.values() if any(passage.note == note.note for passage in entry.passages)
+        ]
+    else:
+        entries = [find_entry(record, name)]
+    return [entry for entry in entries if record.state(entry.id) != "forgotten"], note.note if note else ""
+
+
+def forget(project: Project, name: str) -> Report:
+    erased: list[str] = []
+
+    def make_plan(situation: Situation) -> Plan:
+        entries, note = to_forget(project, name)
+        if not entries and not note:
+            return Plan(notices=(Notice("nothing", "", f"{name} is forgotten already"),))
+        plan = forgetting.forget(situation, entries, note)
+        keys = {key for event in plan.events if event.kind == "forgotten" for key in event.lines}
+        erased.extend(
+            line
+            for _, revision, _ in project.record.revisions()
+            for line in revision.lines or ()
+            if line_key(line) in keys
+        )
+        return plan
+
+    return _run(project, "forget", make_plan, afterwards=lambda: _look_for_leftovers(project, set(erased)))
+
+
+def _look_for_leftovers(project: Project, lines: set[str]) -> None:
+    """Pages that the user edited or moved away are not ours to change, so say where the text still is."""
+    project.load()
+    phrases = {f" {' '.join(found)} " for line in lines if len(found := words(plain(line))) > 3}
+    for page in (*project.vault.pages.values(), *project.vault.strays, *project.vault.copies):
+        text = f" {' '.join(words(plain(' '.join(page.lines).replace(chr(92), ''))))} "
+        if any(phrase in text for phrase in phrases):
+            project.notices.append(
+                Notice(
+                    "not-forgotten",
+                    project.vault.shown(page.path),
+                    "still has some of that text. Remove it there by hand",
+                )
+            )
+
+
+def _run(
+    project: Project,
+    kind: CycleKind,
+    make_plan: Callable[[Situation], Plan],
+    afterwards: Callable[[], None] = lambda: None,
+) -> Report:
+    with applying.turn(project):
+        project.require_memory()
+        project.require_writable()
+        project.require_owner()
+        project.require_calm()
+        applying.recover(project)
+        project.require_history()
+        situation = project.read()
+        plan = make_plan(situation)
+        cycle = applying.commit(project, plan, kind)
+        if kind == "forget":
+            project.load()
+        applying.publish(project)
+        afterwards()
+    return report.of(project, situation.snapshot.files, plan, cycle)

@@ -1,0 +1,49 @@
+"""Find the cycle, entry or note that the user means."""
+
+import re
+
+from vaultdream.errors import VaultdreamError
+from vaultdream.model import Cycle, Entry, Revision
+from vaultdream.record import Record
+from vaultdream.text import links
+from vaultdream.text.words import nfc
+
+ENTRY = re.compile(r"vd-([0-9a-f]{4,12})|^\^?([0-9a-f]{4,12})$")
+
+
+def find_cycle(record: Record, name: str) -> Cycle:
+    found = [cycle for cycle in record.cycles if cycle.id == name or (len(name) > 3 and cycle.id.startswith(name))]
+    if len(found) != 1:
+        latest = ", ".join(cycle.id for cycle in record.cycles[:-4:-1])
+        raise VaultdreamError(
+            f"{'More than one' if found else 'No'} cycle is called {name}. "
+            f"The latest are {latest}, and the Changes pages have them all."
+        )
+    return found[0]
+
+
+def find_entry(record: Record, name: str) -> Entry:
+    """By its id, the start of its id, or a whole link or status line that has it."""
+    match = ENTRY.search(name.strip().lower())
+    found = [entry for entry in record.entries.values() if match and entry.id.startswith(f"vd-{match[1] or match[2]}")]
+    if len(found) != 1:
+        raise VaultdreamError(
+            f"{'More than one' if found else 'No'} entry has the id {name}. "
+            "An id looks like vd-3fa9c1d2e07b, and stands in the status line and below the entry."
+        )
+    return found[0]
+
+
+def find_note(record: Record, name: str) -> Revision | None:
+    """By path, file stem, topic page or id. A note that is in memory goes before one that is gone."""
+    wanted = nfc(name).lower().removeprefix("./")
+    notes = sorted(record.notes.values(), key=lambda revision: revision.lines is None)
+    by_path = [
+        each
+        for each in notes
+        if wanted in (nfc(each.path).lower(), nfc(each.path).lower()[:-3], each.topic.lower(), each.note)
+    ]
+    by_stem = [each for each in notes if wanted.removesuffix(".md") == nfc(links.stem(each.path)).lower()]
+    if not by_path and len({each.path for each in by_stem}) > 1:
+        raise VaultdreamError(f"{name} could be {' or '.join(each.path for each in by_stem[:4])}. Give the path.")
+    return next(iter(by_path or by_stem), None)

@@ -1,0 +1,200 @@
+"""One project, opened: its settings, its pages and record, and its memory folder."""
+
+import os
+from dataclasses import replace
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Protocol
+
+from vaultdream import settings
+from vaultdream.agents import folder, machine
+from vaultdream.agents.git import Repository
+from vaultdream.errors import Deferred, VaultdreamError
+from vaultdream.model import Git, Lines, Notice, Snapshot
+from vaultdream.plan import Situation
+from vaultdream.storage import swap
+from vaultdream.storage.state import Journal, State, Target
+from vaultdream.storage.swap import Swap
+from vaultdream.tracking import page_title
+from vaultdream.vault import changes
+from vaultdream.vault.folder import Vault, require_vault
+from vaultdream.vault.page import Page
+from vaultdream.vault.templates import Templates
+
+# How long a displaced file is watched for late writes. A shell can hold a note open for days; Obsidian never does.
+KEEP_NOTES, KEEP_PAGES = 3 * 86_400, 600
+
+
+class Progress(Protocol):
+    def __call__(self, doing: str) -> None: ...
+
+
+def silent(doing: str) -> None:
+    """Shows no progress."""
+
+
+class Project:
+    def __init__(
+        self, target: Target, progress: Progress = silent, home: Path | None = None, now: datetime | None = None
+    ) -> None:
+        if (
+            not target.project
+            or page_title(target.project) != target.project
+            or target.project.endswith(".")
+            or len(target.project.encode()) > 60
+        ):
+            raise VaultdreamError(
+                f'"{target.project}" cannot be part of a page name. '
+                "Choose a short project name of letters, digits, spaces and dashes."
+            )
+        self.name, self.progress = target.project, progress
+        self.target = Target(target.project, target.vault.resolve(), target.memory.resolve())
+        self.memory = self.target.memory
+        self.now = now or settings.now()
+        self.settings = settings.load(home or settings.config_folder(), self.name)
+        self.templates = Templates((home or settings.config_folder()) / "templates")
+        self.state = State(home or settings.state_folder())
+        self.journal = Journal(self.state.of(self.target) / "journal")
+        self.owner = machine.owner(self.memory)
+        self.notices: list[Notice] = []
+        self.owed: frozenset[Path] = frozenset()  # Notes that a late write has yet to reach. They are not pruned.
+        self._thorough = False
+        require_vault(self.target.vault)
+
+    def load(self) -> None:
+        """Read the vault, again if it has been written to."""
+        self.vault = Vault(self.target.vault, self.settings.folder, self.name, self._thorough)
+        self.replay = changes.read((self.vault.shown(page.path), page.lines) for page in self.vault.of_kind("changes"))
+        self.record = self.replay.record
+        if not self._thorough and self._misses_pages():
+            self._thorough = True
+            self.load()
+
+    def _misses_pages(self) -> bool:
+        names, record = self.vault.names, self.record
+        lacks_cycles = self.replay.faults or self.journal.files().keys() - {cycle.id for cycle in record.cycles}
+        return bool(
+            lacks_cycles or record.entries.keys() - names.entries.keys() or record.notes.keys() - names.topics.keys()
+        )
+
+    def require_history(self) -> None:
+        if not self.record.cycles:
+            raise VaultdreamError(
+                f"{self.target.vault} has no record of a project called {self.name}. "
+                "Check --project, or run `vaultdream sync` first."
+            )
+
+    def require_owner(self) -> None:
+        if self.record.cycles and self.record.cycles[-1].owner != self.owner:
+            raise VaultdreamError(
+                f"The project {self.name} in {self.target.vault} belongs to another machine or memory folder. "
+                "Nothing was changed. "
+                f"Give this one a name of its own (--project {self.name}-2), or take the project over with "
+                "`vaultdream sync --adopt`."
+            )
+
+    def require_memory(self) -> None:
+        if not self.memory.is_dir():
+            advice = "Check --memory" + (
+                ". If it is lost, `vaultdream restore --all` rebuilds it from the vault" if self.record.present else ""
+            )
+            raise VaultdreamError(
+                f"The memory folder {self.memory} {'is not a folder' if self.memory.exists() else 'does not exist'}. "
+                f"Nothing was changed. {advice}."
+            )
+        if (
+            self.memory == self.target.vault
+            or self.memory.is_relative_to(self.vault.folder)
+            or self.memory == self.vault.home
+        ):
+            raise VaultdreamError(
+                f"{self.memory} is the vault, or vaultdream's folder in it. Nothing was changed. "
+                "Give the agent's own folder as --memory."
+            )
+
+    def require_writable(self) -> None:
+        for path in (self.memory, self.vault.folder):
+            nearest = next(each for each in (path, *path.parents) if each.exists())
+            if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
+                cause = (
+                    "cannot be written to. Check its permissions"
+                    if nearest.is_dir()
+                    else "is a file where a folder is needed. Move it"
+                )
+                raise VaultdreamError(f"{nearest} {cause}, and run the command again. Nothing was changed.")
+
+    def require_calm(self) -> None:
+        """Wait for another day if the history is not all here, or someone else is rewriting the notes."""
+        for path, why in self.vault.unavailable.items():
+            if not path.is_relative_to(self.vault.folder / "Topics"):
+                raise Deferred(f"{path} is not available: {why}.")
+        if pid := folder.dreamer(self.memory):
+            raise Deferred(f"The agent's own clean-up is running in {self.memory} (process {pid}).")
+        if self.git.busy:
+            raise Deferred(f"git is in the middle of a {self.git.busy} in {self.memory}.")
+
+    @cached_property
+    def repository(self) -> Repository | None:
+        return Repository.around(self.memory)
+
+    @cached_property
+    def git(self) -> Git:
+        was_tracked = bool(self.record.cycles and self.record.cycles[-1].head)
+        return self.repository.state(was_tracked) if self.repository else Git()
+
+    def read(self, commits: bool = False, may_be_empty: bool = False) -> Situation:
+        """Take a snapshot of the memory folder. `commits` adds its past from git."""
+        known = {path for path, revision in self.record.present.items() if revision.lines}
+        self.folder = folder.read(
+            self.memory, self.now.tzinfo, known, self.vault.home, lambda: self.progress("Reading notes")
+        )
+        if (
+            len(known) > 0
+            and not may_be_empty
+            and not self.folder.skipped
+            and not any(file.lines for file in self.folder.files.values())
+        ):
+            raise VaultdreamError(
+                f"The memory folder {self.memory} is empty, though it had notes at the last sync. Nothing was changed. "
+                "Check that it is mounted, or rebuild it from the vault with `vaultdream restore --all`."
+            )
+        git, last = self.git, self.record.cycles[-1] if self.record.cycles else None
+        if self.repository and git.head:
+            files = self.folder.files
+            changed = last and any(
+                path not in files or files[path].lines != old.lines for path, old in self.record.present.items()
+            )
+            shelved = self.repository.shelved(git, last.head, last.branch) if last and changed else ()
+            git = replace(git, shelved=shelved, commits=self.repository.commits(self.now.tzinfo) if commits else ())
+        self.notices += [Notice("skipped", path, f"was left alone: {why}") for path, why in self.folder.ignored.items()]
+        owed = {
+            path: replace(file, read_only=True)
+            for path, file in self.folder.files.items()
+            if self.memory / path in self.owed
+        }
+        return Situation(
+            Snapshot(self.folder.files | owed, self.folder.skipped, git),
+            self.record,
+            self.vault.names,
+            self.settings,
+            self.now,
+        )
+
+    @cached_property
+    def notes_keeper(self) -> swap.Keeper:
+        return swap.keeper_for(self.memory, self.state.of(self.target) / "kept-notes", KEEP_NOTES)
+
+    @cached_property
+    def pages_keeper(self) -> swap.Keeper:
+        return swap.keeper_for(self.vault.folder, self.state.of(self.target) / "kept-pages", KEEP_PAGES)
+
+    def write_pages(self, pages: list[tuple[Page, Lines]]) -> list[Path]:
+        """Returns the pages that someone else changed first."""
+        return self.pages_keeper.swap(
+            [
+                Swap(page.path, page.data, page.encode(lines))
+                for page, lines in pages
+                if page.own and lines != page.lines
+            ]
+        )

@@ -1,0 +1,64 @@
+"""What a command did, worked out from the changes themselves."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from vaultdream.cycle.project import Project
+from vaultdream.model import Change, Cycle, Entry, File, Notice, Plan
+from vaultdream.text import budget, forms
+from vaultdream.text.budget import Size
+from vaultdream.text.note import index_path
+
+
+@dataclass(frozen=True)
+class Extent:
+    notes: int
+    bytes: int
+    index: Size | None
+
+
+@dataclass(frozen=True)
+class Report:
+    project: str
+    cycle: str | None = None
+    dry_run: bool = False
+    deferred: str = ""
+    before: Extent | None = None
+    after: Extent | None = None
+    seen: int = 0  # Notes that others had changed.
+    changed: tuple[str, ...] = ()
+    changes: tuple[Change, ...] = ()
+    pages: Mapping[str, str] = field(default_factory=dict)  # The log page of each entry.
+    notices: tuple[Notice, ...] = ()
+    overview: Path | None = None
+
+    @property
+    def entries(self) -> tuple[Entry, ...]:
+        return Plan(changes=self.changes).entries
+
+
+def of(project: Project, before: Mapping[str, File], plan: Plan, cycle: Cycle | None, dry_run: bool = False) -> Report:
+    done = {revision.path for revision in cycle.changed} if cycle else set(plan.files)
+    left = plan.files.keys() - done
+    after = {path: file for path, file in ({**before} | {path: plan.files[path] for path in done}).items() if file}
+    overview = project.vault.page("overview", project.vault.folder / f"Overview ({project.name}).md").path
+    return Report(
+        project.name,
+        cycle.id if cycle else None,
+        dry_run,
+        before=_extent(before),
+        after=_extent(after),
+        seen=len(plan.seen),
+        changed=tuple(sorted(done)),
+        changes=tuple(change for change in plan.changes if change.path not in left or change.rule == "rescue"),
+        pages={entry.id: project.vault.names.entry(entry) for entry in plan.entries},
+        notices=tuple(dict.fromkeys((*project.notices, *plan.notices))),
+        overview=overview if overview.exists() else None,
+    )
+
+
+def _extent(files: Mapping[str, File]) -> Extent:
+    index = files.get(index_path(files))
+    size = sum(len(forms.encode(file.lines, file.form)) for file in files.values())
+    return Extent(len(files), size, budget.size(index.lines, index.form) if index else None)

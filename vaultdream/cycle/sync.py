@@ -1,0 +1,113 @@
+"""One sync of one memory folder."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+
+from vaultdream.cycle import applying, report
+from vaultdream.cycle.project import Project
+from vaultdream.cycle.report import Report
+from vaultdream.errors import Deferred, VaultdreamError
+from vaultdream.model import PASSES, Cycle, Event, Notice, Plan
+from vaultdream.plan import Situation, plan
+from vaultdream.record import Record
+from vaultdream.text.words import count
+
+
+@dataclass(frozen=True)
+class Options:
+    passes: Collection[str] = PASSES
+    adopt: bool = False  # Take the project over from another machine or folder.
+    redo: bool = False  # Do again what was undone or restored.
+    from_git: bool = False  # Archive what past commits deleted.
+    commit: bool | None = None
+    explicit: bool = True
+
+
+def preview(project: Project, options: Options) -> Report:
+    """The plan that `sync` would apply. Nothing is written, not even a lock."""
+    with applying.looking(project):
+        project.require_memory()
+        if not options.adopt:
+            project.require_owner()
+        try:
+            project.require_calm()
+        except Deferred as reason:
+            return Report(project.name, dry_run=True, deferred=str(reason))
+        situation, planned = _plan(project, options)
+        return report.of(project, situation.snapshot.files, planned, None, dry_run=True)
+
+
+def sync(project: Project, options: Options) -> Report:
+    try:
+        with applying.turn(project):
+            project.require_memory()
+            project.require_writable()
+            adopting = options.adopt and _adopt(project)
+            if not adopting:
+                project.require_owner()
+            project.require_calm()
+            if not adopting:
+                applying.recover(project)
+            situation, planned = _plan(project, options)
+            cycle = applying.commit(project, planned, "sync", always=adopting)
+            applying.publish(project)
+            if cycle and (project.settings.commit if options.commit is None else options.commit):
+                _commit_to_git(project, cycle)
+    except Deferred as reason:
+        return Report(project.name, deferred=str(reason))
+    return report.of(project, situation.snapshot.files, planned, cycle)
+
+
+def _adopt(project: Project) -> bool:
+    if not project.record.cycles:
+        project.journal.set_aside(project.now.date())
+    return bool(project.record.cycles) and project.record.cycles[-1].owner != project.owner
+
+
+def _plan(project: Project, options: Options) -> tuple[Situation, Plan]:
+    situation = project.read(commits=options.from_git or not project.record.cycles)
+    passes, allowed, git = options.passes, project.settings.branches, project.git
+    if allowed and git.head and not any(fnmatchcase(git.branch, branch) for branch in allowed):
+        passes = [name for name in passes if name == "rescue"]
+        project.notices.append(
+            Notice(
+                "branch",
+                git.branch or "HEAD",
+                f"is not among the branches to prune on ({', '.join(allowed)}), so memory was only copied",
+            )
+        )
+    if options.from_git and not git.head:
+        project.notices.append(
+            Notice("git", project.memory.name, "is not tracked by git, so it has no past to bring in")
+        )
+    released = (Event("released", ""),) if options.redo and (project.record.declined or project.record.returned) else ()
+    if released:
+        *earlier, last = project.record.cycles
+        situation = replace(situation, record=Record((*earlier, replace(last, events=last.events + released))))
+    project.progress("Planning")
+    planned = plan(situation, passes, explicit=options.explicit, past=options.from_git)
+    return situation, replace(planned, events=released + planned.events)
+
+
+def _commit_to_git(project: Project, cycle: Cycle) -> None:
+    """Private notes are not in the record, so they are never committed either."""
+    if not project.repository:
+        project.notices.append(
+            Notice("git", project.memory.name, "is not in a git repository, so nothing was committed")
+        )
+        return
+    before = project.record.before(replace(cycle, number=cycle.number - 1))
+    revisions = [revision for revision in (*cycle.seen, *cycle.changed) if not revision.private]
+    paths = {each.path for revision in revisions for each in (revision, before.get(revision.note, revision))}
+    subject = (
+        f"Consolidate memory: {count(len(cycle.summaries), 'change')}" if cycle.changed else "Record the agent's memory"
+    )
+    lines = [f"- {each.path}: {each.title} ({each.reason})" for each in cycle.summaries[:50]]
+    lines += [f"- and {len(cycle.summaries) - 50} more"] * (len(cycle.summaries) > 50)
+    try:
+        project.repository.commit(
+            sorted(paths), "\n\n".join(filter(None, (subject, "\n".join(lines), f"vaultdream cycle {cycle.id}")))
+        )
+    except VaultdreamError as error:
+        project.notices.append(Notice("git", project.memory.name, f"was synced but not committed. {error}"))

@@ -1,0 +1,167 @@
+"""Audit a project: the record is whole, every entry is there as it was written, and every link leads somewhere."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from vaultdream import audit
+from vaultdream.cycle import applying
+from vaultdream.cycle.project import Project
+from vaultdream.model import Entry, File, Lines, Notice
+from vaultdream.text import links, status
+from vaultdream.text.note import Note
+from vaultdream.text.words import count, nfc
+from vaultdream.vault import log
+from vaultdream.vault.page import Page, fingerprint
+
+REPAIR = "`vaultdream verify --repair` puts it back"
+
+
+@dataclass(frozen=True)
+class Audit:
+    project: str
+    cycles: int
+    entries: int
+    links: int
+    faults: tuple[Notice, ...]
+    repaired: tuple[str, ...]
+    notices: tuple[Notice, ...]
+
+
+def verify(project: Project, repair: bool) -> Audit:
+    with applying.turn(project) if repair else applying.looking(project):
+        repaired = list(_repair(project)) if repair else []
+        if not project.journal.files():
+            project.require_history()
+        checked = list(_links(project))
+        faults = [*_record_faults(project), *_entry_faults(project), *filter(None, checked)]
+        if not project.replay.faults:
+            faults += audit.unaccounted(project.record)
+    notices = tuple(dict.fromkeys((*project.notices, *project.vault.notices())))
+    return Audit(
+        project.name,
+        len(project.record.cycles),
+        len(project.record.entries),
+        len(checked),
+        tuple(dict.fromkeys(faults)),
+        tuple(repaired),
+        notices,
+    )
+
+
+def _record_faults(project: Project) -> Iterator[Notice]:
+    known = {cycle.id for cycle in project.record.cycles}
+    yield from project.replay.faults
+    yield from (
+        Notice("record", "Changes", f"lacks cycle {cycle}. {REPAIR}")
+        for cycle in project.journal.files()
+        if cycle not in known and applying.was_finished(project, cycle)
+    )
+    if project.replay.pending:
+        yield Notice(
+            "record", "Changes", f"cycle {project.replay.pending.id} was cut short. `vaultdream sync` finishes it"
+        )
+
+
+def _entry_faults(project: Project) -> Iterator[Notice]:
+    vault = project.vault
+    for entry in project.record.entries.values():
+        places = vault.entries.get(entry.id, [])
+        if not places:
+            yield Notice("missing-entry", f"{vault.names.entry(entry)}.md", f"lacks the entry {entry.id}. {REPAIR}")
+        elif len(places) > 1:
+            yield Notice(
+                "doubled-entry",
+                vault.shown(places[-1][0].path),
+                f"has a second copy of the entry {entry.id}. Delete one",
+            )
+    for entry, page, _, _ in _altered(project):
+        yield Notice(
+            "altered-entry",
+            vault.shown(page.path),
+            f"has an altered text in the entry {entry.id}. {REPAIR}, and keeps the edit below it",
+        )
+
+
+def _altered(project: Project) -> Iterator[tuple[Entry, Page, int, Lines]]:
+    """An entry that was put back has the text of the record, in the template of that day."""
+    record, places = project.record, {entry: found[0] for entry, found in project.vault.entries.items()}
+    seals = {entry: log.seal(page.lines, at) for entry, (page, at) in places.items()}
+    suspect = [
+        entry
+        for entry in record.entries.values()
+        if entry.id in seals and (seals[entry.id] != entry.seal or record.state(entry.id) == "forgotten")
+    ]
+    for entry_id, lines in applying.rendered_anew(project, suspect).items():
+        if log.seal(lines, len(lines) - 1) != seals[entry_id]:
+            yield record.entries[entry_id], *places[entry_id], lines
+
+
+def _links(project: Project) -> Iterator[Notice | None]:
+    """One result for each link that vaultdream wrote. The user's and the agent's own links may dangle."""
+    vault = project.vault
+    for page in vault.pages.values():
+        for line in Note(File("", _ours(page))).prose:
+            for link in links.find(line):
+                if link.wiki and not link.target.endswith(".base"):
+                    yield _link_fault(project, vault.shown(page.path), link.target, link.anchor)
+    if project.memory.is_dir():
+        for path, file in project.read(may_be_empty=True).snapshot.files.items():
+            for found in filter(
+                None, map(status.parse, Note(file).prose if any("#^vd-" in line for line in file.lines) else ())
+            ):
+                yield _link_fault(project, path, found.page, f"^{found.id}")
+
+
+def _ours(page: Page) -> Lines:
+    ours = re.compile(r"> \[!quote\]|- \*\*\w+\*\*|Written by others|\d{4}-\d\d-\d\d: “")
+    return (
+        *page.generated,
+        "",
+        *(each for line in page.lines if page.kind in ("log", "changes") and ours.match(line) for each in (line, "")),
+    )
+
+
+def _link_fault(project: Project, source: str, target: str, anchor: str) -> Notice | None:
+    name, names = nfc(target).rpartition("/")[2].removesuffix(".md").lower(), project.vault.names
+    if anchor.startswith("^vd-"):
+        holders = [page.name.lower() for page, _ in project.vault.entries.get(anchor[1:], ())]
+        if name in holders or (not holders and anchor[1:] in project.record.entries):
+            return None  # A missing entry is reported once, not for each link to it.
+        advice = f"It is on {names.entries[anchor[1:]]} now" if holders else "No page has that entry"
+        return Notice("link", source, f"links to {target}#{anchor}. {advice}")
+    return (
+        None
+        if name in names.taken or re.fullmatch(r"[^()]*\d[^()]*", name)
+        else Notice(
+            "link", source, f"links to {target}, which does not exist. `vaultdream sync` writes a deleted page anew"
+        )
+    )
+
+
+def _repair(project: Project) -> Iterator[str]:
+    project.require_owner()
+    if mended := applying.mend_record(project):
+        yield f"put back {count(mended, 'cycle')} of the record from the journal"
+    project.require_history()
+    if project.replay.pending:
+        applying.recover(project)
+    missing = [
+        entry
+        for entry in project.record.entries.values()
+        if entry.id not in project.vault.entries and all(passage.lines for passage in entry.passages)
+    ]
+    applying.archive(project, missing, applying.rendered_anew(project, missing))
+    yield from (f"put back the entry {entry.id}" for entry in missing)
+    pages: dict[Page, Lines] = {}
+    for entry, page, at, fresh in sorted(_altered(project), key=lambda found: -found[2]):
+        if page.own and all(passage.lines for passage in entry.passages):
+            written = {fingerprint((line,)) for line in fresh}
+            edits = [line for line in log.callout(page.lines, at) if fingerprint((line,)) not in written]
+            kept = ("", "> [!note] Edited text, kept when the entry above was repaired", *edits) if edits else ()
+            pages[page] = log.replaced(pages.get(page, page.lines), at, (*fresh, *kept))
+            yield f"put back the text of the entry {entry.id}"
+    project.write_pages(list(pages.items()))
+    project.load()
+    applying.publish(project)
+    project.load()

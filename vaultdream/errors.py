@@ -1,0 +1,24 @@
+"""Errors that are meant for the user: each names a path, a cause and a next step."""
+
+
+class VaultdreamError(Exception):
+    """A command cannot go on. Nothing has been lost."""
+
+
+class Unreadable(VaultdreamError):
+    """One file cannot be read safely. It is left alone and the rest goes on."""
+
+
+class Deferred(VaultdreamError):
+    """Now is a bad moment for a cycle. That is no failure: the next one will catch up."""
+
+
+class UnsafePlan(VaultdreamError):
+    """A plan failed the run-time check, so none of it was applied."""
+
+    def __init__(self, path: str, cause: str) -> None:
+        super().__init__(
+            f"{path}: the plan failed its safety check ({cause}). Nothing was changed. "
+            "This is a fault in vaultdream: please report it, with the note if you can."
+        )
+        self.path, self.cause = path, cause

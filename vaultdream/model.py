@@ -1,0 +1,253 @@
+"""The frozen records that every layer shares."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from typing import Literal, NamedTuple
+
+FORMAT = 1
+"""The version of everything that vaultdream stores."""
+
+PASSES = ("rescue", "duplicates", "supersede", "stories", "index")
+
+Lines = tuple[str, ...]
+"""Text as lines without their endings."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    folder: str = "Agent Memory"
+    keep_days: int = 7
+    status_lines: int = 5
+    pinned: tuple[str, ...] = ()
+    private: tuple[str, ...] = ()
+    not_private: tuple[str, ...] = ()
+    commit: bool = False
+    branches: tuple[str, ...] = ()
+    journal_days: int = 90
+
+
+@dataclass(frozen=True)
+class Form:
+    """How a file was saved, so that it can be written back the same way."""
+
+    encoding: str = "utf-8"
+    bom: bool = False
+    newline: str = "\n"
+    final_newline: bool = True
+
+
+class Written(NamedTuple):
+    """The day by which a line had been written. It is `vague` when only a file's age at the first sync says so."""
+
+    day: date
+    vague: bool = False
+
+
+@dataclass(frozen=True)
+class File:
+    path: str
+    lines: Lines
+    form: Form = Form()
+    mtime: date = date.max
+    read_only: bool = False
+
+
+@dataclass(frozen=True)
+class Commit:
+    """What one git commit did to the memory folder: each note's text before and after."""
+
+    day: date
+    notes: Mapping[str, tuple[Lines, Lines]]
+
+
+@dataclass(frozen=True)
+class Git:
+    """What git knows of the memory folder. Empty where the folder is not tracked."""
+
+    head: str = ""
+    branch: str = ""
+    busy: str = ""
+    commits: tuple[Commit, ...] = ()
+    shelved: tuple[Lines, ...] = ()  # Notes that a checkout, stash or rebase has put aside.
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    files: Mapping[str, File]
+    skipped: Mapping[str, str] = field(default_factory=dict)  # Notes that exist but were not read, and why.
+    git: Git = Git()
+
+
+@dataclass(frozen=True)
+class Pages:
+    """The page names that the vault has today, so that a plan's links fit pages that the user has renamed."""
+
+    project: str
+    logs: Mapping[str, str] = field(default_factory=dict)  # By key, where entries may still be added.
+    entries: Mapping[str, str] = field(default_factory=dict)  # By entry id.
+    topics: Mapping[str, str] = field(default_factory=dict)  # By note id.
+    taken: frozenset[str] = frozenset()  # Every page name in the vault, in lower case.
+
+    def log(self, key: str) -> str:
+        return self.logs.get(key) or self.free(key)
+
+    def entry(self, entry: "Entry") -> str:
+        return self.entries.get(entry.id) or self.log(entry.page)
+
+    def topic(self, revision: "Revision") -> str:
+        return self.topics.get(revision.note, revision.topic)
+
+    def free(self, title: str) -> str:
+        name, part = f"{title} ({self.project})", 1
+        while name.lower() in self.taken:
+            part += 1
+            name = f"{title} part {part} ({self.project})"
+        return name
+
+
+@dataclass(frozen=True)
+class Revision:
+    """A note as the vault knows it: redacted, and with a day for each line. `lines` is None once it is gone."""
+
+    note: str
+    path: str
+    topic: str
+    lines: Lines | None
+    written: tuple[Written, ...] = ()
+    form: Form = Form()
+    private: bool = False
+
+
+@dataclass(frozen=True)
+class Passage:
+    note: str
+    lines: Lines
+    replaced_by: Lines = ()
+
+
+class Relation(NamedTuple):
+    """A labelled link from an entry to a note or to another entry, with the words found there."""
+
+    label: str
+    target: str
+    text: str = ""
+
+
+EntryKind = Literal["story", "duplicate", "superseded", "pointer", "removed", "reworded"]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What a log page holds under one block id."""
+
+    id: str
+    kind: EntryKind
+    marker: str
+    title: str
+    reason: str
+    day: date
+    page: str  # The log page's key: a day, or "Before" and a day.
+    archived: date
+    passages: tuple[Passage, ...]
+    exact: bool = True  # Whether `day` is the event's own, and not just a day by which it had happened.
+    relations: tuple[Relation, ...] = ()
+    seal: str = ""  # A fingerprint of the entry as it was written to its page.
+
+
+@dataclass(frozen=True)
+class Event:
+    kind: str
+    id: str
+    lines: Lines = ()
+    replaced_by: Lines = ()
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Replace lines `start` to `end` of a note. A note that does not exist yet is created."""
+
+    path: str
+    start: int
+    end: int
+    lines: Lines = ()
+    under: str = ""  # A heading that goes first, once for all edits at this place.
+    delete: bool = False
+    exact: bool = False  # Leave the blank lines around it as they are.
+    old: Lines = ()  # What it replaces, filled in by the plan for the user to read.
+
+
+@dataclass(frozen=True)
+class Change:
+    """One decision of one pass, applied whole or not at all."""
+
+    rule: str
+    path: str
+    title: str
+    reason: str
+    edits: tuple[Edit, ...] = ()
+    entries: tuple[Entry, ...] = ()
+    keys: tuple[str, ...] = ()  # What to remember, beside the returned lines, if the user takes it back.
+
+
+class Summary(NamedTuple):
+    """A change as the record tells it."""
+
+    rule: str
+    path: str
+    title: str
+    reason: str
+    entry: str = ""
+
+
+class Notice(NamedTuple):
+    """Something that the user should know, about one file."""
+
+    kind: str
+    path: str
+    text: str
+
+
+CycleKind = Literal["sync", "undo", "restore", "forget"]
+
+
+@dataclass(frozen=True)
+class Cycle:
+    """One section of the record."""
+
+    id: str
+    number: int
+    kind: CycleKind
+    time: datetime
+    owner: str
+    seen: tuple[Revision, ...] = ()  # What others changed since the cycle before.
+    changed: tuple[Revision, ...] = ()  # What this cycle changed.
+    summaries: tuple[Summary, ...] = ()
+    entries: tuple[Entry, ...] = ()
+    events: tuple[Event, ...] = ()
+    head: str = ""
+    branch: str = ""
+    finished: bool = True
+
+
+@dataclass(frozen=True)
+class Plan:
+    """All that one cycle will do. A dry run prints it; a real run applies it."""
+
+    seen: tuple[Revision, ...] = ()
+    changes: tuple[Change, ...] = ()
+    files: Mapping[str, File | None] = field(default_factory=dict)  # The new text of each changed note.
+    changed: tuple[Revision, ...] = ()
+    events: tuple[Event, ...] = ()
+    notices: tuple[Notice, ...] = ()
+
+    @property
+    def entries(self) -> tuple[Entry, ...]:
+        return tuple({entry.id: entry for change in self.changes for entry in change.entries}.values())
+
+    @property
+    def summaries(self) -> tuple[Summary, ...]:
+        return tuple(
+            Summary(each.rule, each.path, each.title, each.reason, *(entry.id for entry in each.entries[:1]))
+            for each in self.changes
+        )

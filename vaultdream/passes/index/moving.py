@@ -1,0 +1,267 @@
+"""Move text out of the index word for word, behind a pointer that says when to open it."""
+
+from collections.abc import Callable, Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from vaultdream.model import Change, Edit, Lines
+from vaultdream.passes import placing
+from vaultdream.passes.index import homes, reading
+from vaultdream.passes.index.excess import KEY, Excess
+from vaultdream.passes.index.reaching import HEADING
+from vaultdream.passes.index.reading import LONG, Part, Weight
+from vaultdream.passes.memory import Memory
+from vaultdream.text import cues, links
+from vaultdream.text.blocks import Block
+from vaultdream.text.note import Note
+from vaultdream.text.words import count, flat, plain, sentences, shorten
+
+SMALL = 500  # Sections under this many characters share a note,
+PACKED = 3500  # which stays short enough to be recalled whole.
+MANY = 30  # Of a longer list, only as much moves as has to.
+
+
+class Move(NamedTuple):
+    section: Block
+    blocks: tuple[Block, ...]  # Either whole sections, or blocks of `section`.
+    lines: Lines
+    abstract: Part | None = None  # The pointer that a section leads with, if the section only enlarges on it.
+
+    @property
+    def is_whole(self) -> bool:
+        return self.blocks[0].kind == "section"
+
+
+def bulk(memory: Memory) -> Iterator[Change]:
+    return _move(memory, lambda part: part.weight == Weight.BULK, "bulk", abstracts=True)
+
+
+def advice(memory: Memory) -> Iterator[Change]:
+    return _move(memory, lambda part: part.weight in (Weight.BULK, Weight.ADVICE), "reference text")
+
+
+def pointers_past_the_last_line(memory: Memory) -> Iterator[Change]:
+    """No shortening helps where there are too many lines."""
+    return _move(memory, lambda part: part.weight <= Weight.POINTER, "a list of pointers", lines_only=True)
+
+
+def pointers(memory: Memory) -> Iterator[Change]:
+    return _move(memory, lambda part: part.weight <= Weight.ADVICE, "a list of pointers")
+
+
+def open_work(memory: Memory) -> Iterator[Change]:
+    return _move(memory, lambda part: part.weight <= Weight.OPEN, "open work, because the rules come first")
+
+
+def _move(
+    memory: Memory, may_go: Callable[[Part], bool], what: str, abstracts: bool = False, lines_only: bool = False
+) -> Iterator[Change]:
+    excess = Excess.of(memory, lines_only)
+    if not excess:
+        return
+    index = excess.index
+    parts = {part.block.start: part for part in reading.parts(memory, index)}
+    candidates = [
+        move for move in _packed(list(_candidates(memory, index, index.root, parts, may_go, abstracts))) if _saves(move)
+    ]
+    chosen = []
+    for move in sorted(candidates, key=lambda move: (_is_wanted(memory, index, move), -excess.relief(move.lines))):
+        if excess and excess.relief(move.lines[1:] if move.abstract else move.lines) > 0:
+            chosen.append(move := _only_what_must(index, move, excess))
+            excess.take(move.lines, ("x" * homes.POINTER_LENGTH,))
+    leaving = {block.start for move in chosen if move.is_whole for block in move.blocks}
+    new_homes, parents = homes.Homes(memory), placing.parents(index)
+    for move in sorted(chosen, key=lambda move: move.blocks[0].start):
+        title = _title(index, move)
+        line, home, edits = _rehouse(memory, index, move, title, new_homes, "open work" in what)
+        first, *rest = move.blocks
+        if move.is_whole:
+            parent = parents[first.start]
+            edits += placing.replace_section(
+                index, parent, first, (line,), leaving, HEADING if parent is index.top else ""
+            )
+        else:
+            edits.append(Edit(index.path, first.start, first.end, (line,)))
+        edits += [Edit(index.path, block.start, block.end) for block in rest]
+        yield Change("index", index.path, shorten(title, 90), f"{what} moved to {home}", tuple(edits), keys=(KEY,))
+
+
+def _candidates(
+    memory: Memory, index: Note, section: Block, parts: dict[int, Part], may_go: Callable[[Part], bool], abstracts: bool
+) -> Iterator[Move]:
+    inside = [parts[block.start] for each in section.walk() if each.kind == "section" for block in each.blocks]
+    is_top = section is index.root or section is index.top
+    headings = [each for each in section.walk() if each.level]
+    movable = not is_top and inside and not memory.held(index, section.start, section.end)
+    if movable and abstracts and _is_abstract(memory, index, section, inside):
+        yield Move(section, (section,), index.whole(section), inside[0])
+    elif (
+        movable
+        and all(map(may_go, inside))
+        and not any(reading.is_order(each.title, index) for each in headings)
+        and len(section.blocks) <= MANY
+    ):
+        yield Move(section, (section,), index.whole(section))
+    else:
+        if blocks := tuple(
+            block
+            for block in section.blocks
+            if may_go(parts[block.start]) and not _leads_to_a_home(memory, parts[block.start], section)
+        ):
+            yield Move(section, blocks, _lines(index, blocks))
+        for child in section.sections:
+            yield from _candidates(memory, index, child, parts, may_go, abstracts)
+
+
+def _leads_to_a_home(memory: Memory, part: Part, section: Block) -> bool:
+    """A sub-index does not swallow the pointer to itself."""
+    note = memory.notes.get(part.pointer.target or "") if part.pointer else None
+    return bool(note and note.description.startswith(f"{homes.FROM_INDEX}: {_name(section)}:"))
+
+
+def _is_abstract(memory: Memory, index: Note, section: Block, inside: list[Part]) -> bool:
+    """A heading, a link and a summary of what is behind the link. The heading will do for all three."""
+    if (
+        section.sections
+        or not inside[0].pointer
+        or any(part.pointer or part.weight == Weight.FIXED for part in inside[1:])
+    ):
+        return False
+    short_rule = any(
+        len(line) <= LONG and (cues.SHOUTED_RULE.search(line) or reading.rule_links(memory, line))
+        for line in index.lines[section.body : section.end]
+    )
+    own_rule = any(
+        reading.is_order(index.text(part.block), index) and len(index.text(part.block)) <= LONG for part in inside[1:]
+    )
+    named = len(cues.read(section.title, index.spoken).words) > 2
+    return (
+        named
+        and inside[0].weight != Weight.FIXED
+        and not short_rule
+        and not own_rule
+        and len(flat(index.whole(section))) > LONG
+    )
+
+
+def _packed(moves: list[Move]) -> Iterator[Move]:
+    def key(move: Move) -> int:
+        return (
+            move.section.level
+            if move.is_whole and not move.abstract and len(flat(move.lines)) < SMALL
+            else -move.blocks[0].start - 1
+        )
+
+    for level, group in groupby(moves, key):
+        pack: Move | None = None
+        for move in group:
+            if pack and level > 0 and len(flat(pack.lines)) < PACKED and move.section.start - pack.blocks[-1].end <= 2:
+                pack = Move(pack.section, pack.blocks + move.blocks, (*pack.lines, "", *move.lines))
+            else:
+                yield from [pack] if pack else []
+                pack = move
+        yield from [pack] if pack else []
+
+
+def _saves(move: Move) -> bool:
+    return bool(move.abstract) or sum(bool(line.strip()) for line in move.lines) > 2 or len(flat(move.lines)) > 2 * LONG
+
+
+def _is_wanted(memory: Memory, index: Note, move: Move) -> bool:
+    """The introduction, the current state and the summaries of rules go last."""
+    introduction = move.section is index.top and bool(index.top.sections) and len(move.lines) < 10
+    rule = bool(move.abstract and move.abstract.weight == Weight.RULE)
+    return introduction or rule or cues.read(move.section.title, index.spoken).starts("live_label")
+
+
+def _only_what_must(index: Note, move: Move, excess: Excess) -> Move:
+    """Agents add at the end, so the top of a long list is its oldest part."""
+    if move.is_whole or len(move.blocks) <= MANY:
+        return move
+    lines = units = 0
+    for number, block in enumerate(move.blocks, start=1):
+        lines, units = lines + block.end - block.start, units + sum(len(line) + 1 for line in index.whole(block))
+        if number > 2 and lines > excess.lines + 2 and units > excess.units + 2 * LONG:
+            return Move(move.section, move.blocks[:number], _lines(index, move.blocks[:number]))
+    return move
+
+
+def _rehouse(
+    memory: Memory, index: Note, move: Move, title: str, new_homes: homes.Homes, is_open: bool
+) -> tuple[str, str, list[Edit]]:
+    """The line that stays, the note that the text goes to, and the edits to that note."""
+    if move.abstract and move.abstract.pointer:
+        target = memory.notes.get(move.abstract.pointer.target or "")
+        body = flat(index.lines[move.section.body : move.section.end])
+        rule = next(
+            (
+                part.strip()
+                for part in sentences(body)
+                if cues.SHOUTED_RULE.search(part) and len(part) <= LONG and not cues.SHOUTED_RULE.search(title)
+            ),
+            "",
+        )
+        if target and homes.may_take(memory, target):
+            home, edits = target.path, homes.append(target, move.lines, f"## {homes.FROM_INDEX}")
+        else:
+            kind = (
+                "feedback"
+                if move.abstract.pointer.link.target in [link.target for link in reading.rule_links(memory, body)]
+                else "project"
+            )
+            home, edits = new_homes.of(title, title, move.lines, kind)
+        rules = {
+            path: link.label
+            for link in reading.rule_links(memory, body)
+            if (path := memory.resolver.resolve(link, index.path)) and path != home and not link.wiki
+        }
+        line = " — ".join(
+            filter(
+                None,
+                [homes.pointer_line(home, title), plain(rule), ", ".join(links.to(*each) for each in rules.items())],
+            )
+        )
+        return line, home, edits
+    topics = _topics(index, move)
+    lines = (
+        move.lines
+        if move.is_whole or not move.section.level
+        else (*index.lines[move.section.start : move.section.body], "", *move.lines)
+    )
+    home, edits = new_homes.of(_name(move.section), f"{_name(move.section)}: {topics}", lines)
+    hook = f"open work; read before starting: {topics}" if is_open else f"open when working on {topics}"
+    return homes.pointer_line(home, title, hook), home, edits
+
+
+def _name(section: Block) -> str:
+    return plain(section.title) or "More notes"
+
+
+def _title(index: Note, move: Move) -> str:
+    if move.abstract:
+        return plain(move.section.title)
+    more = f" and {count(len(move.blocks) - 1, 'more section')}" if move.is_whole and len(move.blocks) > 1 else ""
+    return shorten(_name(move.section), 70) + more
+
+
+def _topics(index: Note, move: Move) -> str:
+    """What the text is about, in its own headings, labels and link texts."""
+    blocks = move.blocks[0].children if len(move.blocks) == 1 and move.is_whole else move.blocks
+    found = []
+    for block in [block for block in blocks if block.kind != "code"][:12]:
+        text = index.text(block)
+        link = next(links.find(text), None)
+        label = (
+            block.title
+            or (link.label if link and link.start < 8 else cues.lead_in(text)[0])
+            or " ".join(plain(text).replace("|", " ").split()[:4])
+        )
+        found.append(shorten(plain(label).replace("`", ""), 40).strip(" .,:;…(-—"))
+    return ", ".join(dict.fromkeys(filter(None, found))) or _name(move.section)
+
+
+def _lines(index: Note, blocks: tuple[Block, ...]) -> Lines:
+    lines: list[str] = []
+    for above, block in zip((None, *blocks), blocks, strict=False):
+        lines += [""] * bool(above and not above.kind == block.kind == "item") + list(index.whole(block))
+    return tuple(lines)

@@ -1,0 +1,134 @@
+"""Every note can be reached from the index, and a pointer that leads nowhere is reported."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from vaultdream.model import Change, Edit, File, Notice
+from vaultdream.passes.index import homes, reading
+from vaultdream.passes.memory import Memory
+from vaultdream.text import budget, links, secrets, status
+from vaultdream.text.note import Note
+from vaultdream.text.words import count, plain, sentences, shorten
+
+HEADING = "Topic notes"
+FEW = 8  # More than this go behind a sub-index, which costs the index one line.
+FEW_IN_A_FOLDER = 3
+
+
+def missing_targets(memory: Memory) -> Iterator[Notice]:
+    for note in memory.notes.values():
+        if note.is_index or note.description.startswith(homes.FROM_INDEX):
+            for block in note.root.walk():
+                found = reading.pointer(memory, note, block) if block.start not in note.hidden else None
+                if found and not found.target and not note.private:
+                    yield Notice(
+                        "missing-target",
+                        note.path,
+                        f"points to {found.link.target}, which does not exist; the text is kept",
+                    )
+
+
+def link_orphans(memory: Memory) -> Iterator[Change | Notice]:
+    index = memory.index
+    orphans = [path for path in _orphans(memory) if f"pointer:{secrets.line_key(path)}" not in memory.record.declined]
+    if not orphans or memory.index_path in memory.skipped:
+        return
+    if index and not memory.may_edit(index):
+        yield Notice(
+            "unreachable", index.path, f"is pinned or private, so {count(len(orphans), 'note')} got no pointer"
+        )
+        return
+    rules = [path for path in orphans if path in memory.notes and memory.notes[path].is_rule]
+    room = budget.TARGET.lines - (budget.size(index.lines, index.file.form).lines if index else 0)
+    direct = rules if len(rules) <= max(FEW, min(room // 2, 40)) else []
+    folders: dict[str, list[str]] = defaultdict(list)
+    for path in sorted(set(orphans) - set(direct)):
+        folders[path.partition("/")[0] if "/" in path else ""].append(path)
+    loose = [path for folder, paths in folders.items() if not folder or len(paths) <= FEW_IN_A_FOLDER for path in paths]
+    groups = {folder: paths for folder, paths in folders.items() if folder and len(paths) > FEW_IN_A_FOLDER}
+    if len(loose) > FEW:
+        groups["other"] = groups.get("other", []) + loose
+    else:
+        direct = direct + loose
+    lines, edits = [_pointer(memory, path) for path in direct], []
+    new_homes = homes.Homes(memory)
+    for folder, paths in groups.items():
+        about = "notes that the index does not list" if folder == "other" else f"the notes in {folder}/"
+        home, writes = new_homes.of(
+            f"{folder} notes", f"a list of {about}", tuple(_pointer(memory, path) for path in paths)
+        )
+        edits += writes
+        if home not in memory.notes or home in orphans:
+            lines.append(homes.pointer_line(home, f"{folder.capitalize()} notes", f"open to find one of {about}"))
+    if lines:
+        edits.append(_add_to(memory, index, tuple(lines)))
+    keys = tuple(f"pointer:{secrets.line_key(path)}" for path in orphans)
+    yield Change(
+        "index",
+        memory.index_path,
+        f"pointers to {count(len(orphans), 'note')}",
+        "nothing led to them from the index",
+        tuple(edits),
+        keys=keys,
+    )
+
+
+def _add_to(memory: Memory, index: Note | None, lines: tuple[str, ...]) -> Edit:
+    if not index:
+        return Edit(memory.index_path, 0, 0, lines)
+    section = next((each for each in index.top.sections if each.title == HEADING), None)
+    if section:
+        return Edit(index.path, section.end, section.end, lines)
+    # After an open fence, comment or private span, the pointers would not count.
+    last = next((block for block in reversed(list(index.root.walk())) if block.kind != "section"), None)
+    swallowed = last and (last.kind in ("code", "html") or last.end - 1 in index.hidden) and last.end >= index.root.end
+    at = index.top.body if swallowed else len(index.lines)
+    heading = f"{'#' * index.top.sections[-1].level} {HEADING}" if index.top.sections and not swallowed else ""
+    return Edit(index.path, at, at, lines, under=heading)
+
+
+def _orphans(memory: Memory) -> list[str]:
+    """Unreachable notes, less those that another of them leads to."""
+    reached: set[str] = set()
+
+    def follow(start: str) -> None:
+        queue = [start]
+        reached.add(start)
+        for path in queue:
+            new = set(_mentions(memory, path)) - reached
+            reached.update(new)
+            queue += new
+
+    follow(memory.index_path)
+    waiting = sorted({*memory.notes, *memory.skipped} - reached)
+    mentioned = {other for path in waiting for other in _mentions(memory, path) if other != path}
+    orphans = []
+    for path in sorted(waiting, key=lambda path: path in mentioned):
+        if path not in reached and not secrets.TOKEN.search(path):
+            orphans.append(path)
+            follow(path)
+    return sorted(orphans)
+
+
+def _mentions(memory: Memory, path: str) -> Iterator[str]:
+    note = memory.notes.get(path)
+    return memory.resolver.mentioned((budget.loaded(note.lines) if note.is_index else note.lines) if note else (), path)
+
+
+def _pointer(memory: Memory, path: str) -> str:
+    """The index is copied to the vault, so of a private note it says no more than the file name."""
+    note = memory.notes.get(path)
+    if not note or note.private:
+        return homes.pointer_line(path, links.stem(path))
+    shown = Note(File(path, note.shown))
+    hook = plain(shown.description or _gist(shown))
+    return homes.pointer_line(path, shorten(plain(shown.title), 70), "" if "⟨" in hook else hook)
+
+
+def _gist(note: Note) -> str:
+    first = next((block for block in note.root.walk() if block.kind in ("paragraph", "item")), None)
+    if first and (found := status.parse(note.lines[first.start])):
+        return found.title
+    if len(note.top.sections) > 1:
+        return "open for: " + ", ".join(section.title for section in note.top.sections[:5])
+    return "".join(sentences(note.text(first))[:1]) if first else ""

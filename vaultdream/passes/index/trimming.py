@@ -1,0 +1,199 @@
+"""When moving bulk is not enough: shorten long pointers, close up blank lines, and at the last put rules first."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from vaultdream.model import Change, Edit, Notice, Relation
+from vaultdream.passes import titles
+from vaultdream.passes.index import homes, reading
+from vaultdream.passes.index.excess import KEY, Excess
+from vaultdream.passes.index.reading import LONG, Part, Weight
+from vaultdream.passes.memory import Memory
+from vaultdream.text import budget, cues, links
+from vaultdream.text.note import Note
+from vaultdream.text.words import count, flat, sentences, shorten
+
+LENGTHS = (160, 130, 100)
+MIN_HOOK = 40
+
+
+def long_pointers(memory: Memory) -> Iterator[Change]:
+    """The longest first, and those to rules last. The full text goes to the log, and to a target that lacks it."""
+    excess = Excess.of(memory)
+    if not excess or excess.units <= 0:
+        return
+    index = excess.index
+    long = [
+        part
+        for part in reading.parts(memory, index)
+        if part.pointer
+        and part.weight < Weight.FIXED
+        and _length(index, part) > LONG
+        and not _has_short_rule(memory, index, part)
+    ]
+    length = next(
+        (each for each in LENGTHS if sum(_length(index, part) - each for part in long) >= excess.units), LENGTHS[-1]
+    )
+    new_homes = homes.Homes(memory)
+    for part in sorted(long, key=lambda part: (part.weight >= Weight.OPEN, -_length(index, part))):
+        line = _shortened(memory, index, part, length)
+        if (
+            excess.units > 0
+            and len(line) < _length(index, part) - MIN_HOOK
+            and not line.endswith(flat(index.whole(part.block)))
+        ):
+            excess.take(index.whole(part.block), (line,))
+            yield _shorten(memory, index, part, line, new_homes)
+
+
+def long_rules(memory: Memory) -> Iterator[Change]:
+    """Of a long passage with a rule in it, the rule stays and the whole moves to a note."""
+    excess = Excess.of(memory)
+    if not excess:
+        return
+    index, new_homes = excess.index, homes.Homes(memory)
+    for part in sorted(reading.parts(memory, index), key=lambda part: -_length(index, part)):
+        if (
+            excess
+            and part.weight == Weight.RULE
+            and not part.pointer
+            and _length(index, part) > 2 * LONG
+            and part.block.kind != "code"
+        ):
+            lines = index.whole(part.block)
+            said = [each.strip() for block in part.block.walk() for each in sentences(index.text(block))]
+            rules = [each for each in said if reading.is_order(each, index) or reading.rule_links(memory, each)]
+            title = titles.opening(lines)
+            if rules and len(" ".join(rules)) + LONG < _length(index, part):
+                home, edits = new_homes.of(title, title, lines)
+                line = f"- {' '.join(rules)} ({links.to(home, 'in full')})"
+                excess.take(lines, (line,))
+                edits.append(Edit(index.path, part.block.start, part.block.end, (line,)))
+                yield Change(
+                    "index",
+                    index.path,
+                    title,
+                    f"the rule stays, and the text around it moved to {home}",
+                    tuple(edits),
+                    keys=(KEY,),
+                )
+
+
+def blank_lines(memory: Memory) -> Iterator[Change]:
+    """They count towards the limit. Those beside a heading or between two items mean nothing."""
+    excess = Excess.of(memory, lines_only=True)
+    if not excess:
+        return
+    index = excess.index
+    blocks = [
+        each for section in index.root.walk() if section.kind == "section" for each in (section, *section.blocks)
+    ][1:]
+    edits = []
+    for above, below in pairwise(blocks):
+        start = above.body if above.level else above.end
+        is_heading = [bool(block.level) and index.lines[block.start].startswith("#") for block in (above, below)]
+        needless = (any(is_heading) and above.kind != "html") or above.kind == below.kind == "item"
+        if below.start > start + (not needless) and not memory.held(index, start, below.start):
+            edits.append(Edit(index.path, start + (not needless), below.start, exact=True))
+    if edits:
+        yield Change(
+            "index",
+            index.path,
+            count(sum(edit.end - edit.start for edit in edits), "blank line"),
+            "they count towards the limit",
+            tuple(edits),
+            keys=(KEY,),
+        )
+
+
+def rules_first(memory: Memory) -> Iterator[Change]:
+    """The end of the index is what gets cut, so nothing else may stand before a rule that would be."""
+    excess = Excess.of(memory)
+    if not excess or budget.size(excess.index.lines, excess.index.file.form).loads:
+        return
+    index = excess.index
+    parts = reading.parts(memory, index)
+    last_rule = max((part.block.end for part in parts if part.weight >= Weight.RULE), default=0)
+    others = [part.block for part in parts if part.weight < Weight.RULE and part.block.start < last_rule]
+    if others:
+        moved = tuple(line for block in others for line in (*index.whole(block), *[""] * (block.kind != "item")))
+        edits = [Edit(index.path, block.start, block.end) for block in others]
+        edits.append(Edit(index.path, len(index.lines), len(index.lines), moved, under="## Other"))
+        yield Change(
+            "index",
+            index.path,
+            count(len(others), "passage"),
+            "moved below the rules, which have to load first",
+            tuple(edits),
+            keys=(KEY,),
+        )
+
+
+def report(memory: Memory) -> Iterator[Notice]:
+    index = memory.index
+    if not index or not memory.crowded or budget.size(index.lines, index.file.form).under(budget.TARGET):
+        return
+    if KEY in memory.record.declined:
+        why = "you undid its slimming. `vaultdream sync --redo` does it again"
+    elif not memory.may_edit(index):
+        why = "it is pinned, private or read-only"
+    else:
+        why = "its rules and pinned text alone exceed it. The rules come first; merge or retire some to make room"
+    yield Notice("over-budget", index.path, f"is still over its budget: {why}")
+
+
+def _length(index: Note, part: Part) -> int:
+    return sum(map(len, index.whole(part.block)))
+
+
+def _has_short_rule(memory: Memory, index: Note, part: Part) -> bool:
+    lines = index.whole(part.block)
+    return any(
+        len(line) <= LONG and (cues.SHOUTED_RULE.search(line) or reading.rule_links(memory, line)) for line in lines
+    ) or any(reading.is_order(index.text(child), index) for child in part.block.children)
+
+
+def _shortened(memory: Memory, index: Note, part: Part, length: int) -> str:
+    """The link and the start of its hook, with any rule in the rest and any link to one."""
+    assert part.pointer
+    text = index.text(part.block)
+    head, hook = text[: part.pointer.link.end], text[part.pointer.link.end :]
+    short = shorten(hook, max(MIN_HOOK, length - len(head)))
+    rules = [
+        each.strip()
+        for each in sentences(hook)
+        if reading.is_order(each.strip(" —–-:."), index) and each.strip() not in short and len(each) <= LONG
+    ]
+    if rules and rules[0] in sentences(hook)[0]:
+        short, rules = sentences(hook)[0].rstrip(), rules[1:]
+    line = " ".join([f"- {head}{short}", *rules])
+    whole = flat(index.whole(part.block))
+    others = [whole[link.start : link.end] for link in reading.rule_links(memory, whole)]
+    return " · ".join([line, *dict.fromkeys(link for link in others if link not in line)])
+
+
+def _shorten(memory: Memory, index: Note, part: Part, line: str, new_homes: homes.Homes) -> Change:
+    assert part.pointer
+    block, lines = part.block, index.whole(part.block)
+    target = memory.notes.get(part.pointer.target or "")
+    title = titles.tidy(part.pointer.link.label) or titles.opening(lines)
+    edits: list[Edit] = []
+    if not target or homes.lacks_a_fact(target, flat(lines).split(index.text(block)[: part.pointer.link.end], 1)[-1]):
+        if target and homes.may_take(memory, target):
+            edits = homes.append(target, lines, f"## {homes.FROM_INDEX}")
+        else:
+            home, edits = new_homes.of(title, title, lines)
+            line += f" ({links.to(home, 'more')})"
+    relations = (Relation("about", memory.id(target)),) if target and not target.private else ()
+    when = memory.written(index, block.start, block.end)
+    entry = memory.entry(
+        "pointer",
+        memory.passage(index, block.start, block.end),
+        marker="SHORTENED",
+        title=title,
+        reason="a long pointer",
+        when=when,
+        relations=relations,
+    )
+    edits.append(Edit(index.path, block.start, block.end, (line,), exact=True))
+    return Change("index", index.path, title, "a long pointer, shortened", tuple(edits), (entry,), (KEY,))

@@ -1,0 +1,124 @@
+"""What a pass sees: the notes as the plan has left them so far, and all that is known about them."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
+
+from vaultdream.model import Change, Entry, EntryKind, Notice, Pages, Passage, Relation, Settings, Written
+from vaultdream.record import Record
+from vaultdream.text import links, status
+from vaultdream.text.note import Note, index_path
+from vaultdream.text.words import digest, flat
+from vaultdream.tracking import Tracker
+
+T = TypeVar("T")
+
+
+class When(NamedTuple):
+    """When something happened: on `day` if `exact`, otherwise by then."""
+
+    day: date
+    exact: bool = True
+    vague: bool = False
+
+
+@dataclass(frozen=True)
+class Memory:
+    notes: Mapping[str, Note]
+    skipped: frozenset[str]
+    today: date
+    settings: Settings
+    record: Record
+    tracker: Tracker
+    pages: Pages
+    crowded: bool = False  # The index has been at its limit during this plan, so it has to reach its target.
+    _results: dict[Hashable, Any] = field(default_factory=dict)
+
+    @cached_property
+    def index_path(self) -> str:
+        return index_path([*self.notes, *self.skipped])
+
+    @property
+    def index(self) -> Note | None:
+        return self.notes.get(self.index_path)
+
+    @cached_property
+    def editable(self) -> list[Note]:
+        return [note for _, note in sorted(self.notes.items()) if self.may_edit(note)]
+
+    @cached_property
+    def resolver(self) -> links.Resolver:
+        names = {path: note.properties.get("name", "") for path, note in self.notes.items()}
+        return links.Resolver(dict.fromkeys(self.skipped, "") | names)
+
+    def per_note(self, work: Callable[..., T], note: Note, *given: Hashable) -> T:
+        """Work that depends on one note alone is done once, however many rounds the plan takes."""
+        key = (work, note, *given)
+        if key not in self._results:
+            self._results[key] = work(self, note, *given)
+        result: T = self._results[key]
+        return result
+
+    def may_edit(self, note: Note) -> bool:
+        return not note.pinned and not note.private
+
+    def id(self, note: Note) -> str:
+        return self.tracker.revision(note).note
+
+    def topic(self, note: Note) -> str:
+        return self.pages.topic(self.tracker.revision(note))
+
+    def held(self, note: Note, start: int, end: int) -> str:
+        """Why these lines may not leave: "secret", "pinned" or "returned"."""
+        lines = range(start, end)
+        if note.kept and not note.kept.isdisjoint(lines):
+            return "pinned"
+        if note.hidden and not note.hidden.isdisjoint(lines):
+            return "secret"
+        if returned := self.record.returned.get(self.id(note)):
+            texts = [flat([line]) for line in note.lines[start:end]]
+            if 2 * sum(len(text) for text in texts if text in returned) > sum(map(len, texts)):
+                return "returned"
+        return ""
+
+    def written(self, note: Note, start: int, end: int) -> When:
+        """The day by which the last of these lines was there."""
+        days = self.tracker.revision(note).written
+        own = [days[at] for at in range(start, end) if note.lines[at].strip() and not status.is_ours(note.lines[at])]
+        day, vague = max(own, default=Written(self.today))
+        return When(day, exact=False, vague=vague)
+
+    def is_recent(self, day: date) -> bool:
+        return day > self.today - timedelta(days=self.settings.keep_days)
+
+    def entry(
+        self,
+        kind: EntryKind,
+        passages: tuple[Passage, ...],
+        *,
+        marker: str,
+        title: str,
+        reason: str,
+        when: When,
+        relations: tuple[Relation, ...] = (),
+    ) -> Entry:
+        """The entry for this text. Text that was archived before, in the same period, keeps the entry it has."""
+        period = str(when.day) if kind in ("superseded", "reworded") or (when.exact and kind == "story") else ""
+        texts = [part for passage in passages for part in (passage.note, flat(passage.lines))]
+        entry_id = "vd-" + digest(self.pages.project, *texts, period)
+        first_sync = self.record.cycles[0].time.date() if self.record.cycles else self.today
+        page = f"Before {first_sync}" if when.vague else str(when.day)
+        new = Entry(entry_id, kind, marker, title, reason, when.day, page, self.today, passages, when.exact, relations)
+        known = self.record.entries.get(entry_id)
+        return replace(known, passages=passages) if known else new
+
+    def passage(self, note: Note, start: int, end: int) -> tuple[Passage]:
+        return (Passage(self.id(note), note.shown[start:end]),)
+
+    def status_line(self, entry: Entry) -> str:
+        return str(status.Status(entry.marker, entry.day, entry.exact, entry.title, self.pages.entry(entry), entry.id))
+
+
+Step = Callable[[Memory], Iterable[Change | Notice]]

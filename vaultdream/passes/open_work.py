@@ -1,0 +1,52 @@
+"""What a note plainly says is still to do. This is for reading, so it takes only clear signs."""
+
+from collections.abc import Iterator
+
+from vaultdream.text import cues, status
+from vaultdream.text.blocks import Block
+from vaultdream.text.note import Note
+from vaultdream.text.words import plain, sentences, shorten
+
+LENGTH = 160
+PER_NOTE = 6
+
+
+def items(note: Note) -> list[str]:
+    found = () if note.is_timeless else _items(note, note.root, listed=False)
+    return list(dict.fromkeys(found))[:PER_NOTE]
+
+
+def _items(note: Note, parent: Block, listed: bool) -> Iterator[str]:
+    for block in parent.children:
+        if block.kind == "section":
+            heads_a_list = _says_open(block.title, note, most=4) and not cues.marker(block.title, note.spoken)
+            if not heads_a_list and _ends_open(block.title, note):
+                yield shorten(plain(block.title), LENGTH)
+            else:
+                yield from _items(note, block, heads_a_list)
+        elif block.kind in ("paragraph", "item") and not status.is_ours(note.lines[block.start]):
+            text = note.text(block)
+            label, rest = cues.lead_in(text)
+            labelled = _says_open(label, note, most=3) and bool(rest)
+            done = cues.TICK.search(text[:6]) or text.startswith("~~") or cues.marker(label, note.spoken)
+            if (
+                not done
+                and not text.endswith(":")
+                and (cues.OPEN_BOX.match(text) or labelled or (listed and block.kind == "item"))
+            ):
+                yield shorten(plain("".join(sentences(cues.OPEN_BOX.sub("", text, count=1).strip())[:2])), LENGTH)
+            else:
+                yield from _items(note, block, _says_open(label, note, most=3) and not rest)
+        else:
+            yield from _items(note, block, listed=False)
+
+
+def _says_open(label: str, note: Note, most: int) -> bool:
+    reading = cues.read(label.partition("(")[0], note.spoken)
+    return len(reading.words) <= most and reading.has("open_label", "next_label") and not reading.has("rule")
+
+
+def _ends_open(title: str, note: Note) -> bool:
+    """As in "Export hangs — OPEN"."""
+    tail = title.replace("*", "").rstrip(" )").replace("(", "—").replace(" - ", "—").rpartition("—")
+    return bool(tail[1]) and cues.read(tail[2], note.spoken).is_just("open_label")

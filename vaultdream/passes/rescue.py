@@ -1,0 +1,195 @@
+"""Archive what others removed from memory or rewrote. Text that only moved, or was wrapped anew, is not removed."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import groupby
+from typing import NamedTuple
+
+from vaultdream.model import Change, Event, File, Git, Lines, Notice, Passage, Revision
+from vaultdream.passes import titles
+from vaultdream.passes.memory import Memory, When
+from vaultdream.text import diff, header, secrets, status
+from vaultdream.text.note import Note
+from vaultdream.text.words import count, flat, words
+
+PRIVATE_TAG = re.compile(r"(?i)</?private>|<!--\s*keep\s*-->")
+MASKS = (secrets.PRIVATE, secrets.FORGOTTEN)
+SAME_THOUGHT = 0.6  # The share of its words that a rewording keeps.
+
+
+class Loss(NamedTuple):
+    lines: Lines
+    replaced_by: Lines
+    reworded: bool
+
+
+class Haystack:
+    """Text that still exists somewhere. Only `changed` texts can have gained a passage in another shape."""
+
+    def __init__(self, changed: Iterable[Lines], others: Iterable[Lines], also: "Haystack | None" = None) -> None:
+        self._changed, self._others, self._also = list(changed), others, also
+
+    def has(self, lines: Lines) -> bool:
+        text = _comparable(lines)
+        if text in self._lines or all(_comparable((line,)) in self._lines for line in lines if line.strip()):
+            return True
+        if self._also and self._also.has(lines):
+            return True
+        first = tuple(text.split(" ", 3)[:3])
+        return (len(first) < 3 or first in self._openings) and f" {text} " in self._text
+
+    @cached_property
+    def _lines(self) -> set[str]:
+        return {_comparable((line,)) for text in (*self._changed, *self._others) for line in text}
+
+    @cached_property
+    def _text(self) -> str:
+        return "\n".join(f" {_comparable(text)} " for text in self._changed)
+
+    @cached_property
+    def _openings(self) -> set[tuple[str, ...]]:
+        found = self._text.split()
+        return set(zip(found, found[1:], found[2:], strict=False))
+
+
+def rescue(memory: Memory, git: Git, flush: bool) -> Iterator[Change | Notice | Event]:
+    """Rewordings wait in the record until their day is over, or until `flush`."""
+    record, seen = memory.record, memory.tracker.seen
+    changed = {memory.notes[new.path] for new in seen if new.lines is not None}
+    private = [note.lines for note in memory.notes.values() if note.private or (note in changed and note.hidden)]
+    touched = {new.note for new in seen}
+    archived = [
+        passage.lines for entry in record.entries.values() for passage in entry.passages if passage.note in touched
+    ]
+    in_sight = Haystack([*(note.shown for note in changed), *archived], (note.shown for note in memory.notes.values()))
+    out_of_sight = [*private, *git.shelved]
+    still = Haystack(out_of_sight, (), in_sight) if out_of_sight else in_sight
+    rewordings = []
+    for new in seen:
+        old = record.notes.get(new.note)
+        if old and old.lines and new.private:
+            yield Notice(
+                "private",
+                old.path,
+                f"is private now, but the vault has its earlier text. `vaultdream forget {old.path}` erases that",
+            )
+        elif old and old.lines:
+            found = list(losses(old.lines, new.lines, still))
+            if out_of_sight and found != list(losses(old.lines, new.lines, in_sight)):
+                yield Event("unlogged", old.note)
+            rewordings += [Event("reworded", old.note, loss.lines, loss.replaced_by) for loss in found if loss.reworded]
+            yield from _removals(memory, old, new.lines is None, found, When(memory.today))
+    yield from rewordings
+    yield from _fold(memory, rewordings, flush)
+
+
+def from_git(memory: Memory, git: Git) -> Iterator[Change | Notice]:
+    """What past commits deleted, on the day of each commit. Only notes that the vault may hold are read."""
+    now = Haystack((text for note in memory.notes.values() for text in {note.lines, note.shown}), ())
+    for commit in git.commits:
+        still = Haystack(
+            (text for _, after in commit.notes.values() for text in (after, secrets.redact(after))), (), now
+        )
+        for path, (before, after) in commit.notes.items():
+            past = Note(File(path, before), memory.settings, memory.record.forgotten)
+            if past.private or path in memory.skipped or (path in memory.notes and memory.notes[path].private):
+                continue
+            found = list(losses(past.shown, secrets.redact(after, past.forgotten) or None, still))
+            if any(not loss.reworded for loss in found):
+                old = memory.tracker.former(path, past.shown)
+                yield from (
+                    each
+                    for each in _removals(memory, old, not after, found, When(commit.day))
+                    if isinstance(each, Change)
+                )
+
+
+def losses(old: Lines, new: Lines | None, still: Haystack) -> Iterator[Loss]:
+    """Runs of blocks that are gone from `old`. A heading is lost only with what stood under it."""
+    note = Note(File("", old))
+    spans = [(block.start, block.body) for block in note.root.walk() if block is not note.root and block.kind != "rule"]
+    hunks = diff.hunks(old, new or ())
+    place = {at: hunk for hunk in hunks for at in range(hunk.start, hunk.end)}
+
+    def fate(span: tuple[int, int]) -> tuple[diff.Hunk | None, bool]:
+        lines = old[span[0] : span[1]]
+        hunk = next((place[at] for at in range(*span) if at in place), None)
+        if not hunk or not _says_something(lines) or still.has(lines):
+            return None, False
+        return hunk, _resembles(
+            lines, (new or ())[hunk.new_start : hunk.new_end] + tuple(old[at] for at in range(*span) if at not in place)
+        )
+
+    for (hunk, reworded), group in groupby(spans, fate):
+        run = list(group)
+        if hunk and new is None:
+            yield Loss(old, (), False)
+            return
+        if hunk and new is not None:
+            start, end = run[0][0], run[-1][1]
+            shift_start, shift_end = max(0, hunk.start - start), max(0, end - hunk.end)
+            replacement = _trimmed(new[max(0, hunk.new_start - shift_start) : hunk.new_end + shift_end])
+            only_heading = end - start == 1 and old[start].startswith("#")
+            yield Loss(
+                old[start:end],
+                replacement if hunk.new_end > hunk.new_start or reworded else (),
+                reworded or only_heading,
+            )
+    was, now = (header.properties(lines).get("description", "") for lines in (old, new or ()))
+    if new and words(was) != words(now) and was and not still.has((was,)):
+        yield Loss((f"description: {was}",), (f"description: {now}",) if now else (), True)
+
+
+def _removals(memory: Memory, old: Revision, gone: bool, found: list[Loss], when: When) -> Iterator[Change | Notice]:
+    note = Note(File(old.path, old.lines or ()))
+    for loss in found:
+        if loss.reworded:
+            continue
+        title = titles.tidy(note.description or note.title) if gone else titles.opening(loss.lines)
+        reason = "the note was deleted" if gone else "replaced in memory" if loss.replaced_by else "removed from memory"
+        passages = (Passage(old.note, loss.lines, loss.replaced_by),)
+        entry = memory.entry("removed", passages, marker="REMOVED", title=title, reason=reason, when=when)
+        if entry.id not in memory.record.entries:
+            yield Change("rescue", old.path, title, reason, entries=(entry,))
+        if gone and note.is_rule:
+            yield Notice(
+                "vanished-rule",
+                old.path,
+                f"this {note.kind} note has vanished. `vaultdream restore {entry.id}` brings it back",
+            )
+
+
+def _fold(memory: Memory, new: list[Event], flush: bool) -> Iterator[Change]:
+    logged = {
+        passage for entry in memory.record.entries.values() if entry.kind == "reworded" for passage in entry.passages
+    }
+    waiting = [(cycle.time.date(), event) for cycle, event in memory.record.events("reworded")]
+    for day, group in groupby([*waiting, *((memory.today, event) for event in new)], lambda pair: pair[0]):
+        passages = dict.fromkeys(Passage(event.id, event.lines, event.replaced_by) for _, event in group)
+        due = tuple(passage for passage in passages if passage not in logged and _says_something(passage.lines))
+        if due and (flush or day < memory.today):
+            paths = list(dict.fromkeys(memory.record.notes[passage.note].path for passage in due))
+            title = f"{count(len(due), 'passage')} in {paths[0] if len(paths) == 1 else count(len(paths), 'note')}"
+            entry = memory.entry(
+                "reworded", due, marker="REWORDED", title=title, reason="reworded in memory", when=When(day)
+            )
+            yield Change("rescue", paths[0], title, entry.reason, entries=(entry,))
+
+
+def _comparable(lines: Lines) -> str:
+    return flat(PRIVATE_TAG.sub("", line) if "<" in line else line for line in lines)
+
+
+def _says_something(lines: Lines) -> bool:
+    return any(words(line.replace(MASKS[0], "").replace(MASKS[1], "")) and not status.is_ours(line) for line in lines)
+
+
+def _resembles(old: Lines, new: Lines) -> bool:
+    had, has = set(words(flat(old))), set(words(flat(new[:200])))
+    return len(had & has) >= SAME_THOUGHT * len(had)
+
+
+def _trimmed(lines: Lines) -> Lines:
+    filled = [at for at, line in enumerate(lines) if line.strip()]
+    return lines[filled[0] : filled[-1] + 1] if filled else ()

@@ -1,0 +1,75 @@
+"""Look after the status lines: a long run of them is clutter too, and their links have to hold."""
+
+from collections.abc import Iterator
+
+from vaultdream.model import Change, Edit
+from vaultdream.passes.memory import Memory
+from vaultdream.text import status
+from vaultdream.text.blocks import Block
+from vaultdream.text.note import Note
+from vaultdream.text.words import count
+
+
+def roll_up(memory: Memory) -> Iterator[Change]:
+    """A note keeps its newest status lines, and those that give a kept lesson or a heading its context."""
+    for note in memory.editable:
+        if sum("#^vd-" in line for line in note.lines) > memory.settings.status_lines:
+            yield from _roll_up(memory, note)
+
+
+def relink(memory: Memory) -> Iterator[Change]:
+    """Obsidian updates links when a log page is renamed, but not those in memory, which is outside the vault."""
+    for note in memory.editable:
+        edits = []
+        for at, line in enumerate(note.lines):
+            found = status.parse(line)
+            page = memory.pages.entries.get(found.id) if found else None
+            if found and page and page.lower() != found.page.rpartition("/")[2].lower():
+                edits.append(Edit(note.path, at, at + 1, (line.replace(f"[[{found.page}#", f"[[{page}#"),), exact=True))
+        if edits:
+            yield Change(
+                "stories", note.path, count(len(edits), "status line"), "the log page has a new name", tuple(edits)
+            )
+
+
+def _roll_up(memory: Memory, note: Note) -> Iterator[Change]:
+    lines = [
+        (found.day, block.start, block, section)
+        for section in note.root.walk()
+        if section.kind == "section"
+        for block in section.blocks
+        if (found := status.parse(note.lines[block.start]))
+    ]
+    left = {section.start: len(section.children) for *_, section in lines}
+    old: list[Block] = []
+    for _, start, block, section in sorted(lines, key=lambda each: each[:2])[: -memory.settings.status_lines or None]:
+        needed = (
+            block.end > start + 1
+            or left[section.start] == 1
+            or (block is section.children[0] and _heads_kept_text(note, section))
+        )
+        if not needed and not memory.held(note, start, block.end):
+            left[section.start] -= 1
+            old.append(block)
+    if not old:
+        return
+    edits = [Edit(note.path, block.start, block.end) for block in old]
+    earlier = next((at for at, line in enumerate(note.prose) if status.earlier_count(line)), None)
+    line = status.earlier_line(
+        len(old) + (0 if earlier is None else status.earlier_count(note.lines[earlier])), memory.topic(note)
+    )
+    if earlier is None:
+        edits[-1] = Edit(note.path, old[-1].start, old[-1].end, (line,))
+    else:
+        edits.append(Edit(note.path, earlier, earlier + 1, (line,), exact=True))
+    yield Change(
+        "stories",
+        note.path,
+        count(len(old), "old status line"),
+        "listed on the note's topic page instead",
+        tuple(edits),
+    )
+
+
+def _heads_kept_text(note: Note, section: Block) -> bool:
+    return len(section.children) > 1 and not status.is_ours(note.lines[section.children[1].start])

@@ -1,0 +1,99 @@
+"""What the cycles so far add up to: each note's last known text, the entries, and the user's past decisions."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from vaultdream.model import Cycle, Entry, Event, Revision
+from vaultdream.text import diff
+from vaultdream.text.words import flat
+
+ENTRY_STATES = ("pruned", "returned", "forgotten")
+
+
+@dataclass(frozen=True)
+class Record:
+    cycles: tuple[Cycle, ...] = ()
+
+    def revisions(self) -> Iterator[tuple[Cycle, Revision, bool]]:
+        """Every revision in order, with whether it is vaultdream's own."""
+        for cycle in self.cycles:
+            yield from ((cycle, revision, False) for revision in cycle.seen)
+            yield from ((cycle, revision, True) for revision in cycle.changed)
+
+    def events(self, *kinds: str) -> Iterator[tuple[Cycle, Event]]:
+        return ((cycle, event) for cycle in self.cycles for event in cycle.events if event.kind in kinds)
+
+    @cached_property
+    def notes(self) -> dict[str, Revision]:
+        """The last revision of every note there has been, by id."""
+        return {revision.note: revision for _, revision, _ in self.revisions()}
+
+    @cached_property
+    def present(self) -> dict[str, Revision]:
+        """The notes that were in memory after the last cycle, by path."""
+        return {revision.path: revision for revision in self.notes.values() if revision.lines is not None}
+
+    @cached_property
+    def entries(self) -> dict[str, Entry]:
+        return {entry.id: entry for cycle in self.cycles for entry in cycle.entries}
+
+    @cached_property
+    def states(self) -> dict[str, tuple[str, Cycle]]:
+        """What last became of each entry's text, and in which cycle."""
+        return {event.id: (event.kind, cycle) for cycle, event in self.events(*ENTRY_STATES)}
+
+    def state(self, entry: str) -> str:
+        return self.states[entry][0] if entry in self.states else "archived"
+
+    @cached_property
+    def forgotten(self) -> frozenset[str]:
+        """Fingerprints of the lines that must never be imported again."""
+        return frozenset(key for _, event in self.events("forgotten") for key in event.lines)
+
+    @cached_property
+    def undone(self) -> frozenset[str]:
+        """The cycles that stand undone. Undoing an undo puts its cycle back in force."""
+        undone: set[str] = set()
+        for cycle, event in reversed(list(self.events("undone"))):
+            if cycle.id not in undone:
+                undone.add(event.id)
+        return frozenset(undone)
+
+    @cached_property
+    def binding(self) -> tuple[Cycle, ...]:
+        """The cycles whose returns still bind: those since the user last asked for everything to be done again."""
+        released = max((cycle.number for cycle, _ in self.events("released")), default=0)
+        return tuple(cycle for cycle in self.cycles if cycle.number > released and cycle.id not in self.undone)
+
+    @cached_property
+    def declined(self) -> frozenset[str]:
+        """Keys of changes that were taken back."""
+        return frozenset(event.id for cycle in self.binding for event in cycle.events if event.kind == "declined")
+
+    @cached_property
+    def returned(self) -> dict[str, set[str]]:
+        """The lines that the user brought back, by note id."""
+        binding = {cycle.id for cycle in self.binding if cycle.kind in ("undo", "restore")}
+        returned: dict[str, set[str]] = defaultdict(set)
+        last: dict[str, Revision] = {}
+        for cycle, revision, own in self.revisions():
+            if own and cycle.id in binding and not any(event.kind == "rebuilt" for event in cycle.events):
+                old, new = (last[revision.note].lines if revision.note in last else None) or (), revision.lines or ()
+                for hunk in diff.hunks(old, new):
+                    returned[revision.note].update(flat([line]) for line in new[hunk.new_start : hunk.new_end])
+            last[revision.note] = revision
+        return dict(returned)
+
+    def before(self, cycle: Cycle) -> dict[str, Revision]:
+        """Each note as that cycle found it."""
+        found: dict[str, Revision] = {}
+        for each, revision, own in self.revisions():
+            if each.number > cycle.number or (each is cycle and own):
+                break
+            found[revision.note] = revision
+        return found
+
+    def cycle_of(self, entry: str) -> Cycle:
+        return next(cycle for cycle in self.cycles if any(each.id == entry for each in cycle.entries))

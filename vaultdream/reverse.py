@@ -1,0 +1,271 @@
+"""Plans that go the other way: undo a cycle, restore an entry or a whole folder, finish what a crash cut short."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from vaultdream.errors import UnsafePlan, VaultdreamError
+from vaultdream.model import Change, Cycle, Edit, Entry, Event, File, Lines, Notice, Passage, Plan, Revision
+from vaultdream.passes.index.excess import KEY as INDEX_KEY
+from vaultdream.passes.memory import Memory
+from vaultdream.plan import Situation, conclude, observations
+from vaultdream.record import Record
+from vaultdream.text import budget, diff, secrets, status
+from vaultdream.text.note import Note
+from vaultdream.text.splice import splice
+from vaultdream.text.words import count, flat
+
+
+class Rewriting:
+    """Notes being given new text. The text is redacted, as the record has it; hidden lines are put back here."""
+
+    def __init__(self, situation: Situation) -> None:
+        self.situation, self.start = situation, situation.memory()
+        self.notes = dict(self.start.notes)
+        self.paths = {revision.note: path for path, revision in self.start.tracker.current.items()}
+        self.found: list[Change | Notice | Event] = list(observations(situation, self.start))
+
+    def live(self, note: str) -> Note | None:
+        path = self.paths.get(note, self.situation.record.notes[note].path)
+        if path in self.start.skipped or (
+            path in self.notes and (self.notes[path].private or self.notes[path].file.read_only)
+        ):
+            raise VaultdreamError(
+                f"{path} is private, read-only or unreadable, so it cannot be written. Nothing was changed. "
+                "Mend that and try again."
+            )
+        return self.notes.get(path) if note in self.paths else None
+
+    def write(self, like: Revision, shown: Lines | None) -> str:
+        """Give a note new text, or delete it. One that is gone comes back under its old name, if that is free."""
+        live = self.live(like.note)
+        path = live.path if live else like.path
+        if not live and path in self.notes:
+            path = f"{path[:-3]}-{like.note}.md"
+        if shown is None:
+            self.notes.pop(path, None)
+            return path
+        file = (
+            replace(live.file, lines=live.reveal(shown))
+            if live
+            else File(path, shown, like.form, max(like.written, default=(self.start.today,))[0])
+        )
+        if live and any(live.lines[at] not in file.lines for at in live.hidden if live.shown[at] != secrets.FORGOTTEN):
+            raise UnsafePlan(path, "private text would be touched")
+        self.start.tracker.adopt(replace(like, path=path))
+        self.paths[like.note], self.notes[path] = path, Note(file, self.start.settings, self.situation.record.forgotten)
+        return path
+
+    def plan(self) -> Plan:
+        return conclude(self.start, replace(self.start, notes=self.notes), self.found)
+
+
+def undo(situation: Situation, cycle: Cycle) -> Plan:
+    """Take back what the cycle changed, and keep what has been written since."""
+    work, before = Rewriting(situation), situation.record.before(cycle)
+    for after in cycle.changed:
+        old, live = before.get(after.note, replace(after, lines=None)), work.live(after.note)
+        if not live and (after.lines is not None or old.lines is None):
+            work.found.append(Notice("gone", after.path, "has been deleted since, and stays so"))
+            continue
+        merged = diff.merge(after.lines or (), _unforgotten(old.lines or (), live), live.shown if live else ())
+        path = work.write(
+            old if old.lines is not None else after,
+            merged if old.lines is not None or any(map(str.strip, merged)) else None,
+        )
+        work.found.append(
+            Change(
+                "undo",
+                path,
+                path,
+                f"as before cycle {cycle.id}" if old.lines is not None else f"cycle {cycle.id} had created it",
+            )
+        )
+    opposite = {"pruned": "returned", "returned": "pruned", "decided": "declined"}
+    work.found += [
+        Event(opposite[event.kind], event.id)
+        for event in cycle.events
+        if event.kind in opposite and situation.record.state(event.id) != "forgotten"
+    ]
+    index = work.notes.get(work.start.index_path)
+    if index and index is not work.start.index and not budget.size(index.lines, index.file.form).under(budget.CROWDED):
+        work.found.append(Event("declined", INDEX_KEY))
+    work.found.append(Event("undone", cycle.id))
+    return work.plan()
+
+
+def restore(situation: Situation, entry: Entry) -> Plan:
+    """Put an entry's text back where it stood, in place of what stands for it."""
+    work, record = Rewriting(situation), situation.record
+    for passage in entry.passages:
+        live, was = work.live(passage.note), _last_with(record, passage)
+        if not passage.lines or not was:
+            raise VaultdreamError(
+                f"The record has lost the text of {entry.id}. `vaultdream verify --repair` may put it back."
+            )
+        if live and flat(passage.lines) in flat(live.shown) and not any(f"#^{entry.id}" in line for line in live.lines):
+            continue
+        whole = not live and (was.lines == passage.lines or entry.kind == "story")
+        path = work.write(
+            was, (was.lines if whole else _put_back(live.shown if live else (), was.lines or (), passage, entry))
+        )
+        work.found += [Change("restore", path, entry.title, f"back from {entry.id}"), Event("returned", entry.id)]
+    return work.plan()
+
+
+def rebuild(situation: Situation) -> Plan:
+    """Every note that the vault knows and the folder lacks. A file that is there is never overwritten."""
+    files = situation.snapshot.files
+    memory = situation.memory()
+    here = {
+        revision.note for path, revision in memory.tracker.current.items() if path not in files or files[path].lines
+    }
+    lost = [
+        old
+        for old in situation.record.present.values()
+        if old.note not in here and not (old.path in files and files[old.path].lines)
+    ]
+    others = replace(
+        situation,
+        snapshot=replace(
+            situation.snapshot,
+            files={path: file for path, file in files.items() if file.lines},
+            skipped={**situation.snapshot.skipped, **{old.path: "" for old in lost}},
+        ),
+    )
+    seen = Rewriting(others).plan()
+    redacted = [
+        old.path
+        for old in lost
+        if any(
+            "⟨" in line and any(mark in line for mark in (secrets.REDACTED, secrets.PRIVATE, secrets.FORGOTTEN))
+            for line in old.lines or ()
+        )
+    ]
+    return replace(
+        seen,
+        seen=(*seen.seen, *(replace(old, lines=None, written=()) for old in lost)),
+        changes=(
+            *seen.changes,
+            *([Change("restore", "", count(len(lost), "note"), "rebuilt from the record")] if lost else []),
+        ),
+        files={
+            old.path: File(old.path, old.lines or (), old.form, max(old.written, default=(memory.today,))[0])
+            for old in lost
+        },
+        changed=tuple(lost),
+        events=(*seen.events, *[Event("rebuilt", "")] * bool(lost)),
+        notices=(
+            *seen.notices,
+            *(
+                Notice(
+                    "redacted", path, "has ⟨marks⟩ where its secrets and private text were; the vault never held those"
+                )
+                for path in redacted
+            ),
+        ),
+    )
+
+
+def remainder(memory: Memory, record: Record, cycle: Cycle) -> tuple[dict[str, File | None], set[str]]:
+    """Of a cycle that was cut short: the files still to write, and those that someone else has changed instead."""
+    before, files, changed_instead = record.before(cycle), dict[str, File | None](), set[str]()
+    for after in cycle.changed:
+        live, old = memory.notes.get(after.path), before[after.note].lines if after.note in before else None
+        now = live.shown if live and (live.lines or old is not None) else None
+        if after.path in memory.skipped or (live and live.private):
+            changed_instead.add(after.path)
+        elif now == old and after.lines is not None:
+            day = max(after.written, default=(memory.today,))[0]
+            files[after.path] = (
+                replace(live.file, lines=live.reveal(after.lines))
+                if live and live.lines
+                else File(after.path, after.lines, after.form, day)
+            )
+        elif now == old:
+            files[after.path] = None
+        elif _distance(now, old) <= _distance(now, after.lines):
+            changed_instead.add(after.path)
+    return files, changed_instead
+
+
+def _distance(one: Lines | None, other: Lines | None) -> int:
+    return len(set(one or ()) ^ set(other or ()))
+
+
+def _unforgotten(lines: Lines, live: Note | None) -> Lines:
+    """A gap in the record is not written into memory."""
+    return (
+        lines
+        if live and secrets.FORGOTTEN in live.shown
+        else tuple(line for line in lines if line != secrets.FORGOTTEN)
+    )
+
+
+def _last_with(record: Record, passage: Passage) -> Revision | None:
+    """The note as it last stood with that passage in it."""
+    revisions = [revision for _, revision, _ in record.revisions() if revision.note == passage.note]
+    wanted = set(passage.lines)
+    return max(reversed(revisions), key=lambda revision: len(wanted.intersection(revision.lines or ())), default=None)
+
+
+def _put_back(live: Lines, was: Lines, passage: Passage, entry: Entry) -> Lines:
+    text = passage.lines
+    said = flat(text)
+    if entry.kind == "reworded" and text[0].startswith("description: "):
+        return live
+    at = next((at for at, line in enumerate(live) if (found := status.parse(line)) and found.id == entry.id), None)
+    removals = []
+    if at is not None:
+        removals = list(_left_of(live, at, text, said))
+    elif entry.kind == "pointer":
+        opening = flat(text[:1]).partition(")")[0]
+        removals = [Edit("", at, at + 1) for at, line in enumerate(live) if flat([line]).startswith(opening)][:1]
+    rest = splice(live, removals)
+    place = _place(was, rest, text)
+    return splice(rest, [Edit("", place, place, text)])
+
+
+def _left_of(live: Lines, at: int, text: Lines, said: str) -> Iterator[Edit]:
+    """The status line at `at`, with the heading and the lines that were kept from its story."""
+    above = next((line for line in range(at - 1, -1, -1) if live[line].strip()), None)
+    below = next(
+        (line for line in range(at + 1, len(live)) if live[line].strip() and not live[line].startswith(" ")), len(live)
+    )
+    under_own_heading = above is not None and live[above] == text[0]
+    alone = (
+        above is not None
+        and status.is_ours(live[above])
+        and live[above].startswith("#")
+        and not "".join(live[below : below + 1]).startswith("- ")
+    )
+    if above is not None and (under_own_heading or alone):
+        yield Edit("", above, above + 1)
+    yield Edit("", at, at + 1)
+    for line in range(at + 1, len(live)):
+        kept = flat([live[line]]) in said
+        if (line >= below and (not kept or _ends_section(live[line], text[0]))) or status.is_ours(live[line]):
+            break
+        if kept and live[line].strip():
+            yield Edit("", line, line + 1)
+
+
+def _ends_section(line: str, heading: str) -> bool:
+    level = len(heading) - len(heading.lstrip("#"))
+    return bool(level) and 0 < len(line) - len(line.lstrip("#")) <= level
+
+
+def _place(was: Lines, live: Lines, text: Lines) -> int:
+    """Where a passage of `was` belongs in `live`. A section goes before a heading, so it swallows nothing."""
+    start = was.index(text[0]) if text[0] in was else len(was)
+    start = next((at for at in range(start, len(was)) if was[at : at + len(text)] == text), start)
+    shift = 0
+    for hunk in diff.hunks(was, live):
+        if hunk.start > start:
+            break
+        shift = hunk.new_end - hunk.end if hunk.end <= start else hunk.new_start - start
+    place = min(len(live), start + shift)
+    if _ends_section(text[0], text[0]):
+        return next((at for at in range(place, len(live)) if live[at].startswith("#")), len(live))
+    return next(
+        (at for at in range(place, len(live)) if not live[at].startswith(" ") or text[0].startswith(" ")), len(live)
+    )

@@ -1,0 +1,103 @@
+"""The user's settings, the folders that are private to them, and the clock."""
+
+import os
+import re
+import tomllib
+from dataclasses import fields
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from vaultdream.errors import VaultdreamError
+from vaultdream.model import FORMAT, Settings
+
+FILE = "settings.toml"
+
+
+def config_folder() -> Path:
+    return _home() or _platform_folder("user_config_path")
+
+
+def state_folder() -> Path:
+    return _home() or _platform_folder("user_state_path")
+
+
+def now() -> datetime:
+    """Local time. `VAULTDREAM_NOW` fixes it."""
+    fixed = os.environ.get("VAULTDREAM_NOW")
+    try:
+        return (datetime.fromisoformat(fixed) if fixed else datetime.now()).astimezone().replace(microsecond=0)
+    except (ValueError, OverflowError):
+        raise VaultdreamError(
+            f"VAULTDREAM_NOW is {fixed!r}, which is no ISO 8601 time. Use one like 2026-06-25T09:00, or unset it."
+        ) from None
+
+
+def load(folder: Path, project: str) -> Settings:
+    """The top of the file holds for all projects, and `[projects.NAME]` overrides it."""
+    path = folder / FILE
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        table = tomllib.loads(text)
+    except FileNotFoundError:
+        return Settings()
+    except (OSError, ValueError) as error:
+        raise VaultdreamError(f"{path} cannot be read: {error}. Mend it, or delete it to use the defaults.") from None
+    version, projects = table.pop("format", FORMAT), table.pop("projects", {})
+    if version != FORMAT:
+        raise VaultdreamError(
+            f"{path} has format {version}, and this version reads format {FORMAT}. Upgrade vaultdream."
+        )
+    own = projects.get(project, {}) if isinstance(projects, dict) else None
+    if not isinstance(own, dict):
+        raise _mistake(path, text, "projects", "it must hold one table for each project, as in [projects.shop]")
+    return _validated(path, text, table | own)
+
+
+def _validated(path: Path, text: str, values: dict[str, Any]) -> Settings:
+    from difflib import get_close_matches
+
+    from pydantic import TypeAdapter, ValidationError
+
+    known = [field.name for field in fields(Settings)]
+    for key in values.keys() - known:
+        raise _mistake(
+            path,
+            text,
+            key,
+            "there is no such setting"
+            + "".join(f" (did you mean {near}?)" for near in get_close_matches(key, known, 1)),
+        )
+    try:
+        settings = TypeAdapter(Settings).validate_python(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise _mistake(path, text, str(first["loc"][0]), first["msg"].replace("tuple", "list").lower()) from None
+    for key in known:
+        if isinstance(getattr(settings, key), int) and not 0 <= getattr(settings, key) <= 36_500:
+            raise _mistake(path, text, key, "it must be between 0 and 36500")
+    if any(not part.strip() or part.startswith(".") for part in re.split(r"[/\\]", settings.folder)) or re.search(
+        r'[:*?"<>|#^\[\]]', settings.folder
+    ):
+        raise _mistake(path, text, "folder", "it must name a visible folder inside the vault")
+    return settings
+
+
+def _mistake(path: Path, text: str, key: str, cause: str) -> VaultdreamError:
+    lines = [
+        number
+        for number, line in enumerate(text.split("\n"), start=1)
+        if re.match(rf"\s*\[?\"?{re.escape(key)}\b", line)
+    ]
+    return VaultdreamError(f"{path}, line {' or '.join(map(str, lines)) or 1}: {key}: {cause}. Nothing was changed.")
+
+
+def _home() -> Path | None:
+    home = os.environ.get("VAULTDREAM_HOME")
+    return Path(home).expanduser().absolute() if home else None
+
+
+def _platform_folder(kind: str) -> Path:
+    import platformdirs
+
+    return Path(getattr(platformdirs, kind)("vaultdream", appauthor=False))

@@ -1,0 +1,132 @@
+"""The few file operations that all writing is made of. None of the ones used on a user's files can overwrite."""
+
+import ctypes
+import errno
+import os
+import shutil
+import sys
+import time
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+UNSUPPORTED = {errno.EINVAL, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP}
+AT_FDCWD, RENAME_EXCHANGE, RENAME_SWAP = -100, 2, 2
+RETRY_WAITS = (0.02, 0.1, 0.3)
+
+
+def read(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def write_new(path: Path, data: bytes, mode: int | None = None, mtime_ns: int | None = None) -> None:
+    """A file that must not exist yet, on disk by the time this returns."""
+    with path.open("xb") as file:
+        if mode is not None:
+            path.chmod(mode)
+        file.write(data)
+        file.flush()
+        if mtime_ns is not None:
+            os.utime(path, ns=(mtime_ns, mtime_ns))
+        os.fsync(file.fileno())
+
+
+def write_private(path: Path, data: bytes) -> None:
+    """Replace one of vaultdream's own files, which nobody else writes."""
+    make_private_folder(path.parent)
+    staged = path.with_name(path.name + ".new")
+    staged.unlink(missing_ok=True)
+    write_new(staged, data, 0o600)
+    patiently(lambda: staged.replace(path))
+    sync_folder(path.parent)
+
+
+def make_folder(folder: Path, mode: int = 0o777) -> None:
+    if not folder.is_dir():
+        make_folder(folder.parent)
+        folder.mkdir(mode, exist_ok=True)
+        sync_folder(folder.parent)
+
+
+def make_private_folder(folder: Path) -> None:
+    make_folder(folder, 0o700)
+
+
+def remove_folder(folder: Path) -> None:
+    shutil.rmtree(folder)
+
+
+def sync_folder(folder: Path) -> None:
+    if sys.platform == "win32":
+        return
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(handle)
+    except OSError as error:
+        if error.errno not in UNSUPPORTED:
+            raise
+    finally:
+        os.close(handle)
+
+
+def publish(staged: Path, path: Path) -> bool:
+    """Move a file to a name, unless that name is taken."""
+    try:
+        patiently(lambda: staged.rename(path) if sys.platform == "win32" else os.link(staged, path))
+    except FileExistsError:
+        return False
+    except OSError as error:
+        if error.errno not in {*UNSUPPORTED, errno.EPERM}:
+            raise
+        try:  # A file system without hard links.
+            write_new(path, staged.read_bytes())
+        except FileExistsError:
+            return False
+    staged.unlink(missing_ok=True)
+    return True
+
+
+def move_aside(path: Path, kept: Path) -> bool:
+    """`kept` is a fresh name of our own, so nothing is overwritten."""
+    try:
+        patiently(lambda: path.rename(kept))
+    except FileNotFoundError:
+        return False
+    return True
+
+
+def exchange(one: Path, other: Path) -> bool:
+    """Swap two files in one step. False where the system or the volume cannot."""
+    first, second = os.fsencode(one), os.fsencode(other)
+    if call := _libc("renameat2"):
+        failed = call(AT_FDCWD, first, AT_FDCWD, second, RENAME_EXCHANGE)
+    elif call := _libc("renamex_np"):
+        failed = call(first, second, RENAME_SWAP)
+    else:
+        return False
+    if failed and (code := ctypes.get_errno()) not in UNSUPPORTED:
+        raise OSError(code, os.strerror(code), str(other))
+    return not failed
+
+
+def patiently(call: Callable[[], T]) -> T:
+    """Windows refuses to move a file for as long as a scanner or an editor has it open."""
+    for wait in RETRY_WAITS:
+        try:
+            return call()
+        except PermissionError as error:
+            if error.errno == errno.EPERM:
+                raise
+            time.sleep(wait)
+    return call()
+
+
+@cache
+def _libc(name: str) -> Any:
+    return None if sys.platform == "win32" else getattr(ctypes.CDLL(None, use_errno=True), name, None)

@@ -1,0 +1,115 @@
+"""What is private to the user and outside the vault. All of it can be lost without losing a word."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import date, timedelta
+from pathlib import Path
+from typing import NamedTuple
+
+from vaultdream.errors import VaultdreamError
+from vaultdream.model import FORMAT
+from vaultdream.storage import disk
+from vaultdream.text.words import digest
+
+
+class Target(NamedTuple):
+    """One project: its memory folder, and the vault that keeps its history."""
+
+    project: str
+    vault: Path
+    memory: Path
+
+
+class State:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    @contextmanager
+    def lock(self, on_wait: Callable[[], None]) -> Iterator[None]:
+        """One cycle at a time on this machine. The lock dies with its holder, so a crash leaves none behind."""
+        from filelock import FileLock, Timeout
+
+        disk.make_private_folder(self.folder)
+        lock = FileLock(self.folder / "lock")
+        try:
+            lock.acquire(timeout=1)
+        except Timeout:
+            on_wait()
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def projects(self) -> dict[str, Target]:
+        """The projects that have been synced from here, by name."""
+        path = self.folder / "projects.json"
+        try:
+            stored = json.loads(disk.read(path) or b"{}")
+            version = int(stored.get("format", FORMAT))
+            known = (
+                {
+                    name: Target(name, Path(each["vault"]), Path(each["memory"]))
+                    for name, each in stored.get("projects", {}).items()
+                }
+                if version <= FORMAT
+                else {}
+            )
+        except (ValueError, KeyError, TypeError, AttributeError):
+            return {}  # The next sync writes it anew.
+        if version > FORMAT:
+            raise VaultdreamError(
+                f"{path} has format {version}, from a newer vaultdream; this one reads format {FORMAT}. "
+                "Nothing was changed. Upgrade vaultdream."
+            )
+        return known
+
+    def remember(self, target: Target) -> None:
+        known = self.projects()
+        if known.get(target.project) != target:
+            listed = {
+                name: {"vault": str(each.vault), "memory": str(each.memory)}
+                for name, each in (known | {target.project: target}).items()
+            }
+            disk.write_private(
+                self.folder / "projects.json", json.dumps({"format": FORMAT, "projects": listed}, indent=2).encode()
+            )
+
+    def of(self, target: Target) -> Path:
+        return self.folder / "projects" / f"{target.project}-{digest(str(target.vault), length=8)}"
+
+
+class Journal:
+    """A second copy of each recent cycle's section of the record, for when the vault loses or garbles one."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def add(self, day: date, number: int, cycle: str, text: str) -> None:
+        disk.write_private(self.folder / f"{day}_{number:06}_{cycle}.md", text.encode())
+
+    def files(self) -> dict[str, Path]:
+        """By cycle id, oldest first."""
+        return {path.stem.rpartition("_")[2]: path for path in sorted(self.folder.glob("*_*_*.md"))}
+
+    def read(self, cycle: str) -> str:
+        return self.files()[cycle].read_text(encoding="utf-8", errors="replace")
+
+    def rewrite(self, change: Callable[[str], str]) -> None:
+        for staged in self.folder.glob("*.new"):
+            staged.unlink()
+        for path in self.files().values():
+            text = path.read_text(encoding="utf-8", errors="replace")
+            if (new := change(text)) != text:
+                disk.write_private(path, new.encode())
+
+    def expire(self, today: date, days: int) -> None:
+        for path in self.files().values():
+            if path.name < str(today - timedelta(days=days)):
+                path.unlink()
+
+    def set_aside(self, today: date) -> None:
+        """Keep the copies, but stop expecting their cycles in the vault."""
+        names = (self.folder.with_name(f"journal-until-{today}-{number}") for number in range(1, 1000))
+        disk.move_aside(self.folder, next(name for name in names if not name.exists()))

@@ -1,0 +1,227 @@
+"""Replace files that someone else may be writing, without losing a write.
+
+No system call replaces a file only if it is unchanged. So the file is exchanged with its replacement, the displaced
+file is kept, and it is read again later: whatever turns up in it is merged into the live file.
+"""
+
+import json
+import secrets
+import stat
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from vaultdream.errors import Unreadable
+from vaultdream.model import FORMAT
+from vaultdream.storage import disk
+from vaultdream.text import diff, forms
+
+MANIFEST = "manifest.json"
+QUIET = 1.0  # Seconds without a write, after which a file is taken to be whole.
+GRACE = 0.1  # Seconds for a writer that opened a file just before the exchange.
+PATIENCE = 5.0
+
+
+@dataclass(frozen=True)
+class Swap:
+    """None stands for a file that does not exist."""
+
+    path: Path
+    before: bytes | None
+    after: bytes | None
+    mtime_ns: int | None = None
+
+
+@dataclass
+class Kept:
+    """A displaced file. What it holds beyond `base` is owed to the live file."""
+
+    name: str
+    path: str
+    base: str  # Bytes as Latin-1, which JSON can carry.
+    staged: str | None
+
+
+class Keeper:
+    """Swaps files through a private folder on their file system, and keeps what it displaces for `seconds`."""
+
+    def __init__(self, folder: Path, seconds: float) -> None:
+        self.folder, self.seconds = folder, seconds
+        self._last_swap = 0.0
+
+    def swap(self, swaps: Sequence[Swap]) -> list[Path]:
+        """Returns the files that were left as they are, because they no longer hold what was read."""
+        if not swaps:
+            return []
+        batch = self.folder / f"{time.time_ns()}-{secrets.token_hex(4)}"
+        disk.make_private_folder(self.folder)
+        if self.folder.name.startswith(".") and not (self.folder / ".gitignore").exists():
+            disk.write_private(self.folder / ".gitignore", b"*\n")
+        disk.make_private_folder(batch)
+        real = [swap.path.resolve() for swap in swaps]
+        for number, swap in enumerate(swaps):
+            if swap.after is not None:
+                disk.write_new(batch / str(number), swap.after, _mode(real[number]), swap.mtime_ns)
+        # Written after the staged files, so that half a staged file is never taken for a displaced one.
+        kept = [
+            Kept(str(at), str(real[at]), swap.before.decode("latin-1"), _text(swap.after))
+            for at, swap in enumerate(swaps)
+            if swap.before is not None
+        ]
+        if kept:
+            _save(batch, kept)
+        left = [
+            swap.path
+            for at, swap in enumerate(swaps)
+            if not _swap(swap, swap.path if swap.after is None else real[at], batch / str(at))
+        ]
+        for folder in {batch, *(path.parent for path in real if path.parent.is_dir())}:
+            disk.sync_folder(folder)
+        if kept:
+            self._last_swap = time.monotonic()
+        else:
+            disk.remove_folder(batch)
+        return left
+
+    def settle(self) -> set[Path]:
+        """Merge late writes into the live files, and expire old copies. Returns the files that are still owed text."""
+        owed: set[Path] = set()
+        for batch in sorted(self.folder.glob("[0-9]*")):
+            try:
+                kept = [Kept(**each) for each in json.loads((batch / MANIFEST).read_bytes())["kept"]]
+            except FileNotFoundError:
+                kept = []  # Cut short before any exchange.
+            except (ValueError, KeyError, TypeError):
+                continue  # Damaged, but it may hold someone's text.
+            bases = [each.base for each in kept]
+            open_debts = {Path(each.path) for each in kept if not self._settle(batch, each)}
+            owed |= open_debts
+            if not open_debts and (not kept or time.time() - int(batch.name.partition("-")[0]) / 1e9 > self.seconds):
+                self._discard(batch)
+            elif bases != [each.base for each in kept]:
+                _save(batch, kept)
+        return owed
+
+    def settle_patiently(self) -> set[Path]:
+        time.sleep(max(0.0, self._last_swap + GRACE - time.monotonic()))
+        deadline = time.monotonic() + PATIENCE
+        while (owed := self.settle()) and time.monotonic() < deadline:
+            time.sleep(QUIET / 4)
+        return owed
+
+    def purge(self) -> None:
+        if not self.settle_patiently():
+            for batch in self.folder.glob("[0-9]*"):
+                self._discard(batch)
+
+    def _discard(self, batch: Path) -> None:
+        (batch / MANIFEST).unlink(missing_ok=True)
+        disk.remove_folder(batch)
+
+    def _settle(self, batch: Path, kept: Kept) -> bool:
+        """Whether nothing is owed. A stale writer may undo a repair, so only a quiet read closes a debt."""
+        path, staged, aside = Path(kept.path), batch / kept.name, batch / f"{kept.name}.aside"
+        source = aside if aside.exists() else staged
+        if source is aside and staged.exists():
+            # The path stood empty: put the new text there, or owe all of the old to whoever has taken it.
+            if (
+                _text(disk.read(path)) != kept.staged
+                and staged.stat().st_nlink == 1
+                and not (path.parent.is_dir() and disk.publish(staged, path))
+            ):
+                kept.base = ""
+                return self._repay(kept, source, then_remove=staged)
+            staged.unlink(missing_ok=True)
+        return self._repay(kept, source)
+
+    def _repay(self, kept: Kept, source: Path, then_remove: Path | None = None) -> bool:
+        path, displaced = Path(kept.path), disk.read(source)
+        if displaced is None or _text(displaced) in (kept.base, kept.staged):
+            return True
+        if not _is_quiet(source):
+            return False
+        live = disk.read(path)
+        merged = _merged(kept.base.encode("latin-1"), displaced, live)
+        if merged != live:
+            self.swap([Swap(path, live, merged)])
+        elif _is_quiet(path):
+            kept.base = displaced.decode("latin-1")
+            if then_remove:
+                then_remove.unlink()
+            return True
+        return False
+
+
+def keeper_for(root: Path, state: Path, seconds: float) -> Keeper:
+    """The kept files go in the private state if a file can be moved there, and else in a hidden folder of `root`."""
+    here, there = _nearest(root), _nearest(state)
+    same_volume = here.stat().st_dev == there.stat().st_dev and _mount(here) == _mount(there)
+    return Keeper(state if same_volume else root / ".vaultdream-kept", seconds)
+
+
+def _swap(swap: Swap, path: Path, staged: Path) -> bool:
+    if swap.before is None:
+        disk.make_folder(path.parent)
+        return disk.publish(staged, path)
+    if disk.read(path) != swap.before:  # This makes a race rare. The rest makes it harmless.
+        return False
+    if swap.after is None:
+        return disk.move_aside(path, staged)
+    try:
+        if disk.patiently(lambda: disk.exchange(staged, path)):
+            return True
+    except FileNotFoundError:
+        return False
+    return disk.move_aside(path, staged.with_suffix(".aside")) and disk.publish(staged, path)
+
+
+def _merged(base: bytes, displaced: bytes, live: bytes | None) -> bytes | None:
+    """A displaced file that is empty was caught between a writer's truncation and its write: it deletes nothing."""
+    if live is None or not displaced.strip():
+        return displaced if live is None and displaced.strip() else live
+    with suppress(Unreadable, UnicodeEncodeError):
+        lines, form = forms.decode(live)
+        merged = diff.merge(forms.decode(base)[0], forms.decode(displaced)[0], lines, once=True)
+        return forms.encode(merged, form)
+    base_lines, other, own = (tuple(data.decode("latin-1").split("\n")) for data in (base, displaced, live))
+    return "\n".join(diff.merge(base_lines, other, own, once=True)).encode("latin-1")
+
+
+def _save(batch: Path, kept: list[Kept]) -> None:
+    disk.write_private(batch / MANIFEST, json.dumps({"format": FORMAT, "kept": [vars(each) for each in kept]}).encode())
+
+
+def _text(data: bytes | None) -> str | None:
+    return None if data is None else data.decode("latin-1")
+
+
+def _mode(path: Path) -> int | None:
+    """An exchange does not carry permissions over."""
+    try:
+        return stat.S_IMODE(path.stat().st_mode)
+    except OSError:
+        return None
+
+
+def _is_quiet(path: Path) -> bool:
+    try:
+        return abs(time.time() - path.stat().st_mtime) >= QUIET
+    except FileNotFoundError:
+        return True
+
+
+def _nearest(path: Path) -> Path:
+    return next(each for each in (path, *path.parents) if each.exists()).resolve()
+
+
+def _mount(path: Path) -> str:
+    """A bind mount shares its device with its source, and still no file can be moved across it."""
+    return max((point for point in _mount_points() if path.is_relative_to(point)), key=len, default="")
+
+
+def _mount_points() -> Iterator[str]:
+    with suppress(OSError):
+        for line in Path("/proc/self/mounts").read_text(errors="replace").splitlines():
+            yield line.split()[1].replace("\\040", " ")

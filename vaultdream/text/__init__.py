@@ -1,0 +1,1 @@
+"""Reading and writing Markdown as lines. Nothing here re-renders a document."""

@@ -1,0 +1,16 @@
+"""File names that sync services make."""
+
+import re
+
+CONFLICT = re.compile(r"(?i)\.sync-conflict-\d{8}-\d{6}|\([^()]{0,80}conflicted copy[^()]{0,80}\)")
+PLACEHOLDER = re.compile(r"(?i)((?:.*/)?)\.([^/]+\.md)\.icloud$")
+
+
+def is_conflict_copy(name: str) -> bool:
+    return bool(CONFLICT.search(name))
+
+
+def stands_in_for(path: str) -> str:
+    """The note that iCloud has evicted and left this stub for, if it is one."""
+    match = PLACEHOLDER.match(path) if path.endswith(".icloud") else None
+    return match[1] + match[2] if match else ""

@@ -1,0 +1,177 @@
+"""What a sentence, label or heading says about itself: finished, still in force, or neither."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from vaultdream.text import languages
+from vaultdream.text.languages import Hit
+from vaultdream.text.words import CJK, LINK_TARGET, WORD, blank_code, nfc, words
+
+Spoken = frozenset[str]
+
+HASH = re.compile(r"(?<![\w/#.-])(?=[a-f]{0,39}\d)(?=\d{0,39}[a-f])(?:[0-9a-f]{7,12}|[0-9a-f]{40})(?![\w-])")
+PULL_REQUEST = re.compile(r"(?i)\b(?:PRs?|MR|pull request) ?\(?[#!]?\d|\(#\d++\)")
+TEST_COUNT = re.compile(
+    r"(?i)\b\d{1,6}+\+? (?:[\w-]{1,20}+ ){0,3}(?:tests?|commits)\b|\b\d{1,6}+/\d{1,6}+ (?:tests?|pass|green)"
+    r"|\b\d{1,6}+ (?:passed|passing|failed|skipped|files changed)\b|\+\d{1,6}+ ?/ ?[-−]\d"
+)
+FULL_DATE = re.compile(r"\b20\d\d-\d\d-\d\d\b")
+PATH = re.compile(r"(?<![\w./-])[\w.-]{1,200}+(?:/[\w.-]{1,200}+){2,}+|\b[A-Za-z0-9]{1,60}+(?:_[A-Za-z0-9]{1,60}+)++")
+LEAD_IN = re.compile(
+    r"\W{0,4}?(?:\*\*|__)(?P<bold>[^*\n]{1,160}+)(?:\*\*|__)\s*+[:：—–-]?\s*+"
+    r"|(?P<bare>[^\W\d][\w ()/'-]{0,30}+)(?::\s++|:$|：)"
+)
+OPEN_BOX = re.compile(r"\[[ /]\]")
+TICK = re.compile(r"[✅✔✓☑]|^\[[xX]\]")
+CAUTION = re.compile("[⚠🚨❌🚧⏳🔴⛔❗]")
+SHOUTED_RULE = re.compile(r"\b(?:NEVER|ALWAYS|MUST NOT|DO NOT|DON'T|POLICY|RULE)\b")
+SEPARATOR = r"[—–:：(（)）\[\],;|/*✅✔✓☑→.!]|\s-|-\s"
+LIVE = ("rule", "open", "dead_end")
+
+
+class Reading(NamedTuple):
+    words: tuple[str, ...]
+    hits: tuple[Hit, ...]
+
+    def has(self, *kinds: str) -> bool:
+        return any(hit.kind in kinds for hit in self.hits)
+
+    def starts(self, *kinds: str) -> bool:
+        return any(hit.kind in kinds and hit.start == 0 for hit in self.hits)
+
+    def is_just(self, kind: str) -> bool:
+        return Hit(kind, 0, len(self.words)) in self.hits
+
+
+class Marker(NamedTuple):
+    word: str
+    start: int
+    end: int
+    shelved: bool
+
+
+@lru_cache(maxsize=50_000)
+def read(text: str, spoken: Spoken) -> Reading:
+    """Code, paths and identifiers hold no cues: `never_retry` is a name, not a rule."""
+    found = tuple(words(PATH.sub(" x ", LINK_TARGET.sub(r"\1", blank_code(text, "x")))))
+    return Reading(found, tuple(languages.hits(found, spoken)))
+
+
+def lead_in(text: str) -> tuple[str, str]:
+    """The label that opens a block, bold or before a colon, and the text after it."""
+    match = LEAD_IN.match(text)
+    return ((match["bold"] or match["bare"]).strip(" :："), text[match.end() :]) if match else ("", text)
+
+
+def in_force(text: str, spoken: Spoken) -> str:
+    """Why a sentence has to stay, if it says so itself: "rule", "open" or "dead_end"."""
+    reading = read(text, spoken)
+    if SHOUTED_RULE.search(text) or CAUTION.search(text):
+        return "rule"
+    if OPEN_BOX.match(text):
+        return "open"
+    for hit in reading.hits:
+        if hit.kind in LIVE and not _only_describes(reading, hit, spoken):
+            return hit.kind
+    rest = read(lead_in(text)[1], spoken)
+    return "rule" if rest.starts("order") and not _verbs(rest, spoken)[0] and len(rest.words) > 2 else ""
+
+
+def is_live_label(label: str, spoken: Spoken) -> bool:
+    reading = read(label, spoken)
+    return reading.has(*LIVE) or bool(CAUTION.search(label)) or (len(reading.words) <= 8 and reading.has("live_label"))
+
+
+def is_story_label(label: str, spoken: Spoken, kind: str = "story_label") -> bool:
+    reading = read(re.split(r"[(（—:]", label)[0], spoken)
+    covered = {at for hit in reading.hits if hit.kind == kind for at in range(hit.start, hit.end)}
+    return bool(covered) and 2 * len(covered) >= sum(not word.isdigit() for word in reading.words)
+
+
+@lru_cache(maxsize=50_000)
+def storyness(text: str, spoken: Spoken) -> float:
+    """Above zero, a sentence reads like an account of what happened; below, like a statement of how things are."""
+    reading = read(text, spoken)
+    past, present = _verbs(reading, spoken)
+    opening = read(lead_in(text)[1], spoken)
+    return (
+        min(past, 2)
+        + 1.0 * (bool(opening.words) and _is_past(opening, 0, spoken))
+        + 1.5 * bool(HASH.search(text))
+        + 1.5 * bool(TEST_COUNT.search(text))
+        + 1.0 * bool(PULL_REQUEST.search(text))
+        + 1.0 * bool(TICK.search(text))
+        + 0.5 * bool(FULL_DATE.search(text))
+        - min(present, 2)
+        - 0.5 * reading.has("general")
+    )
+
+
+def marker(title: str, spoken: Spoken) -> Marker | None:
+    """The word by which a title says that its work is over, if it says so without reserve."""
+    title = nfc(title)
+    masked = blank_code(title, "x")
+    places = list(WORD.finditer(masked))
+    found = [place[0].lower() for place in places]
+    every = list(languages.hits(found, spoken | languages.spoken_by_markers(found)))
+    for hit in sorted((hit for hit in every if hit.kind in ("done", "shelved")), key=lambda hit: hit.start - hit.end):
+        start, end = places[hit.start].start(), places[hit.end - 1].end()
+        if _stands_alone(masked, start, end):
+            reserved = any(each.kind in ("open", "dead_end") and each[1:] != hit[1:] for each in every) or _qualified(
+                masked, start, end, spoken
+            )
+            return None if reserved else Marker(title[start:end].upper(), start, end, hit.kind == "shelved")
+    return None
+
+
+def _stands_alone(title: str, start: int, end: int) -> bool:
+    """A marker is set off from the title, unlike the words in "fixed seed" or "complete rewrite"."""
+    before, word, after = title[:start], title[start:end], title[end:]
+    if before.endswith(("-", "_")) or after.startswith("_") or re.match(r"-\w", after):
+        return False
+    closes = re.match(
+        rf"\s*+(?:$|{SEPARATOR}|\+|[#v]?\d|(?i:in|on|by|via|at|as of|am|le|el|em)\b|[A-Z][a-z]{{2,8}}\.? \d)", after
+    )
+    if re.match(f"[{CJK}]", word):
+        return bool(closes)
+    return bool(closes) or (word.isupper() and not title.isupper())
+
+
+def _qualified(title: str, start: int, end: int, spoken: Spoken) -> bool:
+    """Only the marker's own clause and what follows count: "Export does not finish — FIXED" is finished."""
+    own = re.split(r"[—–(（]|\s-\s|: ", title[:start])[-1]
+    near = " ".join(own.split()[-3:]) + title[start:]
+    after_colon = title[end:].lstrip("* ").startswith((":", "：")) and not own.strip("* ✅")
+    near = own + title[start:end] + "".join(re.findall(r"\([^()]{0,200}+\)$", title[end:])) if after_colon else near
+    fraction = any(
+        int(part) < int(whole)
+        for part, whole in re.findall(r"(?<![\d/-])(\d{1,3}) ?(?:/|of) ?(\d{1,3})(?![\d/])", near)
+    )
+    percent = any(share != "100" for share in re.findall(r"(\d{1,3}) ?%", near))
+    return (
+        fraction
+        or percent
+        or "?" in near
+        or read(near, spoken | languages.spoken_by_markers(words(near))).has("qualifier")
+    )
+
+
+def _only_describes(reading: Reading, hit: Hit, spoken: Spoken) -> bool:
+    """In "it was never called", `never` tells what happened."""
+    adverb = reading.words[hit.start] in ("never", "always") and hit.end < len(reading.words)
+    return adverb and hit.start > 0 and _is_past(reading, hit.end, spoken) and not _verbs(reading, spoken)[1]
+
+
+def _verbs(reading: Reading, spoken: Spoken) -> tuple[int, int]:
+    """How many verbs are in the past and in the present. "Is stored" is present."""
+    present = {hit.start for hit in reading.hits if hit.kind == "present"}
+    passive = {at + step for at in present for step in (1, 2)}
+    passive |= {at + 1 for at, word in enumerate(reading.words) if word in ("a", "an", "the", "be")}
+    return sum(_is_past(reading, at, spoken) for at in range(len(reading.words)) if at not in passive), len(present)
+
+
+def _is_past(reading: Reading, at: int, spoken: Spoken) -> bool:
+    word = reading.words[at]
+    regular = len(word) > 4 and word.endswith(languages.past_endings(spoken)) and not word.endswith("eed")
+    return regular or Hit("past", at, at + 1) in reading.hits or Hit("past", at, at + 2) in reading.hits

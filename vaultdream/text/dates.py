@@ -1,0 +1,121 @@
+"""Calendar days in text. A spelling that could be two different days is no day at all."""
+
+import calendar
+import re
+from collections.abc import Collection, Iterator
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from vaultdream.text.languages import MONTHS
+from vaultdream.text.words import blank_code
+
+MONTH = "|".join(sorted(map(re.escape, MONTHS), key=len, reverse=True))
+YEAR, ORDINAL = r"(?:19|20)\d\d", r"(?:st|nd|rd|th|er|\.)?"
+SPELLINGS = [
+    rf"(?<![\d.])(?P<y>{YEAR})([-/.])(?P<m>\d\d?)\2(?P<d>\d\d?)(?:(?:/|–|\.\.)(?P<until>\d\d)(?![\d-]))?(?!\d)",
+    rf"(?P<y>{YEAR}) ?[年년] ?(?P<m>\d\d?) ?[月월] ?(?P<d>\d\d?) ?[日일]",
+    r"(?<![\w.#-])(?P<y>20[2-9]\d)(?P<m>[01]\d)(?P<d>[0-3]\d)(?![^\W_T])",
+    rf"(?<![\w./-])(?P<a>\d\d?)([-/.])(?P<b>\d\d?)\2(?P<y>{YEAR})(?![\w/-])",
+    rf"\b(?P<name>{MONTH})\.? (?P<d>\d\d?){ORDINAL}(?:[-–](?P<until>\d\d?))?,? (?P<y>{YEAR})\b",
+    rf"(?<![\w#.])(?:\d\d?[-–])?(?P<d>\d\d?){ORDINAL}[ -](?:de |of )?(?P<name>{MONTH})\.?,?[ -](?:de )?(?P<y>{YEAR})\b",
+    rf"\b(?P<name>{MONTH})\.? (?:de )?(?P<y>{YEAR})\b",
+    rf"\b(?P<name>{MONTH})\.? (?P<d>\d\d?)(?:st|nd|rd|th)?(?:[-–](?P<until>\d\d?))?(?![\w%]|[.:,]\d)",
+    rf"(?<![\w#.])(?P<d>\d\d?){ORDINAL} (?:de |of )?(?P<name>{MONTH})\b",
+    r"(?<!\d)(?P<m>\d\d?) ?[月월] ?(?P<d>\d\d?) ?[日일]",
+]
+PATTERNS = [re.compile(spelling, re.I) for spelling in SPELLINGS]
+ISO = PATTERNS[0]
+SHORT = re.compile(r"(?:^|(?<=[(（]))(?P<a>\d\d?)[./-](?P<b>\d\d?)(?![\w%]|[./-]\d)")
+HAS_MONTH = re.compile(rf"(?i)\b(?:{MONTH})\b")
+NEAR = timedelta(days=14)
+
+
+class Found(NamedTuple):
+    """A day and where it stands. For a whole month it is the last day, and not `exact`."""
+
+    day: date
+    start: int
+    end: int
+    exact: bool = True
+
+
+def find(text: str, written: date, nearby: Collection[date] = ()) -> list[Found]:
+    """The days in `text`, in order. `nearby` are the note's full dates, which settle a missing year or order."""
+    if not any(map(str.isdigit, text)):
+        return []
+    text, found = blank_code(text), []
+    has_month = bool(HAS_MONTH.search(text))
+    for pattern in PATTERNS:
+        if "name" in pattern.groupindex and not has_month:
+            continue
+        new = [day for match in pattern.finditer(text) for day in _read(match, written, nearby)]
+        if new:
+            letters = list(text)
+            for day in new:
+                letters[day.start : day.end] = "_" * (day.end - day.start)
+            text = "".join(letters)
+        found += new
+    return sorted(found, key=lambda day: day.start)
+
+
+def in_heading(text: str, written: date, nearby: Collection[date] = ()) -> list[Found]:
+    """Also `4.27` and `08-07`, where a full date in the note is close to exactly one reading."""
+    if found := find(text, written, nearby):
+        return found
+    for match in SHORT.finditer(text):
+        a, b = int(match["a"]), int(match["b"])
+        readings = {
+            day
+            for near in nearby
+            for m, d in ((a, b), (b, a))
+            for day in _valid(near.year, m, d)
+            if abs(day - near) <= NEAR
+        }
+        if len(readings) == 1 and len(match["b"]) == 2:
+            return [Found(readings.pop(), *match.span())]
+    return []
+
+
+def without(text: str, written: date) -> str:
+    for found in reversed(find(text, written)):
+        text = text[: found.start] + text[found.end :]
+    return text
+
+
+def full_dates(text: str) -> frozenset[date]:
+    return frozenset(
+        day for match in ISO.finditer(text) for day in _valid(int(match["y"]), int(match["m"]), int(match["d"]))
+    )
+
+
+def _read(match: re.Match[str], written: date, nearby: Collection[date]) -> list[Found]:
+    parts = match.groupdict()
+    if "a" in parts:
+        a, b, year = int(parts["a"]), int(parts["b"]), int(parts["y"])
+        readings = {*_valid(year, b, a), *(() if match[2] == "." else _valid(year, a, b))}
+        return [Found(readings.pop(), *match.span())] if len(readings) == 1 else []
+    name = parts.get("name")
+    if name and (
+        name.lower() not in MONTHS or (not parts.get("y") and name.islower() and (len(name) <= 4 or name == "march"))
+    ):
+        return []  # "may 3" and "2 sets" are not dates.
+    month = MONTHS[name.lower()] if name else int(parts["m"])
+    if not parts.get("d"):
+        year = int(parts["y"])
+        return [Found(date(year, month, calendar.monthrange(year, month)[1]), *match.span(), exact=False)]
+    day = max(int(parts["d"]), int(parts.get("until") or 0))
+    if parts.get("y"):
+        return [Found(found, *match.span()) for found in _valid(int(parts["y"]), month, day)]
+    anchor = min(max(nearby, default=written) + timedelta(days=90), written)
+    earlier = [
+        found
+        for year in (anchor.year, anchor.year - 1)
+        for found in _valid(year, month, day)
+        if found <= anchor + timedelta(days=31)
+    ]
+    return [Found(found, *match.span()) for found in earlier[:1]]
+
+
+def _valid(year: int, month: int, day: int) -> Iterator[date]:
+    if 1 <= month <= 12 and 1 <= day <= calendar.monthrange(year, month)[1]:
+        yield date(year, month, day)

@@ -1,0 +1,130 @@
+"""Make an agent's Markdown safe to put in a vault: it reads the same, but nothing in it acts.
+
+The result has the same lines as the source, plus one where a fence was left open.
+"""
+
+import re
+import textwrap
+from collections.abc import Callable
+
+from vaultdream.model import Lines
+from vaultdream.text import blocks, links
+from vaultdream.text.links import Link
+
+LinkTo = Callable[[Link], str | None]
+"""The wikilink target that a link should have in the vault, if it should stay a link."""
+
+# Templater and Dataview read inside code, where a backslash would show. An invisible word joiner stops them.
+JOINER = "\u2060"
+ACTS_EVEN_IN_CODE = re.compile(r"<(?=\\*+%|!-- vaultdream)")
+CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f\x85\u2028\u2029\ufeff]")
+PLAIN_LANGUAGES = frozenset(
+    "bash c cpp cs csharp css diff dockerfile go html ini java javascript js json jsx julia kotlin lua make markdown "
+    "php powershell py python r ruby rust sh shell sql swift text toml ts tsx typescript xml yaml yml zig zsh".split()
+)
+OPENING_FENCE = re.compile(r"(`{3,}+|~{3,}+).*")
+INLINE = re.compile(
+    rf"""(?P<escaped>\\[!-/:-@\[-`{{-~])
+    | (?P<ticks>`++)
+    | (?P<bang>!?)(?:{links.WIKILINK}|{links.MARKDOWN_LINK})
+    | (?P<address>https?://[\w./?=:+~@,;*'()-]++(?:(?:\#|&(?!\#?\w{{1,32}};)|%(?!%))[\w./?=:+~@,;*'()-]*+)*+)
+    | (?P<active>[\[<$] | (?<=%)% | %(?=%) | &(?=\#?\w{{1,32}};) | (?<=:):(?=\s) | :(?=//) | \^(?=[\w-]++[ \t]*+$)
+        | (?<![^\W_])\#(?![\s\#]|$|\d++(?:[\s.,;:)'!?]|$)))""",
+    re.X | re.M,
+)
+SAFE_URL = re.compile(r"https?://[^\s<>`\\\[\]$|\"]++$")
+CELL_BAR = re.compile(r"(?<!\\)\|")
+
+
+def no_links(_: Link) -> None:
+    return None
+
+
+def disarm(lines: Lines, link_to: LinkTo = no_links) -> Lines:
+    result = [_printable(line) for line in lines]
+    in_table = False
+    for token in blocks.tokens(result, html=False):
+        start, end = token.map or (0, 0)
+        in_table = token.type == "table_open" or (in_table and token.type != "table_close")
+        if token.type == "tr_open":
+            cells = CELL_BAR.split(result[start])
+            result[start] = "|".join(CELL_BAR.sub(r"\\|", _inline(cell, link_to)) for cell in cells)
+        elif token.type == "inline" and not in_table:
+            result[start:end] = _inline("\n".join(result[start:end]), link_to).split("\n")
+        elif token.type in ("fence", "code_block"):
+            _disarm_code(result, start, token.content, token.markup, token.info)
+            if token.markup and token.level == 0 and end - start < token.content.count("\n") + 2:
+                result.append(token.markup)
+    return tuple(ACTS_EVEN_IN_CODE.sub("<" + JOINER, line).rstrip() for line in result)
+
+
+def quoted(lines: Lines, link_to: LinkTo = no_links) -> Lines:
+    """A passage for the inside of a callout, where headings become bold so that they stay out of the outline."""
+    result = textwrap.dedent("\n".join(map(_printable, lines))).strip("\n").split("\n")
+    for block in reversed(list(blocks.parse(tuple(result)).walk())):
+        if block.level:
+            prose_follows = block.body == len(result) or re.match(r"$|[^\W\d]|\*\*", result[block.body])
+            title = block.title.replace("**", "")
+            result[block.start : block.body] = [f"**{title}**" if title else "", *[""] * (not prose_follows)]
+    # The callout's title is a paragraph, and only prose may follow a paragraph without a gap.
+    return disarm(tuple(result if re.match(r"[^\W\d]|\*\*", result[0]) else ["", *result]), link_to)
+
+
+def inline(text: str, link_to: LinkTo = no_links) -> str:
+    """Text for the middle of a line."""
+    return ACTS_EVEN_IN_CODE.sub("<" + JOINER, _inline(" ".join(_printable(text).split()), link_to)).removesuffix("\\")
+
+
+def label(text: str) -> str:
+    """Text for a wikilink's label, which has no escapes."""
+    text = " ".join(_printable(text).translate(str.maketrans("[]|<>", "()¦‹›", "`\\")).replace("**", "").split())
+    return text.replace("%%", f"%{JOINER}%").replace("$", "＄") or "…"
+
+
+def _printable(line: str) -> str:
+    text = CONTROL.sub("\ufffd", line.rstrip("\r"))
+    # Tab stops would shift behind the `> ` of a callout.
+    return re.sub(r"^[ \t>*+\d.)-]*+", lambda lead: lead[0].expandtabs(4), text) if "\t" in text else text
+
+
+def _disarm_code(lines: list[str], start: int, content: str, fence: str, language: str) -> None:
+    if fence and language.strip() and language.strip().lower() not in PLAIN_LANGUAGES:
+        lines[start] = OPENING_FENCE.sub(r"\1text", lines[start])
+    if content.lstrip().startswith(("=", "$=")):
+        first = next(at for at in range(start + bool(fence), len(lines)) if "=" in lines[at])
+        lines[first] = re.sub(r"\$?=", JOINER + r"\g<0>", lines[first], count=1)
+
+
+def _inline(text: str, link_to: LinkTo) -> str:
+    pieces, at = [], 0
+    unmatched: set[str] = set()
+    while match := INLINE.search(text, at):
+        pieces.append(text[at : match.start()])
+        at = match.end()
+        if ticks := match["ticks"]:
+            close = None if ticks in unmatched else re.compile(rf"(?<!`){ticks}(?!`)").search(text, at)
+            if close:
+                code = text[at : close.start()]
+                pieces.append(ticks + (JOINER if code.lstrip(" \n>").startswith(("=", "$=")) else "") + code + ticks)
+                at = close.end()
+            else:
+                unmatched.add(ticks)
+                pieces.append("\\`" * len(ticks))
+        elif match["bang"] is not None:
+            written = _link(match, link_to)
+            # What is not kept as a link loses its first bracket, and the rest is read as text.
+            pieces.append("\\!" * len(match["bang"]) + written if written else match["bang"] + "\\[")
+            at = at if written else match.end("bang") + 1
+        else:
+            pieces.append("\\" + match[0] if match["active"] else match[0])
+    return "".join(pieces) + text[at:]
+
+
+def _link(match: re.Match[str], link_to: LinkTo) -> str:
+    if match["url"] and SAFE_URL.match(match["url"]) and "%%" not in match["url"] and len(match["label"]) > 1:
+        text = _inline(match["label"].replace("[", "(").replace("]", ")"), no_links).removesuffix("\\")
+        return f"[{text}]({match['url']})"
+    source = match[0][len(match["bang"]) :]
+    link = next(links.find(source), None)
+    target = link_to(link) if link and link.end - link.start == len(source) else None
+    return f"[[{target}|{label(link.label)}]]" if link and target else ""

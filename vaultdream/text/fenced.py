@@ -1,0 +1,26 @@
+"""The inert, exact form in which the record holds text: any line goes in, and the same line comes out."""
+
+import re
+
+from vaultdream.model import Lines
+
+MARK = "\u241b"
+# Trailing space is marked too, because editors and formatters trim it.
+UNSAFE = re.compile(rf"[\x00-\x08\x0a-\x1f\x7f\x85\u2028\u2029\ufeff{MARK}]|\s\Z")
+MARKED = re.compile(rf"(?:{MARK}[0-9a-f]{{2}})++")
+TEMPLATER = re.compile(r"<(?=\\*+%)")
+ESCAPED_TEMPLATER = re.compile(r"<\\(?=\\*+%)")
+
+
+def escape(line: str) -> str:
+    marked = UNSAFE.sub(lambda match: "".join(f"{MARK}{byte:02x}" for byte in match[0].encode()), line)
+    return TEMPLATER.sub(r"<\\", marked)
+
+
+def unescape(line: str) -> str:
+    line = ESCAPED_TEMPLATER.sub("<", line)
+    return MARKED.sub(lambda match: bytes.fromhex(match[0].replace(MARK, "")).decode(errors="replace"), line)
+
+
+def fence_for(lines: Lines) -> str:
+    return "`" * max([3, *(len(run) + 1 for line in lines if "```" in line for run in re.findall("`+", line))])

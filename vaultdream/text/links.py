@@ -1,0 +1,111 @@
+"""Links between notes. Agents link by path, by file stem and by the `name:` property."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from vaultdream.text.words import blank_code, nfc, words
+
+WIKILINK = (
+    r"\[\[(?P<page>[^\[\]|#\n]{0,300}+)(?:\#(?P<anchor>[^\[\]|\n]{0,300}+))?(?:\|(?P<alias>[^\[\]\n]{0,300}+))?\]\]"
+)
+MARKDOWN_LINK = (
+    r"\[(?P<label>(?:[^\[\]\n]|\[[^\[\]\n]{0,100}+\]){0,300}+)\]"
+    r"\((?P<url><[^<>\n]{1,500}+>|(?:[^()\n]|\([^()\n]{0,100}+\)){1,1000}+)\)"
+)
+LINK = re.compile(rf"(?<!\\)(?:{WIKILINK}|{MARKDOWN_LINK})")
+FILE_NAME = re.compile(r"(?<![\w.%/+@-])[\w.%/+@-]{1,300}\.md\b")
+SCHEME = re.compile(r"[A-Za-z][\w+.-]{0,20}:|/|~")
+
+
+class Link(NamedTuple):
+    start: int
+    end: int
+    target: str
+    label: str
+    wiki: bool
+    anchor: str = ""
+
+    @classmethod
+    def of(cls, match: re.Match[str], text: str) -> "Link":
+        def part(name: str) -> str:
+            return text[match.start(name) : match.end(name)].strip() if match[name] else ""
+
+        if match["url"] is None:
+            page = part("page").rstrip("\\")
+            return cls(
+                *match.span(),
+                page,
+                part("alias") or text[match.start() + 2 : match.end() - 2],
+                True,
+                part("anchor").rstrip("\\"),
+            )
+        url = part("url").split(' "')[0].strip("<> ")
+        return cls(*match.span(), unquote(url.split("#")[0]), part("label"), False)
+
+
+def find(text: str) -> Iterator[Link]:
+    """The links outside code spans."""
+    if "[" in text:
+        for match in LINK.finditer(blank_code(text)):
+            yield Link.of(match, text)
+
+
+def to(path: str, label: str, source: str = "") -> str:
+    """A Markdown link from the note at `source`."""
+    target = posixpath.relpath(f"/{path}", posixpath.dirname(f"/{source}"))
+    target = target.replace("%", "%25").replace("#", "%23").replace("<", "%3C").replace(">", "%3E")
+    label = label.replace("[", "(").replace("]", ")")
+    return f"[{label}](<{target}>)" if re.search(r"[\s()]", target) else f"[{label}]({target})"
+
+
+def local_path(link: Link, source: str) -> str | None:
+    """The note that a Markdown link names, if it stays inside the memory folder."""
+    if link.wiki or SCHEME.match(link.target) or not link.target.lower().endswith(".md"):
+        return None
+    path = posixpath.normpath(posixpath.join(posixpath.dirname(source), link.target.replace("\\", "/")))
+    return None if path.startswith("../") else path
+
+
+def stem(path: str) -> str:
+    return posixpath.splitext(posixpath.basename(path))[0]
+
+
+class Resolver:
+    """Finds the note that a link means, given each note's path and `name:`."""
+
+    def __init__(self, names: Mapping[str, str]) -> None:
+        paths = sorted(names, key=lambda path: (path.count("/"), path), reverse=True)  # The shallowest wins.
+        self._paths = {nfc(path): path for path in paths}
+        self._exact = {names[path]: path for path in paths if names[path]}
+        self._exact |= {nfc(handle): path for path in paths for handle in (stem(path), path[:-3])}
+        self._loose = {_loose(handle): path for handle, path in self._exact.items() if _loose(handle)}
+
+    def resolve(self, link: Link, source: str, exact: bool = False) -> str | None:
+        """With `exact`, only a spelling that an agent could follow without guessing."""
+        if link.wiki:
+            handle = nfc(link.target).removesuffix(".md")
+            return self._exact.get(handle) or (None if exact else self._loose.get(_loose(handle)))
+        path = local_path(link, source)
+        if path is None:
+            return None
+        found = self._paths.get(nfc(path)) or self._paths.get(nfc(link.target))
+        return found or (None if exact else self._loose.get(_loose(path[:-3])))
+
+    def mentioned(self, lines: Iterable[str], source: str) -> Iterator[str]:
+        """The notes that the text links to, or names by file, as in "see `memory/cron.md`"."""
+        for line in lines:
+            for link in find(line):
+                if path := self.resolve(link, source, exact=True):
+                    yield path
+            for name in FILE_NAME.findall(nfc(line)) if ".md" in line else ():
+                beside = posixpath.normpath(posixpath.join(posixpath.dirname(source), name))
+                spellings = (beside, name, name.rpartition("memory/")[2])
+                if path := next((self._paths[each] for each in spellings if each in self._paths), None):
+                    yield path
+
+
+def _loose(handle: str) -> str:
+    return "-".join(words(handle))

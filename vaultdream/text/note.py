@@ -1,0 +1,169 @@
+"""One memory file with all that can be read from it. Each part is worked out on first use."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+from fnmatch import fnmatchcase
+from functools import cached_property
+
+from vaultdream.model import File, Lines, Settings
+from vaultdream.text import blocks, dates, header, languages, links, secrets
+from vaultdream.text.blocks import Block
+from vaultdream.text.words import blank_code, flat, nfc, plain, words
+
+INDEX = "MEMORY.md"
+KEEP = re.compile(r"(?i)<!--\s*+keep\s*+-->")
+KIND_IN_NAME = re.compile(r"(feedback|user|reference)(?:$|[_ -])")
+
+
+def index_path(paths: Iterable[str]) -> str:
+    return min((path for path in paths if path.lower() == INDEX.lower()), default=INDEX)
+
+
+@dataclass(frozen=True, eq=False)
+class Note:
+    file: File
+    settings: Settings = Settings()
+    forgotten: frozenset[str] = frozenset()
+
+    @property
+    def path(self) -> str:
+        return self.file.path
+
+    @property
+    def lines(self) -> Lines:
+        return self.file.lines
+
+    @property
+    def is_index(self) -> bool:
+        return self.path.lower() == INDEX.lower()
+
+    @cached_property
+    def properties(self) -> dict[str, str]:
+        return header.properties(self.lines)
+
+    @cached_property
+    def root(self) -> Block:
+        return blocks.parse(self.lines, header.find(self.lines).stop)
+
+    @cached_property
+    def top(self) -> Block:
+        """The section that stands for the whole note: its only top heading, if it has one."""
+        only = self.root.children[0] if len(self.root.children) == 1 else None
+        return only if only and only.level == 1 else self.root
+
+    @cached_property
+    def title(self) -> str:
+        name = self.properties.get("name", "")
+        heading = self.root.sections[0] if self.root.sections else None
+        if " " not in name and heading and heading.level == 1:
+            return plain(heading.title)
+        return name or links.stem(self.path)
+
+    @property
+    def description(self) -> str:
+        return self.properties.get("description", "")
+
+    @cached_property
+    def kind(self) -> str:
+        """The note's `type`. Without one, the prefix that agents give such files."""
+        in_name = KIND_IN_NAME.match(links.stem(self.path).lower())
+        return self.properties.get("type", "").lower().split(" #")[0] or (in_name[1] if in_name else "")
+
+    @property
+    def is_rule(self) -> bool:
+        return self.kind in ("feedback", "user")
+
+    @property
+    def is_timeless(self) -> bool:
+        """Nothing in it gets less true with age."""
+        return self.is_rule or self.kind == "reference"
+
+    @cached_property
+    def pinned(self) -> bool:
+        # `team/` is shared with other people, who have no part in this vault.
+        by_place = self._matches((*self.settings.pinned, "team/*"))
+        return by_place or self.file.read_only or header.is_true(self.properties.get("pinned", ""))
+
+    @cached_property
+    def private(self) -> bool:
+        marked = header.is_true(self.properties.get("private", ""))
+        return marked or self._matches(self.settings.private) or self.holds_credentials
+
+    @cached_property
+    def holds_credentials(self) -> bool:
+        """Patterns miss some secrets, so such a note is private until the user says otherwise."""
+        if secrets.TOKEN.search(self.path.replace("_", " ", 1)) or secrets.TOKEN.search(self.path):
+            return True
+        if self.is_index or "private" in self.properties or self._matches(self.settings.not_private):
+            return False
+        labels = (links.stem(self.path), self.properties.get("name", ""), self.description)
+        return any(map(secrets.holds_credentials, labels))
+
+    @cached_property
+    def shown(self) -> Lines:
+        """The note as the vault may hold it, line for line."""
+        return secrets.redact(self.lines, self.forgotten)
+
+    @cached_property
+    def hidden(self) -> frozenset[int]:
+        """Lines that the vault cannot hold, and that therefore never leave."""
+        return frozenset(
+            at for at, (line, shown) in enumerate(zip(self.lines, self.shown, strict=True)) if line != shown
+        )
+
+    @cached_property
+    def kept(self) -> frozenset[int]:
+        """Lines under `<!-- keep -->`: the block after the mark, or the one whose line it shares."""
+        marks = {at for at, line in enumerate(self.lines) if "<!--" in line and KEEP.search(blank_code(line))}
+        if not marks:
+            return frozenset()
+        starts = {block.start: block for block in self.root.walk() if block is not self.root}
+        kept = set(marks)
+        for at in marks:
+            first = at + (not KEEP.sub("", self.lines[at]).strip())
+            first = next((line for line in range(first, len(self.lines)) if self.lines[line].strip()), at)
+            kept.update(range(first, starts[first].end if first in starts else first + 1))
+        return frozenset(kept)
+
+    @cached_property
+    def days(self) -> frozenset[date]:
+        return dates.full_dates("\n".join((self.path, *self.lines[self.root.start :])))
+
+    @cached_property
+    def spoken(self) -> frozenset[str]:
+        return languages.spoken_in(words("\n".join(self.lines)))
+
+    @cached_property
+    def prose(self) -> Lines:
+        """The lines with code blocks and comments blanked."""
+        lines = list(self.lines)
+        for block in self.root.walk():
+            if block.kind == "code" or (block.kind == "html" and lines[block.start].lstrip().startswith("<!--")):
+                lines[block.start : block.end] = [""] * (block.end - block.start)
+        return tuple(lines)
+
+    def reveal(self, shown: Lines) -> Lines:
+        """Redacted text with this note's own hidden lines put back, in their order."""
+        real: dict[str, list[str]] = {self.shown[at]: [] for at in self.hidden}
+        for line, as_shown in zip(reversed(self.lines), reversed(self.shown), strict=True):
+            real.get(as_shown, []).append(line)
+        return tuple(real[line].pop() if real.get(line) else line for line in shown)
+
+    def text(self, block: Block) -> str:
+        """A block's own words, without its children, on one line."""
+        return flat(self.lines[block.start : block.body])
+
+    def whole(self, block: Block) -> Lines:
+        return self.lines[block.start : block.end]
+
+    def _matches(self, globs: Iterable[str]) -> bool:
+        path = nfc(self.path).lower()
+        patterns = [nfc(glob).lower().removeprefix("./").rstrip("/") for glob in globs]
+        return any(
+            fnmatchcase(name, each)
+            for glob in patterns
+            for each in (glob, f"{glob}/*", glob.removeprefix("**/"))
+            for name in (path, path.rpartition("/")[2])
+        )

@@ -1,0 +1,140 @@
+"""Keep secrets and private text out of everything that leaves the memory folder.
+
+Redaction keeps the number of lines, so that a line of the vault's copy is the same line of the note.
+"""
+
+import re
+from collections.abc import Set
+
+from vaultdream.model import Lines
+from vaultdream.text.words import digest, flat, words
+
+REDACTED, PRIVATE, FORGOTTEN = "⟨redacted⟩", "⟨private⟩", "⟨forgotten⟩"
+
+TOKEN = re.compile(
+    r"""(?<![A-Za-z0-9_-])(?:
+      sk-(?:ant|proj|svcacct|admin|or|live|test)-[\w-]{12,}+ | sk-(?=[a-zA-Z]{0,60}\d)[A-Za-z0-9]{20,}+
+    | (?:gh[pousr]|github_pat)_\w{20,}+ | gl(?:pat|rt|dt|ptt)-[\w-]{16,}+
+    | (?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b | AIza[\w-]{30,}+ | ya29\.[\w.-]{20,}+ | GOCSPX-[\w-]{20,}+
+    | (?:xox[abeprs]|xapp)-[\w-]{10,}+ | [sr]k_(?:live|test)_\w{10,}+ | whsec_[\w+/=]{16,}+
+    | (?:npm|hf|gsk|r8|sbp|shp(?:at|ca|pa|ss)|do[opr]_v1|lin_api|ntn|sntry[su]|glsa|figd)_(?=[A-Za-z0-9]{20})\w++
+    | pypi-[\w-]{40,}+ | (?:xai|pplx|tskey-\w{3,6}|PMAK)-[A-Za-z0-9]{20}[\w-]*+ | hv[sb]\.[\w-]{20,}+
+    | SG\.[\w-]{16,}+\.[\w-]{16,}+ | dapi[0-9a-f]{32} | SK[0-9a-f]{32}\b | AGE-SECRET-KEY-1[A-Z0-9]{40,}+
+    | eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+ | \d{8,10}:AA[\w-]{30,}+
+    )""",
+    re.X | re.A,
+)
+SECRET_NAME = (
+    r"(?:pass(?:word|wd|phrase)|secret|token|(?:api|access|secret|private|account|signing)[ _-]?key|[_-]pass|pwd)"
+)
+PASSWORD = r"(?:pass(?:word|phrase|code)|passwort|kennwort|contraseña|senha|mot de passe|wachtwoord|пароль)"
+VALUE = r"""(?P<value>"[^"\n]{1,200}+"|'[^'\n]{1,200}+'|`[^`\n]{1,200}+`|[^\s`"']{1,500}+)"""
+
+# Here the place alone says that the value is a secret.
+BY_PLACE = [
+    re.compile(r"://[^\s/:@]{0,200}+:(?P<value>[^\s/]{1,200})@"),
+    re.compile(r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<value>[\w/-]++)"),
+    re.compile(r"(?i)\b(?:authorization\W{1,4}(?:bearer|basic|token)|bearer) +(?P<value>[\w.+/=~-]{16,}+)"),
+    re.compile(rf"(?:PASSWORD|PASSWD|SECRET|TOKEN|_PASS|_PWD|(?:API|SECRET|ACCESS|PRIVATE)_?KEY)(?:_BASE)?={VALUE}"),
+    re.compile(rf"(?:--password[= ]|sshpass -p ?|[;?&](?i:password|pwd)=){VALUE}"),
+    re.compile(r"\bcurl\b[^\n]{0,200}? (?:-u|--user) ['\"]?[^\s:]{1,100}+:(?P<value>[^\s`'\"]++)"),
+]
+# Here it may as well be prose or code, so the value has to look the part.
+BY_NAME = re.compile(
+    rf"(?i)(?P<name>{SECRET_NAME}|{PASSWORD}|密码|パスワード|비밀번호)"
+    rf"[*`\"']{{0,3}} ?(?:[:=：|](?![:=]))[* \t]{{0,6}}{VALUE}"
+)
+IN_PROSE = re.compile(
+    rf"(?i)\b(?P<name>{PASSWORD}|api key|token|secret)(?: (?:for|of|to|on) [^\n.,;]{{1,40}}?)?"
+    rf" (?:(?:is|was|ist|lautet|es|est|é|(?:changed|set|reset) to)(?: now| still)?:? \**|(?=[`\"'])){VALUE}"
+)
+PLACEHOLDER = re.compile(
+    r"(?i)[$<{%\[(⟨~/]|\W*$|x{3,}$|your[_-]|(?:os|process|env|self|settings|config|secrets)\.|https?://"
+    r"|(?:true|false|none|null|nil|str|string|redacted|required|optional|yes|no)\W*$"
+)
+NOT_A_PASSWORD = re.compile(
+    r"(?i)(?:\w+(?:ed|ing|able|ible|less)|wrong|in(?:valid|correct)|(?:in)?sensitive|correct|valid|empty|blank|weak"
+    r"|strong|safe|secure|secret|sacred|private|public|unknown|known|set|unset|reset|kept|sent|lost|gone|here|there"
+    r"|same|different|fine|case-sensitive|read-only|write-only|auto-\w+|\w+ly)$"
+)
+KEY_BLOCK = re.compile(
+    r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
+    r"(?:[\s>]++|\\n|[A-Za-z0-9+/=]{16,}+|[A-Za-z0-9+/=]++(?=\s*+-----END)|(?:Proc-Type|DEK-Info|Version|Comment):[^\n]*+)*+"
+    r"(?:[^-]{0,8000}+-----END [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----)?"
+)
+# An unclosed tag hides the rest of the note. A tag in a code span only speaks of the tag.
+PRIVATE_SPAN = re.compile(r"(?is)(?:(?<!`)<private>|<private>(?!`)).*?(?:</private>|\Z)")
+
+CREDENTIALS = (
+    r"(?:credentials?|creds|passwords?|passwd|secrets|logins|(?:api|ssh|access|private|secret) (?:keys?|tokens?))"
+)
+SAYS_CREDENTIALS = re.compile(rf"\b{CREDENTIALS}(?:$| (?:for|of|to|and|list|used)\b)|^{CREDENTIALS} \w+$")
+ABOUT_CREDENTIALS = re.compile(r"\b(?:no|not|never|don t|avoid|without|how|rotat\w+|leak\w*|fix\w*|hash\w*|reset\w*)\b")
+
+
+def redact(lines: Lines, forgotten: Set[str] = frozenset()) -> Lines:
+    text = original = "\n".join(lines)
+    text = PRIVATE_SPAN.sub(lambda span: _blanked(span[0], PRIVATE), text)
+    text = KEY_BLOCK.sub(lambda block: _blanked(block[0], REDACTED), text)
+    text = TOKEN.sub(REDACTED, text)
+    for pattern in BY_PLACE:
+        text = pattern.sub(lambda match: _hidden(match, not PLACEHOLDER.match(match["value"].strip("`\"'"))), text)
+    for pattern in (BY_NAME, IN_PROSE):
+        text = pattern.sub(lambda match: _hidden(match, _looks_secret(match)), text)
+    shown = lines if text == original else tuple(text.split("\n"))
+    return tuple(FORGOTTEN if line_key(line) in forgotten else line for line in shown) if forgotten else shown
+
+
+def line_key(line: str) -> str:
+    """How a forgotten line is recognised without being kept."""
+    return digest(flat([line]), length=16)
+
+
+def holds_credentials(label: str) -> bool:
+    """Whether a note's name or description says that it is a store of credentials, not a rule about them."""
+    clauses = [" ".join(words(clause)) for clause in re.split(r"[—;:(),]|\. ", label)[:2]]
+    return any(SAYS_CREDENTIALS.search(clause) and not ABOUT_CREDENTIALS.search(clause) for clause in clauses)
+
+
+def _blanked(text: str, mark: str) -> str:
+    return "\n".join(mark if line.strip() else line for line in text.split("\n"))
+
+
+def _hidden(match: re.Match[str], hide: bool) -> str:
+    if not hide:
+        return match[0]
+    value = match["value"]
+    quote = value[0] if value[0] in "`\"'" else ""
+    stop = value[-1] if value[-1] in ".,;" else ""
+    return (
+        match[0][: match.start("value") - match.start()]
+        + quote
+        + REDACTED
+        + quote
+        + stop
+        + match.string[match.end("value") : match.end()]
+    )
+
+
+def _looks_secret(match: re.Match[str]) -> bool:
+    quoted = match["value"][0] in "`\"'"
+    value = match["value"][1:-1] if quoted else match["value"].rstrip(".,;:)*")
+    if (
+        len(value) < 4
+        or PLACEHOLDER.match(value)
+        or re.fullmatch(r"[A-Z]++(?:_[A-Z0-9]++)++|[\w.]++\(.*|\S+\.(?:md|json|env|txt|ya?ml|toml)", value)
+    ):
+        return False
+    has_digit = any(letter.isdigit() for letter in value)
+    if not re.search(rf"(?i){PASSWORD}|pass|pwd|密码|パスワード|비밀번호", match["name"]):
+        return " " not in value and (
+            (len(value) >= 8 and has_digit and not value[0].isdigit())
+            or (len(value) >= 20 and value.isalnum())
+            or (len(value) >= 16 and has_digit)
+        )
+    if quoted or has_digit or re.search(r"[!@#$%^&*+=]", value):
+        return True
+    ends_there = match["value"][-1] in ".,;" or re.match(
+        r"[ \t\r|]*+(?:\n|\Z|\()", match.string[match.end() : match.end() + 20]
+    )
+    return bool(ends_there) and not NOT_A_PASSWORD.match(value)

@@ -1,0 +1,50 @@
+"""The lines that vaultdream itself leaves in memory, written and recognised in one place."""
+
+import re
+from datetime import date
+from typing import NamedTuple
+
+from vaultdream.text.words import count
+
+STATUS = re.compile(
+    r"(?P<indent>\s*+)[-*+] (?P<marker>[^\s:][^:]{0,40}?) (?P<by>by )?(?P<day>\d{4}-\d\d-\d\d): (?P<title>.{0,400}?) ?"
+    r"\[\[(?P<page>[^\[\]|#]{1,300}+)#\^(?P<id>vd-[0-9a-f]{12})\|story\]\]\s*+$"
+)
+EARLIER = re.compile(r"\s*+[-*+] (?P<count>\d[\d,]{0,9}) earlier items?: \[\[[^\[\]|]{1,300}+\|history\]\]\s*+$")
+FINISHED_HEADING = "Earlier work"
+
+
+class Status(NamedTuple):
+    marker: str
+    day: date
+    exact: bool
+    title: str
+    page: str
+    id: str
+
+    def __str__(self) -> str:
+        return f"- {self.marker} {'' if self.exact else 'by '}{self.day}: {self.title} [[{self.page}#^{self.id}|story]]"
+
+
+def parse(line: str) -> Status | None:
+    match = STATUS.match(line) if "#^vd-" in line else None
+    if not match:
+        return None
+    try:
+        day = date.fromisoformat(match["day"])
+    except ValueError:
+        return None
+    return Status(match["marker"], day, not match["by"], match["title"], match["page"], match["id"])
+
+
+def earlier_line(number: int, topic: str) -> str:
+    return f"- {count(number, 'earlier item')}: [[{topic}|history]]"
+
+
+def earlier_count(line: str) -> int:
+    match = EARLIER.match(line)
+    return int(match["count"].replace(",", "")) if match else 0
+
+
+def is_ours(line: str) -> bool:
+    return bool(parse(line) or earlier_count(line)) or (line.startswith("#") and line.strip("# \r") == FINISHED_HEADING)

@@ -1,0 +1,92 @@
+"""Text as words and sentences, in spaced and unspaced scripts alike."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Iterable
+
+CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
+CODE_SPAN = re.compile(r"(?<![`\\])(`{1,8}+)(?!`)(.{1,500}?)(?<!`)\1(?!`)", re.S)
+LINE_MARKS = re.compile(r"^(?:[ \t]*+(?:>|(?:[-*+]|\d{1,9}[.)]|#{1,6})(?=\s|$)))*+[ \t]*+", re.M)
+LINK_TARGET = re.compile(r"\[([^\[\]\n]{0,300}+)\]\((?:[^()\n]|\([^()\n]{0,100}+\)){0,500}+\)")
+WIKILINK_MARKS = re.compile(r"\[\[(?:[^\[\]|\n]{0,300}+\|)?([^\[\]\n]{0,300}+)\]\]")
+SENTENCE_END = re.compile(r"(?<=[.!?])[*_)\"”]{0,4}+\s++(?=[^a-z\s])|(?<=[。！？])[*_）」]{0,4}+\s*+")
+ABBREVIATION = re.compile(r"(?i)(?:\b(?:e\.g|i\.e|vs|cf|etc|approx|incl|fig|eq|sec|no|al|resp|[a-z])|^\W*\d+)\.$")
+
+
+def digest(*parts: str, length: int = 12) -> str:
+    return hashlib.sha256("\0".join(parts).encode(errors="surrogatepass")).hexdigest()[:length]
+
+
+def nfc(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
+def words(text: str) -> list[str]:
+    return WORD.findall(nfc(text).lower())
+
+
+def triples(text: str) -> set[tuple[str, str, str]]:
+    found = words(text)
+    return set(zip(found, found[1:], found[2:], strict=False))
+
+
+def flat(lines: Iterable[str]) -> str:
+    """One line of text, blind to wrapping, indentation, bullets and heading levels."""
+    return " ".join(LINE_MARKS.sub("", nfc("\n".join(lines))).split())
+
+
+def blank_code(text: str, filler: str = "_") -> str:
+    """Code spans filled in, so that offsets hold and nothing in them is taken for prose."""
+    return CODE_SPAN.sub(lambda span: filler * len(span[0]), text) if "`" in text else text
+
+
+def plain(text: str) -> str:
+    """A line for use as a title: no links and no bold."""
+    text = WIKILINK_MARKS.sub(r"\1", LINK_TARGET.sub(r"\1", text))
+    return " ".join(outside_code(text, re.compile(r"\*\*|~~"), "").split())
+
+
+def outside_code(text: str, pattern: re.Pattern[str], replacement: str) -> str:
+    pieces, at = [], 0
+    for match in pattern.finditer(blank_code(text, "x")):
+        pieces += [text[at : match.start()], replacement]
+        at = match.end()
+    return "".join(pieces) + text[at:]
+
+
+def sentences(text: str) -> list[str]:
+    """Pieces that join up to `text` again. None ends inside code or brackets."""
+    masked, pieces, start, depth, counted = blank_code(text, "X"), [], 0, 0, 0
+    for end in SENTENCE_END.finditer(masked):
+        between = masked[counted : end.end()]
+        depth, counted = max(0, depth + between.count("(") - between.count(")")), end.end()
+        if not depth and not ABBREVIATION.search(masked[max(start, end.start() - 12) : end.start()]):
+            pieces.append(text[start : end.end()])
+            start = end.end()
+    return [*pieces, text[start:]] if text[start:] else pieces
+
+
+def shorten(text: str, limit: int) -> str:
+    """At most `limit` characters, cut after a sentence, a clause or at least a word, and never inside markup."""
+    if len(text) <= limit:
+        return text
+    masked = blank_code(text[: limit + 600], "x")
+    for markup in (LINK_TARGET, WIKILINK_MARKS, re.compile(r"\*\*[^*]{1,300}+\*\*|\([^()]{0,300}+\)|\$[^$]{1,200}+\$")):
+        masked = markup.sub(lambda match: "x" * len(match[0]), masked)
+    head = masked[:limit]
+    for pattern, least, tail in (
+        (r"[.!?](?= )|[。！？]", 0.3, ""),
+        (r"(?=; | — |；)", 0.4, ""),
+        (r"(?=[ ，、])", 0.3, "…"),
+    ):
+        cuts = [cut.end() for cut in re.finditer(pattern, head) if not ABBREVIATION.search(head[: cut.end()][-12:])]
+        if cuts and cuts[-1] >= limit * least:
+            return text[: cuts[-1]].rstrip(" ,:;—–-") + tail
+    cut = plain(text)[: limit - 1]
+    return (cut.replace("`", "") if cut.count("`") % 2 else cut).rstrip() + "…"
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -1,0 +1,96 @@
+"""The record's fenced blocks. Each names its format, cycle and part and carries a hash, so it can stand anywhere."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from vaultdream.model import FORMAT, Lines
+from vaultdream.text import fenced
+from vaultdream.text.words import digest
+
+FENCE = re.compile(r"> ?(`{3,})\w*\s*$")
+HEAD = re.compile(
+    r"> ?vaultdream (?P<format>\d{1,6}) "
+    r"(?:(?P<cycle>\w+) (?P<kind>\w+) (?P<part>\d{1,6})/(?P<parts>\d{1,6}) (?P<hash>\w+)\s*$)?"
+)
+PART_BYTES = 150_000
+OPEN_UP_TO = 40  # Lines. A longer diff starts folded.
+TITLES = {
+    "seen": ("note", "What the agent wrote"),
+    "changed": ("example", "What vaultdream changed"),
+    "events": ("info", "Events"),
+    "end": ("success", "Finished"),
+}
+
+
+class Fenced(NamedTuple):
+    cycle: str
+    kind: str
+    part: int
+    parts: int
+    lines: Lines
+    format: int = FORMAT
+    intact: bool = True
+    span: range = range(0)  # The fence in the page that it was read from.
+
+    def fence(self) -> Lines:
+        lines = tuple(map(fenced.escape, self.lines))
+        fence = fenced.fence_for(lines)
+        head = f"vaultdream {FORMAT} {self.cycle} {self.kind} {self.part}/{self.parts} {digest(*lines, length=8)}"
+        return tuple(
+            f"> {line}"
+            for line in (fence + ("diff" if self.kind in ("seen", "changed") else "text"), head, *lines, fence)
+        )
+
+    def callout(self) -> Lines:
+        style, title = TITLES[self.kind]
+        fold = "+" if self.kind == "changed" and len(self.lines) <= OPEN_UP_TO else "-"
+        return (f"> [!{style}]{fold} {title}{f', part {self.part} of {self.parts}' * (self.parts > 1)}", *self.fence())
+
+
+def split(cycle: str, kind: str, lines: Lines) -> list[Fenced]:
+    parts: list[list[str]] = []
+    size = PART_BYTES
+    for line in lines:
+        size += (length := len(line.encode()) + 3)
+        if size > PART_BYTES:
+            parts.append([])
+            size = length
+        parts[-1].append(line)
+    return [Fenced(cycle, kind, number, len(parts), tuple(part)) for number, part in enumerate(parts, start=1)]
+
+
+def find(lines: Lines) -> Iterator[Fenced]:
+    at = 0
+    while at + 1 < len(lines):
+        fence = FENCE.match(lines[at])
+        head = HEAD.match(lines[at + 1]) if fence else None
+        start, at = at, at + 1
+        if not fence or not head:
+            continue
+        while at < len(lines) and lines[at].startswith(">") and lines[at][1:].strip() != fence[1]:
+            at += 1
+        raw = [line.rstrip("\r")[1:].removeprefix(" ") for line in lines[start + 2 : at]]
+        at += at < len(lines) and lines[at].startswith(">")
+        intact = digest(*raw, length=8) == head["hash"]
+        part, parts = int(head["part"] or 0), int(head["parts"] or 0)
+        yield Fenced(
+            head["cycle"] or "",
+            head["kind"] or "",
+            part,
+            parts,
+            tuple(map(fenced.unescape, raw)),
+            int(head["format"]),
+            intact,
+            range(start, at),
+        )
+
+
+def rewrite(lines: Lines, change: Callable[[Fenced], Fenced]) -> Lines:
+    result = list(lines)
+    for block in reversed(list(find(lines))):
+        if (new := change(block)) != block:
+            # A damaged block must not come out of this with a good hash.
+            fence = new.fence() if new.intact else (new.fence()[0], lines[block.span.start + 1], *new.fence()[2:])
+            result[block.span.start : block.span.stop] = fence
+    return tuple(result)

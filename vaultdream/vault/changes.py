@@ -1,0 +1,226 @@
+"""Cycles to the record's blocks and back. Reading needs no order of pages, and skips events that it does not know."""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
+from typing import Any
+
+from vaultdream.errors import VaultdreamError
+from vaultdream.model import FORMAT, Cycle, Entry, Event, Lines, Notice, Passage, Relation, Revision, Summary
+from vaultdream.record import Record
+from vaultdream.vault import blocks, patches
+from vaultdream.vault.blocks import Fenced
+
+Json = dict[str, Any]
+
+
+@dataclass
+class Replay:
+    """The record as read, with what was wrong with it."""
+
+    cycles: list[Cycle] = field(default_factory=list)
+    faults: list[Notice] = field(default_factory=list)
+    have: set[tuple[str, str, int]] = field(default_factory=set)  # The intact blocks: cycle, kind, part.
+    pending: Cycle | None = None  # The last cycle, with all that it meant to do, if it was cut short.
+    known: dict[tuple[str, str], Revision] = field(default_factory=dict)
+    last: dict[str, tuple[str, Revision]] = field(default_factory=dict)
+
+    @property
+    def record(self) -> Record:
+        return Record(tuple(self.cycles))
+
+    def add(self, revisions: Iterable[Revision], tag: str) -> None:
+        for revision in revisions:
+            self.known[revision.note, tag] = revision
+            self.last[revision.note] = tag, revision
+
+
+def write(cycle: Cycle, replay: Replay) -> list[Fenced]:
+    """The events come last: once they are there, so is the rest."""
+    seen = {revision.note: (f"{cycle.id}s", revision) for revision in cycle.seen}
+    found = []
+    for kind, revisions, bases in (("changed", cycle.changed, replay.last | seen), ("seen", cycle.seen, replay.last)):
+        found += blocks.split(
+            cycle.id, kind, tuple(line for each in revisions for line in patches.write(each, bases.get(each.note)))
+        )
+    head = {
+        "event": "cycle",
+        "number": cycle.number,
+        "kind": cycle.kind,
+        "time": cycle.time.isoformat(),
+        "owner": cycle.owner,
+    }
+    events: list[Json] = [
+        head | {"head": cycle.head, "branch": cycle.branch, "blocks": sorted({block.kind for block in found})}
+    ]
+    events += [{"event": "change", **summary._asdict()} for summary in cycle.summaries]
+    for entry in cycle.entries:
+        events.append(_entry_json(entry))
+        events += [
+            _passage_json(entry, each, [base for base in (seen.get(each.note), replay.last.get(each.note)) if base])
+            for each in entry.passages
+        ]
+    events += [
+        {"event": event.kind, "id": event.id, "lines": event.lines, "replaced_by": event.replaced_by}
+        for event in cycle.events
+    ]
+    return found + blocks.split(cycle.id, "events", tuple(map(dumps, events)))
+
+
+def end(cycle: str, left: Collection[str]) -> Fenced:
+    """The mark that a cycle has finished, with the notes that it had to leave as they were."""
+    return Fenced(cycle, "end", 1, 1, (dumps({"event": "finished", "left": sorted(left)}),))
+
+
+def dumps(event: Json) -> str:
+    return json.dumps({key: value for key, value in event.items() if value not in ("", (), [])}, ensure_ascii=False)
+
+
+def read(pages: Iterable[tuple[str, Lines]]) -> Replay:
+    replay = Replay()
+    found: dict[str, dict[str, dict[int, Fenced]]] = defaultdict(lambda: defaultdict(dict))
+    damaged: dict[tuple[str, str, int], str] = {}
+    for name, lines in pages:
+        for block in blocks.find(lines):
+            if block.format > FORMAT:
+                raise VaultdreamError(
+                    f"{name} has format {block.format}, from a newer vaultdream; this one reads format {FORMAT}. "
+                    "Nothing was changed. Upgrade vaultdream."
+                )
+            if block.intact:
+                found[block.cycle][block.kind][block.part] = block
+                replay.have.add(block[:3])
+            else:
+                damaged[block[:3]] = name
+    replay.faults += [
+        Notice("record", name, f"the text of cycle {key[0]} has been altered")
+        for key, name in damaged.items()
+        if key not in replay.have
+    ]
+    whole = {cycle: {kind: _joined(parts) for kind, parts in kinds.items()} for cycle, kinds in found.items()}
+    events = {
+        cycle: [json.loads(line) for line in kinds["events"]] for cycle, kinds in whole.items() if kinds.get("events")
+    }
+    for cycle in sorted(events, key=lambda cycle: (events[cycle][0]["number"], events[cycle][0]["time"], cycle)):
+        _replay(replay, cycle, events[cycle], whole[cycle])
+    numbers = {cycle.number for cycle in replay.cycles}
+    if missing := sorted(set(range(1, max(numbers, default=0))) - numbers):
+        replay.faults.append(
+            Notice("record", "Changes", f"lacks {len(missing)} of its cycles, from number {missing[0]}")
+        )
+    return replay
+
+
+def _joined(parts: dict[int, Fenced]) -> Lines:
+    complete = len(parts) == next(iter(parts.values())).parts
+    return tuple(line for _, block in sorted(parts.items()) for line in block.lines) if complete else ()
+
+
+def _replay(replay: Replay, cycle_id: str, events: list[Json], kinds: dict[str, Lines]) -> None:
+    head = events[0]
+    lacking = [kind for kind in head.get("blocks", ()) if not kinds.get(kind)]
+    replay.faults += [Notice("record", "Changes", f"cycle {cycle_id} lacks its patches") for _ in lacking[:1]]
+
+    def revisions(kind: str) -> Iterator[Revision]:
+        for each in patches.read(kinds.get(kind, ()), replay.known):
+            if isinstance(each, str):
+                replay.faults.append(
+                    Notice("record", "Changes", f"cycle {cycle_id} builds on a text of {each} that is missing")
+                )
+            else:
+                yield each
+
+    seen = tuple(revisions("seen"))
+    replay.add(seen, f"{cycle_id}s")
+    cycle = Cycle(
+        cycle_id,
+        head["number"],
+        head["kind"],
+        datetime.fromisoformat(head["time"]),
+        head["owner"],
+        seen,
+        tuple(revisions("changed")),
+        summaries=tuple(
+            Summary(*(each.get(key, "") for key in Summary._fields)) for each in events if each["event"] == "change"
+        ),
+        entries=tuple(_entries(events, replay)),
+        events=tuple(
+            Event(each["event"], each.get("id", ""), tuple(each.get("lines", ())), tuple(each.get("replaced_by", ())))
+            for each in events
+            if each["event"] not in ("cycle", "change", "archived", "passage")
+        ),
+        head=head.get("head", ""),
+        branch=head.get("branch", ""),
+        finished=bool(kinds.get("end")),
+    )
+    replay.pending = None if cycle.finished else cycle
+    left = (
+        json.loads(kinds["end"][0]).get("left", ()) if cycle.finished else [revision.path for revision in cycle.changed]
+    )
+    entries = {entry.id: entry for each in (*replay.cycles, cycle) for entry in each.entries} if left else {}
+    cycle = as_done(cycle, left, entries)
+    replay.add(cycle.changed, f"{cycle_id}c")
+    replay.cycles.append(cycle)
+
+
+def as_done(cycle: Cycle, left: Collection[str], entries: dict[str, Entry]) -> Cycle:
+    """A cycle less what it did not get to do in the notes that it `left`."""
+    if not left:
+        return cycle
+    notes = {revision.note for revision in cycle.changed if revision.path in left}
+
+    def happened(event: Event) -> bool:
+        moved = event.kind in ("pruned", "returned") and event.id in entries
+        return event.kind != "undone" and not (
+            moved and any(passage.note in notes for passage in entries[event.id].passages)
+        )
+
+    changed = tuple(revision for revision in cycle.changed if revision.note not in notes)
+    summaries = tuple(each for each in cycle.summaries if each.path not in left or each.rule == "rescue")
+    return replace(cycle, changed=changed, summaries=summaries, events=tuple(filter(happened, cycle.events)))
+
+
+def _entry_json(entry: Entry) -> Json:
+    plain = {
+        key: getattr(entry, key)
+        for key in ("id", "kind", "marker", "title", "reason", "page", "exact", "relations", "seal")
+    }
+    return {"event": "archived", **plain, "day": str(entry.day), "archived": str(entry.archived)}
+
+
+def _passage_json(entry: Entry, passage: Passage, bases: list[tuple[str, Revision]]) -> Json:
+    """Where the record has the text already, the passage only says where."""
+    head = {"event": "passage", "id": entry.id, "note": passage.note, "replaced_by": passage.replaced_by}
+    for tag, revision in bases:
+        lines, size = revision.lines or (), len(passage.lines)
+        for start, line in enumerate(lines):
+            if line == passage.lines[0] and lines[start : start + size] == passage.lines:
+                return head | {"in": tag, "from": start + 1, "to": start + size}
+    return head | {"lines": passage.lines}
+
+
+def _entries(events: list[Json], replay: Replay) -> Iterator[Entry]:
+    passages = defaultdict(list)
+    for each in events:
+        if each["event"] == "passage":
+            source = replay.known.get((each["note"], each.get("in", "")))
+            lines = (source.lines or ())[each["from"] - 1 : each["to"]] if source else tuple(each.get("lines", ()))
+            passages[each["id"]].append(Passage(each["note"], lines, tuple(each.get("replaced_by", ()))))
+    for each in events:
+        if each["event"] == "archived":
+            yield Entry(
+                each["id"],
+                each["kind"],
+                each.get("marker", ""),
+                each.get("title", ""),
+                each.get("reason", ""),
+                date.fromisoformat(each["day"]),
+                each["page"],
+                date.fromisoformat(each["archived"]),
+                tuple(passages[each["id"]]),
+                each["exact"],
+                tuple(Relation(*one) for one in each.get("relations", ())),
+                each.get("seal", ""),
+            )

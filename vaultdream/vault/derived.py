@@ -1,0 +1,267 @@
+"""The pages that follow from the record: topics, the heads of log pages, the overview and the home page."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from datetime import date
+from functools import cached_property
+from itertools import groupby
+from typing import NamedTuple
+
+from vaultdream.model import Cycle, Entry, File, Lines, Revision
+from vaultdream.passes import open_work
+from vaultdream.record import Record
+from vaultdream.text import budget, disarm, header
+from vaultdream.text.note import Note
+from vaultdream.text.words import digest, plain, shorten
+from vaultdream.vault import log, recording
+from vaultdream.vault.folder import Vault
+from vaultdream.vault.linker import Linker
+from vaultdream.vault.page import Page, Value
+from vaultdream.vault.templates import Templates
+
+TEXT_START, TEXT_END = "<!-- vaultdream:text -->", "<!-- vaultdream:/text -->"
+LATEST, MAX_OPEN, MAX_CYCLES = 10, 30, 5
+
+
+class Derived(NamedTuple):
+    page: Page
+    id: str
+    properties: Mapping[str, Value]
+    body: Lines
+
+
+def revision_id(revision: Revision) -> str:
+    return "r" + digest(*revision.lines or (), length=10)
+
+
+class Publisher:
+    def __init__(self, vault: Vault, record: Record, templates: Templates) -> None:
+        self.vault, self.record, self.templates = vault, record, templates
+        self.linker, self.project = Linker(record, vault.names), vault.project
+        self.overview = vault.page("overview", vault.folder / f"Overview ({self.project}).md")
+        self.entries = sorted(
+            record.entries.values(), key=lambda entry: (entry.page[0].isdigit(), entry.day), reverse=True
+        )
+
+    def pages(self) -> Iterator[Derived]:
+        yield from map(self._topic, self.record.notes.values())
+        yield from self._logs()
+        yield self._overview()
+
+    @cached_property
+    def _notes(self) -> dict[str, Note]:
+        return {
+            revision.note: Note(File(path, revision.lines or ()))
+            for path, revision in sorted(self.record.present.items())
+        }
+
+    @cached_property
+    def _by_note(self) -> dict[str, list[Entry]]:
+        found = defaultdict(list)
+        for entry in self.entries:
+            for note in dict.fromkeys(passage.note for passage in entry.passages):
+                found[note].append(entry)
+        return found
+
+    @cached_property
+    def _open(self) -> dict[str, list[str]]:
+        return {note_id: open_work.items(note) for note_id, note in self._notes.items()}
+
+    def _line(self, entry: Entry) -> dict[str, object]:
+        state, cycle = self.record.states.get(entry.id, ("archived", None))
+        return {
+            "day": f"{'' if entry.exact else 'by '}{entry.day}",
+            "marker": disarm.inline(entry.marker),
+            "link": self.linker.entry(entry),
+            "topic": self.linker.topic(entry.passages[0].note),
+            "fate": f"returned to memory {cycle.time.date()}" if cycle and state == "returned" else "",
+        }
+
+    def _topic(self, revision: Revision) -> Derived:
+        note, name = self._notes.get(revision.note), self.vault.names.topic(revision)
+        body = note.lines[header.find(note.lines).stop :] if note else ()
+        title = note.lines[: header.find(note.lines).start] if note else ()
+        text = disarm.disarm((*title, *body), self.linker.from_note(revision.path))
+        history = self._by_note.get(revision.note, [])
+        properties: dict[str, Value] = {"vd_type": "topic", "vd_project": self.project, "vd_note": revision.path}
+        properties["vd_state"] = (
+            "private"
+            if revision.private
+            else "gone"
+            if not note
+            else "open"
+            if self._open[revision.note]
+            else "current"
+        )
+        properties["vd_entries"] = len(history)
+        if note:
+            properties |= {
+                "vd_kind": note.kind or ("index" if note.is_index else "note"),
+                "vd_revision": revision_id(revision),
+            }
+            properties |= {"vd_updated": max(revision.written).day} if revision.written else {}
+        lines = self.templates.render(
+            "topic.md.j2",
+            path=disarm.inline(revision.path),
+            state=properties["vd_state"],
+            kind=disarm.inline(note.kind) if note else "",
+            description=disarm.inline(note.description, self.linker.from_note(revision.path)) if note else "",
+            overview=f"[[{self.overview.name}]]",
+            text="\n".join((TEXT_START, "", *text, "", TEXT_END)) if any(text) else "",
+            history=[self._line(entry) for entry in history],
+        )
+        page_id = f"topic/{revision.note}"
+        return Derived(
+            self.vault.page(page_id, self.vault.folder / "Topics" / f"{name}.md"), page_id, properties, lines
+        )
+
+    @cached_property
+    def _days(self) -> list[tuple[Page, list[Entry]]]:
+        """The log pages, oldest first, each with its entries."""
+        on_page = defaultdict(list)
+        for entry_id, places in self.vault.entries.items():
+            if entry_id in self.record.entries:
+                on_page[places[0][0]].append(self.record.entries[entry_id])
+        pages = sorted(
+            (page for page in self.vault.of_kind("log") if page.id), key=lambda page: (page.key[:1].isdigit(), page.id)
+        )
+        return [(page, on_page[page]) for page in pages]
+
+    def _logs(self) -> Iterator[Derived]:
+        links = ["", *(f"[[{page.name}|{page.key}]]" for page, _ in self._days), ""]
+        for at, (page, entries) in enumerate(self._days):
+            properties = log.properties(self.project, page.key) | {"vd_entries": len(entries)}
+            lines = self.templates.render(
+                "log.md.j2",
+                day=properties.get("vd_date"),
+                before=links[at],
+                after=links[at + 2],
+                overview=f"[[{self.overview.name}]]",
+                entries=[self._line(entry) for entry in entries],
+            )
+            yield Derived(page, page.id, properties, lines)
+
+    def _overview(self) -> Derived:
+        index = next(
+            (revision for revision in self.record.present.values() if self._notes[revision.note].is_index), None
+        )
+        size = budget.size(index.lines or (), index.form) if index else None
+        newest_first = sorted(
+            self._open,
+            key=lambda note: (
+                not self._notes[note].is_index,
+                -max(self.record.notes[note].written, default=(date.min,))[0].toordinal(),
+            ),
+        )
+        waiting = [
+            {"text": disarm.inline(text), "topic": self.linker.topic(note)}
+            for note in newest_first
+            for text in self._open[note]
+        ]
+        stories = [entry for entry in self.entries if entry.kind == "story" and self.record.state(entry.id) == "pruned"]
+        months = groupby(reversed(self._days), lambda day: day[0].key[:7] if day[0].key[:1].isdigit() else "")
+        lines = self.templates.render(
+            "overview.md.j2",
+            notes=len(self._notes),
+            entries=len(self.entries),
+            index={
+                "link": self.linker.topic(index.note),
+                "lines": size.lines,
+                "units": size.units,
+                "loads": size.loads,
+                "crowded": not size.under(budget.CROWDED),
+            }
+            if index and size
+            else None,
+            open_work=waiting[:MAX_OPEN],
+            more_open_work=max(0, len(waiting) - MAX_OPEN),
+            latest=[self._line(entry) for entry in stories[:LATEST]],
+            topics=self._topics(),
+            months=[
+                {
+                    "name": f"{date.fromisoformat(f'{month}-01'):%B %Y}" if month else "Undated",
+                    "days": [self._day(*day) for day in days],
+                }
+                for month, days in months
+            ],
+            cycles=[
+                self._cycle(cycle)
+                for cycle in reversed(
+                    [cycle for cycle in self.record.cycles if cycle.summaries or cycle.number == 1][-MAX_CYCLES:]
+                )
+            ],
+        )
+        properties: dict[str, Value] = {
+            "vd_type": "overview",
+            "vd_project": self.project,
+            "vd_notes": len(self._notes),
+            "vd_entries": len(self.entries),
+            "vd_open": len(waiting),
+        }
+        return Derived(self.overview, "overview", properties | ({"vd_index_loads": size.loads} if size else {}), lines)
+
+    def _topics(self) -> list[dict[str, object]]:
+        groups: dict[str, list[dict[str, object]]] = {
+            "Work": [],
+            "Rules and preferences": [],
+            "Reference": [],
+            "No longer in memory": [],
+        }
+        for revision in sorted(self.record.notes.values(), key=lambda revision: revision.path.lower()):
+            note = self._notes.get(revision.note)
+            group = (
+                "No longer in memory"
+                if not note
+                else "Rules and preferences"
+                if note.is_rule
+                else "Reference"
+                if note.is_timeless
+                else "Work"
+            )
+            about = disarm.inline(shorten(plain(note.description), 110)) if note else ""
+            groups[group].append(
+                {
+                    "link": self.linker.topic(revision.note),
+                    "about": about,
+                    "entries": len(self._by_note.get(revision.note, ())),
+                }
+            )
+        return [{"name": name, "notes": notes} for name, notes in groups.items() if notes]
+
+    def _day(self, page: Page, entries: list[Entry]) -> dict[str, object]:
+        titles = [
+            disarm.inline(shorten(entry.title, 70))
+            for entry in sorted(entries, key=lambda entry: entry.kind != "story")
+        ]
+        return {"link": f"[[{page.name}|{page.key}]]", "titles": titles[:2], "more": max(0, len(titles) - 2)}
+
+    def _cycle(self, cycle: Cycle) -> dict[str, object]:
+        heading = recording.heading(cycle)
+        page = next((page for page in self.vault.of_kind("changes") if f"## {heading}" in page.lines), None)
+        when = f"{cycle.time:%Y-%m-%d %H:%M}"
+        return {
+            "link": f"[[{page.name}#{heading}|{when}]]" if page else when,
+            "id": cycle.id,
+            "kind": cycle.kind,
+            "changes": len(cycle.summaries),
+            "undone": cycle.id in self.record.undone,
+        }
+
+
+def home(vault: Vault, templates: Templates) -> Derived:
+    """It lists projects by their overviews alone, so every machine writes the same page."""
+    path = vault.home / f"{vault.home.name}.md"
+    page = Page.read(path, own=True) if path.exists() else Page(path)
+    overviews = {each.stem for each in vault.home.glob("*/Overview (*).md")} | {
+        vault.page("overview", vault.folder / f"Overview ({vault.project}).md").name
+    }
+    projects = [
+        {"name": disarm.inline(name.partition("(")[2][:-1] or vault.project), "overview": f"[[{name}]]"}
+        for name in sorted(overviews)
+    ]
+    return Derived(
+        page,
+        "home",
+        {"vd_type": "home"},
+        templates.render("home.md.j2", projects=projects, base=vault.shown(vault.home / "Status.base")),
+    )

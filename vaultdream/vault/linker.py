@@ -1,0 +1,71 @@
+"""Wikilinks to the project's pages under the names that they have today."""
+
+from functools import cached_property
+
+from vaultdream.model import Entry, Lines, Pages, Revision
+from vaultdream.record import Record
+from vaultdream.text import disarm, header, links
+from vaultdream.text.disarm import LinkTo
+from vaultdream.text.links import Link
+
+
+class Linker:
+    def __init__(self, record: Record, pages: Pages, coming: frozenset[str] = frozenset()) -> None:
+        """`coming` are entries that are about to be written."""
+        self.record, self.pages, self.coming = record, pages, coming
+
+    def topic(self, note: str) -> str:
+        revision = self.record.notes.get(note)
+        return f"[[{self.pages.topic(revision)}]]" if revision else "a note that the record has lost"
+
+    def path(self, path: str) -> str:
+        """A link to the note at that path, if the vault has a page for it."""
+        revision = self._by_path.get(path)
+        return self.topic(revision.note) if revision else disarm.inline(path)
+
+    def target(self, entry_id: str) -> str | None:
+        entry = self.record.entries.get(entry_id)
+        page = self.pages.entry(entry) if entry and entry_id in self.coming else self.pages.entries.get(entry_id)
+        return f"{page}#^{entry_id}" if page else None
+
+    def entry(self, entry: Entry, label: str = "") -> str:
+        label, target = label or entry.title, self.target(entry.id)
+        return f"[[{target}|{disarm.label(label)}]]" if target else f"{disarm.inline(label)} (missing from the log)"
+
+    def from_note(self, source: str) -> LinkTo:
+        """Links between notes become links between topic pages. Our own links into the vault stay."""
+
+        def link_to(link: Link) -> str | None:
+            if link.anchor.startswith("^vd-"):
+                return self.target(link.anchor[1:])
+            revision = self._by_path.get(self.resolver.resolve(link, source) or "") or self._by_topic.get(link.target)
+            return self.pages.topic(revision) if revision else None
+
+        return link_to
+
+    def quoted(self, lines: Lines, note: str) -> Lines:
+        """Frontmatter is shown as code, where a callout would make a heading of it."""
+        revision, span = self.record.notes.get(note), header.find(lines)
+        if span:
+            lines = (
+                *lines[: span.start],
+                "```yaml",
+                *lines[span.start + 1 : span.stop - 1],
+                "```",
+                *lines[span.stop :],
+            )
+        return disarm.quoted(lines, self.from_note(revision.path if revision else ""))
+
+    @cached_property
+    def resolver(self) -> links.Resolver:
+        return links.Resolver(
+            {path: header.properties(revision.lines or ()).get("name", "") for path, revision in self._by_path.items()}
+        )
+
+    @cached_property
+    def _by_path(self) -> dict[str, Revision]:
+        return {revision.path: revision for revision in self.record.notes.values()} | self.record.present
+
+    @cached_property
+    def _by_topic(self) -> dict[str, Revision]:
+        return {revision.topic: revision for revision in self.record.notes.values()}

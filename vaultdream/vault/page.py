@@ -1,0 +1,125 @@
+"""One page: our properties and our marked part inside whatever the user has added."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from pathlib import Path
+
+from vaultdream.model import Form, Lines
+from vaultdream.text import forms, header
+from vaultdream.text.disarm import JOINER
+from vaultdream.text.words import digest, nfc
+
+START = re.compile(r"<!-- vaultdream:start (?P<id>\S+) (?P<seal>\w+) -->\s*$")
+END = "<!-- vaultdream:end -->"
+LINK_TARGET = re.compile(r"\[\[[^\[\]|\n]{0,600}+")
+# What a formatter may change: space, escapes, the style of bullets and emphasis, and the width of rules.
+LAYOUT = re.compile(r"[\s\\*_+]++|-{2,}+|^[>\s]*+(?:-|\d++[.)])(?=\s)", re.M)
+
+Value = str | int | bool | date
+
+
+@dataclass(frozen=True, eq=False)
+class Page:
+    path: Path
+    data: bytes | None = None  # None for a page that does not exist yet.
+    lines: Lines = ()
+    form: Form = Form()
+    own: bool = True  # It lies in vaultdream's folder, so it may be written.
+
+    @classmethod
+    def read(cls, path: Path, own: bool) -> "Page":
+        data = path.read_bytes()
+        lines, form = forms.decode(data)
+        return cls(path, data, lines, form, own)
+
+    @property
+    def name(self) -> str:
+        return nfc(self.path.stem)
+
+    @cached_property
+    def properties(self) -> dict[str, str]:
+        return header.properties(self.lines)
+
+    @cached_property
+    def id(self) -> str:
+        """Such as `log/2026-06-11`. The start mark repeats it, in case the properties are cleared."""
+        return self.properties.get("vd_id") or (self._marks[0]["id"].replace("_", " ") if self._marks else "")
+
+    @property
+    def kind(self) -> str:
+        return self.id.partition("/")[0]
+
+    @property
+    def key(self) -> str:
+        return [*self.id.split("/"), ""][1]
+
+    @cached_property
+    def _marks(self) -> tuple[re.Match[str], int, int] | None:
+        for start, line in enumerate(self.lines):
+            if mark := START.match(line):
+                ends = (at for at in range(start, len(self.lines)) if self.lines[at].strip() == END)
+                end = next(ends, None)
+                return None if end is None else (mark, start, end)
+        return None
+
+    @property
+    def generated(self) -> Lines:
+        return self.lines[self._marks[1] + 1 : self._marks[2]] if self._marks else ()
+
+    @property
+    def edited(self) -> bool:
+        """Whether the user has typed inside the generated part, or removed its marks."""
+        if self._marks:
+            return fingerprint(self.generated) != self._marks[0]["seal"]
+        return any(line.strip() for line in self.lines)
+
+    def regenerated(self, page_id: str, properties: Mapping[str, Value], body: Lines) -> Lines:
+        part = (f"<!-- vaultdream:start {page_id.replace(' ', '_')} {fingerprint(body)} -->", "", *body, "", END)
+        if not self._marks:
+            return with_properties(part, {"vd_id": page_id, **properties})
+        _, start, end = self._marks
+        same = self._marks[0]["seal"] == fingerprint(body) and _targets(self.generated) == _targets(body)
+        lines = self.lines if same else (*self.lines[:start], *part, *self.lines[end + 1 :])
+        return with_properties(lines, {"vd_id": page_id, **properties})
+
+    def encode(self, lines: Lines) -> bytes:
+        form = self.form if self.form.encoding == "utf-8" else Form()
+        return forms.encode(lines, form)
+
+
+def fingerprint(lines: Lines) -> str:
+    """Blind to layout and to where links point, because formatters and Obsidian change those by themselves."""
+    return digest(LAYOUT.sub("", LINK_TARGET.sub("[[", nfc("\n".join(lines)))), length=10)
+
+
+def with_properties(lines: Lines, properties: Mapping[str, Value]) -> Lines:
+    """Our keys set and the user's kept. If ours already have these values, in whatever spelling, no byte changes."""
+    span = header.find(lines)
+    found = {key: value for key, value in header.properties(lines).items() if key.startswith("vd_")}
+    if found == {key: _text(value) for key, value in properties.items()}:
+        return lines
+    theirs, is_ours = [], False
+    for line in lines[span.start + 1 : span.stop - 1] if span else ():
+        is_ours = line.startswith("vd_") or (is_ours and line[:1] in " -")
+        theirs += [] if is_ours else [line]
+    ours = [
+        f"{key}: {json.dumps(_text(value), ensure_ascii=False) if isinstance(value, str) else _text(value)}"
+        for key, value in properties.items()
+    ]
+    return (*lines[: span.start], "---", *theirs, *ours, "---", *lines[span.stop :])
+
+
+def _text(value: Value) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    printable = "".join(letter if letter.isprintable() else " " for letter in str(value).replace(JOINER, ""))
+    return " ".join(re.sub(r"<(?=\\*%)|\[(?=\[)|\](?=\()", r"\g<0> ", printable).split())
+
+
+def _targets(lines: Lines) -> list[str]:
+    """Obsidian may spell a link as a path, and that is the same link."""
+    return [target[2:].rstrip("\\").rpartition("/")[2].lower() for target in LINK_TARGET.findall("\n".join(lines))]

@@ -1,0 +1,70 @@
+"""A revision as a header line and a patch. It names the revision that it builds on, so a gap cannot go unnoticed."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+from datetime import date
+from itertools import groupby
+from typing import Any
+
+from vaultdream.model import Form, Lines, Revision, Written
+from vaultdream.text import diff
+
+HUNK = re.compile(r"@@ -(\d+),(\d+) \+\d+,\d+ @@")
+NOTE = "note "
+
+
+def write(new: Revision, base: tuple[str, Revision] | None) -> Iterator[str]:
+    tag, old = base or ("", None)
+    before, lines = (old.lines or () if old else ()), new.lines or ()
+    hunks = diff.hunks(before, lines) if new.lines is not None else []
+    head: dict[str, Any] = {"path": new.path, "id": new.note, "topic": new.topic, **asdict(new.form)}
+    head |= {"base": tag, "gone": new.lines is None, "private": new.private}
+    head["days"] = [[len(list(run)), f"{day.day}{'?' * day.vague}"] for day, run in groupby(new.written)]
+    usual: dict[str, Any] = {
+        **asdict(Form()),
+        "base": "",
+        "gone": False,
+        "private": False,
+        "days": [],
+        "encoding": None,
+    }
+    yield NOTE + json.dumps(
+        {key: value for key, value in head.items() if key not in usual or value != usual[key]}, ensure_ascii=False
+    )
+    for hunk in hunks:
+        yield f"@@ -{hunk.start + 1},{hunk.end - hunk.start} +{hunk.new_start + 1},{hunk.new_end - hunk.new_start} @@"
+        yield from (f"-{line}" for line in before[hunk.start : hunk.end])
+        yield from (f"+{line}" for line in lines[hunk.new_start : hunk.new_end])
+
+
+def read(lines: Lines, known: Mapping[tuple[str, str], Revision]) -> Iterator[Revision | str]:
+    """`known` is by note id and tag. Yields just the path of a note whose base is missing."""
+    starts = [at for at, line in enumerate(lines) if line.startswith(NOTE)]
+    for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
+        head = json.loads(lines[start].removeprefix(NOTE))
+        base = known.get((head["id"], head.get("base", "")))
+        if "base" in head and not base and not head.get("gone"):
+            yield head["path"]
+            continue
+        text = None if head.get("gone") else _patched((base.lines or ()) if base else (), lines[start + 1 : end])
+        written = tuple(
+            day
+            for number, stamp in head.get("days", ())
+            for day in [Written(date.fromisoformat(stamp[:10]), stamp.endswith("?"))] * number
+        )
+        form = Form(**{key: head[key] for key in asdict(Form()) if key in head})
+        yield Revision(head["id"], head["path"], head["topic"], text, written, form, head.get("private", False))
+
+
+def _patched(old: Lines, patch: Lines) -> Lines:
+    new: list[str] = []
+    at = 0
+    for line in patch:
+        if line.startswith("+"):
+            new.append(line[1:])
+        elif hunk := HUNK.match(line):
+            new += old[at : int(hunk[1]) - 1]
+            at = int(hunk[1]) - 1 + int(hunk[2])
+    return (*new, *old[at:])

@@ -1,0 +1,55 @@
+"""Pages come from Jinja templates, run in a sandbox. A file of the same name in the user's folder replaces ours."""
+
+import traceback
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from vaultdream.assets import bundled
+from vaultdream.errors import VaultdreamError
+from vaultdream.model import Lines
+from vaultdream.text.words import count
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+
+class Templates:
+    """Every value that a template gets has been disarmed already."""
+
+    def __init__(self, overrides: Path) -> None:
+        self.overrides = overrides
+
+    def render(self, name: str, **values: object) -> Lines:
+        try:
+            text = self._environment.get_template(name).render(**values)
+        except Exception as error:
+            if not self.overrides.is_dir():
+                raise
+            raise self._broken(name, error) from None
+        return tuple(text.strip("\n").split("\n"))
+
+    def check(self) -> None:
+        """A mistake in a template should stop a cycle before it starts."""
+        for path in sorted(self.overrides.glob("*.j2")):
+            try:
+                self._environment.get_template(path.name)
+            except Exception as error:
+                raise self._broken(path.name, error) from None
+
+    @cached_property
+    def _environment(self) -> "Environment":
+        from jinja2 import FileSystemLoader, StrictUndefined
+        from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+        loader = FileSystemLoader([self.overrides, bundled("templates")], encoding="utf-8-sig")
+        environment = ImmutableSandboxedEnvironment(
+            loader=loader, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, auto_reload=False
+        )
+        environment.filters["count"] = count
+        return environment
+
+    def _broken(self, name: str, error: Exception) -> VaultdreamError:
+        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.endswith(".j2")]
+        where = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else str(self.overrides / name)
+        return VaultdreamError(f"{where}: {error}. Mend the template, or delete it to use the built-in one.")
