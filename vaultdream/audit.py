@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from vaultdream.check import ADDED_DAY
 from vaultdream.model import Cycle, Lines, Notice, Revision
 from vaultdream.passes import rescue, titles
 from vaultdream.record import Record
-from vaultdream.text import secrets, status
+from vaultdream.text import dates, secrets, status
 from vaultdream.text.words import flat
 
 
@@ -48,7 +47,7 @@ def unaccounted(record: Record) -> Iterator[Notice]:
 
 
 def _key(line: str) -> str:
-    return flat([ADDED_DAY.sub("", line)])
+    return flat([dates.without_added_days(line)])
 
 
 def _lost(cycle: Cycle, note: Revision, lines: Lines) -> Notice:

@@ -1,25 +1,30 @@
 """Hold every plan to the promises at run time, whichever pass made it. This file trusts none of them."""
 
-import re
 from collections.abc import Mapping
 
 from vaultdream.errors import UnsafePlan
 from vaultdream.model import Plan
-from vaultdream.text import secrets, status
+from vaultdream.text import dates, secrets, status
 from vaultdream.text.note import Note
-
-ADDED_DAY = re.compile(r" ?\((?:week of )?\d{4}-\d\d(?:-\d\d)?\)")
 
 
 def check(before: Mapping[str, Note], after: Mapping[str, Note], plan: Plan) -> None:
     archived = {_key(line) for entry in plan.entries for passage in entry.passages for line in passage.lines}
     in_memory = {_key(line) for note in after.values() for line in note.lines} if plan.files else set()
-    planned = {edit.path for change in plan.changes for edit in change.edits}
+    replaced: dict[str, set[str]] = {}
+    for edit in (edit for change in plan.changes for edit in change.edits):
+        replaced.setdefault(edit.path, set()).update(edit.old)
     for path in plan.files:
-        if path not in planned:
+        if path not in replaced:
             raise UnsafePlan(path, "it changes with no reason given")
         if path in before:
-            _check_note(before[path], after.get(path), (archived, in_memory))
+            rules = (
+                {change.rule for change in plan.changes if any(edit.path == path for edit in change.edits)}
+                if before[path].pinned or before[path].kept
+                else set()
+            )
+            _check_note(before[path], after.get(path), (archived, in_memory), by_the_user="edits" in rules)
+            _check_the_rest(before[path], after.get(path), replaced[path])
     hidden = {note.lines[at] for note in before.values() if not note.private for at in note.hidden}
     for entry in plan.entries:
         for line in (line for passage in entry.passages for line in passage.lines + passage.replaced_by):
@@ -27,18 +32,29 @@ def check(before: Mapping[str, Note], after: Mapping[str, Note], plan: Plan) -> 
                 raise UnsafePlan(entry.id, "a secret would reach the vault")
 
 
-def _check_note(old: Note, new: Note | None, safe: tuple[set[str], ...]) -> None:
-    if old.pinned or old.private:
+def _check_note(old: Note, new: Note | None, safe: tuple[set[str], ...], by_the_user: bool) -> None:
+    """A pin keeps vaultdream away, but not the user's own edit from a topic page."""
+    if old.private or (old.pinned and not by_the_user):
         raise UnsafePlan(old.path, "the note is pinned or private")
     if new and (new.private or new.file.form != old.file.form):
         raise UnsafePlan(old.path, "the note's encoding or privacy would change")
     rest = iter(new.lines if new else ())
-    if not all(old.lines[at] in rest for at in sorted(old.hidden | old.kept) if old.lines[at].strip()):
+    if not all(
+        old.lines[at] in rest
+        for at in sorted(old.hidden if by_the_user else old.hidden | old.kept)
+        if old.lines[at].strip()
+    ):
         raise UnsafePlan(old.path, "pinned or private text would be touched")
     for number, line in enumerate(old.lines, start=1):
         if line.strip() and not status.is_ours(line) and not any(_key(line) in lines for lines in safe):
             raise UnsafePlan(old.path, f"line {number} would be in neither memory nor the log")
 
 
+def _check_the_rest(old: Note, new: Note | None, replaced: set[str]) -> None:
+    rest = iter(new.lines if new else ())
+    if not all(line in rest for line in old.lines if line.strip() and line not in replaced):
+        raise UnsafePlan(old.path, "a line outside the planned edits would change")
+
+
 def _key(line: str) -> str:
-    return ADDED_DAY.sub("", line).strip() if "(" in line else line.strip()
+    return dates.without_added_days(line).strip()

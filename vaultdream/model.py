@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 FORMAT = 1
 """The version of everything that vaultdream stores."""
 
-PASSES = ("rescue", "duplicates", "supersede", "stories", "index")
+PASSES = ("rescue", "edits", "dates", "duplicates", "supersede", "stories", "index")
 
 Lines = tuple[str, ...]
 """Text as lines without their endings."""
@@ -25,6 +25,10 @@ class Settings:
     commit: bool = False
     branches: tuple[str, ...] = ()
     journal_days: int = 90
+    review_all: bool = False
+    edits_flow_back: bool = True
+    semantic: bool = True
+    model_folder: str = ""
 
 
 @dataclass(frozen=True)
@@ -38,10 +42,11 @@ class Form:
 
 
 class Written(NamedTuple):
-    """The day by which a line had been written. It is `vague` when only a file's age at the first sync says so."""
+    """The day by which a line had been written."""
 
     day: date
-    vague: bool = False
+    vague: bool = False  # Only a file's age at the first sync says so.
+    sure: bool = False  # It was written on that very day.
 
 
 @dataclass(frozen=True)
@@ -188,6 +193,31 @@ class Change:
     edits: tuple[Edit, ...] = ()
     entries: tuple[Entry, ...] = ()
     keys: tuple[str, ...] = ()  # What to remember, beside the returned lines, if the user takes it back.
+    doubt: float = 0.0  # Above zero it is only proposed, and the least doubtful come first.
+
+
+class Verdicts(NamedTuple):
+    """What the user and the model have answered."""
+
+    accepted: frozenset[str] = frozenset()
+    rejected: frozenset[str] = frozenset()
+    entails: Mapping["Question", float] | None = None  # None where there is no model to ask.
+
+
+class Question(NamedTuple):
+    """Does one statement say all that another does?"""
+
+    premise: str
+    hypothesis: str
+
+
+class PageEdit(NamedTuple):
+    """A topic page whose text the user has changed: the revision that it showed, as rendered and as it is now."""
+
+    id: str
+    base: Revision
+    rendered: Lines
+    edited: Lines
 
 
 class Summary(NamedTuple):
@@ -240,6 +270,8 @@ class Plan:
     changed: tuple[Revision, ...] = ()
     events: tuple[Event, ...] = ()
     notices: tuple[Notice, ...] = ()
+    proposals: Mapping[str, Change] = field(default_factory=dict)  # By id, best first.
+    questions: tuple[Question, ...] = ()
 
     @property
     def entries(self) -> tuple[Entry, ...]:

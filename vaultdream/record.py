@@ -73,6 +73,10 @@ class Record:
         return frozenset(event.id for cycle in self.binding for event in cycle.events if event.kind == "declined")
 
     @cached_property
+    def rejected(self) -> frozenset[str]:
+        return frozenset(event.id for _, event in self.events("rejected"))
+
+    @cached_property
     def returned(self) -> dict[str, set[str]]:
         """The lines that the user brought back, by note id."""
         binding = {cycle.id for cycle in self.binding if cycle.kind in ("undo", "restore")}

@@ -10,6 +10,7 @@ from functools import cached_property
 from vaultdream.model import Lines, Pages, Revision, Snapshot, Written
 from vaultdream.record import Record
 from vaultdream.text import links
+from vaultdream.text.dates import without_added_days
 from vaultdream.text.note import Note
 from vaultdream.text.words import digest, flat, nfc
 
@@ -18,6 +19,7 @@ RESERVED = re.compile(
 )
 UNSAFE_IN_NAME = re.compile(r"""[\x00-\x1f\x7f\\/:*?"<>|#^\[\]%`$\u00a0\u202f\u2028\u2029]""")
 NAME_BYTES = 120
+IMPORT = 5  # A commit that adds this many notes at once was not made on the day they were written.
 
 
 def page_title(text: str) -> str:
@@ -79,24 +81,33 @@ class Tracker:
         self._known.setdefault(note.path, old)
         if old.lines == note.shown:
             return replace(old, path=note.path, form=note.file.form)
-        days = {flat([line]): day for line, day in zip(old.lines or (), old.written, strict=True)}
+        days = {_key(line): day for line, day in zip(old.lines or (), old.written, strict=True)}
         elsewhere = self._days_now if own else self._days_before
         fallback = self._fallback(note, own)
-        keys = (flat([line]) for line in note.shown)
-        written = tuple(
-            days.get(key) or (len(key) > 20 and elsewhere.get(key)) or (not own and self._git_days.get(key)) or fallback
-            for key in keys
-        )
+
+        def day_of(key: str) -> Written:
+            if known := days.get(key) or (elsewhere.get(key) if len(key) > 20 else None):
+                return known
+            committed = None if own else self._git_days.get(key)
+            return committed if committed and not (fallback.sure and fallback.day < committed.day) else fallback
+
+        written = tuple(day_of(_key(line)) for line in note.shown)
         return Revision(old.note, note.path, old.topic, note.shown, written, note.file.form)
 
     def _fallback(self, note: Note, own: bool) -> Written:
         """The earliest of first sight, `modified` and mtime, but not before a cycle that did not see the line."""
         if own and (known := self._known[note.path].written):
-            return max(known)
+            return max(known)._replace(sure=False)
         day, stamp = min(self._now.date(), note.file.mtime), self._modified(note)
         if self._record.cycles and not own:
-            return Written(max(min(day, stamp or day), min(self._record.cycles[-1].time.date(), self._now.date())))
-        return Written(stamp) if stamp and stamp <= day else Written(day, vague=not self._record.cycles)
+            unseen = min(self._record.cycles[-1].time.astimezone(self._now.tzinfo).date(), self._now.date())
+            if stamp and stamp <= day and (stamp >= unseen or self._known[note.path].lines is None):
+                return Written(stamp, sure=True)
+            return Written(max(day, unseen), sure=0 <= (day - unseen).days <= 1)
+        if stamp and stamp <= self._now.date():
+            # The stamp dates the last edit. It dates every line only in a note that shows no sign of earlier days.
+            return Written(stamp, sure=sum(0 < (stamp - each).days < 90 for each in note.days) < 2)
+        return Written(day, vague=not self._record.cycles)
 
     def _modified(self, note: Note) -> date | None:
         try:
@@ -117,9 +128,10 @@ class Tracker:
     def _git_days(self) -> dict[str, Written]:
         days: dict[str, Written] = {}
         for commit in self._snapshot.git.commits:
+            is_import = sum(not before for before, _ in commit.notes.values()) >= IMPORT
             for before, after in commit.notes.values():
                 for line in set(after) - set(before):
-                    days.setdefault(flat([line]), Written(min(commit.day, self._now.date())))
+                    days.setdefault(_key(line), Written(min(commit.day, self._now.date()), sure=not is_import))
         return days
 
     def _new(self, path: str) -> Revision:
@@ -141,11 +153,15 @@ class Tracker:
         )
 
 
+def _key(line: str) -> str:
+    return flat([without_added_days(line)])
+
+
 def _days(revisions: Iterable[Revision]) -> dict[str, Written]:
     days: dict[str, Written] = {}
     for revision in revisions:
         for line, day in zip(revision.lines or (), revision.written, strict=True):
-            key = flat([line])
+            key = _key(line)
             days[key] = min(day, days.get(key, day))
     return days
 

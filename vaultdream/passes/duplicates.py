@@ -2,14 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
-from vaultdream.model import Change, Relation
-from vaultdream.passes import statements, titles
-from vaultdream.passes.memory import Memory
+from vaultdream.model import Change, Question, Relation
+from vaultdream.passes import pairing, statements, titles
+from vaultdream.passes.memory import Memory, proposal_id
 from vaultdream.passes.statements import Statement
-from vaultdream.text import cues
+from vaultdream.text import comparing, cues, languages
+from vaultdream.text.words import plain
 
 MIN_WORDS = 4
+LIKELY = 0.55
+ENTAILED = 0.975
 
 
 def exact_repeats(memory: Memory) -> Iterator[Change]:
@@ -21,10 +25,81 @@ def exact_repeats(memory: Memory) -> Iterator[Change]:
         kept: list[Statement] = []
         for copy in sorted(group, key=rank) if len(group) > 1 else ():
             survivor = next((other for other in kept[:20] if may_merge(copy, other)), None)
-            if survivor and copy.may_leave(memory):
+            if survivor and copy.may_leave(memory) and not _came_back(memory, copy, survivor):
                 yield merge(memory, copy, survivor, "an exact repeat")
             else:
                 kept.append(copy)
+
+
+def in_other_words(memory: Memory) -> Iterator[Change | Question]:
+    """The copy that stays is never the older, and has every number and code span of the one that goes."""
+    leaving: set[Statement] = set()
+    staying: set[Statement] = set()
+    for copy, survivor in pairing.alike(memory):
+        if copy in leaving or copy in staying or survivor in leaving or not _may_give_way(memory, copy, survivor):
+            continue
+        same_subject = copy.subject == survivor.subject or (
+            cues.in_force(copy.text, copy.note.spoken) == "rule" and copy.note is not survivor.note
+        )
+        question, answers = Question(plain(survivor.text), plain(copy.text)), memory.verdicts.entails
+        if comparing.says_all_of(survivor.said, copy.said):
+            if (
+                comparing.says_all_of(copy.said, survivor.said)
+                and not copy.is_before(survivor)
+                and rank(copy) < rank(survivor)
+            ):
+                continue
+            why, doubt = "said again in other words", 0.0 if same_subject else 0.3
+        elif answers is not None and _model_may_judge(copy, survivor):
+            if question not in answers:
+                yield question
+            if answers.get(question, 0) < ENTAILED:
+                continue
+            why, doubt = "said again in other words, by the entailment model", 0.0 if same_subject else 0.3
+        elif answers is None and _is_likely(copy, survivor):
+            why, doubt = "it may say the same", 1.5 - comparing.similarity(copy.said, survivor.said)
+        else:
+            continue
+        change = replace(merge(memory, copy, survivor, why), doubt=doubt)
+        if memory.goes_ahead(proposal_id(change.entries[0].id), doubt):
+            leaving.add(copy)
+            staying.add(survivor)
+        yield change
+
+
+def _may_give_way(memory: Memory, copy: Statement, survivor: Statement) -> bool:
+    a, b = copy.said, survivor.said
+    if len(copy.words) < MIN_WORDS or not a.facts <= b.facts or copy.text == survivor.text or survivor.is_before(copy):
+        return False
+    outranks = (copy.note.is_index or copy.note.is_timeless) and copy.note is not survivor.note
+    is_event = cues.storyness(copy.text, copy.note.spoken) >= cues.PLAINLY_PAST
+    return not outranks and not is_event and "](" not in copy.text and "[[" not in copy.text and copy.may_leave(memory)
+
+
+def _model_may_judge(copy: Statement, survivor: Statement) -> bool:
+    """It knows English alone, takes a narrower rule for the wider one, and is weak on who does what to whom."""
+    english = copy.note.spoken == survivor.note.spoken == languages.ENGLISH and not any(
+        languages.is_foreign(each.words, languages.ENGLISH) for each in (copy, survivor)
+    )
+    in_order = copy.is_before(survivor) or len(copy.text) <= len(survivor.text)
+    narrower = set(copy.said.content) < set(survivor.said.content) and survivor.said.tokens[-1].clause == 0
+    prose = len(copy.said.of("word")) >= 3 and bool(copy.said.of("small"))
+    return english and in_order and prose and not narrower and not comparing.is_swapped(copy.said, survivor.said)
+
+
+def _is_likely(copy: Statement, survivor: Statement) -> bool:
+    a, b = copy.said, survivor.said
+    alike = (
+        comparing.similarity(a, b) >= LIKELY
+        and len(a.content) <= len(b.content) + 1
+        and bool(a.of("negation")) == bool(b.of("negation"))
+    )
+    return (
+        alike
+        and bool(cues.in_force(copy.text, copy.note.spoken) or copy.is_before(survivor))
+        and not comparing.is_swapped(a, b)
+        and (copy.is_before(survivor) or rank(copy) > rank(survivor))
+    )
 
 
 def rank(statement: Statement) -> tuple[bool, bool, bool, int, str, int]:
@@ -50,9 +125,24 @@ def may_merge(copy: Statement, survivor: Statement) -> bool:
     )
 
 
+def _came_back(memory: Memory, copy: Statement, survivor: Statement) -> bool:
+    """A value that returns after another is a new period, and no repeat of the first."""
+    return copy.is_before(survivor) and any(
+        one is copy
+        and copy.is_before(other)
+        and other.is_before(survivor)
+        and comparing.differs_in_one_word(other.said, copy.said)
+        for one, other in pairing.alike(memory)
+    )
+
+
 def merge(memory: Memory, copy: Statement, survivor: Statement, why: str) -> Change:
     note, title = copy.note, titles.opening(copy.lines)
-    reason = f"{why}; one copy stays in {survivor.note.path}"
+    reason = (
+        f"{why}: {survivor.note.path} keeps “{titles.opening(survivor.lines)}”"
+        if survivor.text != copy.text
+        else f"{why}: {survivor.note.path} keeps one copy"
+    )
     relation = Relation("merged into", memory.id(survivor.note), titles.opening(survivor.lines))
     entry = memory.entry(
         "duplicate",

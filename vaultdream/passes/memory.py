@@ -1,14 +1,27 @@
 """What a pass sees: the notes as the plan has left them so far, and all that is known about them."""
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
-from vaultdream.model import Change, Entry, EntryKind, Notice, Pages, Passage, Relation, Settings, Written
+from vaultdream.model import (
+    Change,
+    Entry,
+    EntryKind,
+    Notice,
+    Pages,
+    Passage,
+    Question,
+    Relation,
+    Settings,
+    Verdicts,
+    Written,
+)
 from vaultdream.record import Record
-from vaultdream.text import links, status
+from vaultdream.text import budget, links, status
 from vaultdream.text.note import Note, index_path
 from vaultdream.text.words import digest, flat
 from vaultdream.tracking import Tracker
@@ -33,6 +46,8 @@ class Memory:
     record: Record
     tracker: Tracker
     pages: Pages
+    verdicts: Verdicts = Verdicts()
+    archived: tuple[Entry, ...] = ()  # By this plan, so far.
     crowded: bool = False  # The index has been at its limit during this plan, so it has to reach its target.
     _results: dict[Hashable, Any] = field(default_factory=dict)
 
@@ -61,6 +76,37 @@ class Memory:
         result: T = self._results[key]
         return result
 
+    def per_state(self, work: Callable[["Memory"], T]) -> T:
+        """Work on all notes that several steps share."""
+        if work not in self._shared:
+            self._shared[work] = work(self)
+        result: T = self._shared[work]
+        return result
+
+    @cached_property
+    def _shared(self) -> dict[Hashable, Any]:
+        return {}
+
+    def mentions(self, path: str) -> list[str]:
+        """The notes that one links to or names. Of the index, only what the agent gets counts."""
+        note = self.notes.get(path)
+        return list(
+            self.resolver.mentioned((budget.loaded(note.lines) if note.is_index else note.lines) if note else (), path)
+        )
+
+    @cached_property
+    def mentioned_in(self) -> dict[str, Counter[str]]:
+        """For each note, on how many lines each other note mentions it."""
+        found: dict[str, Counter[str]] = defaultdict(Counter)
+        for path, note in self.notes.items():
+            for line in note.lines:
+                for target in set(self.resolver.mentioned((line,), path)) - {path}:
+                    found[target][path] += 1
+        return dict(found)
+
+    def mentions_of(self, path: str) -> int:
+        return self.mentioned_in.get(path, Counter()).total()
+
     def may_edit(self, note: Note) -> bool:
         return not note.pinned and not note.private
 
@@ -87,8 +133,14 @@ class Memory:
         """The day by which the last of these lines was there."""
         days = self.tracker.revision(note).written
         own = [days[at] for at in range(start, end) if note.lines[at].strip() and not status.is_ours(note.lines[at])]
-        day, vague = max(own, default=Written(self.today))
+        day, vague, _ = max(own, default=Written(self.today))
         return When(day, exact=False, vague=vague)
+
+    def goes_ahead(self, proposal: str, doubt: float) -> bool:
+        """Whether a change with that id is made now, and not proposed or dropped."""
+        if proposal in self.verdicts.rejected or proposal in self.record.rejected:
+            return False
+        return proposal in self.verdicts.accepted or not (doubt or self.settings.review_all)
 
     def is_recent(self, day: date) -> bool:
         return day > self.today - timedelta(days=self.settings.keep_days)
@@ -121,4 +173,8 @@ class Memory:
         return str(status.Status(entry.marker, entry.day, entry.exact, entry.title, self.pages.entry(entry), entry.id))
 
 
-Step = Callable[[Memory], Iterable[Change | Notice]]
+def proposal_id(*parts: str) -> str:
+    return "p-" + digest(*parts, length=10)
+
+
+Step = Callable[[Memory], Iterable[Change | Notice | Question]]

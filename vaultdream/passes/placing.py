@@ -32,6 +32,22 @@ def replace_section(
     return removal, Edit(note.path, parent.end, parent.end, lines, under=f"{'#' * siblings[-1].level} {heading}")
 
 
+def add_under(note: Note, heading: str, lines: Lines) -> Edit:
+    """At the end of the section with that heading, which is started at the end of the note if need be."""
+    section = next((each for each in note.top.sections if each.title == heading), None)
+    if section:
+        return Edit(note.path, end_of_own_text(section), end_of_own_text(section), lines)
+    # After an open fence, comment or private span, the lines would not count.
+    last = [block for block in note.root.walk() if block.kind != "section"][-1:]
+    if any(
+        (block.kind in ("code", "html") or block.end - 1 in note.hidden) and block.end >= note.root.end
+        for block in last
+    ):
+        return Edit(note.path, note.top.body, note.top.body, lines)
+    under = f"{'#' * note.top.sections[-1].level} {heading}" if note.top.sections else ""
+    return Edit(note.path, len(note.lines), len(note.lines), lines, under=under)
+
+
 def parents(note: Note) -> dict[int, Block]:
     """The parent of every block, by the block's first line."""
     return {child.start: block for block in note.root.walk() for child in block.children}

@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
-from vaultdream.model import Edit, Lines, Passage
+from vaultdream.model import Edit, Lines, Passage, Written
+from vaultdream.passes import naming
 from vaultdream.passes.memory import Memory, When
-from vaultdream.text import cues, dates, status
+from vaultdream.text import comparing, cues, dates, links, status
 from vaultdream.text.blocks import Block
+from vaultdream.text.comparing import Said
+from vaultdream.text.dates import Found
 from vaultdream.text.note import Note
 from vaultdream.text.words import plain, words
 
@@ -22,7 +25,11 @@ class Statement:
     parent: Block
     sections: tuple[Block, ...]  # From the whole note down to the nearest heading.
     lead: str  # The paragraph that introduces its list, if there is one.
-    written: date
+    since: Written
+
+    @property
+    def written(self) -> date:
+        return self.since.day
 
     @property
     def section(self) -> Block:
@@ -41,8 +48,53 @@ class Statement:
         return words(self.text)
 
     @cached_property
+    def said(self) -> Said:
+        return comparing.said(self._undated, self.note.spoken)
+
+    @cached_property
+    def _own_day(self) -> Found | None:
+        """A day that it leads with, or gives in brackets: "2026-06-01: ...", "Port (2026-06-01): ..."."""
+        for found in dates.find(self.text, self.written, self.note.days) if cues.FULL_DATE.search(self.text) else ():
+            if not self.text[: found.start].strip("*[ ") or (
+                self.text[found.start - 1] == "(" and self.text[found.end : found.end + 1] == ")"
+            ):
+                return found
+        return None
+
+    @property
+    def _undated(self) -> str:
+        found = self._own_day
+        return (
+            (self.text[: found.start].rstrip("([") + self.text[found.end :].lstrip(")]")).lstrip(":—- ")
+            if found
+            else self.text
+        )
+
+    @cached_property
+    def session(self) -> int:
+        numbers = (
+            naming.session_number(title, self.note)
+            for title in (*(section.title for section in reversed(self.sections)), links.stem(self.note.path))
+        )
+        return next((number[1] for number in numbers if number), 0)
+
+    def is_before(self, other: "Statement") -> bool:
+        """By date, sequence number or time of writing, and never by position."""
+        if self.day and other.day and self.day != other.day:
+            return self.day < other.day
+        if self.session and other.session and self.session != other.session:
+            return self.session < other.session
+        if self.day or other.day:
+            return bool(other.day and not self.day and self.since.day < other.day) or bool(
+                self.day and not other.day and other.since.sure and self.day < other.since.day
+            )
+        return self.since.day < other.since.day and not other.since.vague
+
+    @cached_property
     def day(self) -> date | None:
-        """The day on the nearest dated heading."""
+        """Its own day, or that of the nearest dated heading."""
+        if self._own_day:
+            return self._own_day.day
         for section in reversed(self.sections):
             if found := dates.in_heading(section.title, self.written, self.note.days):
                 return found[-1].day
@@ -110,7 +162,7 @@ def of(memory: Memory) -> Iterator[Statement]:
 
 
 def _of_note(memory: Memory, note: Note) -> list[Statement]:
-    written = memory.written(note, 0, len(note.lines)).day
+    written = memory.tracker.revision(note).written
 
     def walk(parent: Block, sections: tuple[Block, ...]) -> Iterator[Statement]:
         lead = ""
@@ -121,7 +173,14 @@ def _of_note(memory: Memory, note: Note) -> list[Statement]:
                 and not ours
                 and note.hidden.isdisjoint(range(block.start, block.end))
             ):
-                yield Statement(note, block, parent, sections, lead if block.kind == "item" else "", written)
+                yield Statement(
+                    note,
+                    block,
+                    parent,
+                    sections,
+                    lead if block.kind == "item" else "",
+                    max(written[block.start : block.body]),
+                )
             if block.kind != "item":
                 text = note.text(block) if block.kind == "paragraph" else ""
                 lead = (

@@ -1,14 +1,16 @@
 """The newer of two statements on one subject wins: by date, never by position."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date
 
-from vaultdream.model import Change, Relation
-from vaultdream.passes import statements, titles
+from vaultdream.model import Change, Entry, Relation
+from vaultdream.passes import following, pairing, statements, titles
 from vaultdream.passes.memory import Memory, When
 from vaultdream.passes.statements import Statement
-from vaultdream.text import cues, dates, languages
+from vaultdream.text import comparing, cues, dates, languages
 from vaultdream.text.words import words
 
 
@@ -30,19 +32,167 @@ def next_pointers(memory: Memory) -> Iterator[Change]:
                 yield retire(memory, older, successor, When(day), f"overtaken by the Next of {newest}")
 
 
+def conflicts(memory: Memory) -> Iterator[Change]:
+    """Only narrow rules retire a statement unasked. Other likely conflicts are proposed, with both sides."""
+    rivals: dict[Statement, list[Statement]] = defaultdict(list)
+    for older, newer in pairing.alike(memory):
+        if older.is_before(newer) and not (newer.day and newer.day > memory.today) and not _next_label(older):
+            rivals[older].append(newer)
+    back = {each for older, later in rivals.items() for each in _flipped_back(memory, older, later)}
+    for older, later in rivals.items():
+        verdicts = [(verdict, newer) for newer in later if (verdict := _conflict(newer, older))]
+        if verdicts and older.may_leave(memory):
+            (doubt, why), newer = min(
+                verdicts, key=lambda each: (each[0][0], -(each[1].day or each[1].written).toordinal())
+            )
+            sequence = _sequence(memory, older, later) if older in back or newer in back else ""
+            careful = older.subject != newer.subject or older.note.is_timeless or older.note is not newer.note
+            doubt = doubt or (0.2 if sequence or (careful and not _may_cross(older, newer)) else 0.0)
+            reason = (
+                f"the value has come back: {sequence}"
+                if sequence
+                else f"{why}: {newer.note.path} says “{titles.opening(newer.lines)}”"
+            )
+            yield replace(retire(memory, older, newer, older.when(memory), reason), doubt=doubt)
+
+
+def _conflict(newer: Statement, older: Statement) -> tuple[float, str] | None:
+    """The doubt and the reason, if the newer seems to replace the older."""
+    new, old = newer.said, older.said
+    if comparing.new_value(new, old) or comparing.is_corrected(new, old):
+        return 0.0, "a newer value"
+    if comparing.is_negated(new, old):
+        return 0.0, "the opposite holds now"
+    if comparing.is_done_now(new, old):
+        return 0.0, "it is done now"
+    alike, was, now = (
+        comparing.similarity(new, old),
+        cues.read(older.text, old.spoken),
+        cues.read(newer.text, new.spoken),
+    )
+    if comparing.differs_in_one_word(new, old):
+        return 0.9, "it may have a newer value"
+    if (
+        alike >= 0.4
+        and (new.of("change") or bool(new.of("negation")) != bool(old.of("negation")))
+        and not comparing.says_all_of(new, old)
+    ):
+        return 1.6 - alike, "it may no longer hold"
+    return (1.6 - alike, "it may be done now") if alike >= 0.25 and was.has("state_open") and now.has("done") else None
+
+
+def disproved(memory: Memory) -> Iterator[Change]:
+    """A dead end that a later success with the same named thing calls into question. It is only ever proposed."""
+    every = [each for each in statements.of(memory) if "`" in each.text and len(each.words) <= pairing.MAX_WORDS]
+    working: dict[str, list[Statement]] = defaultdict(list)
+    for statement in every:
+        if (
+            (named := _named(statement))
+            and _says(statement, "success")
+            and not statement.said.clauses({0}).of("negation")
+            and not _says(statement, "failure", "dead_end")
+        ):
+            working[named].append(statement)
+    for older in every:
+        newer = next((each for each in working.get(_named(older), ()) if older.is_before(each)), None)
+        is_dead_end = _says(older, "dead_end") or cues.read(older.section.title, older.note.spoken).has("dead_end")
+        if newer and is_dead_end and older.may_leave(memory):
+            reason = f"a dead end that may be disproved: {newer.note.path} says “{titles.opening(newer.lines)}”"
+            yield replace(retire(memory, older, newer, older.when(memory), reason), doubt=0.6)
+
+
+def _named(statement: Statement) -> str:
+    """The code span that a statement leads with."""
+    return next((token.text for token in statement.said.tokens[:3] if token.kind == "code"), "")
+
+
+def _says(statement: Statement, *kinds: str) -> bool:
+    return cues.read(re.split(r"[(;]", statement.text)[0], statement.note.spoken).has(*kinds)
+
+
+def _may_cross(older: Statement, newer: Statement) -> bool:
+    """Across notes, only a statement that names its own subject in full is retired unasked."""
+    return (
+        not older.note.is_timeless
+        and older.subject == newer.subject
+        and len(older.said.content) >= 4
+        and not cues.lead_in(older.text)[0]
+    )
+
+
+def _flipped_back(memory: Memory, older: Statement, later: list[Statement]) -> list[Statement]:
+    """The statements of a sequence in which a value returns, in memory or from the log."""
+    same = [
+        each
+        for each in later
+        if each.said.content == older.said.content and each.said.of("negation") == older.said.of("negation")
+    ]
+    between = [
+        each
+        for each in later
+        if each not in same and _conflict(each, older) and any(each.is_before(last) for last in same)
+    ]
+    logged = [each for each in later if _conflict(each, older) and _retired_before(memory, each)]
+    return [older, *between, *same] if between else logged
+
+
+def _retired_before(memory: Memory, statement: Statement) -> list[Entry]:
+    note, said = memory.id(statement.note), statement.said
+    entries = (
+        entry
+        for entry in (*memory.record.entries.values(), *memory.archived)
+        if entry.kind == "superseded" and entry.passages[0].note == note
+    )
+    return [
+        entry
+        for entry in entries
+        if entry.day < (statement.day or statement.written)
+        and said.content == comparing.said(dates.without(entry.title, entry.day), said.spoken).content
+        and said.of("negation") == comparing.said(entry.title, said.spoken).of("negation")
+    ]
+
+
+def _sequence(memory: Memory, older: Statement, later: list[Statement]) -> str:
+    peers = {
+        other
+        for one, other in pairing.alike(memory)
+        if one is older and (_conflict(other, older) or other.said.content == older.said.content)
+    }
+    steps = {(each.day or each.written, titles.opening(each.lines)) for each in (older, *peers)}
+    steps |= {(entry.day, entry.title) for each in later for entry in _retired_before(memory, each)}
+    return " → ".join(f"“{title}” ({day})" for day, title in sorted(steps))
+
+
 def retire(memory: Memory, older: Statement, newer: Statement, when: When, reason: str) -> Change:
     title = titles.opening(older.lines)
     relation = Relation("superseded by", memory.id(newer.note), titles.opening(newer.lines))
+    values = comparing.new_value(newer.said, older.said)
+    followed = (
+        following.follow(memory, older.note, lambda text: _with_value(text, older, *values))
+        if values
+        else following.Followed()
+    )
+    passages = older.passage(memory) + followed.passages
     entry = memory.entry(
         "superseded",
-        older.passage(memory),
+        passages,
         marker="SUPERSEDED",
         title=title,
-        reason=reason,
+        reason=reason.partition(":")[0],
         when=when,
         relations=(relation,),
     )
-    return Change("supersede", older.note.path, title, reason, (older.removal,), (entry,))
+    return Change("supersede", older.note.path, title, reason, (older.removal, *followed.edits), (entry,))
+
+
+def _with_value(text: str, older: Statement, old: str, new: str) -> str:
+    """A description or hook that gives the old value, for the same thing, gets the new one."""
+    shared = set(comparing.said(text, older.note.spoken).content) & set(older.said.content)
+    return (
+        re.sub(rf"(?<![\w.]){re.escape(old)}(?![\w]|\.\d)", lambda _: new, text, count=1)
+        if old in shared and len(shared) > 2
+        else text
+    )
 
 
 def _next_label(statement: Statement) -> str:

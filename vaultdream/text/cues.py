@@ -24,10 +24,12 @@ LEAD_IN = re.compile(
 )
 OPEN_BOX = re.compile(r"\[[ /]\]")
 TICK = re.compile(r"[✅✔✓☑]|^\[[xX]\]")
-CAUTION = re.compile("[⚠🚨❌🚧⏳🔴⛔❗]")
+CAUTION = re.compile("[⚠🚨🚧⏳⛔❗]|^❌")
 SHOUTED_RULE = re.compile(r"\b(?:NEVER|ALWAYS|MUST NOT|DO NOT|DON'T|POLICY|RULE)\b")
 SEPARATOR = r"[—–:：(（)）\[\],;|/*✅✔✓☑→.!]|\s-|-\s"
 LIVE = ("rule", "open", "dead_end")
+WEAK = {"weak_rule": "rule", "weak_open": "open"}
+PLAINLY_PAST = 1.0
 
 
 class Reading(NamedTuple):
@@ -74,18 +76,25 @@ def in_force(text: str, spoken: Spoken) -> str:
     for hit in reading.hits:
         if hit.kind in LIVE and not _only_describes(reading, hit, spoken):
             return hit.kind
+    weak = next((WEAK[hit.kind] for hit in reading.hits if hit.kind in WEAK), "")
+    if weak and (storyness(text, spoken) < PLAINLY_PAST or _verbs(reading, spoken)[1]):
+        return weak
     rest = read(lead_in(text)[1], spoken)
     return "rule" if rest.starts("order") and not _verbs(rest, spoken)[0] and len(rest.words) > 2 else ""
 
 
 def is_live_label(label: str, spoken: Spoken) -> bool:
-    reading = read(label, spoken)
-    return reading.has(*LIVE) or bool(CAUTION.search(label)) or (len(reading.words) <= 8 and reading.has("live_label"))
+    reading = read(re.split(r"[(（]", label)[0], spoken)
+    return (
+        reading.has(*LIVE)
+        or bool(CAUTION.search(label))
+        or (len(reading.words) <= 5 and reading.has("live_label", *WEAK))
+    )
 
 
 def is_story_label(label: str, spoken: Spoken, kind: str = "story_label") -> bool:
     reading = read(re.split(r"[(（—:]", label)[0], spoken)
-    covered = {at for hit in reading.hits if hit.kind == kind for at in range(hit.start, hit.end)}
+    covered = {at for hit in reading.hits if hit.kind in (kind, "ledger_label") for at in range(hit.start, hit.end)}
     return bool(covered) and 2 * len(covered) >= sum(not word.isdigit() for word in reading.words)
 
 
@@ -96,16 +105,23 @@ def storyness(text: str, spoken: Spoken) -> float:
     past, present = _verbs(reading, spoken)
     opening = read(lead_in(text)[1], spoken)
     return (
-        min(past, 2)
-        + 1.0 * (bool(opening.words) and _is_past(opening, 0, spoken))
-        + 1.5 * bool(HASH.search(text))
+        0.75 * min(past, 2)
+        + 0.5 * reading.has("past")
+        + 0.5 * (bool(opening.words) and _is_past(opening, 0, spoken))
+        + 0.5 * (bool(past) and reading.has("teller"))
+        + 1.0 * bool(HASH.search(text))
         + 1.5 * bool(TEST_COUNT.search(text))
         + 1.0 * bool(PULL_REQUEST.search(text))
         + 1.0 * bool(TICK.search(text))
         + 0.5 * bool(FULL_DATE.search(text))
-        - min(present, 2)
+        - 0.75 * min(present, 2)
         - 0.5 * reading.has("general")
     )
+
+
+def tenses(text: str, spoken: Spoken) -> tuple[int, int]:
+    """How many verbs are in the past, and how many in the present."""
+    return _verbs(read(text, spoken), spoken)
 
 
 def marker(title: str, spoken: Spoken) -> Marker | None:
@@ -118,9 +134,9 @@ def marker(title: str, spoken: Spoken) -> Marker | None:
     for hit in sorted((hit for hit in every if hit.kind in ("done", "shelved")), key=lambda hit: hit.start - hit.end):
         start, end = places[hit.start].start(), places[hit.end - 1].end()
         if _stands_alone(masked, start, end):
-            reserved = any(each.kind in ("open", "dead_end") and each[1:] != hit[1:] for each in every) or _qualified(
-                masked, start, end, spoken
-            )
+            reserved = any(
+                each.kind in ("open", "weak_open", "dead_end") and each[1:] != hit[1:] for each in every
+            ) or _qualified(masked, start, end, spoken)
             return None if reserved else Marker(title[start:end].upper(), start, end, hit.kind == "shelved")
     return None
 
@@ -160,7 +176,15 @@ def _qualified(title: str, start: int, end: int, spoken: Spoken) -> bool:
 def _only_describes(reading: Reading, hit: Hit, spoken: Spoken) -> bool:
     """In "it was never called", `never` tells what happened."""
     adverb = reading.words[hit.start] in ("never", "always") and hit.end < len(reading.words)
-    return adverb and hit.start > 0 and _is_past(reading, hit.end, spoken) and not _verbs(reading, spoken)[1]
+    past, present = _verbs(reading, spoken)
+    return (
+        adverb
+        and hit.start > 0
+        and not present
+        and (
+            _is_past(reading, hit.end, spoken) or (past > 0 and reading.words[hit.start - 1] in ("was", "were", "had"))
+        )
+    )
 
 
 def _verbs(reading: Reading, spoken: Spoken) -> tuple[int, int]:

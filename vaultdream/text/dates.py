@@ -27,6 +27,7 @@ PATTERNS = [re.compile(spelling, re.I) for spelling in SPELLINGS]
 ISO = PATTERNS[0]
 SHORT = re.compile(r"(?:^|(?<=[(（]))(?P<a>\d\d?)[./-](?P<b>\d\d?)(?![\w%]|[./-]\d)")
 HAS_MONTH = re.compile(rf"(?i)\b(?:{MONTH})\b")
+ADDED_DAY = re.compile(r" ?\((?:week of )?\d{4}-\d\d(?:-\d\d)?\)")
 NEAR = timedelta(days=14)
 
 
@@ -80,6 +81,11 @@ def without(text: str, written: date) -> str:
     for found in reversed(find(text, written)):
         text = text[: found.start] + text[found.end :]
     return text
+
+
+def without_added_days(line: str) -> str:
+    """A line as it was before the `dates` pass wrote a day beside its "yesterday"."""
+    return ADDED_DAY.sub("", line) if "(" in line else line
 
 
 def full_dates(text: str) -> frozenset[date]:

@@ -1,6 +1,7 @@
 """The lines that vaultdream itself leaves in memory, written and recognised in one place."""
 
 import re
+from collections.abc import Iterable
 from datetime import date
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ STATUS = re.compile(
     r"\[\[(?P<page>[^\[\]|#]{1,300}+)#\^(?P<id>vd-[0-9a-f]{12})\|story\]\]\s*+$"
 )
 EARLIER = re.compile(r"\s*+[-*+] (?P<count>\d[\d,]{0,9}) earlier items?: \[\[[^\[\]|]{1,300}+\|history\]\]\s*+$")
+BEFORE = re.compile(r"\s*+[-*+] Happened before: (?:\[\[[^\[\]]{1,400}+\]\](?:, )?)++\s*+$")
 FINISHED_HEADING = "Earlier work"
 
 
@@ -41,10 +43,17 @@ def earlier_line(number: int, topic: str) -> str:
     return f"- {count(number, 'earlier item')}: [[{topic}|history]]"
 
 
+def before_line(entries: Iterable[tuple[str, str, date]]) -> str:
+    """From each earlier entry's page, id and day."""
+    return "- Happened before: " + ", ".join(f"[[{page}#^{entry}|{day}]]" for page, entry, day in entries)
+
+
 def earlier_count(line: str) -> int:
     match = EARLIER.match(line)
     return int(match["count"].replace(",", "")) if match else 0
 
 
 def is_ours(line: str) -> bool:
-    return bool(parse(line) or earlier_count(line)) or (line.startswith("#") and line.strip("# \r") == FINISHED_HEADING)
+    return bool(parse(line) or earlier_count(line) or BEFORE.match(line)) or (
+        line.startswith("#") and line.strip("# \r") == FINISHED_HEADING
+    )

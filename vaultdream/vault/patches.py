@@ -21,7 +21,9 @@ def write(new: Revision, base: tuple[str, Revision] | None) -> Iterator[str]:
     hunks = diff.hunks(before, lines) if new.lines is not None else []
     head: dict[str, Any] = {"path": new.path, "id": new.note, "topic": new.topic, **asdict(new.form)}
     head |= {"base": tag, "gone": new.lines is None, "private": new.private}
-    head["days"] = [[len(list(run)), f"{day.day}{'?' * day.vague}"] for day, run in groupby(new.written)]
+    head["days"] = [
+        [len(list(run)), f"{day.day}{'?' * day.vague}{'!' * day.sure}"] for day, run in groupby(new.written)
+    ]
     usual: dict[str, Any] = {
         **asdict(Form()),
         "base": "",
@@ -52,7 +54,7 @@ def read(lines: Lines, known: Mapping[tuple[str, str], Revision]) -> Iterator[Re
         written = tuple(
             day
             for number, stamp in head.get("days", ())
-            for day in [Written(date.fromisoformat(stamp[:10]), stamp.endswith("?"))] * number
+            for day in [Written(date.fromisoformat(stamp[:10]), "?" in stamp, "!" in stamp)] * number
         )
         form = Form(**{key: head[key] for key in asdict(Form()) if key in head})
         yield Revision(head["id"], head["path"], head["topic"], text, written, form, head.get("private", False))

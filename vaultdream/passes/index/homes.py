@@ -29,7 +29,8 @@ class Homes:
 
     def of(self, title: str, description: str, lines: Lines, kind: str = "project") -> tuple[str, list[Edit]]:
         """The path of a note that holds `lines`, and the edits to make it so. An earlier home is used again."""
-        slug = "-".join(re.findall(r"[^\W_]+", nfc(title).lower())[:8])[:60].strip("-") or "notes"
+        slug = "-".join(re.findall(r"[^\W_]+", nfc(title).lower()))
+        slug = (slug if len(slug) <= 70 else slug[:70].rpartition("-")[0] or slug[:70]) or "notes"
         slug = "moved-notes" if secrets.holds_credentials(slug) else slug
         for number in range(1, len(self._taken) + 2):
             path = f"{slug}.md" if number == 1 else f"{slug}-{number}.md"
@@ -42,6 +43,11 @@ class Homes:
         quoted = shorten(f"{FROM_INDEX}: {description}", 200).replace("\\", "\\\\").replace('"', '\\"')
         head = ("---", f"name: {path[:-3]}", f'description: "{quoted}"', "metadata:", f"  type: {kind}", "---", "")
         return path, [Edit(path, 0, 0, (*head, *lines), exact=True)]
+
+
+def beside(target: str) -> str:
+    """The title of a home for text whose own note is missing or may not be written."""
+    return f"{links.stem(target)} summary"
 
 
 def append(note: Note, lines: Lines, under: str = "") -> list[Edit]:

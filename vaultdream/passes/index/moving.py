@@ -1,6 +1,7 @@
 """Move text out of the index word for word, behind a pointer that says when to open it."""
 
 from collections.abc import Callable, Iterator
+from datetime import date
 from itertools import groupby
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from vaultdream.passes.index.excess import KEY, Excess
 from vaultdream.passes.index.reaching import HEADING
 from vaultdream.passes.index.reading import LONG, Part, Weight
 from vaultdream.passes.memory import Memory
-from vaultdream.text import cues, links
+from vaultdream.text import cues, dates, links
 from vaultdream.text.blocks import Block
 from vaultdream.text.note import Note
 from vaultdream.text.words import count, flat, plain, sentences, shorten
@@ -36,21 +37,21 @@ def bulk(memory: Memory) -> Iterator[Change]:
     return _move(memory, lambda part: part.weight == Weight.BULK, "bulk", abstracts=True)
 
 
-def advice(memory: Memory) -> Iterator[Change]:
-    return _move(memory, lambda part: part.weight in (Weight.BULK, Weight.ADVICE), "reference text")
-
-
 def pointers_past_the_last_line(memory: Memory) -> Iterator[Change]:
     """No shortening helps where there are too many lines."""
     return _move(memory, lambda part: part.weight <= Weight.POINTER, "a list of pointers", lines_only=True)
 
 
 def pointers(memory: Memory) -> Iterator[Change]:
-    return _move(memory, lambda part: part.weight <= Weight.ADVICE, "a list of pointers")
+    return _move(memory, lambda part: part.weight <= Weight.POINTER, "a list of pointers")
 
 
 def open_work(memory: Memory) -> Iterator[Change]:
     return _move(memory, lambda part: part.weight <= Weight.OPEN, "open work, because the rules come first")
+
+
+def facts_with_a_must(memory: Memory) -> Iterator[Change]:
+    return _move(memory, lambda part: part.weight <= Weight.MUST, "reference text, because the rules come first")
 
 
 def _move(
@@ -81,7 +82,8 @@ def _move(
                 index, parent, first, (line,), leaving, HEADING if parent is index.top else ""
             )
         else:
-            edits.append(Edit(index.path, first.start, first.end, (line,)))
+            listed = any(f"({home})" in each for each in index.lines[move.section.start : move.section.end])
+            edits.append(Edit(index.path, first.start, first.end, () if listed else (line,)))
         edits += [Edit(index.path, block.start, block.end) for block in rest]
         yield Change("index", index.path, shorten(title, 90), f"{what} moved to {home}", tuple(edits), keys=(KEY,))
 
@@ -175,14 +177,18 @@ def _is_wanted(memory: Memory, index: Note, move: Move) -> bool:
 
 
 def _only_what_must(index: Note, move: Move, excess: Excess) -> Move:
-    """Agents add at the end, so the top of a long list is its oldest part."""
+    """The oldest go first. Where they have no dates, that is the top: agents add at the end."""
     if move.is_whole or len(move.blocks) <= MANY:
         return move
+    days = {block.start: max(dates.full_dates(index.lines[block.start]), default=None) for block in move.blocks}
+    dated = 2 * sum(map(bool, days.values())) > len(days)
+    oldest_first = sorted(move.blocks, key=lambda block: days[block.start] or date.max) if dated else move.blocks
     lines = units = 0
-    for number, block in enumerate(move.blocks, start=1):
+    for number, block in enumerate(oldest_first, start=1):
         lines, units = lines + block.end - block.start, units + sum(len(line) + 1 for line in index.whole(block))
         if number > 2 and lines > excess.lines + 2 and units > excess.units + 2 * LONG:
-            return Move(move.section, move.blocks[:number], _lines(index, move.blocks[:number]))
+            blocks = tuple(sorted(oldest_first[:number], key=lambda block: block.start))
+            return Move(move.section, blocks, _lines(index, blocks))
     return move
 
 
@@ -209,7 +215,7 @@ def _rehouse(
                 if move.abstract.pointer.link.target in [link.target for link in reading.rule_links(memory, body)]
                 else "project"
             )
-            home, edits = new_homes.of(title, title, move.lines, kind)
+            home, edits = new_homes.of(homes.beside(move.abstract.pointer.link.target), title, move.lines, kind)
         rules = {
             path: link.label
             for link in reading.rule_links(memory, body)
@@ -241,7 +247,7 @@ def _title(index: Note, move: Move) -> str:
     if move.abstract:
         return plain(move.section.title)
     more = f" and {count(len(move.blocks) - 1, 'more section')}" if move.is_whole and len(move.blocks) > 1 else ""
-    return shorten(_name(move.section), 70) + more
+    return shorten(_name(move.section), 70) + (more if move.is_whole or not move.section.level else ", continued")
 
 
 def _topics(index: Note, move: Move) -> str:

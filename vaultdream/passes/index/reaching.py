@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from vaultdream.model import Change, Edit, File, Notice
+from vaultdream.passes import placing
 from vaultdream.passes.index import homes, reading
 from vaultdream.passes.memory import Memory
 from vaultdream.text import budget, links, secrets, status
@@ -59,9 +60,15 @@ def link_orphans(memory: Memory) -> Iterator[Change | Notice]:
         )
         edits += writes
         if home not in memory.notes or home in orphans:
-            lines.append(homes.pointer_line(home, f"{folder.capitalize()} notes", f"open to find one of {about}"))
+            lines.append(
+                homes.pointer_line(
+                    home, "More notes" if folder == "other" else f"{folder}/", f"open to find one of {about}"
+                )
+            )
     if lines:
-        edits.append(_add_to(memory, index, tuple(lines)))
+        edits.append(
+            placing.add_under(index, HEADING, tuple(lines)) if index else Edit(memory.index_path, 0, 0, tuple(lines))
+        )
     keys = tuple(f"pointer:{secrets.line_key(path)}" for path in orphans)
     yield Change(
         "index",
@@ -73,20 +80,6 @@ def link_orphans(memory: Memory) -> Iterator[Change | Notice]:
     )
 
 
-def _add_to(memory: Memory, index: Note | None, lines: tuple[str, ...]) -> Edit:
-    if not index:
-        return Edit(memory.index_path, 0, 0, lines)
-    section = next((each for each in index.top.sections if each.title == HEADING), None)
-    if section:
-        return Edit(index.path, section.end, section.end, lines)
-    # After an open fence, comment or private span, the pointers would not count.
-    last = next((block for block in reversed(list(index.root.walk())) if block.kind != "section"), None)
-    swallowed = last and (last.kind in ("code", "html") or last.end - 1 in index.hidden) and last.end >= index.root.end
-    at = index.top.body if swallowed else len(index.lines)
-    heading = f"{'#' * index.top.sections[-1].level} {HEADING}" if index.top.sections and not swallowed else ""
-    return Edit(index.path, at, at, lines, under=heading)
-
-
 def _orphans(memory: Memory) -> list[str]:
     """Unreachable notes, less those that another of them leads to."""
     reached: set[str] = set()
@@ -95,24 +88,19 @@ def _orphans(memory: Memory) -> list[str]:
         queue = [start]
         reached.add(start)
         for path in queue:
-            new = set(_mentions(memory, path)) - reached
+            new = set(memory.mentions(path)) - reached
             reached.update(new)
             queue += new
 
     follow(memory.index_path)
     waiting = sorted({*memory.notes, *memory.skipped} - reached)
-    mentioned = {other for path in waiting for other in _mentions(memory, path) if other != path}
+    mentioned = {other for path in waiting for other in memory.mentions(path) if other != path}
     orphans = []
     for path in sorted(waiting, key=lambda path: path in mentioned):
         if path not in reached and not secrets.TOKEN.search(path):
             orphans.append(path)
             follow(path)
     return sorted(orphans)
-
-
-def _mentions(memory: Memory, path: str) -> Iterator[str]:
-    note = memory.notes.get(path)
-    return memory.resolver.mentioned((budget.loaded(note.lines) if note.is_index else note.lines) if note else (), path)
 
 
 def _pointer(memory: Memory, path: str) -> str:
@@ -130,5 +118,5 @@ def _gist(note: Note) -> str:
     if first and (found := status.parse(note.lines[first.start])):
         return found.title
     if len(note.top.sections) > 1:
-        return "open for: " + ", ".join(section.title for section in note.top.sections[:5])
+        return "open for " + "; ".join(section.title for section in note.top.sections[:5])
     return "".join(sentences(note.text(first))[:1]) if first else ""

@@ -19,8 +19,8 @@ class Weight(IntEnum):
 
     BULK = 0
     POINTER = 1
-    ADVICE = 2  # A fact with a rule word somewhere in it.
-    OPEN = 3
+    OPEN = 2
+    MUST = 3  # A short fact with a rule word in it.
     RULE = 4
     FIXED = 5  # Not ours to move.
 
@@ -79,7 +79,7 @@ def parts(memory: Memory, index: Note) -> list[Part]:
                 Weight.RULE
                 if heading.has("rule_label")
                 else Weight.OPEN
-                if heading.has("open", "next_label")
+                if heading.has("open", "open_label", "next_label")
                 else floor
             )
         for block in section.blocks:
@@ -107,9 +107,9 @@ def _weight(memory: Memory, index: Note, block: Block, leads: Pointer | None) ->
         return Weight.POINTER
     kinds = {cues.in_force(sentence, index.spoken) for sentence in said}
     is_next = any(cues.read(cues.lead_in(text)[0], index.spoken).starts("next_label") for text in texts)
-    if is_next or ("open" in kinds and (not leads or len(flat(lines)) <= 2 * LONG)):
+    if is_next or ("open" in kinds and len(flat(lines)) <= 2 * LONG):
         return Weight.OPEN
-    return Weight.POINTER if leads else Weight.ADVICE if "rule" in kinds else Weight.BULK
+    return Weight.POINTER if leads else Weight.MUST if "rule" in kinds and len(flat(lines)) <= LONG else Weight.BULK
 
 
 def _with_their_leads(index: Note, found: list[Part]) -> list[Part]:

@@ -158,7 +158,7 @@ def _shortened(memory: Memory, index: Note, part: Part, length: int) -> str:
     assert part.pointer
     text = index.text(part.block)
     head, hook = text[: part.pointer.link.end], text[part.pointer.link.end :]
-    short = shorten(hook, max(MIN_HOOK, length - len(head)))
+    short = " " * hook.startswith(" ") + shorten(hook.lstrip(), max(MIN_HOOK, length - len(head)))
     rules = [
         each.strip()
         for each in sentences(hook)
@@ -182,7 +182,7 @@ def _shorten(memory: Memory, index: Note, part: Part, line: str, new_homes: home
         if target and homes.may_take(memory, target):
             edits = homes.append(target, lines, f"## {homes.FROM_INDEX}")
         else:
-            home, edits = new_homes.of(title, title, lines)
+            home, edits = new_homes.of(homes.beside(part.pointer.link.target), title, lines)
             line += f" ({links.to(home, 'more')})"
     relations = (Relation("about", memory.id(target)),) if target and not target.private else ()
     when = memory.written(index, block.start, block.end)

@@ -1,60 +1,165 @@
 """Finished work becomes a dated status line. What is still in force inside it stays."""
 
+import re
 from collections.abc import Iterator
 
-from vaultdream.model import Change, Edit, Entry, Lines, Notice
-from vaultdream.passes import placing
-from vaultdream.passes.memory import Memory
-from vaultdream.passes.stories import finding, sifting, stacks
-from vaultdream.passes.stories.finding import Story
-from vaultdream.passes.stories.sifting import Sifted
-from vaultdream.text import status
+from vaultdream.model import Change, Edit, Entry, File, Lines, Notice, Passage
+from vaultdream.passes import following, open_work, placing
+from vaultdream.passes.memory import Memory, proposal_id
+from vaultdream.passes.stories import closing, sifting, stacks
+from vaultdream.passes.stories.closing import Closed
+from vaultdream.passes.stories.finding import UNMARKED, Finder, Story
+from vaultdream.text import cues, languages, status
 from vaultdream.text.note import Note
+from vaultdream.text.words import words
 
 
 def archive(memory: Memory) -> Iterator[Change | Notice]:
-    series = stacks.series(memory)
+    series, closed = stacks.series(memory), closing.closed(memory)
     for note in memory.editable:
         if not note.is_timeless:
-            yield from memory.per_note(_archive, note, series.get(note.path, ""))
-
-
-def _archive(memory: Memory, note: Note, series: str) -> list[Change | Notice]:
-    results: list[Change | Notice] = []
-    stories: list[tuple[Story, Sifted]] = []
-    for story, sifted in finding.stories(memory, note, series):
-        held = memory.held(note, story.block.start, story.block.end)
-        if held == "secret":
-            results.append(
-                Notice(
-                    "secret",
-                    note.path,
-                    f"the finished work at line {story.block.start + 1} stays, because it holds a secret or private "
-                    "text",
-                )
+            yield from _archive(
+                memory, note, memory.per_note(_find, note, series.get(note.path, ""), closed.get(note.path, ()))
             )
+
+
+def _find(memory: Memory, note: Note, series: str, closed: tuple[Closed, ...]) -> list[Story]:
+    return list(Finder(memory, note, series, closed).stories())
+
+
+def _archive(memory: Memory, note: Note, found: list[Story]) -> Iterator[Change | Notice]:
+    planned: list[tuple[Story, Entry, tuple[Edit, ...]]] = []
+    for story in found:
+        held = memory.held(note, story.block.start, story.block.end)
+        if held == "secret" and not story.sign.doubt:
+            yield Notice(
+                "secret",
+                note.path,
+                f"the finished work at line {story.block.start + 1} stays, because it holds a secret or private text",
+            )
+        elif not held and (change := _retire_note(memory, note, story)):
+            yield change
         elif not held:
-            stories.append((story, sifted))
-    leaving = {story.block.start for story, sifted in stories if not sifted.needs_heading}
-    for story, sifted in stories:
-        passage = memory.passage(note, story.block.start, story.block.end)
-        entry = memory.entry(
-            "story", passage, marker=story.marker, title=story.title, reason=story.reason, when=story.when
-        )
-        edits = _edits(memory, note, story, sifted, entry, leaving)
-        results.append(Change("stories", note.path, entry.title, story.reason, edits, (entry,)))
-    return results
+            followed = _follow(memory, note, story)
+            passages = memory.passage(note, story.block.start, story.block.end) + followed.passages
+            planned.append((story, _entry(memory, story, passages), followed.edits))
+    leaving = {
+        story.block.start
+        for story, entry, _ in planned
+        if not story.sifted.needs_heading and memory.goes_ahead(proposal_id(entry.id), story.sign.doubt)
+    }
+    for story, entry, more in planned:
+        edits = _edits(memory, note, story, entry, leaving) + more
+        yield Change("stories", note.path, entry.title, story.sign.reason, edits, (entry,), doubt=story.sign.doubt)
 
 
-def _edits(
-    memory: Memory, note: Note, story: Story, sifted: Sifted, entry: Entry, leaving: set[int]
-) -> tuple[Edit, ...]:
-    block = story.block
+def _entry(memory: Memory, story: Story, passages: tuple[Passage, ...]) -> Entry:
+    return memory.entry(
+        "story",
+        passages,
+        marker=story.marker,
+        title=story.title,
+        reason=story.sign.reason,
+        when=story.when,
+        relations=story.sign.relations,
+    )
+
+
+def _edits(memory: Memory, note: Note, story: Story, entry: Entry, leaving: set[int]) -> tuple[Edit, ...]:
+    block, kept = story.block, story.sifted.lines
     # A stale writer can bring a story back beside its own status line.
     line: Lines = () if any(f"#^{entry.id}" in each for each in note.lines) else (memory.status_line(entry),)
-    if block.kind == "section" and (sifted.needs_heading or block is note.top):
-        return (Edit(note.path, block.body, block.end, (*line, *[""] * bool(line and sifted.lines), *sifted.lines)),)
-    lines = (*line, *sifting.nested(sifted.lines)) if line else sifted.lines
+    if block.kind == "section" and (story.sifted.needs_heading or block is note.top):
+        return (Edit(note.path, block.body, block.end, (*line, *[""] * bool(line and kept), *kept)),)
+    if story.sign.woven and kept and block.kind != "section":
+        below = sifting.nested(line) if block.kind == "item" else ("", *line)
+        return (Edit(note.path, block.start, block.end, (*kept, *(_indented(below, kept[0]) if line else ()))),)
+    lines = (*line, *sifting.nested(kept)) if line else kept
     if block.kind == "section":
-        return placing.replace_section(note, story.parent, block, lines, leaving, status.FINISHED_HEADING)
+        return placing.replace_section(
+            note, story.parent, block, lines, leaving | {block.start}, status.FINISHED_HEADING
+        )
     return (Edit(note.path, block.start, block.end, lines),)
+
+
+def _indented(lines: Lines, item: str) -> Lines:
+    """A numbered item's children stand one space further in for each digit."""
+    digits = len(item) - len(item.lstrip("0123456789"))
+    return tuple(" " * digits + line if line else line for line in lines)
+
+
+def _retire_note(memory: Memory, note: Note, story: Story) -> Change | None:
+    """A note with no live text left goes, and its pointer becomes the status line."""
+    index = memory.index
+    if (
+        story.block is not note.top
+        or story.sifted.lines
+        or note.hidden
+        or not index
+        or memory.held(note, 0, len(note.lines))
+    ):
+        return None
+    pointers = list(following.pointers_to(memory, note))
+    stuck = any(
+        source.is_timeless
+        or not memory.may_edit(source)
+        or memory.held(source, block.start, block.end)
+        or cues.in_force(source.text(block), source.spoken) == "rule"
+        for source, block in pointers
+    )
+    if (
+        stuck
+        or len(pointers) != memory.mentions_of(note.path)
+        or not memory.may_edit(index)
+        or cues.in_force(note.description, note.spoken) == "rule"
+    ):
+        return None
+    passages = memory.passage(note, 0, len(note.lines))
+    known = (
+        next((entry for entry in memory.record.entries.values() if entry.passages[:1] == passages), None)
+        if not pointers
+        else None
+    )
+    entry = known or _entry(
+        memory,
+        story,
+        passages + tuple(each for source, block in pointers for each in memory.passage(source, block.start, block.end)),
+    )
+    line = memory.status_line(entry)
+    edits = [
+        Edit(source.path, block.start, block.end, (_lead(source.lines[block.start]) + line,), exact=True)
+        for source, block in pointers
+    ]
+    if not pointers and not any(f"#^{entry.id}" in each for source in memory.notes.values() for each in source.lines):
+        edits.append(placing.add_under(index, status.FINISHED_HEADING, (line,)))
+    edits.append(Edit(note.path, 0, len(note.lines), delete=True))
+    return Change(
+        "stories",
+        note.path,
+        entry.title,
+        f"{story.sign.reason}, with no live text left",
+        tuple(edits),
+        (entry,),
+        doubt=story.sign.doubt,
+    )
+
+
+def _lead(line: str) -> str:
+    return line[: len(line) - len(line.lstrip())]
+
+
+def _follow(memory: Memory, note: Note, story: Story) -> following.Followed:
+    """A description or hook that still calls this work open gets its marker and day, once nothing in the note is."""
+    phrases = "|".join(" ".join(phrase) for phrase in languages.phrases("state_open", note.spoken))
+    subject = {word for word in words(story.title) if len(word) > 3}
+
+    def rewrite(text: str) -> str:
+        about_it = story.block is note.top or 2 * len(subject & set(words(f"{text} {note.title}"))) > len(subject)
+        done = f"{story.marker} {'' if story.when.exact else 'by '}{story.when.day}"
+        return re.sub(rf"(?i)\b(?:still )?(?:{phrases})\b(?! \w)", done, text, count=1) if about_it else text
+
+    if story.marker == UNMARKED or story.sign.woven:
+        return following.Followed()
+    rest = (*note.lines[: story.block.start], *story.sifted.lines, *note.lines[story.block.end :])
+    followed = following.follow(memory, note, rewrite)
+    return following.Followed() if followed.edits and open_work.items(Note(File(note.path, rest))) else followed

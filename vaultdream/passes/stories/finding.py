@@ -1,31 +1,29 @@
-"""Find finished work by its structure: a marker, a place in a stack, or a note of its own."""
+"""Find finished work: by a marker, a place in a stack, a note of its own, or else by its sentences."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from typing import NamedTuple
 
+from vaultdream.model import Relation
+from vaultdream.passes import naming
 from vaultdream.passes.index import reading
 from vaultdream.passes.memory import Memory, When
-from vaultdream.passes.stories import naming, stacks
-from vaultdream.passes.stories.sifting import DIARY, FINISHED, Sieve, Sifted
+from vaultdream.passes.stories import stacks
+from vaultdream.passes.stories.closing import Closed
+from vaultdream.passes.stories.sifting import DIARY, FINISHED, REPORT, Sieve, Sifted
 from vaultdream.text import cues, dates, status
 from vaultdream.text.blocks import Block
 from vaultdream.text.cues import Marker
 from vaultdream.text.note import Note
-from vaultdream.text.words import sentences
+from vaultdream.text.words import flat
 
 UNMARKED = "LOGGED"  # Work that only stopped is never called done.
-# A status line has about this many characters of its own, so a shorter item is left as it is.
-WORTH_A_LINE = 100
-
-
-class Story(NamedTuple):
-    block: Block
-    parent: Block
-    marker: str
-    title: str
-    reason: str
-    when: When
+# A status line has about this many characters of its own, so less than that is left as it is.
+WORTH_A_LINE, WORTH_A_CUT = 100, 200
+# What surrounds a sentence in live prose, and how much more it is given when it is only to be proposed.
+WOVEN, UNDER_A_DATE, UNDER_A_LABEL, PROPOSED = -1.25, 0.75, 0.75, 0.6
 
 
 class Sign(NamedTuple):
@@ -33,100 +31,215 @@ class Sign(NamedTuple):
 
     reason: str
     prior: float
-    marker: Marker | None = None
+    marker: str = ""
     overtaken: bool = False
+    doubt: float = 0.0
+    relations: tuple[Relation, ...] = ()
+    woven: bool = False  # The passage is live prose with story inside, and not the other way round.
+    banner: Block | None = None
 
 
-def stories(memory: Memory, note: Note, series: str) -> Iterator[tuple[Story, Sifted]]:
-    stack = stacks.in_note(memory, note)
+class Story(NamedTuple):
+    block: Block
+    parent: Block
+    sign: Sign
+    marker: str
+    title: str
+    when: When
+    sifted: Sifted
 
-    def visit(block: Block, above: tuple[Block, ...]) -> Iterator[tuple[Story, Sifted]]:
-        if block.start in stack.newest and block is not note.root:
+
+@dataclass(frozen=True)
+class Finder:
+    memory: Memory
+    note: Note
+    series: str  # Why the note as a whole is one piece of work, if its name says so.
+    closed: tuple[Closed, ...]
+
+    def stories(self) -> Iterator[Story]:
+        return self._visit(self.note.root, (), None)
+
+    @cached_property
+    def _stack(self) -> stacks.Stack:
+        return stacks.in_note(self.memory, self.note)
+
+    @cached_property
+    def _protected(self) -> frozenset[int]:
+        """Rules and pointers do not leave the index."""
+        if not self.note.is_index:
+            return frozenset()
+        return frozenset(
+            at
+            for at, line in enumerate(self.note.lines)
+            if reading.rule_links(self.memory, line) or cues.SHOUTED_RULE.search(line)
+        )
+
+    def _visit(self, block: Block, above: tuple[Block, ...], shelf: Marker | None) -> Iterator[Story]:
+        note = self.note
+        if block.start in self._stack.newest and block is not note.root:
             return
-        heading = _heading(note, block)
-        holds_newest = any(block.start <= start < block.end for start in stack.newest)
-        sign = None if holds_newest or _is_settled(note, block) else _sign(note, block, heading, stack, series)
-        if sign:
-            when = naming.when(memory, note, block, heading, above)
-            if memory.is_recent(max([when.day, *_days_inside(memory, note, block)])):
+        heading, settled = naming.heading(note, block), is_settled(note, block)
+        holds_newest = any(block.start <= start < block.end for start in self._stack.newest)
+        is_shelf = self._is_shelf(block, heading)
+        signs = [] if holds_newest or settled or is_shelf else [*self._signs(block, heading, above, shelf)]
+        for sign in signs:
+            when = naming.when(self.memory, note, block, heading, above)
+            if self.memory.is_recent(max([when.day, *self._days_inside(block)])):
+                if sign.woven:
+                    continue
                 return
-            sifted = Sieve(note, sign.overtaken).sift(block, sign.prior)
-            if sifted.gain >= (20 if block.kind == "section" or block.start in stack.old else WORTH_A_LINE):
-                marker = sign.marker or naming.status_marker(note, block)
-                title = naming.title(memory, note, block, heading, cues.marker(heading, note.spoken))
-                yield (
-                    Story(
-                        block,
-                        above[-1] if above else block,
-                        marker.word if marker else UNMARKED,
-                        title,
-                        sign.reason,
-                        when,
-                    ),
-                    sifted,
-                )
-                return
-        for child in block.children if block.kind == "section" else ():
-            if child.kind == "section" or (
-                child.kind in ("paragraph", "item") and not reading.pointer(memory, note, child)
-            ):
-                yield from visit(child, (*above, block))
+            if story := self._story(block, above, heading, sign, when):
+                yield story
+                if not sign.doubt:
+                    return
+                break
+        if block.kind == "section" and not (
+            block.title
+            and block is not note.top
+            and cues.is_live_label(block.title, note.spoken)
+            and not block.sections
+            and not is_shelf
+        ):
+            shelf = cues.marker(heading, note.spoken) or naming.shelf_marker(heading, note) if is_shelf else None
+            for child in block.children:
+                if child.kind == "section" or (
+                    child.kind in ("paragraph", "item")
+                    and not (settled and self._was_sifted(block))
+                    and not reading.pointer(self.memory, note, child)
+                ):
+                    yield from self._visit(child, (*above, block), shelf)
 
-    yield from visit(note.root, ())
+    def _was_sifted(self, section: Block) -> bool:
+        """Its own status line comes first, with no other beside it."""
+        return (
+            bool(section.level) and sum(status.is_ours(self.note.lines[block.start]) for block in section.blocks) == 1
+        )
 
-
-def _sign(note: Note, block: Block, heading: str, stack: stacks.Stack, series: str) -> Sign | None:
-    spoken = note.spoken
-    if (block is note.root and block is not note.top) or (block is note.top and note.is_index):
-        return None
-    marker = cues.marker(heading, spoken)
-    if block is note.top and series:
-        return Sign(series, DIARY, marker, overtaken=True)
-    if cues.read(heading, spoken).has("rule", "open", "dead_end") and not marker:
-        return None
-    if block.start in stack.old and block is not note.root:
-        return Sign("an older entry of a stack", stack.old[block.start], marker, block.start in stack.overtaken)
-    if block.kind == "section":
-        marker = marker or naming.status_marker(note, block)
-        if marker and _is_a_category(note, block, heading, marker):
+    def _story(self, block: Block, above: tuple[Block, ...], heading: str, sign: Sign, when: When) -> Story | None:
+        note = self.note
+        banner = frozenset(range(sign.banner.start, sign.banner.end)) if sign.banner else frozenset()
+        sifted = Sieve(note, sign.overtaken, self._protected | banner).sift(block, sign.prior)
+        is_entry = block.kind == "section" or block.start in self._stack.old or sign.relations
+        if sifted.gain < (WORTH_A_CUT if sign.woven else 20 if is_entry else WORTH_A_LINE):
             return None
-    if marker:
-        return Sign("work that was set aside" if marker.shelved else "finished work", FINISHED, marker)
-    return None
+        if block.kind == "section" and (sign.woven or self._is_abstract(block)) and len(sifted.lines) > 1:
+            return None
+        found = cues.marker(heading, note.spoken)
+        if sign.woven and block.kind != "section":
+            title = naming.title_of_cut(note, block, sifted.lines)
+            sign = sign._replace(doubt=sign.doubt and naming.doubt(note, block, sifted.lines, sign.prior))
+        else:
+            title = naming.title(self.memory, note, block, heading, found)
+        own = found or naming.status_marker(note, block)
+        return Story(
+            block,
+            above[-1] if above else block,
+            sign,
+            sign.marker or (own.word if own else UNMARKED),
+            title,
+            when,
+            sifted,
+        )
+
+    def _signs(self, block: Block, heading: str, above: tuple[Block, ...], shelf: Marker | None) -> Iterator[Sign]:
+        """The surest first."""
+        note, spoken = self.note, self.note.spoken
+        if block is note.top:
+            yield from () if note.is_index else self._signs_of_note(heading)
+        if block is note.top or block is note.root:
+            return
+        for closed in self.closed:
+            if closed.start == block.start:
+                yield Sign(closed.reason, REPORT, "SUPERSEDED", True, closed.doubt, (closed.relation,))
+        marker = cues.marker(heading, spoken)
+        if not marker and (cues.read(heading, spoken).has(*cues.LIVE) or naming.is_qualified(heading, note)):
+            return
+        if block.start in self._stack.old:
+            yield Sign(
+                "an older entry of a stack",
+                self._stack.old[block.start],
+                overtaken=block.start in self._stack.overtaken,
+            )
+        elif marker := marker or (naming.status_marker(note, block) if block.kind == "section" else None):
+            yield Sign("work that was set aside" if marker.shelved else "finished work", FINISHED, marker.word)
+        elif shelf and (
+            cues.HASH.search(heading)
+            or dates.find(heading, self.memory.today)
+            or not block.level
+            or naming.opens_as_done(note, block)
+        ):
+            yield Sign("finished work", FINISHED, shelf.word)
+        elif block.kind == "item" and cues.TICK.match(note.text(block)):
+            yield Sign("finished work", FINISHED, "DONE")
+        elif (
+            block.level
+            and cues.read(heading, spoken).is_just("ledger_label")
+            and cues.storyness(flat(note.whole(block)), spoken) >= 1.5
+        ):
+            yield Sign("a list of commits, files or test counts", REPORT, woven=True)
+        elif not block.level:
+            titles = [heading, *(section.title for section in above if section is not note.top)]
+            prior = (
+                WOVEN
+                + UNDER_A_DATE * any(cues.FULL_DATE.search(title) for title in titles)
+                + UNDER_A_LABEL * any(cues.is_story_label(title, spoken) for title in titles if title)
+            )
+            yield Sign("an account of what happened, inside live text", prior, woven=True)
+            yield Sign("it reads like an account of what happened", prior + PROPOSED, doubt=1.0, woven=True)
+
+    def _signs_of_note(self, heading: str) -> Iterator[Sign]:
+        note = self.note
+        banner, shelved = naming.banner(note)
+        marker = (
+            cues.marker(heading, note.spoken) or naming.status_marker(note, note.top) or naming.description_marker(note)
+        )
+        if banner and shelved:
+            yield Sign("a note that was set aside", REPORT, shelved.word, overtaken=True, banner=banner)
+        elif self.series:
+            yield Sign(
+                self.series,
+                REPORT if self.series == stacks.RETROSPECTIVE else DIARY,
+                overtaken=self.series != stacks.RETROSPECTIVE,
+            )
+        elif marker and not any(cues.marker(section.title, note.spoken) for section in note.top.sections):
+            yield Sign("finished work", FINISHED, marker.word)
+
+    def _is_shelf(self, block: Block, heading: str) -> bool:
+        """ "Completed work" holds many pieces of work, and each is judged by itself."""
+        spoken = self.note.spoken
+        said = cues.read(heading, spoken)
+        parts_of_one = any(cues.is_story_label(each.title, spoken) for each in block.sections)
+        named = (
+            len(said.words) <= 3
+            and said.has("done")
+            and not said.has("qualifier")
+            and not any(map(str.isdigit, heading))
+        )
+        about_one = cues.marker(heading, spoken) and naming.says_something(heading, self.note) and not block.sections
+        return bool(
+            block.level
+            and block is not self.note.top
+            and named
+            and not parts_of_one
+            and not about_one
+            and (block.sections or len(block.blocks) > 1)
+        )
+
+    def _is_abstract(self, section: Block) -> bool:
+        """In the index, a summary of a note is better moved to that note than picked apart."""
+        return self.note.is_index and bool(
+            section.blocks and reading.pointer(self.memory, self.note, section.blocks[0])
+        )
+
+    def _days_inside(self, block: Block) -> list[date]:
+        return [day for day in dates.full_dates("\n".join(self.note.whole(block))) if day <= self.memory.today]
 
 
-def _heading(note: Note, block: Block) -> str:
-    """A section's title, or the words that open a block."""
-    if block is note.top:
-        return block.title or note.title
-    if block.kind == "section":
-        return block.title
-    text = note.text(block)
-    label, rest = cues.lead_in(text)
-    opening = sentences(rest)[0][:40] if rest else ""
-    found = cues.marker(opening, note.spoken)
-    return (
-        f"{label} — {opening[: found.end]}" if label and found and found.start <= 4 else label or stacks.opening(text)
-    )
-
-
-def _is_settled(note: Note, block: Block) -> bool:
+def is_settled(note: Note, block: Block) -> bool:
     """What vaultdream left of a story is not a story again."""
     first = block.children[0] if block.kind == "section" and block.children else block
+    if block is note.top and any(map(status.parse, note.lines)):
+        return True
     return block.title == status.FINISHED_HEADING or (
         first.start < len(note.lines) and status.is_ours(note.lines[first.start])
     )
-
-
-def _is_a_category(note: Note, block: Block, heading: str, marker: Marker) -> bool:
-    """ "Completed work" over subsections is a shelf, and each subsection is judged by itself."""
-    return (
-        len(block.sections) > 1
-        and len(cues.read(heading, note.spoken).words) <= 3
-        and not any(map(str.isdigit, heading))
-        and not any(cues.is_story_label(each.title, note.spoken) for each in block.sections)
-    )
-
-
-def _days_inside(memory: Memory, note: Note, block: Block) -> list[date]:
-    return [day for day in dates.full_dates("\n".join(note.whole(block))) if day <= memory.today]

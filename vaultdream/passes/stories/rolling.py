@@ -34,7 +34,7 @@ def relink(memory: Memory) -> Iterator[Change]:
 
 def _roll_up(memory: Memory, note: Note) -> Iterator[Change]:
     lines = [
-        (found.day, block.start, block, section)
+        ((found.exact, found.day), block.start, block, section)
         for section in note.root.walk()
         if section.kind == "section"
         for block in section.blocks

@@ -1,7 +1,8 @@
-"""Inside finished work, decide block by block what is still in force."""
+"""Inside finished work, decide sentence by sentence what is still in force. What stays keeps its context."""
 
 import re
 import textwrap
+from itertools import groupby
 from typing import NamedTuple
 
 from vaultdream.model import Lines
@@ -9,12 +10,17 @@ from vaultdream.text import cues, languages, status
 from vaultdream.text.blocks import Block
 from vaultdream.text.note import Note
 from vaultdream.text.splice import ITEM
-from vaultdream.text.words import flat, sentences, words
+from vaultdream.text.words import LINE_MARKS, flat, sentences, words
 
 # How much its surroundings say that a sentence is story. It leaves when that and its own cues reach `LEAVES`.
-DIARY, DATED, FINISHED = 3.0, 1.0, 0.5
+DIARY, REPORT, FINISHED = 3.0, 1.5, 0.5
 STORY_LABEL = 2.0
 LEAVES = 1.0
+STAYS, BOOKKEEPING = -99.0, 99.0
+MIN_RUN = 80  # Fewer characters than this are not cut out of a paragraph.
+
+Kept = dict[int, Lines]
+"""What stays, by the line at which it stood."""
 
 
 class Sifted(NamedTuple):
@@ -25,110 +31,141 @@ class Sifted(NamedTuple):
 
 class Sieve(NamedTuple):
     note: Note
-    overtaken: bool  # A newer entry has a `Next` of its own.
+    overtaken: bool = False  # Something newer has its own `Next`, and its own word on what is open.
+    protected: frozenset[int] = frozenset()  # Lines whose blocks stay, whatever they say.
 
     def sift(self, story: Block, prior: float) -> Sifted:
-        kept: dict[int, str] = {}
-        if story.kind == "section":
-            self._children(story, prior, kept)
-        else:
-            self._block(story, prior, kept)
+        kept = self._children(story, prior) if story.kind == "section" else self._block(story, prior)
         lines = self._join(kept)
         structure = any(block.kind in ("section", "table", "code") and block.start in kept for block in story.children)
         body = story.body if story.kind == "section" else story.start
-        return Sifted(lines, structure, len(flat(self.note.lines[body : story.end])) - len(flat(lines)))
+        return Sifted(
+            lines,
+            structure and story.kind == "section",
+            len(flat(self.note.lines[body : story.end])) - len(flat(lines)),
+        )
 
-    def _children(self, parent: Block, prior: float, kept: dict[int, str]) -> bool:
-        """Whether any child stays. A label rules over what follows it, and stays with whatever of that stays."""
-        any_stays = False
+    def _children(self, parent: Block, prior: float) -> Kept:
+        """A label rules over what follows it, and stays with whatever of that stays."""
+        kept: Kept = {}
         lead: Block | None = None
         scope, above_stays = prior, False
         for block in parent.children:
             text = self.note.text(block) if block.kind == "paragraph" else ""
             label = cues.lead_in(text)[0]
-            if block.kind == "section" or label or (text and scope >= prior):
+            if block.kind == "section" or label or (text and (scope > STAYS or lead)):
                 lead, scope = None, prior
-            if block.kind in ("code", "table") and above_stays:
-                stays = self._keep(block, kept)
-            else:
-                stays = self._block(block, scope, kept)
-            if stays and lead:
-                self._keep(lead, kept)
-            if text and (label or text.endswith((":", "："))):
-                introduces = text.rstrip("*").endswith((":", "：")) or not cues.lead_in(text)[1]
-                lead, scope = block if introduces else None, -99 if stays and introduces else self._under(label, scope)
-            any_stays, above_stays = any_stays or stays, stays and block.kind != "section"
-        return any_stays
+            stays = self._whole(block) if block.kind in ("code", "table") and above_stays else self._block(block, scope)
+            kept |= stays | (self._whole(lead) if stays and lead and not self._is_empty_label(lead) else {})
+            if text and (label or _introduces(text)):
+                lead = block if _introduces(text) else None
+                scope = STAYS if stays and lead else self._under(label, scope)
+                scope = prior if scope == BOOKKEEPING and not lead else scope
+            above_stays = bool(stays) and block.kind != "section"
+        return kept
 
-    def _block(self, block: Block, prior: float, kept: dict[int, str]) -> bool:
+    def _block(self, block: Block, prior: float) -> Kept:
         note = self.note
         if block.kind == "rule":
-            return False
-        if status.is_ours(note.lines[block.start]) or block.kind == "html":
-            return self._keep(block, kept)
+            return {}
         text = note.text(block)
-        label = block.title or cues.lead_in(text)[0]
-        if (
-            label
-            and cues.read(label, note.spoken).starts("next_label")
-            and not cues.read(label, note.spoken).has("rule")
-        ):
-            whole = flat(note.whole(block))
-            if self.overtaken and not cues.SHOUTED_RULE.search(whole):
-                return False
-            return self._keep(block, kept)
-        prior = self._under(label, prior)
-        if prior < 0:
-            return self._keep(block, kept)
-        own_stays = block.kind != "section" and self._is_live(block, text, prior)
-        if own_stays and text.rstrip("*").endswith((":", "：")):
-            return self._keep(block, kept)
-        if self._children(block, prior, kept) or own_stays:
-            kept.update({at: note.lines[at] for at in range(block.start, block.body)})
-            return True
-        return False
+        prior = self._under(block.title or cues.lead_in(text)[0], prior) if block.kind != "code" else prior
+        fixed = (
+            status.is_ours(note.lines[block.start])
+            or block.kind == "html"
+            or not self.protected.isdisjoint(range(block.start, block.body))
+        )
+        if prior == STAYS or fixed:
+            return self._whole(block)
+        own = () if block.kind == "section" else self._own(block, text, prior)
+        if own and _introduces(text) and block.children and cues.in_force(text, note.spoken):
+            return self._whole(block)
+        children = self._children(block, prior)
+        if children and not own and block.kind == "item" and self._is_empty_label(block):
+            return _outdented(children, len(note.lines[block.start]) - len(note.lines[block.start].lstrip()))
+        if children or (own and not (block.children and self._is_empty_label(block))):
+            return {block.start: own or note.lines[block.start : block.body]} | children
+        return {}
 
     def _under(self, label: str, prior: float) -> float:
         spoken = self.note.spoken
-        if not label or prior < 0:
+        if not label or prior == STAYS:
             return prior
-        if (
-            self.overtaken
-            and cues.read(label, spoken).starts("next_label")
-            and not cues.read(label, spoken).has("rule")
+        reading = cues.read(label, spoken)
+        if reading.has("next_label") and len(reading.words) <= 6 and not reading.has("rule"):
+            return BOOKKEEPING if self.overtaken else STAYS
+        if prior >= DIARY and (
+            reading.is_just("ledger_label")
+            or (reading.is_just("title_label") and reading.words[0] in ("focus", "topic"))
         ):
-            return DIARY + STORY_LABEL
+            return BOOKKEEPING
         if cues.is_live_label(label, spoken):
-            return -99
-        return max(prior, min(prior + STORY_LABEL, DIARY)) if cues.is_story_label(label, spoken) else prior
+            return STAYS
+        if prior > 0 and (cues.is_story_label(label, spoken) or cues.marker(label, spoken)):
+            return max(prior, min(prior + STORY_LABEL, DIARY)) if cues.is_story_label(label, spoken) else prior
+        return prior
 
-    def _is_live(self, block: Block, text: str, prior: float) -> bool:
-        spoken = self.note.spoken
+    def _own(self, block: Block, text: str, prior: float) -> Lines:
+        """What stays of a block's own lines."""
+        lines, spoken = self.note.lines[block.start : block.body], self.note.spoken
         if block.kind == "code":
-            return prior < FINISHED + STORY_LABEL
+            return lines if prior < FINISHED + STORY_LABEL else ()
         if languages.is_foreign(words(text), spoken):
-            return True
-        parts = sentences(text)
-        if any(cues.in_force(part.strip(), spoken) for part in parts):
-            return True
-        scores = [prior + cues.storyness(part.strip(), spoken) for part in parts]
-        return bool(scores) and (sum(scores) / len(scores) < LEAVES or min(scores) < LEAVES - 1)
+            return lines
+        raw = "\n".join(lines)
+        marks = LINE_MARKS.match(raw)
+        bullet = marks[0] if marks else ""
+        parts = _whole_sentences(raw[len(bullet) :])
+        stays = self._staying([flat([part]) for part in parts], prior)
+        if all(stays) or not any(stays) or block.kind in ("table", "quote"):
+            return lines if any(stays) else ()
+        return tuple(
+            (bullet + "".join(part for part, keep in zip(parts, stays, strict=True) if keep)).rstrip().split("\n")
+        )
 
-    def _keep(self, block: Block, kept: dict[int, str]) -> bool:
-        kept.update({at: self.note.lines[at] for at in range(block.start, block.end)})
-        return True
+    def _staying(self, parts: list[str], prior: float) -> list[bool]:
+        spoken = self.note.spoken
+        if prior == BOOKKEEPING:
+            return [
+                any(
+                    cues.SHOUTED_RULE.search(part) or cues.read(part, spoken).has("command", "dead_end")
+                    for part in parts
+                )
+            ] * len(parts)
+        own = [cues.storyness(part, spoken) for part in parts]
+        forced = [bool(cues.in_force(part, spoken)) for part in parts]
+        mean = sum(own) / max(len(own), 1)
+        stays = [force or prior + 0.6 * score + 0.4 * mean < LEAVES for force, score in zip(forced, own, strict=True)]
+        if not any(stays):
+            return stays
+        # Beside live text, a sentence leaves only on its own evidence. The one after a rule may be its reason.
+        stays = [
+            keep or score < (1.5 if at and forced[at - 1] else 0.5)
+            for at, (keep, score) in enumerate(zip(stays, own, strict=True))
+        ]
+        stays[0] = stays[0] or (parts[0].startswith("**") and not cues.marker(cues.lead_in(parts[0])[0], spoken))
+        for at in range(len(parts) - 1, 0, -1):
+            stays[at - 1] = stays[at - 1] or (stays[at] and cues.read(parts[at], spoken).starts("refers_back"))
+        runs = [list(run) for _, run in groupby(zip(stays, parts, strict=True), key=lambda pair: pair[0])]
+        return [keep or sum(len(part) for _, part in run) < MIN_RUN for run in runs for keep, _ in run]
 
-    def _join(self, kept: dict[int, str]) -> Lines:
+    def _is_empty_label(self, block: Block) -> bool:
+        """Such as "Details:", which tells the reader of what stays nothing."""
+        label, rest = cues.lead_in(self.note.text(block))
+        return bool(label) and not rest and cues.read(label, self.note.spoken).is_just("story_label")
+
+    def _whole(self, block: Block) -> Kept:
+        return {block.start: self.note.whole(block)}
+
+    def _join(self, kept: Kept) -> Lines:
         """Blocks that were apart stay apart, except the items of one list."""
         lines: list[str] = []
-        last = -1
-        for at, line in sorted(kept.items()):
-            between = self.note.lines[last + 1 : at]
-            one_list = ITEM.match(line) and lines and re.match(r"\s|[-*+] |\d", lines[-1])
-            if lines and between and (not one_list or not any(each.strip() for each in between)):
-                lines.append("")
-            lines.append(line)
-            last = at
+        for at, more in sorted(kept.items()):
+            listed = bool(lines and ITEM.match(more[0]) and re.match(r"\s|[-*+] |\d|#|.*:\**\s*$", lines[-1]))
+            follows = bool(lines) and self.note.lines[at - 1].strip() == lines[-1].strip()
+            lines += [""] * (bool(lines) and not follows and not (listed and self.note.lines[at - 1].strip())) + list(
+                more
+            )
         return tuple(lines)
 
 
@@ -137,3 +174,23 @@ def nested(lines: Lines) -> Lines:
     text = textwrap.dedent("\n".join(lines)).split("\n") if lines else []
     gap = [""] * bool(text and not re.match(r"[-*+] |1[.)] ", text[0]))
     return (*gap, *(f"  {line}" if line.strip() else "" for line in text))
+
+
+def _introduces(text: str) -> bool:
+    label, rest = cues.lead_in(text)
+    return text.rstrip("*").endswith((":", "：")) or (bool(label) and not rest)
+
+
+def _outdented(kept: Kept, indent: int) -> Kept:
+    excess = min(len(line) - len(line.lstrip()) for lines in kept.values() for line in lines if line.strip()) - indent
+    return {at: tuple(line[max(0, excess) :] if line.strip() else line for line in lines) for at, lines in kept.items()}
+
+
+def _whole_sentences(text: str) -> list[str]:
+    """Bold text and quotations are not cut in two."""
+    parts: list[str] = []
+    is_open = (False, False)
+    for part in sentences(text):
+        parts[-1:] = [parts[-1] + part] if any(is_open) else [*parts[-1:], part]
+        is_open = (is_open[0] ^ bool(part.count("**") % 2), is_open[1] ^ bool(part.count('"') % 2))
+    return parts

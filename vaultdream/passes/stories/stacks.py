@@ -6,15 +6,17 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
+from vaultdream.passes import naming
 from vaultdream.passes.memory import Memory
-from vaultdream.passes.stories import naming
-from vaultdream.passes.stories.sifting import DATED, DIARY
+from vaultdream.passes.stories.sifting import DIARY, FINISHED, REPORT
 from vaultdream.text import cues, dates, links, status
 from vaultdream.text.blocks import Block
 from vaultdream.text.note import Note
 from vaultdream.text.words import words
 
 MIN_ENTRIES = 3
+LONG_AGO = 30  # Days behind the newest entry, from which a dated one needs no evidence of its own.
+RETROSPECTIVE = "a retrospective"
 
 
 class Stack(NamedTuple):
@@ -31,10 +33,6 @@ class Member(NamedTuple):
     prior: float
 
 
-def opening(text: str) -> str:
-    return re.split(r"[:：]\s| [—–-] ", text[:60])[0] if re.search(r"[:：]\s| [—–-] ", text[:60]) else ""
-
-
 def in_note(memory: Memory, note: Note) -> Stack:
     written = memory.written(note, 0, len(note.lines)).day
     groups: dict[object, list[Member]] = defaultdict(list)
@@ -46,7 +44,13 @@ def in_note(memory: Memory, note: Note) -> Stack:
             top = max(member.order for member in members)
             last_next = max((member.order for member in members if _has_next(note, member.block)), default=0)
             stack.newest.update(member.block.start for member in members if member.order == top)
-            stack.old.update({member.block.start: member.prior for member in members if member.order < top})
+            stack.old.update(
+                {
+                    member.block.start: max(member.prior, REPORT * (top - member.order >= LONG_AGO))
+                    for member in members
+                    if member.order < top
+                }
+            )
             stack.overtaken.update(member.block.start for member in members if member.order < last_next)
     return stack
 
@@ -61,7 +65,7 @@ def series(memory: Memory) -> dict[str, str]:
         placed = cues.read(folder.replace("/", " ").replace("_", " "), note.spoken)
         number, days = naming.session_number(name, note), dates.full_dates(path)
         if named.has("retro") or (placed.has("retro") and name.lower() not in ("index", "readme")):
-            found[path] = "a retrospective"
+            found[path] = RETROSPECTIVE
         elif number:
             diaries[folder, words(number[0])[0]].append((number[1], path))
         elif days and (named.has("diary") or placed.has("diary") or not any(word.isalpha() for word in named.words)):
@@ -80,18 +84,18 @@ def _members(note: Note, parent: Block, written: date) -> Iterator[tuple[object,
         if block.kind not in ("section", "item", "paragraph") or status.is_ours(note.lines[first.start]):
             continue
         text = note.text(block)
-        head = block.title or cues.lead_in(text)[0] or opening(text) or text[:11]
+        head = block.title or cues.lead_in(text)[0] or naming.opening(text) or text[:11]
         days = dates.in_heading(head, written, note.days) if any(map(str.isdigit, head)) else []
         rest = cues.read(head[: days[0].start] if days else "", note.spoken)
         if number := naming.session_number(head, note):
             word = words(number[0])[0]
             sure = cues.read(word, note.spoken).has("diary")
-            yield (word, block.kind == "section"), Member(number[1], block, DIARY if sure else DATED)
+            yield (word, block.kind == "section"), Member(number[1], block, DIARY if sure else REPORT)
         elif days and (len(rest.words) == 0 or (len(rest.words) <= 2 and rest.has("filler", "diary"))):
             sure = rest.has("diary") or cues.read(f"{parent.title} {head[days[0].end :][:12]}", note.spoken).has(
                 "diary"
             )
-            yield (parent.start, block.kind), Member(days[0].day.toordinal(), block, DIARY if sure else DATED)
+            yield (parent.start, block.kind), Member(days[0].day.toordinal(), block, DIARY if sure else FINISHED)
 
 
 def _has_next(note: Note, entry: Block) -> bool:

@@ -1,10 +1,12 @@
 """The marker, date and title of a story, all taken from its own text."""
 
+import re
 from collections.abc import Iterator
 
+from vaultdream.model import Lines
 from vaultdream.passes import titles
 from vaultdream.passes.memory import Memory, When
-from vaultdream.text import cues, dates, languages
+from vaultdream.text import comparing, cues, dates, languages
 from vaultdream.text.blocks import Block
 from vaultdream.text.cues import Marker
 from vaultdream.text.note import Note
@@ -38,6 +40,109 @@ def status_marker(note: Note, story: Block) -> Marker | None:
     return None
 
 
+def heading(note: Note, block: Block) -> str:
+    """A section's title, or the words that open a block, with a marker that follows them."""
+    if block.kind == "section":
+        return block.title or (note.title if block is note.top else "")
+    text = note.text(block)
+    label, rest = cues.lead_in(text)
+    start = "".join(sentences(rest)[:1])[:40]
+    found = cues.marker(start, note.spoken) if label else None
+    return f"{label} — {''.join(sentences(rest)[:1])[:120]}" if found and found.start <= 4 else label or opening(text)
+
+
+def opening(text: str) -> str:
+    end = re.search(r"[:：]\s| [—–-] ", text[:60])
+    return text[: end.start()] if end else ""
+
+
+def is_qualified(heading: str, note: Note) -> bool:
+    """It has a completion word that does not count, as in "FIXED (except on ARM)"."""
+    return any(word.isupper() and cues.read(word, note.spoken).is_just("done") for word in re.findall(r"\w+", heading))
+
+
+def is_open(note: Note, section: Block) -> bool:
+    places = [part for part in re.split(r"[—–(:]| - ", section.title)[1:]] + [field(note, section, "status_label")[:30]]
+    first = section.title.partition(":")[0]
+    return any(cues.read(place, note.spoken).starts("state_open") for place in places) or cues.read(
+        first, note.spoken
+    ).is_just("state_open")
+
+
+def bare_name(title: str, note: Note) -> tuple[str, ...]:
+    """The words by which a piece of work is known, without its state."""
+    reading = cues.read(re.sub(r"\([^()]{0,200}+\)", "", title), note.spoken)
+    state = {
+        at
+        for hit in reading.hits
+        if hit.kind in (*SAYS_NOTHING, "state_open", "change")
+        for at in range(hit.start, hit.end)
+    }
+    return tuple(comparing.stem(word) for at, word in enumerate(reading.words) if at not in state)
+
+
+def shelf_marker(heading: str, note: Note) -> Marker | None:
+    reading = cues.read(heading, note.spoken)
+    return next(
+        (
+            Marker(" ".join(reading.words[hit.start : hit.end]).upper(), 0, 0, False)
+            for hit in reading.hits
+            if hit.kind == "done"
+        ),
+        None,
+    )
+
+
+def opens_as_done(note: Note, section: Block) -> bool:
+    return any(cues.marker(heading(note, block), note.spoken) for block in section.blocks[:1])
+
+
+def description_marker(note: Note) -> Marker | None:
+    """A description that ends in its marker, or leads with it: "...; closed 2026-05-02"."""
+    clauses = re.split(r"; |\. | — ", note.description)
+    if cues.in_force(note.description, note.spoken):
+        return None
+    found = ((clause, cues.marker(clause, note.spoken)) for clause in (clauses[0], clauses[-1]))
+    return next(
+        (
+            marker
+            for clause, marker in found
+            if marker and (marker.start == 0 or clause[marker.start : marker.end].isupper())
+        ),
+        None,
+    )
+
+
+def banner(note: Note) -> tuple[Block | None, Marker | None]:
+    """A first block that sets the whole note aside: "> **SUPERSEDED** by ..."."""
+    block = next(iter(note.top.blocks), None) if not note.top.sections or note.top.blocks else None
+    block = next((each for each in note.root.blocks[:2] if each.kind == "quote"), block)
+    if not block or block.kind not in ("quote", "paragraph"):
+        return None, None
+    first = "".join(sentences(note.text(block))[:1])
+    label, rest = cues.lead_in(first)
+    labelled = cues.read(label, note.spoken).starts("status_label", "shelved")
+    found = cues.marker(first, note.spoken) if labelled or block.kind == "quote" else None
+    return (block, found) if found and found.shelved and (labelled or found.start < 20) else (None, None)
+
+
+def title_of_cut(note: Note, block: Block, kept: Lines) -> str:
+    return titles.tidy(_cut(note, block, kept)[0])
+
+
+def doubt(note: Note, block: Block, kept: Lines, prior: float) -> float:
+    """The less the weakest half of what would leave reads like a story, the further down the proposal goes."""
+    scores = sorted(cues.storyness(part, note.spoken) for part in _cut(note, block, kept))
+    weakest = scores[: (len(scores) + 1) // 2]
+    return max(0.1, 2.5 - (prior + sum(weakest) / len(weakest)) / 1.5)
+
+
+def _cut(note: Note, block: Block, kept: Lines) -> list[str]:
+    stays = flat(kept)
+    parts = [part.strip() for each in block.walk() for part in sentences(note.text(each))]
+    return [part for part in parts if part not in stays] or parts
+
+
 def when(memory: Memory, note: Note, story: Block, heading: str, above: tuple[Block, ...]) -> When:
     """From the passage, a heading above it or the file name; failing those, the day by which it was written."""
     written = memory.written(note, story.start, story.end)
@@ -62,14 +167,20 @@ def title(memory: Memory, note: Note, story: Block, heading: str, marker: Marker
     """The heading, unless it is as empty as "Session 11": then a description or a focus line."""
     bare = nfc(heading)[: marker.start] + nfc(heading)[marker.end :] if marker else heading
     bare = titles.tidy(dates.without(bare, memory.today))
-    if _says_something(bare, note):
+    if says_something(bare, note):
         return bare
     description = note.description if story is note.top else ""
     body = note.lines[story.body : story.end] if story.kind == "section" else (cues.lead_in(note.text(story))[1],)
-    told = description or field(note, story, "title_label") or _first_prose(note, story) or flat(body[:3])
+    told = (
+        description
+        or field(note, story, "title_label")
+        or (_first_prose(note, story) if story.level or story is note.top else "")
+        or flat(body[:3])
+    )
     told = titles.tidy(sentences(plain(told))[0]) if plain(told) else ""
     number = session_number(bare, note)
-    return titles.tidy(f"{number[0]}: {told}" if number and told else told or bare) or "Untitled"
+    lead = number[0] if number else bare if any(map(str.isdigit, bare)) and not bare[0].isdigit() else ""
+    return titles.tidy(f"{lead}: {told}" if lead and told and not told.startswith(lead) else told or bare) or "Untitled"
 
 
 def session_number(text: str, note: Note) -> tuple[str, int] | None:
@@ -84,7 +195,7 @@ def session_number(text: str, note: Note) -> tuple[str, int] | None:
     return None
 
 
-def _says_something(title: str, note: Note) -> bool:
+def says_something(title: str, note: Note) -> bool:
     numbered = session_number(title, note)
     text = " ".join(word for word in title.split() if not word.strip("():").isupper()) if numbered else title
     reading = cues.read(text, note.spoken)

@@ -1,0 +1,112 @@
+"""Write the day beside "yesterday", where it means a calendar day and the day of writing is known."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+
+from vaultdream.model import Change, Edit, Notice
+from vaultdream.passes.memory import Memory
+from vaultdream.text import cues, dates, relative, status
+from vaultdream.text.blocks import Block
+from vaultdream.text.note import Note
+from vaultdream.text.relative import Phrase
+from vaultdream.text.words import LINK_TARGET, WIKILINK_MARKS, blank_code, digest, sentences
+
+NOT_PROSE = re.compile(
+    r"\"[^\"]{0,400}+\"|“[^”]{0,400}+”|«[^»]{0,400}+»|「[^」]{0,400}+」|(?<!\w)['‘][^'’\n]{1,80}+['’](?!\w)|(?<!\S)\S{0,200}?[/=]\S{0,200}+"
+)
+HAS_ITS_DAY = re.compile(r"\W{0,3}(?:week of )?\d{4}-\d\d")
+PART_OF_A_NOUN = re.compile(r"(?i)\b(?:the|than) $")
+
+
+def anchor(memory: Memory) -> Iterator[Change | Notice]:
+    for note in memory.editable:
+        yield from memory.per_note(_anchor, note)
+
+
+def _anchor(memory: Memory, note: Note) -> list[Change | Notice]:
+    results: list[Change | Notice] = []
+    unknown = []
+    for block, sections in _prose(note, note.root, ()) if relative.may_be_in("\n".join(note.lines)) else ():
+        text = "\n".join(note.lines[block.start : block.body])
+        for phrase in _meant_as_days(text, note):
+            at = block.start + text.count("\n", 0, phrase.end)
+            written = _day_of_writing(memory, note, block, sections, at)
+            if memory.held(note, at, at + 1):
+                continue
+            if not written:
+                unknown.append(f'"{phrase.text}" in line {at + 1}')
+            elif day := phrase.resolved(written):
+                line, column = note.lines[at], phrase.end - text.rfind("\n", 0, phrase.end) - 1
+                edit = Edit(note.path, at, at + 1, (f"{line[:column]} ({day}){line[column:]}",), exact=True)
+                key = "date:" + digest(dates.without_added_days(line).strip())
+                results.append(
+                    Change(
+                        "dates",
+                        note.path,
+                        f"{phrase.text} ({day})",
+                        f"the line was written on {written}",
+                        (edit,),
+                        keys=(key,),
+                    )
+                )
+    if unknown:
+        more = f" and {len(unknown) - 1} more" * (len(unknown) > 1)
+        results.append(
+            Notice("undated", note.path, f"has {unknown[0]}{more}, and nothing says on which day that was written")
+        )
+    return results
+
+
+def _prose(note: Note, parent: Block, sections: tuple[Block, ...]) -> Iterator[tuple[Block, tuple[Block, ...]]]:
+    for block in parent.children:
+        if block.kind in ("paragraph", "item") and not status.is_ours(note.lines[block.start]):
+            yield block, sections
+        yield from _prose(note, block, (*sections, block) if block.level else sections)
+
+
+def _meant_as_days(text: str, note: Note) -> Iterator[Phrase]:
+    masked = blank_code(text, "x")
+    for pattern in (LINK_TARGET, WIKILINK_MARKS, NOT_PROSE):
+        masked = pattern.sub(lambda match: re.sub(r"[^\n]", "x", match[0]), masked)
+    start = 0
+    for sentence in sentences(masked):
+        for phrase in relative.find(sentence):
+            if (phrase.text.lower() != "hier" or "fr" in note.spoken) and _is_a_day(
+                sentence, phrase, note.spoken | {phrase.language}
+            ):
+                yield phrase._replace(end=start + phrase.end)
+        start += len(sentence)
+
+
+def _is_a_day(sentence: str, phrase: Phrase, spoken: frozenset[str]) -> bool:
+    """Not a habit, not a length of time, and not "today" for "at present"."""
+    reading = cues.read(sentence, spoken)
+    past, present = cues.tenses(sentence, spoken)
+    if (
+        reading.has("habit", "command", "general")
+        or HAS_ITS_DAY.match(sentence, phrase.end)
+        or PART_OF_A_NOUN.search(sentence[: phrase.start][-8:])
+    ):
+        return False
+    if phrase.kind in ("in_days", "in_weeks"):
+        return reading.has("plan") and not past and not re.search(r"\w+s (?:expire|are)\b", sentence)
+    if phrase.kind in ("tomorrow", "in_two_days", "next_week", "next_month"):
+        return not reading.has("modal") and not phrase.text.endswith("s")
+    strict = phrase.kind in ("today", "last_weekday") or phrase.text.endswith(("'s", "’s"))
+    return not reading.has("modal") and (past > 0 and not present if strict else past > 0 or not present)
+
+
+def _day_of_writing(memory: Memory, note: Note, block: Block, sections: tuple[Block, ...], at: int) -> date | None:
+    """A line that a cycle or a commit saw arrive, or else one in an entry that leads with its day."""
+    written = memory.tracker.revision(note).written[at]
+    for place in (note.text(block)[:14], *(section.title for section in reversed(sections))):
+        found = dates.find(place, written.day, note.days)
+        if (
+            len(found) == 1
+            and found[0].exact
+            and found[0].day <= written.day
+            and not cues.read(dates.without(place, written.day), note.spoken).has("plan")
+        ):
+            return found[0].day
+    return written.day if written.sure else None

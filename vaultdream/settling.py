@@ -1,0 +1,141 @@
+"""Run the passes' steps until none has anything left to do. That is what makes one plan final."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from vaultdream.errors import UnsafePlan
+from vaultdream.model import Change, Edit, File, Notice, Question
+from vaultdream.passes.index.excess import KEY as SLIMMING
+from vaultdream.passes.memory import Memory, Step, proposal_id
+from vaultdream.text import budget, forms
+from vaultdream.text.note import Note
+from vaultdream.text.splice import splice
+
+MAX_ROUNDS = 12
+
+
+class Settled(NamedTuple):
+    memory: Memory
+    changes: list[Change]
+    notices: list[Notice]
+    proposals: dict[str, Change]
+    questions: tuple[Question, ...]
+
+
+def settle(memory: Memory, steps: Sequence[Step]) -> Settled:
+    """Notices, proposals and questions are those of the last round, so they are about memory as the plan leaves it."""
+    changes: list[Change] = []
+    at_rest: dict[Step, tuple[Memory, list[Change | Notice | Question]]] = {}
+    runs: Counter[Step] = Counter()
+    while step := next((step for step in steps if step not in at_rest), None):
+        accepted, rest = _triage(memory, step(memory))
+        if not accepted:
+            at_rest[step] = memory, rest
+        elif (rounds := runs[step] + 1) > MAX_ROUNDS:
+            raise UnsafePlan(accepted[0].path, f"the {accepted[0].rule} pass does not come to rest")
+        else:
+            runs[step] = rounds
+            changes += accepted
+            memory = apply(memory, accepted)
+        if len(at_rest) == len(steps):
+            at_rest = {step: result for step, result in at_rest.items() if result[0] is memory}
+    left = [each for step in steps for each in at_rest[step][1]]
+    proposals: dict[str, Change] = {}
+    for change in sorted((each for each in left if isinstance(each, Change)), key=lambda change: change.doubt):
+        proposals.setdefault(_id(change), _as_proposed(explained(memory, change)))
+    questions = tuple(dict.fromkeys(each for each in left if isinstance(each, Question)))
+    return Settled(memory, changes, [each for each in left if isinstance(each, Notice)], proposals, questions)
+
+
+def apply(memory: Memory, changes: Sequence[Change]) -> Memory:
+    by_path: dict[str, list[Edit]] = defaultdict(list)
+    for change in changes:
+        for edit in change.edits:
+            by_path[edit.path].append(edit)
+    notes = dict(memory.notes)
+    for path, edits in by_path.items():
+        file = notes[path].file if path in notes else File(path, (), mtime=memory.today)
+        notes[path] = Note(replace(file, lines=splice(file.lines, edits)), memory.settings, memory.record.forgotten)
+        if any(edit.delete for edit in edits):
+            del notes[path]
+    archived = (*memory.archived, *(entry for change in changes for entry in change.entries))
+    return noting_crowding(replace(memory, notes=notes, archived=archived))
+
+
+def noting_crowding(memory: Memory) -> Memory:
+    index = memory.index
+    crowded = index and not budget.size(index.lines, index.file.form).under(budget.CROWDED)
+    return replace(memory, crowded=True) if crowded else memory
+
+
+def explained(memory: Memory, change: Change) -> Change:
+    """The change with the text that each edit replaces."""
+    notes = memory.notes
+    edits = (
+        replace(edit, old=notes[edit.path].shown[edit.start : edit.end]) if edit.path in notes else edit
+        for edit in change.edits
+    )
+    return replace(change, edits=tuple(edits))
+
+
+def _triage(
+    memory: Memory, found: Iterable[Change | Notice | Question]
+) -> tuple[list[Change], list[Change | Notice | Question]]:
+    """What to apply now, and what is left to tell or ask. Of two changes that overlap, the second waits a round."""
+    accepted: list[Change] = []
+    rest: list[Change | Notice | Question] = []
+    claimed: dict[str, set[float]] = defaultdict(set)
+    for each in found:
+        if not isinstance(each, Change):
+            rest.append(each)
+        elif not each.edits or memory.record.declined.intersection(each.keys):
+            continue
+        elif unfit := _cannot_hold(memory, each):
+            rest.append(unfit)
+        elif not memory.goes_ahead(proposal := _id(explained(memory, each)), each.doubt):
+            rest += [] if proposal in memory.verdicts.rejected | memory.record.rejected else [explained(memory, each)]
+        elif all(claimed[edit.path].isdisjoint(_claims(edit, inserting=True)) for edit in each.edits):
+            accepted.append(explained(memory, each))
+            for edit in each.edits:
+                claimed[edit.path].update(_claims(edit, inserting=False))
+    return accepted, rest
+
+
+def _id(change: Change) -> str:
+    """It depends on the text, so a proposal lapses when that changes. Slimming the index is decided as a whole."""
+    if SLIMMING in change.keys:
+        return proposal_id(SLIMMING)
+    texts = [line for edit in change.edits for line in (edit.path, *edit.old, *edit.lines)]
+    return proposal_id(*(entry.id for entry in change.entries)) if change.entries else proposal_id(*texts)
+
+
+def _as_proposed(change: Change) -> Change:
+    if SLIMMING not in change.keys:
+        return change
+    return Change(
+        "index",
+        change.path,
+        "slim the index until it loads whole",
+        "it is at its limit; bulk would move word for word into notes",
+    )
+
+
+def _cannot_hold(memory: Memory, change: Change) -> Notice | None:
+    for edit in change.edits:
+        note = memory.notes.get(edit.path)
+        if note and not forms.can_hold(note.file.form, edit.lines):
+            return Notice(
+                "encoding",
+                note.path,
+                f"is saved as {note.file.form.encoding}, which cannot hold the new text. Save it as UTF-8",
+            )
+    return None
+
+
+def _claims(edit: Edit, inserting: bool) -> list[float]:
+    """Its lines and the gaps between them. Many edits may insert at one gap, unless another removes that gap."""
+    if edit.start == edit.end:
+        return [edit.start - 0.5] * inserting
+    return [half / 2 for half in range(2 * edit.start, 2 * edit.end - 1)]
