@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 FORMAT = 1
 """The version of everything that vaultdream stores."""
 
-PASSES = ("rescue", "edits", "dates", "duplicates", "supersede", "stories", "index")
+PASSES = ("rescue", "edits", "dates", "stories", "duplicates", "supersede", "index")
 
 Lines = tuple[str, ...]
 """Text as lines without their endings."""

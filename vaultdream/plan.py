@@ -19,9 +19,10 @@ from vaultdream.tracking import Tracker
 
 STEPS: Mapping[str, tuple[Step, ...]] = {
     "dates": (relative_dates.anchor,),
+    # Before the passes that take single lines, so that an entry holds its story whole.
+    "stories": (rolling.relink, recurring.link, stories.archive, rolling.roll_up),
     "duplicates": (duplicates.exact_repeats, duplicates.in_other_words),
     "supersede": (supersede.next_pointers, supersede.conflicts, supersede.disproved),
-    "stories": (rolling.relink, recurring.link, stories.archive, rolling.roll_up),
     # From what costs the agent least to what costs it most. Each acts only while the index is over its target.
     "index": (
         reaching.link_orphans,

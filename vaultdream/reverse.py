@@ -9,10 +9,10 @@ from vaultdream.passes.index.excess import KEY as INDEX_KEY
 from vaultdream.passes.memory import Memory
 from vaultdream.plan import Situation, conclude, observations
 from vaultdream.record import Record
-from vaultdream.text import budget, diff, secrets, status
+from vaultdream.text import budget, diff, header, secrets, status
 from vaultdream.text.note import Note
 from vaultdream.text.splice import splice
-from vaultdream.text.words import count, flat
+from vaultdream.text.words import count, flat, sentences
 
 
 class Rewriting:
@@ -102,13 +102,19 @@ def restore(situation: Situation, entry: Entry) -> Plan:
             raise VaultdreamError(
                 f"The record has lost the text of {entry.id}. `vaultdream verify --repair` may put it back."
             )
-        if live and flat(passage.lines) in flat(live.shown) and not any(f"#^{entry.id}" in line for line in live.lines):
+        copies = flat(live.shown).count(flat(passage.lines)) if live else 0
+        is_back = copies > (entry.kind == "duplicate" and record.state(entry.id) == "pruned")
+        if live and is_back and not any(f"#^{entry.id}" in line for line in live.lines):
             continue
         whole = not live and (was.lines == passage.lines or entry.kind == "story")
         path = work.write(
             was, (was.lines if whole else _put_back(live.shown if live else (), was.lines or (), passage, entry))
         )
         work.found += [Change("restore", path, entry.title, f"back from {entry.id}"), Event("returned", entry.id)]
+    index = work.notes.get(work.start.index_path)
+    if index and not index.pinned and not index.private and any(f"#^{entry.id}|story" in line for line in index.shown):
+        places = [at for at, line in enumerate(index.shown) if f"#^{entry.id}|story" in line]
+        work.write(work.start.tracker.revision(index), splice(index.shown, _left_of(index.shown, places[0], ("",), "")))
     return work.plan()
 
 
@@ -205,24 +211,43 @@ def _last_with(record: Record, passage: Passage) -> Revision | None:
     """The note as it last stood with that passage in it."""
     revisions = [revision for _, revision, _ in record.revisions() if revision.note == passage.note]
     wanted = set(passage.lines)
-    return max(reversed(revisions), key=lambda revision: len(wanted.intersection(revision.lines or ())), default=None)
+    return max(
+        reversed(revisions),
+        key=lambda revision: sum(line in wanted for line in revision.lines or () if line.strip()),
+        default=None,
+    )
 
 
 def _put_back(live: Lines, was: Lines, passage: Passage, entry: Entry) -> Lines:
     text = passage.lines
     said = flat(text)
-    if entry.kind == "reworded" and text[0].startswith("description: "):
-        return live
+    if text[0].lstrip().startswith("description: "):
+        span = header.find(live)
+        return tuple(
+            text[0] if at in span and line.lstrip().startswith("description:") else line for at, line in enumerate(live)
+        )
+    if passage.replaced_by and entry.kind != "removed" and (place := _find(live, passage.replaced_by)) is not None:
+        return (*live[:place], *text, *live[place + len(passage.replaced_by) * (entry.kind != "reworded") :])
     at = next((at for at, line in enumerate(live) if (found := status.parse(line)) and found.id == entry.id), None)
     removals = []
     if at is not None:
         removals = list(_left_of(live, at, text, said))
+        if not text[0].startswith("#") and len(removals) == 1:
+            return (*live[:at], *text, *live[at + 1 :])
     elif entry.kind == "pointer":
         opening = flat(text[:1]).partition(")")[0]
         removals = [Edit("", at, at + 1) for at, line in enumerate(live) if flat([line]).startswith(opening)][:1]
     rest = splice(live, removals)
     place = _place(was, rest, text)
     return splice(rest, [Edit("", place, place, text)])
+
+
+def _find(lines: Lines, part: Lines) -> int | None:
+    return next((at for at, line in enumerate(lines) if line == part[0] and lines[at : at + len(part)] == part), None)
+
+
+def _is_from(line: str, said: str) -> bool:
+    return all(part.strip() in said for part in sentences(flat([line])))
 
 
 def _left_of(live: Lines, at: int, text: Lines, said: str) -> Iterator[Edit]:
@@ -240,9 +265,18 @@ def _left_of(live: Lines, at: int, text: Lines, said: str) -> Iterator[Edit]:
     )
     if above is not None and (under_own_heading or alone):
         yield Edit("", above, above + 1)
+    while (
+        above is not None
+        and not text[0].startswith("#")
+        and above >= 0
+        and live[above].strip()
+        and _is_from(live[above], said)
+    ):
+        yield Edit("", above, above + 1)
+        above -= 1
     yield Edit("", at, at + 1)
     for line in range(at + 1, len(live)):
-        kept = flat([live[line]]) in said
+        kept = _is_from(live[line], said)
         if (line >= below and (not kept or _ends_section(live[line], text[0]))) or status.is_ours(live[line]):
             break
         if kept and live[line].strip():
@@ -256,8 +290,8 @@ def _ends_section(line: str, heading: str) -> bool:
 
 def _place(was: Lines, live: Lines, text: Lines) -> int:
     """Where a passage of `was` belongs in `live`. A section goes before a heading, so it swallows nothing."""
-    start = was.index(text[0]) if text[0] in was else len(was)
-    start = next((at for at in range(start, len(was)) if was[at : at + len(text)] == text), start)
+    starts = [at for at, line in enumerate(was) if line == text[0]]
+    start = max(reversed(starts), key=lambda at: was[at : at + len(text)] == text, default=len(was))
     shift = 0
     for hunk in diff.hunks(was, live):
         if hunk.start > start:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from vaultdream.cli import bringing_back, demo, syncing, verifying
+from vaultdream.cli import bringing_back, demo, reviewing, syncing, verifying
 from vaultdream.errors import VaultdreamError
 
 
@@ -35,6 +35,7 @@ def main() -> None:
 for command in (
     demo.demo,
     syncing.sync,
+    reviewing.review,
     syncing.diff,
     bringing_back.undo,
     bringing_back.restore,

@@ -1,11 +1,12 @@
 """A cycle's report, for people and for scripts."""
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from vaultdream.cli import terminal
 from vaultdream.cli.terminal import Part, say
-from vaultdream.model import Change
+from vaultdream.model import Change, Edit
 from vaultdream.text import budget
 from vaultdream.text.budget import Size
 from vaultdream.text.words import count
@@ -31,8 +32,8 @@ def present(report: "Report", as_json: bool, what: str = "") -> None:
     elif nothing := [notice for notice in report.notices if notice.kind == "nothing"]:
         say((f"{report.project}: ", "bold"), f"{nothing[0].text}.")
     else:
-        for change in report.changes if report.dry_run else ():
-            _show_change(change)
+        if report.dry_run:
+            _preview(report.changes)
         summarise(report, what)
     if not as_json:
         terminal.warn(notice for notice in report.notices if notice.kind != "nothing")
@@ -47,6 +48,7 @@ def summarise(report: "Report", what: str = "") -> None:
             "nothing to do. ",
             *(_loads(after.index) if after.index else [f"Memory has {count(after.notes, 'note')}."]),
         )
+        _to_review(report)
         return
     state = (
         "dry run, nothing was written"
@@ -89,6 +91,11 @@ def summarise(report: "Report", what: str = "") -> None:
         )
     if linked := sum(key.startswith("pointer:") for change in report.changes for key in change.keys):
         _row("Linked", f"{count(linked, 'note')} that the index did not lead to")
+    if dated := sum(change.rule == "dates" for change in report.changes):
+        _row("Dated", count(dated, "relative date"))
+    if edited := [change.path for change in report.changes if change.rule == "edits"]:
+        _row("Edited", f"{', '.join(edited)}, as you did in Obsidian")
+    _to_review(report)
     if report.overview and not report.dry_run:
         _row("Read", str(report.overview))
     if report.cycle and report.changed and not what:
@@ -118,6 +125,7 @@ def to_json(report: "Report") -> dict[str, Any]:
             {"id": each.id, "kind": each.kind, "date": each.day, "title": each.title, "page": report.pages[each.id]}
             for each in report.entries
         ],
+        "proposals": proposals_json(report.proposals),
         "notices": [notice._asdict() for notice in report.notices],
         "overview": report.overview,
     }
@@ -128,10 +136,53 @@ def _extent(extent: "Extent | None") -> dict[str, Any] | None:
     return {"notes": extent.notes, "bytes": extent.bytes, "index": index} if extent else None
 
 
-def _show_change(change: Change) -> None:
+def proposals_json(proposals: Mapping[str, Change]) -> list[dict[str, Any]]:
+    return [
+        {
+            "id": proposal,
+            "pass": change.rule,
+            "note": change.path,
+            "title": change.title,
+            "reason": change.reason,
+            "edits": [edit_json(edit) for edit in change.edits],
+        }
+        for proposal, change in proposals.items()
+    ]
+
+
+def edit_json(edit: Edit) -> dict[str, Any]:
+    return {"note": edit.path, "line": edit.start + 1, "removed": edit.old, "added": edit.lines}
+
+
+def _preview(changes: Sequence[Change]) -> None:
+    """By folder, with a tally at the end, so that it is plain what there is to pin."""
+    folders: dict[str, list[Change]] = {}
+    for change in sorted(changes, key=lambda change: change.path.rpartition("/")[::2]):
+        folders.setdefault(change.path.rpartition("/")[0], []).append(change)
+    for folder, inside in folders.items():
+        say((f"{folder or '.'}/\n", "bold underline"))
+        for change in inside:
+            show_change(change)
+            say()
+    for folder, inside in folders.items() if any(change.edits for change in changes) else ():
+        notes = count(len({change.path for change in inside}), "note")
+        say(
+            f"{folder or '.'}/: {count(len(inside), 'change')} in {notes}",
+            (f'. To leave them be, set pinned = ["{folder}"]' if folder else "", "dim"),
+        )
+
+
+def show_change(change: Change) -> None:
     say((f"{change.rule}: ", "bold magenta"), (change.title, "bold"), f" ({change.path}) — {change.reason}")
     terminal.show_edits(change.edits)
-    say()
+
+
+def _to_review(report: "Report") -> None:
+    if report.proposals:
+        _row(
+            "Review",
+            f"{count(len(report.proposals), 'proposal')}: `vaultdream review`, or tick them on the Review page",
+        )
 
 
 def _loads(size: Size, subject: str = "The index") -> list[Part]:

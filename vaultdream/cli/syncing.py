@@ -7,7 +7,7 @@ import click
 from vaultdream.cli import reports, terminal
 from vaultdream.cli.options import on_project
 from vaultdream.cli.terminal import say
-from vaultdream.model import PASSES, Edit
+from vaultdream.model import PASSES
 
 if TYPE_CHECKING:
     from vaultdream.cycle.project import Project
@@ -70,7 +70,12 @@ def diff(project: "Project", cycle: str | None, as_json: bool) -> None:
             "undone": shown.undone,
         }
         terminal.print_json(
-            head | {"changes": changes, "edits": [*map(_edit, shown.own)], "seen": [*map(_edit, shown.others)]}
+            head
+            | {
+                "changes": changes,
+                "edits": [*map(reports.edit_json, shown.own)],
+                "seen": [*map(reports.edit_json, shown.others)],
+            }
         )
         return
     say(
@@ -93,7 +98,3 @@ def diff(project: "Project", cycle: str | None, as_json: bool) -> None:
             terminal.show_edits(edits)
     if not shown.own:
         say("It changed no note.")
-
-
-def _edit(edit: Edit) -> dict[str, Any]:
-    return {"note": edit.path, "line": edit.start + 1, "removed": edit.old, "added": edit.lines}

@@ -44,7 +44,9 @@ def warn(notices: Iterable[Notice]) -> None:
         by_kind.setdefault(notice.kind, []).append(notice)
     for kind, same in by_kind.items():
         shown = (
-            same[:FEW] if kind in ("missing-target", "secret", "changed-meanwhile") and len(same) > FEW + 1 else same
+            same[:FEW]
+            if kind in ("missing-target", "secret", "changed-meanwhile", "undated") and len(same) > FEW + 1
+            else same
         )
         for notice in shown:
             say(("! ", "yellow"), (notice.path, "bold"), f"{': ' if notice.path else ''}{notice.text}.", error=True)

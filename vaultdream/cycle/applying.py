@@ -5,15 +5,15 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from vaultdream import reverse
-from vaultdream.assets import bundled
+from vaultdream.cycle import publishing
 from vaultdream.cycle.project import Project
-from vaultdream.errors import Unreadable, VaultdreamError
+from vaultdream.errors import VaultdreamError
 from vaultdream.model import Cycle, CycleKind, Entry, File, Lines, Notice, Plan
 from vaultdream.record import Record
 from vaultdream.storage.swap import Swap
 from vaultdream.text import forms
 from vaultdream.text.words import count, digest
-from vaultdream.vault import blocks, changes, derived, erasing, log, recording
+from vaultdream.vault import blocks, changes, erasing, log, recording
 from vaultdream.vault.linker import Linker
 from vaultdream.vault.page import Page
 
@@ -211,48 +211,6 @@ def rendered_anew(project: Project, entries: Iterable[Entry]) -> dict[str, Lines
     return rendered
 
 
-def publish(project: Project) -> None:
-    """Refresh the derived pages. One that the user has edited is left alone, and one that is current is not touched."""
-    if not project.record.cycles:
-        return
-    project.progress("Publishing pages")
-    vault, pages = project.vault, []
-    for each in (*derived.Publisher(vault, project.record, project.templates).pages(), *_home(project)):
-        if not each.page.own:
-            project.notices.append(
-                Notice(
-                    "moved-page",
-                    vault.shown(each.page.path),
-                    f"is outside {vault.shown(vault.folder)}, so it is no longer updated. Move it back or delete it",
-                )
-            )
-        elif each.page.edited:
-            project.notices.append(
-                Notice(
-                    "edited-page",
-                    vault.shown(each.page.path),
-                    "was edited inside its generated part, so it is no longer updated. "
-                    "Move your text below the end mark, or delete the page",
-                )
-            )
-        elif each.page.path not in vault.unavailable:
-            pages.append((each.page, each.page.regenerated(each.id, each.properties, each.body)))
-    base = vault.home / "Status.base"
-    if not base.exists():
-        project.pages_keeper.swap([Swap(base, None, (bundled("templates") / base.name).read_bytes())])
-    project.write_pages(pages)
-    project.notices += vault.notices()
-    project.journal.expire(project.now.date(), project.settings.journal_days)
-    project.state.remember(project.target)
-
-
-def _home(project: Project) -> list[derived.Derived]:
-    try:
-        return [derived.home(project.vault, project.templates)]
-    except Unreadable:
-        return []
-
-
 def _prune(project: Project, files: Mapping[str, File | None], stop_early: bool) -> set[str]:
     """Notes that gain text go first, then those that lose it, the index, and deletions. Returns what was left."""
     project.progress("Pruning memory")
@@ -336,7 +294,7 @@ def _erase(project: Project, cycle: Cycle) -> None:
 
     _write(project, pages)
     project.journal.rewrite(lambda text: "\n".join(erasing.erased(tuple(text.split("\n")), ids, keys)))
-    publish(project)
+    publishing.publish(project)
     project.notes_keeper.purge()
     project.pages_keeper.purge()
 

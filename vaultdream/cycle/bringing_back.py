@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from vaultdream import forgetting, reverse
-from vaultdream.cycle import applying, report
+from vaultdream.cycle import applying, publishing, report
 from vaultdream.cycle.lookup import find_cycle, find_entry, find_note
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.report import Report
@@ -67,7 +67,7 @@ def rebuild(project: Project) -> Report:
         situation = project.read(may_be_empty=True)
         plan = reverse.rebuild(situation)
         cycle = applying.commit(project, plan, "restore", always=adopting)
-        applying.publish(project)
+        publishing.publish(project)
     return report.of(project, situation.snapshot.files, plan, cycle)
 
 
@@ -137,6 +137,6 @@ def _run(
         cycle = applying.commit(project, plan, kind)
         if kind == "forget":
             project.load()
-        applying.publish(project)
+        publishing.publish(project)
         afterwards()
     return report.of(project, situation.snapshot.files, plan, cycle)

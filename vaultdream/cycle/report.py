@@ -31,6 +31,7 @@ class Report:
     changes: tuple[Change, ...] = ()
     pages: Mapping[str, str] = field(default_factory=dict)  # The log page of each entry.
     notices: tuple[Notice, ...] = ()
+    proposals: Mapping[str, Change] = field(default_factory=dict)
     overview: Path | None = None
 
     @property
@@ -54,6 +55,7 @@ def of(project: Project, before: Mapping[str, File], plan: Plan, cycle: Cycle | 
         changes=tuple(change for change in plan.changes if change.path not in left or change.rule == "rescue"),
         pages={entry.id: project.vault.names.entry(entry) for entry in plan.entries},
         notices=tuple(dict.fromkeys((*project.notices, *plan.notices))),
+        proposals=plan.proposals,
         overview=overview if overview.exists() else None,
     )
 

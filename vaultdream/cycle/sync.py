@@ -1,17 +1,20 @@
 """One sync of one memory folder."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from functools import partial
 
-from vaultdream.cycle import applying, report
+from vaultdream import semantic
+from vaultdream.cycle import applying, publishing, report
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.report import Report
 from vaultdream.errors import Deferred, VaultdreamError
-from vaultdream.model import PASSES, Cycle, Event, Notice, Plan
+from vaultdream.model import PASSES, Change, Cycle, Event, Notice, Plan, Question, Verdicts
 from vaultdream.plan import Situation, plan
 from vaultdream.record import Record
 from vaultdream.text.words import count
+from vaultdream.vault import page_edits, review
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,7 @@ class Options:
     from_git: bool = False  # Archive what past commits deleted.
     commit: bool | None = None
     explicit: bool = True
+    verdicts: Verdicts = Verdicts()  # Beside those on the Review page.
 
 
 def preview(project: Project, options: Options) -> Report:
@@ -34,8 +38,13 @@ def preview(project: Project, options: Options) -> Report:
             project.require_calm()
         except Deferred as reason:
             return Report(project.name, dry_run=True, deferred=str(reason))
-        situation, planned = _plan(project, options)
+        situation, planned = _plan(project, options, save=False)
         return report.of(project, situation.snapshot.files, planned, None, dry_run=True)
+
+
+def proposals(project: Project) -> Mapping[str, Change]:
+    """What waits for a decision, as the next sync would list it."""
+    return preview(project, Options()).proposals
 
 
 def sync(project: Project, options: Options) -> Report:
@@ -51,7 +60,12 @@ def sync(project: Project, options: Options) -> Report:
                 applying.recover(project)
             situation, planned = _plan(project, options)
             cycle = applying.commit(project, planned, "sync", always=adopting)
-            applying.publish(project)
+            publishing.publish(
+                project,
+                planned.proposals
+                if set(options.passes) >= set(PASSES) - {"rescue", "edits"} and _may_prune(project)
+                else None,
+            )
             if cycle and (project.settings.commit if options.commit is None else options.commit):
                 _commit_to_git(project, cycle)
     except Deferred as reason:
@@ -65,10 +79,10 @@ def _adopt(project: Project) -> bool:
     return bool(project.record.cycles) and project.record.cycles[-1].owner != project.owner
 
 
-def _plan(project: Project, options: Options) -> tuple[Situation, Plan]:
+def _plan(project: Project, options: Options, save: bool = True) -> tuple[Situation, Plan]:
     situation = project.read(commits=options.from_git or not project.record.cycles)
     passes, allowed, git = options.passes, project.settings.branches, project.git
-    if allowed and git.head and not any(fnmatchcase(git.branch, branch) for branch in allowed):
+    if not _may_prune(project):
         passes = [name for name in passes if name == "rescue"]
         project.notices.append(
             Notice(
@@ -85,9 +99,37 @@ def _plan(project: Project, options: Options) -> tuple[Situation, Plan]:
     if released:
         *earlier, last = project.record.cycles
         situation = replace(situation, record=Record((*earlier, replace(last, events=last.events + released))))
+    ticked = review.verdicts(review.page(project.vault))
+    verdicts = Verdicts(ticked.accepted | options.verdicts.accepted, ticked.rejected | options.verdicts.rejected)
+    edits = tuple(page_edits.find(project.vault, project.record)) if project.settings.edits_flow_back else ()
+    situation = replace(situation, verdicts=verdicts, page_edits=edits)
     project.progress("Planning")
-    planned = plan(situation, passes, explicit=options.explicit, past=options.from_git)
+    planned = _answering(
+        project, situation, partial(plan, passes=passes, explicit=options.explicit, past=options.from_git), save
+    )
     return situation, replace(planned, events=released + planned.events)
+
+
+def _answering(project: Project, situation: Situation, make_plan: Callable[[Situation], Plan], save: bool) -> Plan:
+    """Plan, let the model answer the plan's questions, and plan again."""
+    if not (project.settings.semantic and semantic.is_installed()):
+        return make_plan(situation)
+    judge, answers = semantic.Judge(project.settings, project.state.folder), dict[Question, float]()
+    while (planned := make_plan(replace(situation, verdicts=situation.verdicts._replace(entails=answers)))).questions:
+        project.progress("Comparing statements")
+        try:
+            answers = answers | judge.answer(planned.questions)
+        except VaultdreamError as error:
+            project.notices.append(Notice("model", "The entailment model", str(error)))
+            return make_plan(situation)
+    if save:
+        judge.save()
+    return planned
+
+
+def _may_prune(project: Project) -> bool:
+    allowed = project.settings.branches
+    return not allowed or not project.git.head or any(fnmatchcase(project.git.branch, branch) for branch in allowed)
 
 
 def _commit_to_git(project: Project, cycle: Cycle) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from vaultdream import audit
-from vaultdream.cycle import applying
+from vaultdream.cycle import applying, publishing
 from vaultdream.cycle.project import Project
 from vaultdream.model import Entry, File, Lines, Notice
 from vaultdream.text import links, status
@@ -163,5 +163,5 @@ def _repair(project: Project) -> Iterator[str]:
             yield f"put back the text of the entry {entry.id}"
     project.write_pages(list(pages.items()))
     project.load()
-    applying.publish(project)
+    publishing.publish(project)
     project.load()

@@ -69,11 +69,30 @@ def in_other_words(memory: Memory) -> Iterator[Change | Question]:
 
 def _may_give_way(memory: Memory, copy: Statement, survivor: Statement) -> bool:
     a, b = copy.said, survivor.said
-    if len(copy.words) < MIN_WORDS or not a.facts <= b.facts or copy.text == survivor.text or survivor.is_before(copy):
+    if (
+        len(copy.words) < MIN_WORDS
+        or not (a.tokens and b.tokens)
+        or not a.facts <= b.facts
+        or copy.text == survivor.text
+        or survivor.is_before(copy)
+    ):
         return False
     outranks = (copy.note.is_index or copy.note.is_timeless) and copy.note is not survivor.note
     is_event = cues.storyness(copy.text, copy.note.spoken) >= cues.PLAINLY_PAST
-    return not outranks and not is_event and "](" not in copy.text and "[[" not in copy.text and copy.may_leave(memory)
+    is_field = cues.is_story_label(cues.lead_in(copy.text)[0], copy.note.spoken)
+    is_list = b.tokens[-1].clause > a.tokens[-1].clause + 2 or a.tokens[-1].clause > 3
+    elsewhere = (
+        copy.subject
+        and survivor.subject
+        and copy.subject != survivor.subject
+        and not cues.in_force(copy.text, copy.note.spoken)
+    )
+    return (
+        not (outranks or is_event or is_field or is_list or elsewhere)
+        and "](" not in copy.text
+        and "[[" not in copy.text
+        and copy.may_leave(memory)
+    )
 
 
 def _model_may_judge(copy: Statement, survivor: Statement) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from datetime import date
 
 from vaultdream.model import Lines
 from vaultdream.passes import titles
@@ -46,6 +47,13 @@ def heading(note: Note, block: Block) -> str:
         return block.title or (note.title if block is note.top else "")
     text = note.text(block)
     label, rest = cues.lead_in(text)
+    if (
+        block.kind == "item"
+        and len(text) < 120
+        and (last := cues.marker(text, note.spoken))
+        and text[last.start : last.end].isupper()
+    ):
+        return text
     start = "".join(sentences(rest)[:1])[:40]
     found = cues.marker(start, note.spoken) if label else None
     return f"{label} — {''.join(sentences(rest)[:1])[:120]}" if found and found.start <= 4 else label or opening(text)
@@ -62,7 +70,7 @@ def is_qualified(heading: str, note: Note) -> bool:
 
 
 def is_open(note: Note, section: Block) -> bool:
-    places = [part for part in re.split(r"[—–(:]| - ", section.title)[1:]] + [field(note, section, "status_label")[:30]]
+    places = [*re.split(r"[—–(:]| - ", section.title)[1:], field(note, section, "status_label")[:30]]
     first = section.title.partition(":")[0]
     return any(cues.read(place, note.spoken).starts("state_open") for place in places) or cues.read(
         first, note.spoken
@@ -120,14 +128,28 @@ def banner(note: Note) -> tuple[Block | None, Marker | None]:
     if not block or block.kind not in ("quote", "paragraph"):
         return None, None
     first = "".join(sentences(note.text(block))[:1])
-    label, rest = cues.lead_in(first)
+    label = cues.lead_in(first)[0]
     labelled = cues.read(label, note.spoken).starts("status_label", "shelved")
     found = cues.marker(first, note.spoken) if labelled or block.kind == "quote" else None
     return (block, found) if found and found.shelved and (labelled or found.start < 20) else (None, None)
 
 
 def title_of_cut(note: Note, block: Block, kept: Lines) -> str:
-    return titles.tidy(_cut(note, block, kept)[0])
+    first = _cut(note, block, kept)[0]
+    return titles.tidy(cues.FULL_DATE.sub("", first[:40], count=1) + first[40:])
+
+
+def is_told(note: Note, block: Block, kept: Lines) -> bool:
+    """Endings in -ed are not enough to cut text out of live prose: a list of facts has those too."""
+    cut = _cut(note, block, kept)
+    text = " ".join(cut)
+    counted = any(pattern.search(text) for pattern in (cues.HASH, cues.TEST_COUNT, cues.PULL_REQUEST, cues.FULL_DATE))
+    return (
+        counted
+        or bool(cues.VERDICT.search(text) and re.search(r"\d", text))
+        or sum(cues.read(cues.lead_in(part)[1], note.spoken).has("past") for part in cut) > 1
+        or cues.read(text, note.spoken).has("teller")
+    )
 
 
 def doubt(note: Note, block: Block, kept: Lines, prior: float) -> float:
@@ -154,7 +176,7 @@ def when(memory: Memory, note: Note, story: Block, heading: str, above: tuple[Bl
     ]
     if story is note.top:
         places.append(note.description)
-    places.append("\n".join(line for line in note.prose[story.start : story.end] if "#^vd-" not in line))
+    places.append("\n".join(_telling_when(note, story, memory.today)))
     for number, place in enumerate(places):
         read = dates.in_heading if number == 0 else dates.find
         if found := [each for each in read(place, written.day, note.days) if each.day <= memory.today]:
@@ -163,13 +185,28 @@ def when(memory: Memory, note: Note, story: Block, heading: str, above: tuple[Bl
     return written
 
 
+def _telling_when(note: Note, story: Block, today: date) -> Iterator[str]:
+    """The sentences whose date is that of the work: they lead with it, or say that something was finished."""
+    for block in story.walk():
+        if block.kind in ("paragraph", "item", "quote") and "#^vd-" not in note.lines[block.start]:
+            for sentence in sentences(note.text(block)):
+                leads = any(len(words(sentence[: found.start])) <= 2 for found in dates.find(sentence[:50], today))
+                if leads or cues.read(sentence, note.spoken).has("done"):
+                    yield sentence
+
+
 def title(memory: Memory, note: Note, story: Block, heading: str, marker: Marker | None) -> str:
     """The heading, unless it is as empty as "Session 11": then a description or a focus line."""
     bare = nfc(heading)[: marker.start] + nfc(heading)[marker.end :] if marker else heading
     bare = titles.tidy(dates.without(bare, memory.today))
-    if says_something(bare, note):
-        return bare
     description = note.description if story is note.top else ""
+    is_slug = " " not in bare and bool(description)
+    if says_something(bare, note) and not is_slug:
+        return bare
+    if description and (own := cues.marker(description, note.spoken)) and not own.start:
+        aside, dash, told = description[own.end :].partition(" — ")
+        description = told if dash and len(aside) < 30 else description[own.end :]
+    description = dates.without(description, memory.today)
     body = note.lines[story.body : story.end] if story.kind == "section" else (cues.lead_in(note.text(story))[1],)
     told = (
         description
@@ -179,7 +216,13 @@ def title(memory: Memory, note: Note, story: Block, heading: str, marker: Marker
     )
     told = titles.tidy(sentences(plain(told))[0]) if plain(told) else ""
     number = session_number(bare, note)
-    lead = number[0] if number else bare if any(map(str.isdigit, bare)) and not bare[0].isdigit() else ""
+    lead = (
+        number[0]
+        if number
+        else bare
+        if any(map(str.isdigit, bare)) and not bare[0].isdigit() and len(bare) < 25 and not is_slug
+        else ""
+    )
     return titles.tidy(f"{lead}: {told}" if lead and told and not told.startswith(lead) else told or bare) or "Untitled"
 
 
@@ -197,12 +240,13 @@ def session_number(text: str, note: Note) -> tuple[str, int] | None:
 
 def says_something(title: str, note: Note) -> bool:
     numbered = session_number(title, note)
-    text = " ".join(word for word in title.split() if not word.strip("():").isupper()) if numbered else title
+    text = re.sub(r"\([^()]{0,200}+\)", "", title)
+    text = " ".join(word for word in text.split() if not word.strip(":").isupper()) if numbered else text
     reading = cues.read(text, note.spoken)
     empty = {at for hit in reading.hits if hit.kind in SAYS_NOTHING for at in range(hit.start, hit.end)}
-    return sum(at not in empty and not word.isdigit() for at, word in enumerate(reading.words)) >= (
-        2 if numbered else 1
-    )
+    return not reading.is_just("story_label") and sum(
+        at not in empty and not re.fullmatch(r"\w?\d+\w?", word) for at, word in enumerate(reading.words)
+    ) >= (2 if numbered else 1)
 
 
 def _first_prose(note: Note, story: Block) -> str:

@@ -62,7 +62,10 @@ def rescue(memory: Memory, git: Git, flush: bool) -> Iterator[Change | Notice | 
     archived = [
         passage.lines for entry in record.entries.values() for passage in entry.passages if passage.note in touched
     ]
-    in_sight = Haystack([*(note.shown for note in changed), *archived], (note.shown for note in memory.notes.values()))
+    in_sight = Haystack(
+        [*(note.shown for note in changed), *archived],
+        (note.shown for note in memory.notes.values() if not note.private),
+    )
     out_of_sight = [*private, *git.shelved]
     still = Haystack(out_of_sight, (), in_sight) if out_of_sight else in_sight
     rewordings = []

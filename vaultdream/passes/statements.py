@@ -119,7 +119,9 @@ class Statement:
 
     @property
     def stands_alone(self) -> bool:
-        """It reads the same wherever it stands."""
+        """It reads the same wherever it stands. A pointer does not: it repeats its note on purpose."""
+        if any(link.start < 30 for link in links.find(self.text)):
+            return False
         leans = cues.read(self.text, self.note.spoken).starts("refers_back")
         return (
             not self.lead

@@ -72,11 +72,8 @@ def _conflict(newer: Statement, older: Statement) -> tuple[float, str] | None:
     )
     if comparing.differs_in_one_word(new, old):
         return 0.9, "it may have a newer value"
-    if (
-        alike >= 0.4
-        and (new.of("change") or bool(new.of("negation")) != bool(old.of("negation")))
-        and not comparing.says_all_of(new, old)
-    ):
+    same_subject = set(old.content[:2]) <= set(new.content) and len(set(old.content) - set(new.content)) <= 2
+    if alike >= 0.3 and same_subject and new.of("change") and not comparing.says_all_of(new, old):
         return 1.6 - alike, "it may no longer hold"
     return (1.6 - alike, "it may be done now") if alike >= 0.25 and was.has("state_open") and now.has("done") else None
 

@@ -4,20 +4,32 @@ import re
 
 from vaultdream.model import Lines
 from vaultdream.text import header
-from vaultdream.text.words import flat, plain, sentences, shorten
+from vaultdream.text.words import flat, outside_code, plain, sentences, shorten
 
 LENGTH = 90
-EMPTY_BRACKETS = re.compile(r"[(（\[][\s,;:—–+/-]*+(?:(?:on|in|at|by|as of)\s*+)?[)）\]]")
 EDGE = " \t,;:：—–-*_.✅✔✓☑\ufe0f"
+DANGLING = r"(?i:on|in|at|by|as of|all|and|&|\+|was|is)"
+# What a cut leaves behind, and what takes its place.
+SCARS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r"^\[[ xX]\] ?|<!--|[✅✔✓☑]", ""),
+        (rf"(?<=\s)[(（\[][\s,;:—–+/-]*+(?:{DANGLING}\s*+)?[)）\]]|（[\s，]*+）", ""),
+        (r"(?<=[(（])[\s,;—–+-]++", ""),
+        (rf"(?<![\s,;—–-])[\s,;—–-]++(?:{DANGLING}\s*+)?(?=[)）])", ""),
+        (r"(?<=\s)[—–-]\s++(?=[—–(:]|- )|(?<!\s)\s++(?=[:,])|(?<=,),", ""),
+        (r"(?<=\[)(?=\[)", " "),
+    )
+]
 
 
 def tidy(text: str) -> str:
     """What is left of a heading or sentence once its marker and date are cut out."""
-    text = EMPTY_BRACKETS.sub("", re.sub(r"^\[[ xX]\] ", "", plain(text)))
-    text = re.sub(r"([(（])[\s,;—–+-]++", r"\1", re.sub(r"(?<![\s,;—–-])[\s,;—–-]++([)）])", r"\1", text))
-    text = re.sub(r" [—–-] ?(?=[—–(:]|- )| (?=[:,])", "", text).replace("[[", "[ [").replace("<!--", "")
-    text = " ".join(re.sub(r"(?<=\w)\(", "(", text).split()).strip(EDGE)
-    return shorten(re.sub(r"(?:^| )(?:on|in|at|as of)$", "", text).strip(EDGE), LENGTH).rstrip(".")
+    text = plain(text[:2000])
+    for pattern, replacement in SCARS:
+        text = outside_code(text, pattern, replacement)
+    text = re.sub(rf"(?:^|[ ,]){DANGLING}$", "", " ".join(text.split()).strip(EDGE)).strip(EDGE)
+    return shorten(text, LENGTH).rstrip(".")
 
 
 def opening(lines: Lines) -> str:

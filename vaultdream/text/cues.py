@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from vaultdream.text import languages
 from vaultdream.text.languages import Hit
-from vaultdream.text.words import CJK, LINK_TARGET, WORD, blank_code, nfc, words
+from vaultdream.text.words import CJK, CODE_SPAN, LINK_TARGET, WORD, blank_code, nfc, words
 
 Spoken = frozenset[str]
 
@@ -16,20 +16,25 @@ TEST_COUNT = re.compile(
     r"(?i)\b\d{1,6}+\+? (?:[\w-]{1,20}+ ){0,3}(?:tests?|commits)\b|\b\d{1,6}+/\d{1,6}+ (?:tests?|pass|green)"
     r"|\b\d{1,6}+ (?:passed|passing|failed|skipped|files changed)\b|\+\d{1,6}+ ?/ ?[-−]\d"
 )
+VERDICT = re.compile(r"\b(?:PASS(?:ED)?|GREEN|(?:CI|suite|all|tests?|jobs?)\b[^.;]{0,60}?\b(?:green|success))\b(?!\")")
+MEASURED = re.compile(r"(?<![\w.])\d++(?:\.\d++(?!\.\d)| ?%| ?[×x](?!\w)|/\d| ?→ ?\d)")
 FULL_DATE = re.compile(r"\b20\d\d-\d\d-\d\d\b")
 PATH = re.compile(r"(?<![\w./-])[\w.-]{1,200}+(?:/[\w.-]{1,200}+){2,}+|\b[A-Za-z0-9]{1,60}+(?:_[A-Za-z0-9]{1,60}+)++")
 LEAD_IN = re.compile(
     r"\W{0,4}?(?:\*\*|__)(?P<bold>[^*\n]{1,160}+)(?:\*\*|__)\s*+[:：—–-]?\s*+"
     r"|(?P<bare>[^\W\d][\w ()/'-]{0,30}+)(?::\s++|:$|：)"
 )
+ADJECTIVE = re.compile(r"(?<=\w-)(?<![Rr]e-)[a-z]{2,30}ed\b")  # As in "pre-scaled".
 OPEN_BOX = re.compile(r"\[[ /]\]")
+NAMES_OPEN_WORK = re.compile(r"(?i)(?:todo|fixme|future work)\W{0,2}:")
 TICK = re.compile(r"[✅✔✓☑]|^\[[xX]\]")
 CAUTION = re.compile("[⚠🚨🚧⏳⛔❗]|^❌")
 SHOUTED_RULE = re.compile(r"\b(?:NEVER|ALWAYS|MUST NOT|DO NOT|DON'T|POLICY|RULE)\b")
-SEPARATOR = r"[—–:：(（)）\[\],;|/*✅✔✓☑→.!]|\s-|-\s"
+SEPARATOR = r"[—–:：(（)）\[\],;|/*✅✔✓☑→.!。，；]|\s-|-\s"
 LIVE = ("rule", "open", "dead_end")
 WEAK = {"weak_rule": "rule", "weak_open": "open"}
 PLAINLY_PAST = 1.0
+TYPICAL_WORDS = 30  # A longer sentence needs more verbs to say as much.
 
 
 class Reading(NamedTuple):
@@ -56,7 +61,8 @@ class Marker(NamedTuple):
 @lru_cache(maxsize=50_000)
 def read(text: str, spoken: Spoken) -> Reading:
     """Code, paths and identifiers hold no cues: `never_retry` is a name, not a rule."""
-    found = tuple(words(PATH.sub(" x ", LINK_TARGET.sub(r"\1", blank_code(text, "x")))))
+    prose = LINK_TARGET.sub(r"\1", CODE_SPAN.sub(" x ", text))
+    found = tuple(words(ADJECTIVE.sub("x", PATH.sub(" x ", prose))))
     return Reading(found, tuple(languages.hits(found, spoken)))
 
 
@@ -66,7 +72,7 @@ def lead_in(text: str) -> tuple[str, str]:
     return ((match["bold"] or match["bare"]).strip(" :："), text[match.end() :]) if match else ("", text)
 
 
-def in_force(text: str, spoken: Spoken) -> str:
+def in_force(text: str, spoken: Spoken, plainly: bool = False) -> str:
     """Why a sentence has to stay, if it says so itself: "rule", "open" or "dead_end"."""
     reading = read(text, spoken)
     if SHOUTED_RULE.search(text) or CAUTION.search(text):
@@ -74,8 +80,10 @@ def in_force(text: str, spoken: Spoken) -> str:
     if OPEN_BOX.match(text):
         return "open"
     for hit in reading.hits:
-        if hit.kind in LIVE and not _only_describes(reading, hit, spoken):
+        if hit.kind in LIVE and (NAMES_OPEN_WORK.search(text) or not _only_describes(reading, hit, spoken)):
             return hit.kind
+    if plainly:
+        return ""
     weak = next((WEAK[hit.kind] for hit in reading.hits if hit.kind in WEAK), "")
     if weak and (storyness(text, spoken) < PLAINLY_PAST or _verbs(reading, spoken)[1]):
         return weak
@@ -105,15 +113,16 @@ def storyness(text: str, spoken: Spoken) -> float:
     past, present = _verbs(reading, spoken)
     opening = read(lead_in(text)[1], spoken)
     return (
-        0.75 * min(past, 2)
+        0.75 * min(past * min(1, TYPICAL_WORDS / max(len(reading.words), 1)), 2)
         + 0.5 * reading.has("past")
         + 0.5 * (bool(opening.words) and _is_past(opening, 0, spoken))
         + 0.5 * (bool(past) and reading.has("teller"))
         + 1.0 * bool(HASH.search(text))
-        + 1.5 * bool(TEST_COUNT.search(text))
+        + 1.5 * bool(TEST_COUNT.search(text) or (VERDICT.search(text) and re.search(r"\d", text)))
         + 1.0 * bool(PULL_REQUEST.search(text))
         + 1.0 * bool(TICK.search(text))
         + 0.5 * bool(FULL_DATE.search(text))
+        + 0.5 * (len(MEASURED.findall(text)) > 1)
         - 0.75 * min(present, 2)
         - 0.5 * reading.has("general")
     )
@@ -151,7 +160,8 @@ def _stands_alone(title: str, start: int, end: int) -> bool:
     )
     if re.match(f"[{CJK}]", word):
         return bool(closes)
-    return bool(closes) or (word.isupper() and not title.isupper())
+    opens = not before.strip() or re.search(rf"(?:{SEPARATOR}|\d|\bALL)\s*+$", before[-8:])
+    return bool(closes) or (word.isupper() and not title.isupper() and bool(opens))
 
 
 def _qualified(title: str, start: int, end: int, spoken: Spoken) -> bool:
@@ -174,7 +184,14 @@ def _qualified(title: str, start: int, end: int, spoken: Spoken) -> bool:
 
 
 def _only_describes(reading: Reading, hit: Hit, spoken: Spoken) -> bool:
-    """In "it was never called", `never` tells what happened."""
+    """In "it was never called" and "removed a stale TODO", the word tells what happened."""
+    if reading.words[hit.start] in ("todo", "fixme", "future"):
+        return (
+            hit.start > 1
+            and _is_past(reading, 0, spoken)
+            and reading.words[0] not in ("left", "added")
+            and not reading.has("qualifier")
+        )
     adverb = reading.words[hit.start] in ("never", "always") and hit.end < len(reading.words)
     past, present = _verbs(reading, spoken)
     return (
@@ -189,13 +206,22 @@ def _only_describes(reading: Reading, hit: Hit, spoken: Spoken) -> bool:
 
 def _verbs(reading: Reading, spoken: Spoken) -> tuple[int, int]:
     """How many verbs are in the past and in the present. "Is stored" is present."""
+    found = reading.words
     present = {hit.start for hit in reading.hits if hit.kind == "present"}
-    passive = {at + step for at in present for step in (1, 2)}
-    passive |= {at + 1 for at, word in enumerate(reading.words) if word in ("a", "an", "the", "be")}
-    return sum(_is_past(reading, at, spoken) for at in range(len(reading.words)) if at not in passive), len(present)
+    leads = {hit.end for hit in reading.hits if hit.kind == "before_a_noun"}
+    # "Buys you", "returns the": an -s with an object after it.
+    objects = {hit.start - 1 for hit in reading.hits if hit.kind == "an_object"}
+    present |= {at for at in objects - leads if at >= 0 and re.fullmatch(r"[a-z]{2,}[^siua]s", found[at])}
+    passive = leads | {at + step for at in present for step in (1, 2)}
+    return sum(_is_past(reading, at, spoken) for at in range(len(found)) if at not in passive), len(present)
 
 
 def _is_past(reading: Reading, at: int, spoken: Spoken) -> bool:
     word = reading.words[at]
-    regular = len(word) > 4 and word.endswith(languages.past_endings(spoken)) and not word.endswith("eed")
+    regular = (
+        len(word) > 4
+        and word.endswith(languages.past_endings(spoken))
+        and not word.endswith("eed")
+        and not word.startswith("un")
+    )
     return regular or Hit("past", at, at + 1) in reading.hits or Hit("past", at, at + 2) in reading.hits

@@ -45,7 +45,9 @@ def merge(base: Lines, other: Lines, live: Lines, *, once: bool = False) -> Line
             new = _missing(new, gained)
         elif new == live[hunk.new_start : hunk.new_start + len(new)] and len(new) <= hunk.new_end - hunk.new_start:
             new = ()
-        result += (*new, *live[hunk.new_start : hunk.new_end])
+        own = live[hunk.new_start : hunk.new_end]
+        # What was only put in here stands above the line that the other side replaced.
+        result += (*own, *new) if hunk.end == at and at in removed else (*new, *own)
         live_at, replaced_until = hunk.new_end, max(replaced_until, hunk.end)
         if replaced_until <= at < len(base):
             result += () if at in removed else (live[live_at],)

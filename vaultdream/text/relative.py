@@ -1,4 +1,4 @@
-"""Phrases such as "yesterday" and "3 days ago". Only those in the language files count: a general parser sees too many."""
+"""Phrases such as "3 days ago". Only those in the language files count, because a general parser sees too many."""
 
 import re
 from collections.abc import Iterator

@@ -14,6 +14,10 @@ from vaultdream.vault import blocks, patches
 from vaultdream.vault.blocks import Fenced
 
 Json = dict[str, Any]
+EVENTS = {
+    *("pruned", "returned", "forgotten", "reworded", "unlogged", "undone", "rebuilt"),
+    *("decided", "declined", "released", "rejected", "flowed", "conflict"),
+}
 
 
 @dataclass
@@ -149,7 +153,7 @@ def _replay(replay: Replay, cycle_id: str, events: list[Json], kinds: dict[str, 
         events=tuple(
             Event(each["event"], each.get("id", ""), tuple(each.get("lines", ())), tuple(each.get("replaced_by", ())))
             for each in events
-            if each["event"] not in ("cycle", "change", "archived", "passage")
+            if each["event"] in EVENTS
         ),
         head=head.get("head", ""),
         branch=head.get("branch", ""),

@@ -13,13 +13,12 @@ from vaultdream.record import Record
 from vaultdream.text import budget, disarm, header
 from vaultdream.text.note import Note
 from vaultdream.text.words import digest, plain, shorten
-from vaultdream.vault import log, recording
+from vaultdream.vault import log, recording, review
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.linker import Linker
-from vaultdream.vault.page import Page, Value
+from vaultdream.vault.page import TEXT_END, TEXT_START, Page, Value
 from vaultdream.vault.templates import Templates
 
-TEXT_START, TEXT_END = "<!-- vaultdream:text -->", "<!-- vaultdream:/text -->"
 LATEST, MAX_OPEN, MAX_CYCLES = 10, 30, 5
 
 
@@ -34,8 +33,21 @@ def revision_id(revision: Revision) -> str:
     return "r" + digest(*revision.lines or (), length=10)
 
 
+def text_of(revision: Revision, linker: Linker) -> Lines:
+    """A note as its topic page shows it: line for line, less the frontmatter."""
+    lines = revision.lines or ()
+    span = header.find(lines)
+    return disarm.disarm(lines[: span.start] + lines[span.stop :], linker.from_note(revision.path))
+
+
+def _trimmed(lines: Lines) -> Lines:
+    return tuple("\n".join(lines).strip("\n").split("\n"))
+
+
 class Publisher:
-    def __init__(self, vault: Vault, record: Record, templates: Templates) -> None:
+    def __init__(self, vault: Vault, record: Record, templates: Templates, waiting: int | None) -> None:
+        """`waiting` is the number of proposals, or None if there is no Review page."""
+        self.waiting = waiting
         self.vault, self.record, self.templates = vault, record, templates
         self.linker, self.project = Linker(record, vault.names), vault.project
         self.overview = vault.page("overview", vault.folder / f"Overview ({self.project}).md")
@@ -79,9 +91,7 @@ class Publisher:
 
     def _topic(self, revision: Revision) -> Derived:
         note, name = self._notes.get(revision.note), self.vault.names.topic(revision)
-        body = note.lines[header.find(note.lines).stop :] if note else ()
-        title = note.lines[: header.find(note.lines).start] if note else ()
-        text = disarm.disarm((*title, *body), self.linker.from_note(revision.path))
+        text = _trimmed(text_of(revision, self.linker))
         history = self._by_note.get(revision.note, [])
         properties: dict[str, Value] = {"vd_type": "topic", "vd_project": self.project, "vd_note": revision.path}
         properties["vd_state"] = (
@@ -173,6 +183,9 @@ class Publisher:
             }
             if index and size
             else None,
+            review={"link": f"[[{review.page(self.vault).name}]]", "proposals": self.waiting}
+            if self.waiting is not None
+            else None,
             open_work=waiting[:MAX_OPEN],
             more_open_work=max(0, len(waiting) - MAX_OPEN),
             latest=[self._line(entry) for entry in stories[:LATEST]],
@@ -197,6 +210,7 @@ class Publisher:
             "vd_notes": len(self._notes),
             "vd_entries": len(self.entries),
             "vd_open": len(waiting),
+            "vd_proposals": self.waiting or 0,
         }
         return Derived(self.overview, "overview", properties | ({"vd_index_loads": size.loads} if size else {}), lines)
 

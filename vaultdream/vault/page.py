@@ -15,9 +15,10 @@ from vaultdream.text.words import digest, nfc
 
 START = re.compile(r"<!-- vaultdream:start (?P<id>\S+) (?P<seal>\w+) -->\s*$")
 END = "<!-- vaultdream:end -->"
+TEXT_START, TEXT_END = "<!-- vaultdream:text -->", "<!-- vaultdream:/text -->"
 LINK_TARGET = re.compile(r"\[\[[^\[\]|\n]{0,600}+")
-# What a formatter may change: space, escapes, the style of bullets and emphasis, and the width of rules.
-LAYOUT = re.compile(r"[\s\\*_+]++|-{2,}+|^[>\s]*+(?:-|\d++[.)])(?=\s)", re.M)
+# What a formatter may change: space, escapes, the style of quotes, bullets and emphasis, and the width of rules.
+LAYOUT = re.compile(r"[\s\\*_+\"'“”‘’…]++|\.{3}|-{2,}+|^[>\s]*+(?:-|\d++[.)])(?=\s)", re.M)
 
 Value = str | int | bool | date
 
@@ -74,15 +75,31 @@ class Page:
     def edited(self) -> bool:
         """Whether the user has typed inside the generated part, or removed its marks."""
         if self._marks:
-            return fingerprint(self.generated) != self._marks[0]["seal"]
+            return _seal(self.generated) != self._marks[0]["seal"]
         return any(line.strip() for line in self.lines)
 
-    def regenerated(self, page_id: str, properties: Mapping[str, Value], body: Lines) -> Lines:
-        part = (f"<!-- vaultdream:start {page_id.replace(' ', '_')} {fingerprint(body)} -->", "", *body, "", END)
+    @property
+    def text(self) -> Lines:
+        """On a topic page, the note's current text."""
+        return _split(self.generated)[1]
+
+    @property
+    def text_edit(self) -> str:
+        """An id for the user's edit of that text, if there is one."""
+        now = fingerprint(self.text)
+        changed = self._marks and self.text and now != self._marks[0]["seal"][len(now) :]
+        return digest(self.id, self.properties.get("vd_revision", ""), now) if changed else ""
+
+    @property
+    def edited_around_text(self) -> bool:
+        return not self._marks or not self._marks[0]["seal"].startswith(fingerprint(_split(self.generated)[0]))
+
+    def regenerated(self, page_id: str, properties: Mapping[str, Value], body: Lines, force: bool = False) -> Lines:
+        part = (f"<!-- vaultdream:start {page_id.replace(' ', '_')} {_seal(body)} -->", "", *body, "", END)
         if not self._marks:
             return with_properties(part, {"vd_id": page_id, **properties})
         _, start, end = self._marks
-        same = self._marks[0]["seal"] == fingerprint(body) and _targets(self.generated) == _targets(body)
+        same = not force and self._marks[0]["seal"] == _seal(body) and _targets(self.generated) == _targets(body)
         lines = self.lines if same else (*self.lines[:start], *part, *self.lines[end + 1 :])
         return with_properties(lines, {"vd_id": page_id, **properties})
 
@@ -94,6 +111,21 @@ class Page:
 def fingerprint(lines: Lines) -> str:
     """Blind to layout and to where links point, because formatters and Obsidian change those by themselves."""
     return digest(LAYOUT.sub("", LINK_TARGET.sub("[[", nfc("\n".join(lines)))), length=10)
+
+
+def _split(generated: Lines) -> tuple[Lines, Lines]:
+    marks = [at for at, line in enumerate(generated) if line.strip() in (TEXT_START, TEXT_END)]
+    return (
+        (generated[: marks[0]] + generated[marks[1] :], generated[marks[0] + 1 : marks[1]])
+        if len(marks) == 2
+        else (generated, ())
+    )
+
+
+def _seal(generated: Lines) -> str:
+    """A note's text is sealed apart from the rest, because edits to it are welcome."""
+    around, text = _split(generated)
+    return fingerprint(around) + (fingerprint(text) if text else "")
 
 
 def with_properties(lines: Lines, properties: Mapping[str, Value]) -> Lines:

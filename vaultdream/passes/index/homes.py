@@ -55,10 +55,7 @@ def append(note: Note, lines: Lines, under: str = "") -> list[Edit]:
     have = {line.strip() for line in note.lines}
     if all(line.strip() in have for line in lines if line.strip()):
         return []
-    if (
-        note.root.sections
-        and lines[0] == note.lines[note.top.sections[-1].start if note.top.sections else note.top.start]
-    ):
+    if not under and note.root.sections and lines[0] == note.lines[note.root.sections[-1].start]:
         lines = lines[1:]
     heading = "" if under in have else under
     return [

@@ -12,10 +12,10 @@ from vaultdream.passes.index.excess import KEY, Excess
 from vaultdream.passes.index.reaching import HEADING
 from vaultdream.passes.index.reading import LONG, Part, Weight
 from vaultdream.passes.memory import Memory
-from vaultdream.text import cues, dates, links
+from vaultdream.text import cues, dates, links, status
 from vaultdream.text.blocks import Block
 from vaultdream.text.note import Note
-from vaultdream.text.words import count, flat, plain, sentences, shorten
+from vaultdream.text.words import CODE_SPAN, count, flat, plain, sentences, shorten
 
 SMALL = 500  # Sections under this many characters share a note,
 PACKED = 3500  # which stays short enough to be recalled whole.
@@ -66,7 +66,14 @@ def _move(
         move for move in _packed(list(_candidates(memory, index, index.root, parts, may_go, abstracts))) if _saves(move)
     ]
     chosen = []
-    for move in sorted(candidates, key=lambda move: (_is_wanted(memory, index, move), -excess.relief(move.lines))):
+    for move in sorted(
+        candidates,
+        key=lambda move: (
+            _is_wanted(memory, index, move),
+            not move.is_whole and len(move.blocks) <= MANY,
+            -excess.relief(move.lines),
+        ),
+    ):
         if excess and excess.relief(move.lines[1:] if move.abstract else move.lines) > 0:
             chosen.append(move := _only_what_must(index, move, excess))
             excess.take(move.lines, ("x" * homes.POINTER_LENGTH,))
@@ -83,7 +90,8 @@ def _move(
             )
         else:
             listed = any(f"({home})" in each for each in index.lines[move.section.start : move.section.end])
-            edits.append(Edit(index.path, first.start, first.end, () if listed else (line,)))
+            end = placing.end_of_own_text(move.section) if len(move.section.blocks) <= MANY else first.start
+            edits += [Edit(index.path, first.start, first.end), *[Edit(index.path, end, end, (line,))] * (not listed)]
         edits += [Edit(index.path, block.start, block.end) for block in rest]
         yield Change("index", index.path, shorten(title, 90), f"{what} moved to {home}", tuple(edits), keys=(KEY,))
 
@@ -117,14 +125,19 @@ def _candidates(
 
 def _leads_to_a_home(memory: Memory, part: Part, section: Block) -> bool:
     """A sub-index does not swallow the pointer to itself."""
-    note = memory.notes.get(part.pointer.target or "") if part.pointer else None
+    return bool(part.pointer and _is_home_of(memory, part.pointer.target or "", section))
+
+
+def _is_home_of(memory: Memory, path: str, section: Block) -> bool:
+    note = memory.notes.get(path)
     return bool(note and note.description.startswith(f"{homes.FROM_INDEX}: {_name(section)}:"))
 
 
 def _is_abstract(memory: Memory, index: Note, section: Block, inside: list[Part]) -> bool:
     """A heading, a link and a summary of what is behind the link. The heading will do for all three."""
     if (
-        section.sections
+        _leads_to_a_home(memory, inside[0], section)
+        or section.sections
         or not inside[0].pointer
         or any(part.pointer or part.weight == Weight.FIXED for part in inside[1:])
     ):
@@ -234,7 +247,12 @@ def _rehouse(
         if move.is_whole or not move.section.level
         else (*index.lines[move.section.start : move.section.body], "", *move.lines)
     )
+    # A section that has given up some of its text before has its pointer already.
+    own = [line for line in lines if any(_is_home_of(memory, link.target, move.section) for link in links.find(line))]
+    lines = tuple(line for line in lines if line not in own[:1])
     home, edits = new_homes.of(_name(move.section), f"{_name(move.section)}: {topics}", lines)
+    if own:
+        return own[0], home, edits
     hook = f"open work; read before starting: {topics}" if is_open else f"open when working on {topics}"
     return homes.pointer_line(home, title, hook), home, edits
 
@@ -247,7 +265,8 @@ def _title(index: Note, move: Move) -> str:
     if move.abstract:
         return plain(move.section.title)
     more = f" and {count(len(move.blocks) - 1, 'more section')}" if move.is_whole and len(move.blocks) > 1 else ""
-    return shorten(_name(move.section), 70) + (more if move.is_whole or not move.section.level else ", continued")
+    name = shorten(_name(move.section), 70)
+    return name + more if move.is_whole or not move.section.level else f"More on {name}"
 
 
 def _topics(index: Note, move: Move) -> str:
@@ -257,13 +276,13 @@ def _topics(index: Note, move: Move) -> str:
     for block in [block for block in blocks if block.kind != "code"][:12]:
         text = index.text(block)
         link = next(links.find(text), None)
-        label = (
-            block.title
-            or (link.label if link and link.start < 8 else cues.lead_in(text)[0])
-            or " ".join(plain(text).replace("|", " ").split()[:4])
+        ours = status.parse(index.lines[block.start])
+        code = CODE_SPAN.search(text[:80])
+        named = link.label if link and link.start < 8 else cues.lead_in(text)[0] or (code[2] if code else "")
+        found.append(
+            shorten(plain(ours.title if ours else block.title or named).replace("`", ""), 50).strip(" .,:;…(-—")
         )
-        found.append(shorten(plain(label).replace("`", ""), 40).strip(" .,:;…(-—"))
-    return ", ".join(dict.fromkeys(filter(None, found))) or _name(move.section)
+    return ", ".join(dict.fromkeys(filter(None, found))) or "this"
 
 
 def _lines(index: Note, blocks: tuple[Block, ...]) -> Lines:

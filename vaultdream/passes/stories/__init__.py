@@ -71,7 +71,11 @@ def _edits(memory: Memory, note: Note, story: Story, entry: Entry, leaving: set[
     line: Lines = () if any(f"#^{entry.id}" in each for each in note.lines) else (memory.status_line(entry),)
     if block.kind == "section" and (story.sifted.needs_heading or block is note.top):
         return (Edit(note.path, block.body, block.end, (*line, *[""] * bool(line and kept), *kept)),)
-    if story.sign.woven and kept and block.kind != "section":
+    if (
+        kept
+        and block.kind != "section"
+        and (story.sign.woven or (kept[0][:30] == note.lines[block.start][:30] and not block.children))
+    ):
         below = sifting.nested(line) if block.kind == "item" else ("", *line)
         return (Edit(note.path, block.start, block.end, (*kept, *(_indented(below, kept[0]) if line else ()))),)
     lines = (*line, *sifting.nested(kept)) if line else kept

@@ -12,7 +12,7 @@ from vaultdream.passes.index import reading
 from vaultdream.passes.memory import Memory, When
 from vaultdream.passes.stories import stacks
 from vaultdream.passes.stories.closing import Closed
-from vaultdream.passes.stories.sifting import DIARY, FINISHED, REPORT, Sieve, Sifted
+from vaultdream.passes.stories.sifting import DIARY, FINISHED, LABELLED, REPORT, Sieve, Sifted
 from vaultdream.text import cues, dates, status
 from vaultdream.text.blocks import Block
 from vaultdream.text.cues import Marker
@@ -21,9 +21,11 @@ from vaultdream.text.words import flat
 
 UNMARKED = "LOGGED"  # Work that only stopped is never called done.
 # A status line has about this many characters of its own, so less than that is left as it is.
-WORTH_A_LINE, WORTH_A_CUT = 100, 200
+WORTH_A_LINE, WORTH_A_CUT = 100, 130
+RECALLED_WHOLE = 4096  # Bytes. Cutting live prose unasked is worth its risk only in a longer note.
+WORTH_THE_CHURN = 0.12  # A passage that would keep nearly all of its text is left whole.
 # What surrounds a sentence in live prose, and how much more it is given when it is only to be proposed.
-WOVEN, UNDER_A_DATE, UNDER_A_LABEL, PROPOSED = -1.25, 0.75, 0.75, 0.6
+WOVEN, UNDER_A_DATE, UNDER_A_LABEL, PROPOSED = -0.5, 0.75, 0.75, 0.25
 
 
 class Sign(NamedTuple):
@@ -64,6 +66,10 @@ class Finder:
         return stacks.in_note(self.memory, self.note)
 
     @cached_property
+    def _is_long(self) -> bool:
+        return sum(len(line.encode()) + 1 for line in self.note.lines) > RECALLED_WHOLE
+
+    @cached_property
     def _protected(self) -> frozenset[int]:
         """Rules and pointers do not leave the index."""
         if not self.note.is_index:
@@ -93,13 +99,7 @@ class Finder:
                 if not sign.doubt:
                     return
                 break
-        if block.kind == "section" and not (
-            block.title
-            and block is not note.top
-            and cues.is_live_label(block.title, note.spoken)
-            and not block.sections
-            and not is_shelf
-        ):
+        if block.kind == "section":
             shelf = cues.marker(heading, note.spoken) or naming.shelf_marker(heading, note) if is_shelf else None
             for child in block.children:
                 if child.kind == "section" or (
@@ -122,10 +122,19 @@ class Finder:
         is_entry = block.kind == "section" or block.start in self._stack.old or sign.relations
         if sifted.gain < (WORTH_A_CUT if sign.woven else 20 if is_entry else WORTH_A_LINE):
             return None
-        if block.kind == "section" and (sign.woven or self._is_abstract(block)) and len(sifted.lines) > 1:
+        if (
+            sifted.gain < WORTH_THE_CHURN * len(flat(note.whole(block)).encode())
+            and not sign.woven
+            and block.start not in self._stack.old
+        ):
+            return None
+        if block.kind == "section" and (sign.woven or self._is_abstract(block)) and sifted.lines:
             return None
         found = cues.marker(heading, note.spoken)
         if sign.woven and block.kind != "section":
+            is_step = not sifted.lines and note.lines[block.start].lstrip()[:1].isdigit()
+            if is_step or not naming.is_told(note, block, sifted.lines):
+                return None
             title = naming.title_of_cut(note, block, sifted.lines)
             sign = sign._replace(doubt=sign.doubt and naming.doubt(note, block, sifted.lines, sign.prior))
         else:
@@ -162,11 +171,15 @@ class Finder:
             )
         elif marker := marker or (naming.status_marker(note, block) if block.kind == "section" else None):
             yield Sign("work that was set aside" if marker.shelved else "finished work", FINISHED, marker.word)
-        elif shelf and (
-            cues.HASH.search(heading)
-            or dates.find(heading, self.memory.today)
-            or not block.level
-            or naming.opens_as_done(note, block)
+        elif (
+            shelf
+            and not cues.is_live_label(heading, spoken)
+            and (
+                cues.HASH.search(heading)
+                or dates.find(heading, self.memory.today)
+                or not block.level
+                or naming.opens_as_done(note, block)
+            )
         ):
             yield Sign("finished work", FINISHED, shelf.word)
         elif block.kind == "item" and cues.TICK.match(note.text(block)):
@@ -179,12 +192,13 @@ class Finder:
             yield Sign("a list of commits, files or test counts", REPORT, woven=True)
         elif not block.level:
             titles = [heading, *(section.title for section in above if section is not note.top)]
-            prior = (
-                WOVEN
-                + UNDER_A_DATE * any(cues.FULL_DATE.search(title) for title in titles)
-                + UNDER_A_LABEL * any(cues.is_story_label(title, spoken) for title in titles if title)
-            )
-            yield Sign("an account of what happened, inside live text", prior, woven=True)
+            if any(cues.is_live_label(title, spoken) for title in titles[1:][-1:]):
+                return
+            is_dated = any(cues.FULL_DATE.search(title) for title in (*titles, note.path, note.top.title))
+            is_labelled = any(cues.is_story_label(title, spoken) for title in titles if title)
+            prior = WOVEN + UNDER_A_DATE * is_dated + UNDER_A_LABEL * is_labelled
+            if self._is_long or is_dated:
+                yield Sign("an account of what happened, inside live text", prior, woven=True)
             yield Sign("it reads like an account of what happened", prior + PROPOSED, doubt=1.0, woven=True)
 
     def _signs_of_note(self, heading: str) -> Iterator[Sign]:
@@ -194,21 +208,21 @@ class Finder:
             cues.marker(heading, note.spoken) or naming.status_marker(note, note.top) or naming.description_marker(note)
         )
         if banner and shelved:
-            yield Sign("a note that was set aside", REPORT, shelved.word, overtaken=True, banner=banner)
+            yield Sign("a note that was set aside", LABELLED, shelved.word, overtaken=True, banner=banner)
         elif self.series:
             yield Sign(
                 self.series,
                 REPORT if self.series == stacks.RETROSPECTIVE else DIARY,
                 overtaken=self.series != stacks.RETROSPECTIVE,
             )
-        elif marker and not any(cues.marker(section.title, note.spoken) for section in note.top.sections):
+        elif marker and sum(bool(cues.marker(section.title, note.spoken)) for section in note.top.sections) < 2:
             yield Sign("finished work", FINISHED, marker.word)
 
     def _is_shelf(self, block: Block, heading: str) -> bool:
         """ "Completed work" holds many pieces of work, and each is judged by itself."""
         spoken = self.note.spoken
         said = cues.read(heading, spoken)
-        parts_of_one = any(cues.is_story_label(each.title, spoken) for each in block.sections)
+        parts_of_one = any(cues.read(each.title, spoken).is_just("story_label") for each in block.sections)
         named = (
             len(said.words) <= 3
             and said.has("done")

@@ -13,11 +13,13 @@ from vaultdream.text.splice import ITEM
 from vaultdream.text.words import LINE_MARKS, flat, sentences, words
 
 # How much its surroundings say that a sentence is story. It leaves when that and its own cues reach `LEAVES`.
-DIARY, REPORT, FINISHED = 3.0, 1.5, 0.5
-STORY_LABEL = 2.0
+DIARY, REPORT, FINISHED = 3.0, 1.75, 0.75
+LABELLED = 4.0  # Under "Symptom" or "Fix", only a plain rule, open item or dead end stays.
 LEAVES = 1.0
 STAYS, BOOKKEEPING = -99.0, 99.0
-MIN_RUN = 80  # Fewer characters than this are not cut out of a paragraph.
+MIN_RUN = 50  # Fewer bytes than this are not cut out of a paragraph.
+
+NOTHING = re.compile(r"(?i)(?:0|none)\b")  # As in "Open issues: 0".
 
 Kept = dict[int, Lines]
 """What stays, by the line at which it stood."""
@@ -26,7 +28,7 @@ Kept = dict[int, Lines]
 class Sifted(NamedTuple):
     lines: Lines  # What stays.
     needs_heading: bool
-    gain: int  # How many characters of prose leave.
+    gain: int  # How much prose leaves, in bytes: a character of Chinese says as much as three of English.
 
 
 class Sieve(NamedTuple):
@@ -42,7 +44,7 @@ class Sieve(NamedTuple):
         return Sifted(
             lines,
             structure and story.kind == "section",
-            len(flat(self.note.lines[body : story.end])) - len(flat(lines)),
+            len(flat(self.note.lines[body : story.end]).encode()) - len(flat(lines).encode()),
         )
 
     def _children(self, parent: Block, prior: float) -> Kept:
@@ -62,14 +64,33 @@ class Sieve(NamedTuple):
                 scope = STAYS if stays and lead else self._under(label, scope)
                 scope = prior if scope == BOOKKEEPING and not lead else scope
             above_stays = bool(stays) and block.kind != "section"
-        return kept
+        return kept | self._other_steps(parent, kept)
+
+    def _other_steps(self, parent: Block, kept: Kept) -> Kept:
+        """Half a procedure is no use: where most of a numbered list stays, all of it does."""
+        more: Kept = {}
+        for numbered, run in groupby(
+            parent.children, lambda block: block.kind == "item" and self.note.lines[block.start].lstrip()[:1].isdigit()
+        ):
+            steps = list(run)
+            if numbered and 2 * sum(step.start in kept for step in steps) >= len(steps):
+                more |= {
+                    step.start: self.note.lines[step.start : step.body] for step in steps if step.start not in kept
+                }
+        return more
 
     def _block(self, block: Block, prior: float) -> Kept:
         note = self.note
         if block.kind == "rule":
             return {}
         text = note.text(block)
-        prior = self._under(block.title or cues.lead_in(text)[0], prior) if block.kind != "code" else prior
+        label, value = (block.title, "") if block.level else cues.lead_in(text)
+        prior = self._under(label, prior) if block.kind != "code" else prior
+        prior = (
+            BOOKKEEPING
+            if label and NOTHING.match(value) and not block.children and cues.read(label, note.spoken).has("open_label")
+            else prior
+        )
         fixed = (
             status.is_ours(note.lines[block.start])
             or block.kind == "html"
@@ -99,17 +120,15 @@ class Sieve(NamedTuple):
             or (reading.is_just("title_label") and reading.words[0] in ("focus", "topic"))
         ):
             return BOOKKEEPING
-        if cues.is_live_label(label, spoken):
+        if cues.is_live_label(label, spoken) and not (prior >= LABELLED and not reading.has(*cues.LIVE, "live_label")):
             return STAYS
-        if prior > 0 and (cues.is_story_label(label, spoken) or cues.marker(label, spoken)):
-            return max(prior, min(prior + STORY_LABEL, DIARY)) if cues.is_story_label(label, spoken) else prior
-        return prior
+        return max(prior, LABELLED) if prior > 0 and cues.is_story_label(label, spoken) else prior
 
     def _own(self, block: Block, text: str, prior: float) -> Lines:
         """What stays of a block's own lines."""
         lines, spoken = self.note.lines[block.start : block.body], self.note.spoken
         if block.kind == "code":
-            return lines if prior < FINISHED + STORY_LABEL else ()
+            return lines if prior < DIARY else ()
         if languages.is_foreign(words(text), spoken):
             return lines
         raw = "\n".join(lines)
@@ -128,14 +147,17 @@ class Sieve(NamedTuple):
         if prior == BOOKKEEPING:
             return [
                 any(
-                    cues.SHOUTED_RULE.search(part) or cues.read(part, spoken).has("command", "dead_end")
-                    for part in parts
+                    cues.read(part, spoken).starts("command") for text in parts for part in re.split(r"[:;,—(] ?", text)
                 )
             ] * len(parts)
         own = [cues.storyness(part, spoken) for part in parts]
-        forced = [bool(cues.in_force(part, spoken)) for part in parts]
+        forced = [bool(cues.in_force(part, spoken, plainly=prior >= LABELLED)) for part in parts]
         mean = sum(own) / max(len(own), 1)
         stays = [force or prior + 0.6 * score + 0.4 * mean < LEAVES for force, score in zip(forced, own, strict=True)]
+        # In live prose, a bold opening states the point that the rest backs up.
+        stays[:1] = [
+            keep or (prior <= 0 and parts[0].startswith("**") and not cues.HASH.search(parts[0])) for keep in stays[:1]
+        ]
         if not any(stays):
             return stays
         # Beside live text, a sentence leaves only on its own evidence. The one after a rule may be its reason.
@@ -147,12 +169,16 @@ class Sieve(NamedTuple):
         for at in range(len(parts) - 1, 0, -1):
             stays[at - 1] = stays[at - 1] or (stays[at] and cues.read(parts[at], spoken).starts("refers_back"))
         runs = [list(run) for _, run in groupby(zip(stays, parts, strict=True), key=lambda pair: pair[0])]
-        return [keep or sum(len(part) for _, part in run) < MIN_RUN for run in runs for keep, _ in run]
+        return [keep or sum(len(part.encode()) for _, part in run) < MIN_RUN for run in runs for keep, _ in run]
 
     def _is_empty_label(self, block: Block) -> bool:
         """Such as "Details:", which tells the reader of what stays nothing."""
         label, rest = cues.lead_in(self.note.text(block))
-        return bool(label) and not rest and cues.read(label, self.note.spoken).is_just("story_label")
+        return (
+            bool(label)
+            and not rest
+            and any(cues.read(label, self.note.spoken).is_just(kind) for kind in ("story_label", "filler"))
+        )
 
     def _whole(self, block: Block) -> Kept:
         return {block.start: self.note.whole(block)}

@@ -30,7 +30,7 @@ class Stack(NamedTuple):
 class Member(NamedTuple):
     order: int
     block: Block
-    prior: float
+    prior: float  # Zero for a subject with a date beside it, which is an entry only once it is long past.
 
 
 def in_note(memory: Memory, note: Note) -> Stack:
@@ -43,15 +43,15 @@ def in_note(memory: Memory, note: Note) -> Stack:
         if len({member.order for member in members}) >= MIN_ENTRIES:
             top = max(member.order for member in members)
             last_next = max((member.order for member in members if _has_next(note, member.block)), default=0)
-            stack.newest.update(member.block.start for member in members if member.order == top)
-            stack.old.update(
-                {
-                    member.block.start: max(member.prior, REPORT * (top - member.order >= LONG_AGO))
-                    for member in members
-                    if member.order < top
-                }
-            )
-            stack.overtaken.update(member.block.start for member in members if member.order < last_next)
+            for member in members:
+                long_ago = top - member.order >= LONG_AGO
+                if not member.prior:
+                    stack.old.update({member.block.start: FINISHED} if long_ago else {})
+                elif member.order == top:
+                    stack.newest.add(member.block.start)
+                else:
+                    stack.old[member.block.start] = max(member.prior, REPORT * long_ago)
+                    stack.overtaken.update([member.block.start] * (member.order < last_next))
     return stack
 
 
@@ -69,11 +69,16 @@ def series(memory: Memory) -> dict[str, str]:
         elif number:
             diaries[folder, words(number[0])[0]].append((number[1], path))
         elif days and (named.has("diary") or placed.has("diary") or not any(word.isalpha() for word in named.words)):
-            diaries[folder].append((max(days).toordinal(), path))
+            diaries[folder].append((max(days).toordinal() * 10_000 + _time_of_day(path), path))
     for members in diaries.values():
         newest = max(members)[0]
         found |= {path: "an older note of a series" for order, path in members if order < newest}
     return found
+
+
+def _time_of_day(path: str) -> int:
+    time = re.search(r"\d{4}-\d\d-\d\d[-_T ]([0-2]\d)[-:]?([0-5]\d)?(?!\d)", path)
+    return int(time[1] + (time[2] or "00")) if time else 9999
 
 
 def _members(note: Note, parent: Block, written: date) -> Iterator[tuple[object, Member]]:
@@ -96,6 +101,9 @@ def _members(note: Note, parent: Block, written: date) -> Iterator[tuple[object,
                 "diary"
             )
             yield (parent.start, block.kind), Member(days[0].day.toordinal(), block, DIARY if sure else FINISHED)
+
+        elif days and block.level and not cues.is_live_label(head, note.spoken):
+            yield (parent.start, "titled"), Member(days[-1].day.toordinal(), block, 0)
 
 
 def _has_next(note: Note, entry: Block) -> bool:

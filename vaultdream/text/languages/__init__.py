@@ -10,6 +10,7 @@ from typing import NamedTuple
 from vaultdream.text.words import words
 
 REQUIRED = ("common", "done", "qualifier", "rule", "open", "dead_end")
+ALWAYS = ("rule", "command", "open", "dead_end")
 ENGLISH = frozenset({"en"})
 Phrase = tuple[str, ...]
 
@@ -77,7 +78,8 @@ def phrases(kind: str, spoken: frozenset[str]) -> tuple[Phrase, ...]:
 def _by_first_word(spoken: frozenset[str]) -> dict[str, list[tuple[Phrase, str]]]:
     table = defaultdict(list)
     for kind in sorted({kind for name in spoken for kind in LANGUAGES[name]} - {"common", "months", "past_ending"}):
-        for phrase in dict.fromkeys(phrases(kind, spoken)):
+        # One rule in another language, too short to be recognised as such, still has to hold its passage back.
+        for phrase in dict.fromkeys(phrases(kind, frozenset(LANGUAGES) if kind in ALWAYS else spoken)):
             table[phrase[0]].append((phrase, kind))
     return table
 
@@ -93,4 +95,8 @@ def spoken_by_markers(found: Sequence[str]) -> frozenset[str]:
     return frozenset(name for name, marker in MARKERS if marker in text)
 
 
-MARKERS = [(name, f" {' '.join(phrase)} ") for name, lists in LANGUAGES.items() for phrase in lists["done"]]
+MARKERS = [
+    (name, f" {' '.join(phrase)} ")
+    for name, lists in LANGUAGES.items()
+    for phrase in (*lists["done"], *lists.get("shelved", ()))
+]

@@ -1,0 +1,183 @@
+"""A cycle fails, and is killed, at every one of its disk calls. Nothing is lost, and nothing is doubled."""
+
+import os
+import shutil
+from itertools import count
+
+import pytest
+from faults import interrupted
+from workspace import CRON, story, tree
+
+from vaultdream.storage import disk
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+
+BULK = "".join(f"- Tray {number} holds seedlings of kind {number * 3}.\n" for number in range(170))
+SESSION = "# Session {0}\n\n- **Date**: 2026-03-0{0}\n- **Focus**: tide tables, part {0}\n- Imported the tables and fixed two offsets.\n"
+LATER = {
+    "MEMORY.md": f"- [Cron](cron.md) — jobs\n- [One](session-1.md) — tides\n- [Two](session-2.md) — tides\n\n## Trays\n{BULK}",
+    "cron.md": CRON,
+    "session-1.md": SESSION.format(1),
+    "session-2.md": SESSION.format(2),
+}
+SHARDS = 4
+
+
+@pytest.fixture(autouse=True)
+def no_waiting_for_the_disk(monkeypatch):
+    """A killed process loses nothing that the kernel has, so these tests need the call but not its wait."""
+    monkeypatch.setattr(os, "fsync", lambda handle: None)
+
+
+def prepared(space):
+    """A cycle is due that rescues a line, appends to pages, and creates, changes and deletes notes."""
+    space.write(
+        {
+            "MEMORY.md": "- [Cron](cron.md) — jobs\n",
+            "cron.md": story("Slow cart", "2026-06-11") + "\n## Van\nThe van is blue.\n",
+        }
+    ).sync()
+    return space.write(LATER)
+
+
+class Saved:
+    def __init__(self, space):
+        self.folders = {
+            folder: space.root / f"saved-{id(self)}-{folder.name}"
+            for folder in (space.memory, space.vault, space.state)
+        }
+        for folder, copy in self.folders.items():
+            folder.mkdir(exist_ok=True)
+            shutil.copytree(folder, copy)
+
+    def put_back(self):
+        for folder, copy in self.folders.items():
+            shutil.rmtree(folder, ignore_errors=True)
+            shutil.copytree(copy, folder)
+
+
+def assert_nothing_lost(space, notes):
+    """At this very instant, before any recovery."""
+    kept = space.log() + "".join(data.decode() for data in tree(space.memory).values())
+    for body in notes.values():
+        for line in body.splitlines():
+            assert line.lstrip("# ").split("](")[0].lstrip("- [") in kept
+
+
+def each_fault(space, args, kill, shard=0, shards=1):
+    saved = Saved(space)
+    for at in count(shard, shards):
+        saved.put_back()
+        if not interrupted(space, args, at, kill):
+            assert at > 20
+            return
+        yield at
+
+
+def outcome(space):
+    return tree(space.memory), sorted(space.entry_ids())
+
+
+def expected(space, *commands):
+    saved = Saved(space)
+    for args in commands:
+        space.run(*args)
+    result = outcome(space)
+    saved.put_back()
+    return result
+
+
+@pytest.mark.parametrize("shard", range(SHARDS))
+@pytest.mark.parametrize("kill", [False, True], ids=["failure", "kill"])
+def test_a_sync_stopped_at_any_call(space, kill, shard):
+    wanted = expected(prepared(space), ["sync"])
+    for at in each_fault(space, ["sync"], kill, shard, SHARDS):
+        assert_nothing_lost(space, LATER)
+        if at % 3 == 0:
+            shutil.rmtree(space.state)
+
+        space.sync()
+
+        assert outcome(space) == wanted, at
+        space.run("verify")
+        if at % 5 == 0:
+            space.run("undo")
+            assert tree(space.memory) == {name: body.encode() for name, body in LATER.items()}, at
+
+
+@pytest.mark.parametrize("kill", [False, True], ids=["failure", "kill"])
+def test_a_first_sync_stopped_at_any_call(space, kill):
+    wanted = expected(space.with_cron(), ["sync"])
+    for at in each_fault(space, ["sync"], kill):
+        assert_nothing_lost(space, {"cron.md": CRON})
+        space.sync()
+        assert outcome(space) == wanted, at
+        space.run("verify")
+
+
+@pytest.mark.parametrize("stage", ["in the journal", "in the record", "half pruned"])
+@pytest.mark.parametrize("kill", [False, True], ids=["failure", "kill"])
+def test_recovery_stopped_at_any_call(space, kill, stage):
+    wanted = expected(prepared(space), ["sync"])
+    reached = {
+        "in the journal": lambda: len(list(space.state.rglob("journal/*.md"))) == 2,
+        "in the record": lambda: space.page("Changes 2026-06").read_text().count("\n## ") == 2,
+        "half pruned": lambda: "Nightly" not in space.read("cron.md"),
+    }[stage]
+    next(at for at in each_fault(space, ["sync"], kill=False, shards=3) if reached())
+
+    for at in each_fault(space, ["sync"], kill):
+        assert_nothing_lost(space, LATER)
+        space.sync()
+        assert outcome(space) == wanted, at
+        space.run("verify")
+
+
+def test_without_an_exchange_a_path_left_empty_is_filled_again(space, monkeypatch):
+    monkeypatch.setattr(disk, "exchange", lambda one, other: False)
+    wanted = expected(space.with_cron(), ["sync"])
+    for at in each_fault(space, ["sync"], kill=True):
+        space.sync()
+        assert outcome(space) == wanted, at
+        space.run("verify")
+
+
+@pytest.mark.parametrize("command", ["undo", "forget"])
+def test_other_cycles_are_finished_too(space, command):
+    prepared(space).sync()
+    entry = space.read("cron.md").partition("#^")[2][:15]
+    args = ["undo"] if command == "undo" else ["forget", entry, "--yes"]
+    before, wanted = outcome(space), expected(space, args)
+    for at in each_fault(space, args, kill=True):
+        space.sync()
+        assert outcome(space) in (before, wanted), at
+        assert command == "undo" or outcome(space) == before or "Nightly" not in space.everything_but_memory(), at
+        space.run("verify")
+
+
+def test_a_cycle_that_was_cut_short_is_no_success_until_it_is_finished(space):
+    next(at for at in each_fault(space.with_cron(), ["sync"], kill=True) if space.entry_ids())
+
+    assert "cut short" in space.run("verify", code=1).stdout and "cut short" in space.run("diff").stdout
+    space.write({"cron.md": CRON + "\nWritten after the crash.\n"}).sync()
+
+    assert "Nightly" not in space.read("cron.md") and "Written after the crash." in space.read("cron.md")
+    assert len(space.entry_ids()) == 1
+    space.run("verify")
+
+
+@pytest.mark.parametrize(("refusals", "code"), [(2, 0), (10**6, 1)])
+def test_a_file_that_another_program_holds_open(space, monkeypatch, refusals, code):
+    real, calls = disk.exchange, count()
+
+    def exchange(staged, path):
+        if path.name == "cron.md" and next(calls) < refusals:
+            raise PermissionError(13, "Access is denied", str(path))
+        return real(staged, path)
+
+    monkeypatch.setattr(disk, "exchange", exchange)
+    monkeypatch.setattr(disk, "RETRY_WAITS", (0, 0, 0))
+
+    space.with_cron().run("sync", code=code)
+
+    assert (space.read("cron.md") == CRON) == bool(code)

@@ -1,0 +1,19 @@
+"""What the user has changed in the current text on topic pages."""
+
+from collections.abc import Iterator
+
+from vaultdream.model import PageEdit
+from vaultdream.record import Record
+from vaultdream.vault import derived
+from vaultdream.vault.folder import Vault
+from vaultdream.vault.linker import Linker
+
+
+def find(vault: Vault, record: Record) -> Iterator[PageEdit]:
+    flowed = {event.id for _, event in record.events("flowed")}
+    for page in vault.of_kind("topic"):
+        if page.text_edit and page.text_edit not in flowed:
+            shown = page.properties.get("vd_revision")
+            earlier = (each for _, each, _ in reversed(list(record.revisions())) if each.note == page.key)
+            if base := next((each for each in earlier if derived.revision_id(each) == shown), None):
+                yield PageEdit(page.text_edit, base, derived.text_of(base, Linker(record, vault.names)), page.text)

@@ -1,0 +1,134 @@
+"""The Review page: proposals as checkboxes, and the user's answers read back from it."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from vaultdream.model import Change, Lines, Verdicts
+from vaultdream.record import Record
+from vaultdream.text import disarm, status
+from vaultdream.text.words import flat, sentences, shorten
+from vaultdream.vault.folder import Vault
+from vaultdream.vault.linker import Linker
+from vaultdream.vault.page import END, Page, fingerprint
+from vaultdream.vault.templates import Templates
+
+FEW = 15
+QUOTE = 500
+# The page says what it listed, so that a deleted line can be told from one that was never there.
+LISTED = re.compile(r"<!-- vaultdream:listed (?P<ids>[\w -]*) / (?P<lines>[\w ]*)-->")
+BOX = re.compile(r"^\s*[-*+] \[(.)\]")
+ID = re.compile(r"\^(p-[0-9a-f]{10})\b")
+ACTIONS = {"stories": "Archive", "duplicates": "Merge", "supersede": "Retire", "dates": "Add a date", "index": "Index"}
+
+
+def page(vault: Vault) -> Page:
+    return vault.page("review", vault.folder / f"Review ({vault.project}).md")
+
+
+def listed(review: Page) -> list[str]:
+    found = _listing(review)
+    return found["ids"].split() if found else []
+
+
+def verdicts(review: Page) -> Verdicts:
+    """`[x]` accepts. `[-]`, or deleting the line, rejects. Deleting the page decides nothing."""
+    boxes, box = dict[str, str](), " "
+    for line in review.lines:
+        box = found[1] if (found := BOX.match(line)) else box  # A formatter may have wrapped the line.
+        boxes |= dict.fromkeys(ID.findall(line), box)
+    ids = listed(review)
+    return Verdicts(
+        frozenset(each for each in ids if boxes.get(each, " ") in "xX"),
+        frozenset(each for each in ids if boxes.get(each, "-") == "-"),
+    )
+
+
+def effect(change: Change) -> tuple[str, str]:
+    """The words that would leave memory, and those that would be written."""
+    old, new = (" ".join(flat(getattr(edit, side)) for edit in change.edits) for side in ("old", "lines"))
+    written = [
+        line
+        for edit in change.edits
+        for line in edit.lines
+        if flat([line]) not in old and (status.is_ours(line) or change.rule != "stories")
+    ]
+    told = (
+        f"{found.marker} {found.day}: {found.title}" if (found := status.parse(line)) else flat([line])
+        for line in written
+    )
+    leaves = " ".join(
+        part.strip() for edit in change.edits for part in sentences(flat(edit.old)) if part.strip() not in new
+    )
+    return shorten(leaves, QUOTE) if change.entries else "", shorten(" ".join(told), QUOTE)
+
+
+def rewritten(
+    vault: Vault, record: Record, templates: Templates, proposals: Mapping[str, Change], limit: int
+) -> Lines | None:
+    """The page's new lines. Remarks that the user typed among the proposals move below the generated part."""
+    review, linker = page(vault), Linker(record, vault.names)
+    conflicts = list(_conflicts(record, linker))
+    if review.data is None and not proposals and not conflicts:
+        return None
+    ticked, shown = verdicts(review).accepted, dict(list(proposals.items())[:limit])
+    items = [
+        {
+            "id": proposal,
+            "ticked": proposal in ticked,
+            "action": ACTIONS[change.rule],
+            "topic": linker.path(change.path),
+            "title": disarm.inline(change.title),
+            "reason": disarm.inline(change.reason),
+            **dict(zip(("leaves", "writes"), map(disarm.inline, effect(change)), strict=True)),
+        }
+        for proposal, change in shown.items()
+    ]
+    overview = vault.page("overview", vault.folder / f"Overview ({vault.project}).md").name
+    body = templates.render(
+        "review.md.j2",
+        proposals=items,
+        more=len(proposals) - len(shown),
+        conflicts=conflicts,
+        overview=f"[[{overview}]]",
+    )
+    body += (
+        "",
+        f"<!-- vaultdream:listed {' '.join(shown)} / "
+        f"{' '.join(dict.fromkeys(_line_key(line) for line in body if line))} -->",
+    )
+    ours = set(found["lines"].split()) if (found := _listing(review)) else set()
+    remarks = (
+        [line for line in review.generated if line.strip() and _line_key(line) not in ours and not LISTED.match(line)]
+        if review.edited
+        else []
+    )
+    lines = review.regenerated(
+        "review",
+        {"vd_type": "review", "vd_project": vault.project, "vd_proposals": len(proposals)},
+        body,
+        force=review.edited,
+    )
+    end = lines.index(END) + 1 if remarks else 0
+    return (
+        *lines[:end],
+        *[""] * bool(remarks),
+        *(ID.sub("", BOX.sub("-", line)).strip() for line in remarks),
+        *lines[end:],
+    )
+
+
+def _conflicts(record: Record, linker: Linker) -> Iterator[dict[str, str]]:
+    """For as long as the note has both versions."""
+    for cycle, event in record.events("conflict"):
+        now = (record.notes[event.id].lines or ()) if event.id in record.notes else ()
+        if all(line in now for line in event.lines + event.replaced_by):
+            yours, agents = (disarm.inline(shorten(flat(lines), QUOTE)) for lines in (event.lines, event.replaced_by))
+            yield {"day": str(cycle.time.date()), "topic": linker.topic(event.id), "yours": yours, "agents": agents}
+
+
+def _listing(review: Page) -> re.Match[str] | None:
+    return next(filter(None, map(LISTED.match, review.generated)), None)
+
+
+def _line_key(line: str) -> str:
+    return fingerprint((BOX.sub("-", line),))[:5]
