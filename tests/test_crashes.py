@@ -2,7 +2,9 @@
 
 import os
 import shutil
+import tempfile
 from itertools import count
+from pathlib import Path
 
 import pytest
 from faults import interrupted
@@ -12,10 +14,10 @@ from vaultdream.storage import disk
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 
-BULK = "".join(f"- Tray {number} holds seedlings of kind {number * 3}.\n" for number in range(170))
-SESSION = "# Session {0}\n\n- **Date**: 2026-03-0{0}\n- **Focus**: tide tables, part {0}\n- Imported the tables and fixed two offsets.\n"
+BULK = "```\n" + "tray\n" * 170 + "```\n"
+SESSION = "# Session {0}\n\n- **Date**: 2026-03-0{0}\n- **Focus**: tide tables, part {0}\n- Imported the tables.\n"
 LATER = {
-    "MEMORY.md": f"- [Cron](cron.md) — jobs\n- [One](session-1.md) — tides\n- [Two](session-2.md) — tides\n\n## Trays\n{BULK}",
+    "MEMORY.md": f"- [Cron](cron.md) — jobs\n- [One](session-1.md)\n- [Two](session-2.md)\n\n## Trays\n{BULK}",
     "cron.md": CRON,
     "session-1.md": SESSION.format(1),
     "session-2.md": SESSION.format(2),
@@ -42,10 +44,8 @@ def prepared(space):
 
 class Saved:
     def __init__(self, space):
-        self.folders = {
-            folder: space.root / f"saved-{id(self)}-{folder.name}"
-            for folder in (space.memory, space.vault, space.state)
-        }
+        place = Path(tempfile.mkdtemp(dir=space.root))
+        self.folders = {folder: place / folder.name for folder in (space.memory, space.vault, space.state)}
         for folder, copy in self.folders.items():
             folder.mkdir(exist_ok=True)
             shutil.copytree(folder, copy)
@@ -124,7 +124,7 @@ def test_recovery_stopped_at_any_call(space, kill, stage):
         "in the record": lambda: space.page("Changes 2026-06").read_text().count("\n## ") == 2,
         "half pruned": lambda: "Nightly" not in space.read("cron.md"),
     }[stage]
-    next(at for at in each_fault(space, ["sync"], kill=False, shards=3) if reached())
+    next(at for at in each_fault(space, ["sync"], kill=True, shards=3) if reached())
 
     for at in each_fault(space, ["sync"], kill):
         assert_nothing_lost(space, LATER)
@@ -159,7 +159,7 @@ def test_a_cycle_that_was_cut_short_is_no_success_until_it_is_finished(space):
     next(at for at in each_fault(space.with_cron(), ["sync"], kill=True) if space.entry_ids())
 
     assert "cut short" in space.run("verify", code=1).stdout and "cut short" in space.run("diff").stdout
-    space.write({"cron.md": CRON + "\nWritten after the crash.\n"}).sync()
+    space.write({"cron.md": CRON + "\n## Later\nWritten after the crash.\n"}).sync()
 
     assert "Nightly" not in space.read("cron.md") and "Written after the crash." in space.read("cron.md")
     assert len(space.entry_ids()) == 1

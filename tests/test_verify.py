@@ -6,6 +6,7 @@ import pytest
 from workspace import CRON, kinds, story
 
 from vaultdream.passes import rescue
+from vaultdream.vault import blocks
 
 
 @pytest.fixture
@@ -121,8 +122,6 @@ def test_a_newer_format_is_refused(synced):
 
 
 def test_an_unknown_event_is_skipped(synced):
-    from vaultdream.vault import blocks
-
     page = synced.page("Changes 2026-07")
     lines = blocks.rewrite(
         tuple(page.read_text().split("\n")),

@@ -54,7 +54,7 @@ def _standing_elsewhere(work: Rewriting, entries: list[Entry], note: str) -> dic
     for entry in record.entries.values():
         if entry not in entries and record.state(entry.id) != "forgotten":
             places |= {
-                flat([line]): entry.id for passage in entry.passages for line in passage.lines + passage.replaced_by
+                flat([line]): entry.id for passage in entry.passages for line in passage.lines if not status.parse(line)
             }
     for revision in work.start.tracker.current.values():
         text = flat(revision.lines or ())

@@ -195,9 +195,9 @@ def archive(project: Project, entries: Iterable[Entry], rendered: Mapping[str, L
 
 def rendered_anew(project: Project, entries: Iterable[Entry]) -> dict[str, Lines]:
     """Entries from the record's exact text, as they would have been written in their own cycle."""
-    waiting, rendered = {entry.id for entry in entries}, {}
+    waiting, rendered = {entry.id: entry for entry in entries}, {}
     for at, cycle in enumerate(project.record.cycles):
-        if due := [entry for entry in cycle.entries if entry.id in waiting]:
+        if due := [waiting[entry.id] for entry in cycle.entries if entry.id in waiting]:
             linker = Linker(
                 Record(project.record.cycles[: at + 1]), project.vault.names, frozenset(project.record.entries)
             )
@@ -275,26 +275,23 @@ def _forgotten(cycle: Cycle) -> tuple[set[str], set[str]]:
 
 def _erase(project: Project, cycle: Cycle) -> None:
     ids, keys = _forgotten(cycle)
+    # Other entries may quote the text, as what replaced their own.
+    masked = {entry.id: erasing.masked(entry, keys) for entry in project.record.entries.values() if entry.id not in ids}
+    quoting = [entry for entry in masked.values() if entry != project.record.entries[entry.id]]
+    old, new = (
+        rendered_anew(project, each) for each in ([project.record.entries[entry.id] for entry in quoting], quoting)
+    )
 
-    def pages() -> list[tuple[Page, Lines]]:
-        found = []
-        for page in (*project.vault.of_kind("changes"), *project.vault.of_kind("log"), *project.vault.copies):
-            lines = erasing.erased(page.lines, ids, keys) if page.kind != "log" else page.lines
-            for entry_id in ids:
-                for at in reversed(
-                    [
-                        at
-                        for at, line in enumerate(lines)
-                        if line.strip() == f"^{entry_id}" and not log.is_gap(lines, at)
-                    ]
-                ):
-                    lines = log.replaced(lines, at, log.gap(entry_id, cycle.time.date()))
-            found.append((page, lines))
-        return found
+    def pages(kind: str) -> list[tuple[Page, Lines]]:
+        found = [*project.vault.of_kind(kind), *(page for page in project.vault.copies if page.kind == kind)]
+        if kind == "changes":
+            return [(page, erasing.erased(page.lines, ids, keys)) for page in found]
+        return [(page, erasing.erased_log(page.lines, ids, cycle.time.date(), old, new)) for page in found]
 
-    _write(project, pages)
+    _write(project, lambda: pages("log"))
+    _write(project, lambda: pages("changes"))
     project.journal.rewrite(lambda text: "\n".join(erasing.erased(tuple(text.split("\n")), ids, keys)))
-    publishing.publish(project)
+    publishing.publish(project, proposals={})
     project.notes_keeper.purge()
     project.pages_keeper.purge()
 

@@ -60,11 +60,13 @@ class Project:
         self.notices: list[Notice] = []
         self.owed: frozenset[Path] = frozenset()  # Notes that a late write has yet to reach. They are not pruned.
         self._thorough = False
+        self._earlier: Vault | None = None
         require_vault(self.target.vault)
 
     def load(self) -> None:
         """Read the vault, again if it has been written to."""
-        self.vault = Vault(self.target.vault, self.settings.folder, self.name, self._thorough)
+        self.vault = Vault(self.target.vault, self.settings.folder, self.name, self._thorough, self._earlier)
+        self._earlier = self.vault
         self.replay = changes.read((self.vault.shown(page.path), page.lines) for page in self.vault.of_kind("changes"))
         self.record = self.replay.record
         if not self._thorough and self._misses_pages():

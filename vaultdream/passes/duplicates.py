@@ -13,6 +13,7 @@ from vaultdream.text.words import plain
 
 MIN_WORDS = 4
 LIKELY = 0.55
+ALIKE_IN_ANY_LANGUAGE = 0.3
 ENTAILED = 0.975
 
 
@@ -80,7 +81,8 @@ def _may_give_way(memory: Memory, copy: Statement, survivor: Statement) -> bool:
     outranks = (copy.note.is_index or copy.note.is_timeless) and copy.note is not survivor.note
     is_event = cues.storyness(copy.text, copy.note.spoken) >= cues.PLAINLY_PAST
     is_field = cues.is_story_label(cues.lead_in(copy.text)[0], copy.note.spoken)
-    is_list = b.tokens[-1].clause > a.tokens[-1].clause + 2 or a.tokens[-1].clause > 3
+    clauses, more = (len({token.clause for token in each.tokens}) for each in (a, b))
+    is_list = more > clauses + 2 or clauses > 4
     elsewhere = (
         copy.subject
         and survivor.subject
@@ -96,14 +98,14 @@ def _may_give_way(memory: Memory, copy: Statement, survivor: Statement) -> bool:
 
 
 def _model_may_judge(copy: Statement, survivor: Statement) -> bool:
-    """It knows English alone, takes a narrower rule for the wider one, and is weak on who does what to whom."""
-    english = copy.note.spoken == survivor.note.spoken == languages.ENGLISH and not any(
-        languages.is_foreign(each.words, languages.ENGLISH) for each in (copy, survivor)
-    )
+    """It takes a narrower rule for the wider one, is weak on who does what to whom, and was trained on English."""
+    a, b = copy.said, survivor.said
+    english = all(languages.looks_english(each.words) for each in (copy, survivor))
     in_order = copy.is_before(survivor) or len(copy.text) <= len(survivor.text)
-    narrower = set(copy.said.content) < set(survivor.said.content) and survivor.said.tokens[-1].clause == 0
-    prose = len(copy.said.of("word")) >= 3 and bool(copy.said.of("small"))
-    return english and in_order and prose and not narrower and not comparing.is_swapped(copy.said, survivor.said)
+    narrower = set(a.content) < set(b.content) and not b.tokens[-1].clause
+    turned = bool(a.of("negation")) != bool(b.of("negation")) or (b.of("change") and not a.of("change"))
+    supported = english or comparing.similarity(a, b) >= ALIKE_IN_ANY_LANGUAGE
+    return supported and in_order and len(a.of("word")) >= 3 and not (narrower or turned or comparing.is_swapped(a, b))
 
 
 def _is_likely(copy: Statement, survivor: Statement) -> bool:
@@ -150,7 +152,10 @@ def _came_back(memory: Memory, copy: Statement, survivor: Statement) -> bool:
         one is copy
         and copy.is_before(other)
         and other.is_before(survivor)
-        and comparing.differs_in_one_word(other.said, copy.said)
+        and any(
+            test(other.said, copy.said)
+            for test in (comparing.differs_in_one_word, comparing.new_value, comparing.is_negated)
+        )
         for one, other in pairing.alike(memory)
     )
 

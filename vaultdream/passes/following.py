@@ -25,7 +25,8 @@ def pointers_to(memory: Memory, target: Note) -> Iterator[tuple[Note, Block]]:
         note = memory.notes[path]
         for block in note.root.walk():
             found = reading.pointer(memory, note, block) if block.end == block.start + 1 else None
-            if found and found.target == target.path and len(list(links.find(note.lines[block.start]))) == 1:
+            leads = found and block.kind == "item" and len(note.text(block)[: found.link.start].split()) < 2
+            if found and leads and found.target == target.path and len(list(links.find(note.lines[block.start]))) == 1:
                 yield note, block
 
 

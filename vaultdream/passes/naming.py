@@ -191,7 +191,7 @@ def _telling_when(note: Note, story: Block, today: date) -> Iterator[str]:
         if block.kind in ("paragraph", "item", "quote") and "#^vd-" not in note.lines[block.start]:
             for sentence in sentences(note.text(block)):
                 leads = any(len(words(sentence[: found.start])) <= 2 for found in dates.find(sentence[:50], today))
-                if leads or cues.read(sentence, note.spoken).has("done"):
+                if leads or cues.read(sentence, note.spoken).has("done", "shelved"):
                     yield sentence
 
 

@@ -13,7 +13,7 @@ DANGLING = r"(?i:on|in|at|by|as of|all|and|&|\+|was|is)"
 SCARS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
-        (r"^\[[ xX]\] ?|<!--|[✅✔✓☑]", ""),
+        (r"^\[[ xX]?\] ?|<!--|[✅✔✓☑]", ""),
         (rf"(?<=\s)[(（\[][\s,;:—–+/-]*+(?:{DANGLING}\s*+)?[)）\]]|（[\s，]*+）", ""),
         (r"(?<=[(（])[\s,;—–+-]++", ""),
         (rf"(?<![\s,;—–-])[\s,;—–-]++(?:{DANGLING}\s*+)?(?=[)）])", ""),

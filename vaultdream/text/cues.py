@@ -167,9 +167,10 @@ def _stands_alone(title: str, start: int, end: int) -> bool:
 def _qualified(title: str, start: int, end: int, spoken: Spoken) -> bool:
     """Only the marker's own clause and what follows count: "Export does not finish — FIXED" is finished."""
     own = re.split(r"[—–(（]|\s-\s|: ", title[:start])[-1]
-    near = " ".join(own.split()[-3:]) + title[start:]
-    after_colon = title[end:].lstrip("* ").startswith((":", "：")) and not own.strip("* ✅")
-    near = own + title[start:end] + "".join(re.findall(r"\([^()]{0,200}+\)$", title[end:])) if after_colon else near
+    near = f"{' '.join(own.split()[-3:])} {title[start:]}"
+    if not words(title[:start]) and (told := re.match(r"[*\]]*+\s*+(?:[:：\]]|(?<=\] ))(.*)", title[end:])):
+        # After "FIXED:" comes the title, which may say "does not work". Only an exception to the marker counts.
+        near = " ".join(re.findall(r"\([^()]{0,200}+\)$|(?i:\b(?:except|but|partially|mostly)\b)", told[1]))
     fraction = any(
         int(part) < int(whole)
         for part, whole in re.findall(r"(?<![\d/-])(\d{1,3}) ?(?:/|of) ?(\d{1,3})(?![\d/])", near)

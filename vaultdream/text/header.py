@@ -8,6 +8,7 @@ from vaultdream.model import Lines
 FENCE = re.compile(r"---+\s*$")
 KEY = re.compile(r"(\s*+)([^\W\d][\w.-]*+(?: [\w.-]++){0,3}):(?:\s++(.*))?$")
 NEEDS_YAML = ('"', "'", ">", "|", "{")
+SIMPLY_QUOTED = re.compile(r"""(?:"[^"\\]*+"|'[^']*+')$""")
 MAX_LINES = 200
 
 
@@ -30,7 +31,9 @@ def properties(lines: Lines) -> dict[str, str]:
     span = find(lines)
     inside = tuple(line.rstrip() for line in lines[span.start + 1 : span.stop - 1]) if span else ()
     found = dict(_by_line(inside))
-    special = [key for key, value in found.items() if value.startswith(NEEDS_YAML)]
+    simple = {key: value[1:-1] for key, value in found.items() if SIMPLY_QUOTED.match(value)}
+    special = [key for key, value in found.items() if value.startswith(NEEDS_YAML) and key not in simple]
+    found |= simple
     if special:
         parsed = _by_yaml(inside)
         found |= {key: value for key, value in parsed.items() if key in special or key not in found}

@@ -1,14 +1,17 @@
-"""Take forgotten text out of the record's pages. Lines are replaced one for one, so every patch still applies."""
+"""Take forgotten text out of the log and the record. In patches, lines are replaced one for one, so they apply."""
 
 import json
 import re
-from collections.abc import Set
+from collections.abc import Mapping, Set
+from dataclasses import replace
+from datetime import date
 from typing import Any
 
 from vaultdream.forgetting import GAP
-from vaultdream.model import Lines
+from vaultdream.model import Entry, Lines, Passage
+from vaultdream.text import diff
 from vaultdream.text.secrets import FORGOTTEN, line_key
-from vaultdream.vault import blocks, changes
+from vaultdream.vault import blocks, changes, log
 from vaultdream.vault.blocks import Fenced
 
 ENTRY_LINK = re.compile(r"(#\^(vd-[0-9a-f]{12}))\|[^\[\]\n]*+\]\]")
@@ -40,3 +43,24 @@ def erased(lines: Lines, entries: Set[str], keys: Set[str]) -> Lines:
         return f"{match[1]}|{GAP}]]" if match[2] in entries else match[0]
 
     return tuple(line if line.startswith(">") else ENTRY_LINK.sub(link, line) for line in blocks.rewrite(lines, block))
+
+
+def masked(entry: Entry, keys: Set[str]) -> Entry:
+    def mask(lines: Lines) -> Lines:
+        return tuple(FORGOTTEN if line_key(line) in keys else line for line in lines)
+
+    return replace(
+        entry, passages=tuple(Passage(each.note, mask(each.lines), mask(each.replaced_by)) for each in entry.passages)
+    )
+
+
+def erased_log(lines: Lines, entries: Set[str], day: date, old: Mapping[str, Lines], new: Mapping[str, Lines]) -> Lines:
+    """Forgotten entries become gaps, and those that quoted them go from their `old` form to their `new` one."""
+    for at in reversed(range(len(lines))):
+        entry = lines[at].strip().removeprefix("^") if at < len(lines) and lines[at].startswith("^vd-") else ""
+        if entry in entries and not log.is_gap(lines, at):
+            lines = log.replaced(lines, at, log.gap(entry, day))
+        elif entry in new:
+            base, wanted = (log.callout(each[entry], len(each[entry]) - 1) for each in (old, new))
+            lines = log.with_callout(lines, at, diff.merge(base, wanted, log.callout(lines, at)))
+    return lines

@@ -43,7 +43,10 @@ def _is_vault(root: Path) -> bool:
 class Vault:
     """The pages of one project as they are on disk. With `thorough`, every page of the vault is opened to find them."""
 
-    def __init__(self, root: Path, folder_name: str, project: str, thorough: bool = False) -> None:
+    def __init__(
+        self, root: Path, folder_name: str, project: str, thorough: bool = False, earlier: "Vault | None" = None
+    ) -> None:
+        self._read_so_far: dict[Path, Page] = earlier._read_so_far if earlier else {}
         self.root, self.project = root, project
         self.files = sorted(_walk(root))
         self.folder = self._locate(root / folder_name / project)
@@ -127,7 +130,7 @@ class Vault:
                     self.unavailable[path.with_name(original)] = "it is a cloud placeholder. Download it"
             elif own or f"({self.project})" in nfc(path.name) or (thorough and _has_our_properties(path)):
                 try:
-                    page = Page.read(path, own)
+                    page = self._read_so_far[path] = Page.read(path, own, self._read_so_far.get(path))
                 except (OSError, Unreadable) as error:
                     self.unavailable |= (
                         {path: f"it cannot be read ({getattr(error, 'strerror', error)})"} if own else {}

@@ -64,6 +64,11 @@ def callout(lines: Lines, id_line: int) -> Lines:
     return lines[slice(*_callout(lines, id_line))]
 
 
+def with_callout(lines: Lines, id_line: int, new: Lines) -> Lines:
+    start, end = _callout(lines, id_line)
+    return (*lines[:start], *new, *lines[end:])
+
+
 def seal(lines: Lines, id_line: int) -> str:
     return fingerprint(callout(lines, id_line))
 

@@ -32,10 +32,10 @@ class Page:
     own: bool = True  # It lies in vaultdream's folder, so it may be written.
 
     @classmethod
-    def read(cls, path: Path, own: bool) -> "Page":
+    def read(cls, path: Path, own: bool, known: "Page | None" = None) -> "Page":
+        """`known` is the page as last read, whose parts need not be worked out again if its bytes are the same."""
         data = path.read_bytes()
-        lines, form = forms.decode(data)
-        return cls(path, data, lines, form, own)
+        return known if known and (known.data, known.own) == (data, own) else cls(path, data, *forms.decode(data), own)
 
     @property
     def name(self) -> str:

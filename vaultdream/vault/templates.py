@@ -1,7 +1,7 @@
 """Pages come from Jinja templates, run in a sandbox. A file of the same name in the user's folder replaces ours."""
 
 import traceback
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -39,17 +39,26 @@ class Templates:
 
     @cached_property
     def _environment(self) -> "Environment":
-        from jinja2 import FileSystemLoader, StrictUndefined
-        from jinja2.sandbox import ImmutableSandboxedEnvironment
-
-        loader = FileSystemLoader([self.overrides, bundled("templates")], encoding="utf-8-sig")
-        environment = ImmutableSandboxedEnvironment(
-            loader=loader, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, auto_reload=False
-        )
-        environment.filters["count"] = count
-        return environment
+        return _environment(self.overrides) if self.overrides.is_dir() else _built_in()
 
     def _broken(self, name: str, error: Exception) -> VaultdreamError:
         frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.endswith(".j2")]
         where = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else str(self.overrides / name)
         return VaultdreamError(f"{where}: {error}. Mend the template, or delete it to use the built-in one.")
+
+
+@cache
+def _built_in() -> "Environment":
+    return _environment()
+
+
+def _environment(*overrides: Path) -> "Environment":
+    from jinja2 import FileSystemLoader, StrictUndefined
+    from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+    loader = FileSystemLoader([*overrides, bundled("templates")], encoding="utf-8-sig")
+    environment = ImmutableSandboxedEnvironment(
+        loader=loader, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, auto_reload=False
+    )
+    environment.filters["count"] = count
+    return environment

@@ -8,7 +8,7 @@ from vaultdream.passes import titles
 from vaultdream.passes.index import homes, reading
 from vaultdream.passes.index.excess import KEY, Excess
 from vaultdream.passes.index.reading import LONG, Part, Weight
-from vaultdream.passes.memory import Memory
+from vaultdream.passes.memory import Memory, proposal_id
 from vaultdream.text import budget, cues, links
 from vaultdream.text.note import Note
 from vaultdream.text.words import count, flat, sentences, shorten
@@ -135,6 +135,8 @@ def report(memory: Memory) -> Iterator[Notice]:
         return
     if KEY in memory.record.declined:
         why = "you undid its slimming. `vaultdream sync --redo` does it again"
+    elif not memory.goes_ahead(proposal_id(KEY), 0):
+        why = "its slimming waits for your review, or you rejected it"
     elif not memory.may_edit(index):
         why = "it is pinned, private or read-only"
     else:

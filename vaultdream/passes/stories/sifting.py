@@ -13,7 +13,7 @@ from vaultdream.text.splice import ITEM
 from vaultdream.text.words import LINE_MARKS, flat, sentences, words
 
 # How much its surroundings say that a sentence is story. It leaves when that and its own cues reach `LEAVES`.
-DIARY, REPORT, FINISHED = 3.0, 1.75, 0.75
+DIARY, REPORT, FINISHED = 3.0, 1.7, 0.75
 LABELLED = 4.0  # Under "Symptom" or "Fix", only a plain rule, open item or dead end stays.
 LEAVES = 1.0
 STAYS, BOOKKEEPING = -99.0, 99.0

@@ -31,6 +31,7 @@ class Member(NamedTuple):
     order: int
     block: Block
     prior: float  # Zero for a subject with a date beside it, which is an entry only once it is long past.
+    by_day: bool = True
 
 
 def in_note(memory: Memory, note: Note) -> Stack:
@@ -44,7 +45,7 @@ def in_note(memory: Memory, note: Note) -> Stack:
             top = max(member.order for member in members)
             last_next = max((member.order for member in members if _has_next(note, member.block)), default=0)
             for member in members:
-                long_ago = top - member.order >= LONG_AGO
+                long_ago = member.by_day and top - member.order >= LONG_AGO
                 if not member.prior:
                     stack.old.update({member.block.start: FINISHED} if long_ago else {})
                 elif member.order == top:
@@ -95,7 +96,14 @@ def _members(note: Note, parent: Block, written: date) -> Iterator[tuple[object,
         if number := naming.session_number(head, note):
             word = words(number[0])[0]
             sure = cues.read(word, note.spoken).has("diary")
-            yield (word, block.kind == "section"), Member(number[1], block, DIARY if sure else REPORT)
+            # "Week 2" with no date may as well be a plan.
+            is_dated = bool(days or naming.field(note, block, "date_label"))
+            yield (
+                (word, block.kind == "section"),
+                Member(number[1], block, DIARY if sure else REPORT if is_dated else FINISHED, by_day=False),
+            )
+        elif rest.words == ("as", "of"):
+            continue  # Such a heading dates facts, which may well still hold.
         elif days and (len(rest.words) == 0 or (len(rest.words) <= 2 and rest.has("filler", "diary"))):
             sure = rest.has("diary") or cues.read(f"{parent.title} {head[days[0].end :][:12]}", note.spoken).has(
                 "diary"

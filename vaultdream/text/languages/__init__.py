@@ -61,6 +61,10 @@ def is_foreign(found: Sequence[str], spoken: frozenset[str]) -> bool:
     return known < 0.06 * len(found) and unusual > 0.08 * len(found)
 
 
+def looks_english(found: Sequence[str]) -> bool:
+    return all(word.isascii() for word in found) and spoken_in(found) == ENGLISH
+
+
 def hits(found: Sequence[str], spoken: frozenset[str]) -> Iterator[Hit]:
     table = _by_first_word(spoken)
     for at, word in enumerate(found):
