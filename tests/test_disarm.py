@@ -52,6 +52,7 @@ PIECES = [
         ("![logo](https://example.org/x.png)", r"\![logo](https://example.org/x.png)"),
         ("[open](obsidian://new?file=x)", r"\[open](obsidian\://new?file=x)"),
         ("List<String> &lt; $5 and $6 %%hidden%%", r"List\<String> \&lt; \$5 and \$6 \%\%hidden\%\%"),
+        ('"https://example.org"><b>', r'"https\://example.org">\<b>'),
         ("> [!danger] x", r"> \[!danger] x"),
         ("`<% tp.x %>` `= this.x` key:: v", f"`<{JOINER}% tp.x %>` `{JOINER}= this.x` key:\\: v"),
         ("```dataviewjs\n$= x\n```", f"```text\n{JOINER}$= x\n```"),

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from vaultdream.cli import bringing_back, demo, reviewing, syncing, verifying
+from vaultdream.cli import bringing_back, demo, recalling, reviewing, syncing, verifying
 from vaultdream.errors import VaultdreamError
 
 
@@ -36,6 +36,9 @@ for command in (
     demo.demo,
     syncing.sync,
     reviewing.review,
+    recalling.search,
+    recalling.history,
+    recalling.lineage,
     syncing.diff,
     bringing_back.undo,
     bringing_back.restore,

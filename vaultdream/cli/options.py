@@ -15,43 +15,62 @@ if TYPE_CHECKING:
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
 
-def on_project(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds --vault, --memory, --project and --json, and hands the command the opened project."""
+Command = Callable[..., None]
 
-    @click.option("--vault", type=click.Path(path_type=Path), metavar="DIR", help="The Obsidian vault.")
-    @click.option("--memory", type=click.Path(path_type=Path), metavar="DIR", help="The agent's memory folder.")
-    @click.option("--project", metavar="NAME", help="The project's name. Enough by itself after its first sync.")
-    @json_option
+
+def naming_a_project(command: Command) -> Command:
+    """Adds --vault, --memory, --project and --json."""
+    folder = click.Path(path_type=Path)
+    command = json_option(command)
+    command = click.option(
+        "--project", metavar="NAME", help="The project's name. Enough by itself after its first sync."
+    )(command)
+    command = click.option("--memory", type=folder, metavar="DIR", help="The agent's memory folder.")(command)
+    return click.option("--vault", type=folder, metavar="DIR", help="The Obsidian vault.")(command)
+
+
+def on_project(command: Command, needs_memory: bool = True) -> Command:
+    """Hands the command the one project that the options name."""
+
+    @naming_a_project
     @functools.wraps(command)
     def run(vault: Path | None, memory: Path | None, project: str | None, **options: Any) -> None:
         from vaultdream.cycle.project import Project
 
+        targets = fitting(project, vault, memory, needs_memory)
+        if len(targets) > 1:
+            raise click.UsageError(f"Say which project, with --project: {', '.join(each.project for each in targets)}.")
         with terminal.Progress() as progress:
-            command(Project(choose(project, vault, memory), progress), **options)
+            command(Project(targets[0], progress), **options)
 
     return run
 
 
-def choose(name: str | None, vault: Path | None, memory: Path | None) -> "Target":
-    """What the options leave open comes from the one known project that fits them."""
+def on_vault(command: Command) -> Command:
+    """For commands that work from the vault alone."""
+    return on_project(command, needs_memory=False)
+
+
+def fitting(name: str | None, vault: Path | None, memory: Path | None, needs_memory: bool) -> list["Target"]:
+    """What the options leave open comes from the known projects that fit them."""
     from vaultdream import settings
     from vaultdream.storage.state import State, Target
     from vaultdream.text.words import nfc
 
     vault, memory = (path and path.expanduser() for path in (vault, memory))
-    if name is not None and vault and memory:
-        return Target(nfc(name), vault, memory)
+    if name is not None and vault and (memory or not needs_memory):
+        return [Target(nfc(name), vault, memory or vault)]
     known = State(settings.state_folder()).projects()
-    fitting = [
-        each
-        for each in known.values()
-        if each.project == nfc(name or each.project) and (name or not memory or each.memory == memory.resolve())
+    found = [
+        Target(each.project, vault or each.vault, memory or each.memory)
+        for each in sorted(known.values())
+        if (
+            each.project == nfc(name)
+            if name
+            else (not memory or each.memory == memory.resolve()) and (not vault or each.vault == vault.resolve())
+        )
     ]
-    if len(fitting) == 1:
-        return Target(fitting[0].project, vault or fitting[0].vault, memory or fitting[0].memory)
-    if fitting:
-        raise click.UsageError(f"Say which project, with --project: {', '.join(sorted(known))}.")
-    raise click.UsageError(
-        "A first sync needs --vault DIR, --memory DIR and --project "
-        f"NAME.{' Known projects: ' + ', '.join(sorted(known)) + '.' if known else ''}"
-    )
+    if not found:
+        hint = f" Known projects: {', '.join(sorted(known))}." if known else ""
+        raise click.UsageError(f"A project's first sync needs --vault DIR, --memory DIR and --project NAME.{hint}")
+    return found

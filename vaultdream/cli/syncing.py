@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from vaultdream.cli import reports, terminal
-from vaultdream.cli.options import on_project
+from vaultdream.cli.options import on_project, on_vault
 from vaultdream.cli.terminal import say
 from vaultdream.model import PASSES
 
@@ -44,7 +44,7 @@ def sync(
 
 @click.command(epilog="Example: vaultdream diff c3fa9c1d")
 @click.argument("cycle", required=False)
-@on_project
+@on_vault
 def diff(project: "Project", cycle: str | None, as_json: bool) -> None:
     """Show a cycle, by default the last that changed memory."""
     from vaultdream.cycle.showing import show

@@ -37,6 +37,12 @@ def print_json(value: Any) -> None:
     print(json.dumps(value, indent=2, default=str))
 
 
+def print_text(text: str) -> None:
+    """Exactly as it is, unless a terminal would act on it."""
+    Progress.stop()
+    sys.stdout.write(CONTROL.sub("\ufffd", text.replace("\r", "")) if sys.stdout.isatty() else text)
+
+
 def warn(notices: Iterable[Notice]) -> None:
     """A few of each kind, except where each one matters."""
     by_kind: dict[str, list[Notice]] = {}

@@ -96,7 +96,7 @@ def commit(project: Project, plan: Plan, kind: CycleKind, always: bool = False) 
         project.git.branch,
     )
     project.progress("Archiving")
-    linker = Linker(Record((*record.cycles, cycle)), project.vault.names, frozenset(entry.id for entry in plan.entries))
+    linker = Linker(Record((*record.cycles, cycle)), project.vault.names)
     rendered = {entry.id: log.render(entry, linker, project.templates) for entry in plan.entries}
     cycle = replace(
         cycle,
@@ -198,9 +198,7 @@ def rendered_anew(project: Project, entries: Iterable[Entry]) -> dict[str, Lines
     waiting, rendered = {entry.id: entry for entry in entries}, {}
     for at, cycle in enumerate(project.record.cycles):
         if due := [waiting[entry.id] for entry in cycle.entries if entry.id in waiting]:
-            linker = Linker(
-                Record(project.record.cycles[: at + 1]), project.vault.names, frozenset(project.record.entries)
-            )
+            linker = Linker(Record(project.record.cycles[: at + 1]), project.vault.names)
             for entry in due:
                 state, since = project.record.states.get(entry.id, ("", cycle))
                 rendered[entry.id] = (
@@ -291,6 +289,7 @@ def _erase(project: Project, cycle: Cycle) -> None:
     _write(project, lambda: pages("log"))
     _write(project, lambda: pages("changes"))
     project.journal.rewrite(lambda text: "\n".join(erasing.erased(tuple(text.split("\n")), ids, keys)))
+    project.search_index.remove()
     publishing.publish(project, proposals={})
     project.notes_keeper.purge()
     project.pages_keeper.purge()

@@ -14,6 +14,7 @@ from vaultdream.errors import Deferred, VaultdreamError
 from vaultdream.model import Git, Lines, Notice, Snapshot
 from vaultdream.plan import Situation
 from vaultdream.storage import swap
+from vaultdream.storage.search_index import SearchIndex
 from vaultdream.storage.state import Journal, State, Target
 from vaultdream.storage.swap import Swap
 from vaultdream.tracking import page_title
@@ -190,6 +191,10 @@ class Project:
     @cached_property
     def pages_keeper(self) -> swap.Keeper:
         return swap.keeper_for(self.vault.folder, self.state.of(self.target) / "kept-pages", KEEP_PAGES)
+
+    @cached_property
+    def search_index(self) -> SearchIndex:
+        return SearchIndex(self.state.of(self.target))
 
     def write_pages(self, pages: list[tuple[Page, Lines]]) -> list[Path]:
         """Returns the pages that someone else changed first."""

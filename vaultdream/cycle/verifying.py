@@ -11,7 +11,7 @@ from vaultdream.model import Entry, File, Lines, Notice
 from vaultdream.text import links, status
 from vaultdream.text.note import Note
 from vaultdream.text.words import count, nfc
-from vaultdream.vault import log
+from vaultdream.vault import daily_notes, log
 from vaultdream.vault.page import Page, fingerprint
 
 REPAIR = "`vaultdream verify --repair` puts it back"
@@ -103,7 +103,7 @@ def _links(project: Project) -> Iterator[Notice | None]:
     for page in vault.pages.values():
         for line in Note(File("", _ours(page))).prose:
             for link in links.find(line):
-                if link.wiki and not link.target.endswith(".base"):
+                if link.wiki and not link.target.endswith(".base") and link.label != daily_notes.LABEL:
                     yield _link_fault(project, vault.shown(page.path), link.target, link.anchor)
     if project.memory.is_dir():
         for path, file in project.read(may_be_empty=True).snapshot.files.items():
@@ -132,7 +132,7 @@ def _link_fault(project: Project, source: str, target: str, anchor: str) -> Noti
         return Notice("link", source, f"links to {target}#{anchor}. {advice}")
     return (
         None
-        if name in names.taken or re.fullmatch(r"[^()]*\d[^()]*", name)
+        if name in names.taken
         else Notice(
             "link", source, f"links to {target}, which does not exist. `vaultdream sync` writes a deleted page anew"
         )

@@ -111,7 +111,7 @@ class Statement:
                 generic = {
                     at
                     for hit in reading.hits
-                    if hit.kind in SUBJECTLESS
+                    if hit.kind in SUBJECTLESS and (hit.kind != "session" or reading.has("diary"))
                     for at in range(hit.start, hit.end + (hit.kind == "session"))
                 }
                 about.update(word for at, word in enumerate(reading.words) if at not in generic)

@@ -1,5 +1,6 @@
 """The pages that follow from the record: topics, the heads of log pages, the overview and the home page."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from datetime import date
@@ -8,12 +9,15 @@ from itertools import groupby
 from typing import NamedTuple
 
 from vaultdream.model import Cycle, Entry, File, Lines, Revision
-from vaultdream.passes import open_work
+from vaultdream.passes import news, open_work
+from vaultdream.passes.news import News
 from vaultdream.record import Record
 from vaultdream.text import budget, disarm, header
+from vaultdream.text.links import Link
 from vaultdream.text.note import Note
 from vaultdream.text.words import digest, plain, shorten
 from vaultdream.vault import log, recording, review
+from vaultdream.vault.daily_notes import DailyNotes
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.linker import Linker
 from vaultdream.vault.page import TEXT_END, TEXT_START, Page, Value
@@ -27,6 +31,21 @@ class Derived(NamedTuple):
     id: str
     properties: Mapping[str, Value]
     body: Lines
+
+
+class Day(NamedTuple):
+    id: str
+    page: Page
+    entries: list[Entry]
+    news: list[News]
+
+    @property
+    def key(self) -> str:
+        return self.id.split("/")[1]
+
+    @property
+    def link(self) -> str:
+        return f"[[{self.page.name}|{self.key}]]"
 
 
 def revision_id(revision: Revision) -> str:
@@ -89,6 +108,28 @@ class Publisher:
             "fate": f"returned to memory {cycle.time.date()}" if cycle and state == "returned" else "",
         }
 
+    @cached_property
+    def _arrivals(self) -> dict[str, list[tuple[Entry, str]]]:
+        """For each note, the entries of other notes that it superseded or took in."""
+        found = defaultdict(list)
+        for entry in self.entries:
+            for relation in entry.relations:
+                if relation.target != entry.passages[0].note:
+                    found[relation.target].append((entry, relation.label))
+        return found
+
+    def _relations(self, note: Note) -> Iterator[dict[str, str]]:
+        """The agent's own lineage, from keys such as `supersedes: old-plan`."""
+        for key in ("supersedes", "superseded_by", "relates_to"):
+            for name in filter(
+                None, (part.strip("[]\"' ") for part in re.split(r",|(?:^| )- ", note.properties.get(key, "")))
+            ):
+                page = self.linker.from_note(note.path)(Link(0, 0, name, name, wiki=True))
+                yield {
+                    "label": key.replace("_", " "),
+                    "link": f"[[{page}]]" if page else f"{disarm.inline(name)} (not in the vault)",
+                }
+
     def _topic(self, revision: Revision) -> Derived:
         note, name = self._notes.get(revision.note), self.vault.names.topic(revision)
         text = _trimmed(text_of(revision, self.linker))
@@ -119,6 +160,9 @@ class Publisher:
             overview=f"[[{self.overview.name}]]",
             text="\n".join((TEXT_START, "", *text, "", TEXT_END)) if any(text) else "",
             history=[self._line(entry) for entry in history],
+            relations=list(self._relations(note)) if note else [],
+            arrivals=[self._line(entry) | {"label": label} for entry, label in self._arrivals.get(revision.note, ())],
+            updated=properties.get("vd_updated"),
         )
         page_id = f"topic/{revision.note}"
         return Derived(
@@ -126,30 +170,61 @@ class Publisher:
         )
 
     @cached_property
-    def _days(self) -> list[tuple[Page, list[Entry]]]:
-        """The log pages, oldest first, each with its entries."""
-        on_page = defaultdict(list)
+    def _days(self) -> list["Day"]:
+        """The days with something to tell, oldest first."""
+        entries, told = defaultdict[str, list[Entry]](list), defaultdict[str, list[News]](list)
         for entry_id, places in self.vault.entries.items():
-            if entry_id in self.record.entries:
-                on_page[places[0][0]].append(self.record.entries[entry_id])
-        pages = sorted(
-            (page for page in self.vault.of_kind("log") if page.id), key=lambda page: (page.key[:1].isdigit(), page.id)
-        )
-        return [(page, on_page[page]) for page in pages]
+            entries[places[0][0].id] += [self.record.entries[entry_id]] if entry_id in self.record.entries else []
+        pages = {page.id: page for page in self.vault.of_kind("log") if page.id}
+        for each in sorted(news.find(self.record, self._notes)):
+            page_id, page = next(
+                ((page.id, page) for page in self._by_day.get(str(each.day), ())), None
+            ) or log.page_for(self.vault, str(each.day))
+            pages.setdefault(page_id, page)
+            told[page_id].append(each)
+        days = [
+            Day(page_id, page, entries.get(page_id, []), told[page_id])
+            for page_id, page in pages.items()
+            if page_id in entries or told[page_id] or not page.is_only_ours
+        ]
+        return sorted(days, key=lambda day: (day.key[:1].isdigit(), day.id))
+
+    @cached_property
+    def _by_day(self) -> dict[str, list[Page]]:
+        found = defaultdict(list)
+        for page in sorted(self.vault.of_kind("log"), key=lambda page: not page.own):
+            found[page.key].append(page)
+        return found
+
+    def emptied(self) -> list[Page]:
+        """Log pages that told only of something that has since left memory under another day."""
+        listed = {day.id for day in self._days}
+        return [page for page in self.vault.of_kind("log") if page.id and page.own and page.id not in listed]
 
     def _logs(self) -> Iterator[Derived]:
-        links = ["", *(f"[[{page.name}|{page.key}]]" for page, _ in self._days), ""]
-        for at, (page, entries) in enumerate(self._days):
-            properties = log.properties(self.project, page.key) | {"vd_entries": len(entries)}
+        links = ["", *(day.link for day in self._days), ""]
+        daily_notes = DailyNotes.of(self.vault.root)
+        for at, day in enumerate(self._days):
+            properties = log.properties(self.project, day.key) | {"vd_entries": len(day.entries)}
+            when = properties.get("vd_date")
             lines = self.templates.render(
                 "log.md.j2",
-                day=properties.get("vd_date"),
+                day=when,
                 before=links[at],
                 after=links[at + 2],
                 overview=f"[[{self.overview.name}]]",
-                entries=[self._line(entry) for entry in entries],
+                daily_note=daily_notes.link(when) if isinstance(when, date) else "",
+                news=[
+                    {
+                        "marker": disarm.inline(each.marker),
+                        "title": disarm.inline(each.title),
+                        "topic": self.linker.topic(each.note),
+                    }
+                    for each in day.news
+                ],
+                entries=[self._line(entry) for entry in day.entries],
             )
-            yield Derived(page, page.id, properties, lines)
+            yield Derived(day.page, day.id, properties, lines)
 
     def _overview(self) -> Derived:
         index = next(
@@ -169,7 +244,7 @@ class Publisher:
             for text in self._open[note]
         ]
         stories = [entry for entry in self.entries if entry.kind == "story" and self.record.state(entry.id) == "pruned"]
-        months = groupby(reversed(self._days), lambda day: day[0].key[:7] if day[0].key[:1].isdigit() else "")
+        months = groupby(reversed(self._days), lambda day: day.key[:7] if day.key[:1].isdigit() else "")
         lines = self.templates.render(
             "overview.md.j2",
             notes=len(self._notes),
@@ -193,7 +268,7 @@ class Publisher:
             months=[
                 {
                     "name": f"{date.fromisoformat(f'{month}-01'):%B %Y}" if month else "Undated",
-                    "days": [self._day(*day) for day in days],
+                    "days": [self._day(day) for day in days],
                 }
                 for month, days in months
             ],
@@ -242,12 +317,14 @@ class Publisher:
             )
         return [{"name": name, "notes": notes} for name, notes in groups.items() if notes]
 
-    def _day(self, page: Page, entries: list[Entry]) -> dict[str, object]:
-        titles = [
-            disarm.inline(shorten(entry.title, 70))
-            for entry in sorted(entries, key=lambda entry: entry.kind != "story")
-        ]
-        return {"link": f"[[{page.name}|{page.key}]]", "titles": titles[:2], "more": max(0, len(titles) - 2)}
+    def _day(self, day: Day) -> dict[str, object]:
+        told = [entry.title for entry in sorted(day.entries, key=lambda entry: entry.kind != "story")]
+        told += [each.title if each.marker else f"new note {self.record.notes[each.note].path}" for each in day.news]
+        return {
+            "link": day.link,
+            "titles": [disarm.inline(shorten(title, 70)) for title in told[:2]],
+            "more": max(0, len(told) - 2),
+        }
 
     def _cycle(self, cycle: Cycle) -> dict[str, object]:
         heading = recording.heading(cycle)

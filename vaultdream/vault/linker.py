@@ -10,9 +10,8 @@ from vaultdream.text.links import Link
 
 
 class Linker:
-    def __init__(self, record: Record, pages: Pages, coming: frozenset[str] = frozenset()) -> None:
-        """`coming` are entries that are about to be written."""
-        self.record, self.pages, self.coming = record, pages, coming
+    def __init__(self, record: Record, pages: Pages) -> None:
+        self.record, self.pages = record, pages
 
     def topic(self, note: str) -> str:
         revision = self.record.notes.get(note)
@@ -25,12 +24,12 @@ class Linker:
 
     def target(self, entry_id: str) -> str | None:
         entry = self.record.entries.get(entry_id)
-        page = self.pages.entry(entry) if entry and entry_id in self.coming else self.pages.entries.get(entry_id)
+        # A link to an entry that has gone missing stays, so that the gap can be seen.
+        page = self.pages.entry(entry) if entry else self.pages.entries.get(entry_id)
         return f"{page}#^{entry_id}" if page else None
 
     def entry(self, entry: Entry, label: str = "") -> str:
-        label, target = label or entry.title, self.target(entry.id)
-        return f"[[{target}|{disarm.label(label)}]]" if target else f"{disarm.inline(label)} (missing from the log)"
+        return f"[[{self.target(entry.id)}|{disarm.label(label or entry.title)}]]"
 
     def from_note(self, source: str) -> LinkTo:
         """Links between notes become links between topic pages. Our own links into the vault stay."""

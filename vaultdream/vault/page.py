@@ -79,6 +79,14 @@ class Page:
         return any(line.strip() for line in self.lines)
 
     @property
+    def is_only_ours(self) -> bool:
+        """The user has added nothing to it, anywhere."""
+        if not self._marks or self.edited or not all(key.startswith("vd_") for key in self.properties):
+            return False
+        around = self.lines[header.find(self.lines).stop : self._marks[1]] + self.lines[self._marks[2] + 1 :]
+        return not any(map(str.strip, around))
+
+    @property
     def text(self) -> Lines:
         """On a topic page, the note's current text."""
         return _split(self.generated)[1]

@@ -1,0 +1,85 @@
+"""How often the right entry is in the top five, for questions worded from a vague memory.
+
+    python benchmarks/search_quality.py [--misses]
+
+The memory and the questions in `search/` are invented, and written by a model that had not seen the search code.
+The baselines are `grep -i` on the log: for the whole question, and for any of its longer words, in file order.
+"""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from click.testing import CliRunner
+
+from vaultdream.cli import main
+
+DATA = Path(__file__).parent / "search"
+TOP = 5
+
+
+def grep(patterns: list[str], log: Path) -> list[str]:
+    """The titles of the entries with a matching line."""
+    pages = sorted(map(str, log.rglob("*.md")))
+    found = subprocess.run(
+        ["grep", "-inHF", *(part for each in patterns for part in ("-e", each)), *pages],
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    titles = []
+    for path, number in re.findall(r"(?m)^(.*?\.md):(\d+):(?:>|## )", found.stdout):
+        titles += [
+            line.partition(": ")[2]
+            for line in Path(path).read_text().split("\n")[: int(number)]
+            if line.startswith("## ")
+        ][-1:]
+    return list(dict.fromkeys(titles))
+
+
+def run(root: Path) -> None:
+    shutil.copytree(DATA / "memory", root / "memory")
+    (root / "vault/.obsidian").mkdir(parents=True)
+    os.environ.update(
+        HOME=str(root),
+        CLAUDE_CONFIG_DIR=str(root / "claude"),
+        VAULTDREAM_HOME=str(root / "state"),
+        VAULTDREAM_NOW="2026-12-01T12:00",
+    )
+
+    def vaultdream(*args: str) -> dict:
+        place = ["--vault", str(root / "vault"), "--memory", str(root / "memory"), "--project", "bench", "--json"]
+        return json.loads(CliRunner().invoke(main, [args[0], *place, *args[1:]], catch_exceptions=False).stdout)
+
+    entries, log = vaultdream("sync")["entries"], root / "vault/Agent Memory/bench/Log"
+    methods = {
+        "vaultdream search": lambda question: [hit["title"] for hit in vaultdream("search", "--", question)["results"]],
+        "grep, whole question": lambda question: grep([question], log),
+        "grep, any long word": lambda question: grep(re.findall(r"\w{5,}", question) or [question], log),
+    }
+    for path in sorted(DATA.glob("*.jsonl")):
+        questions = [json.loads(line) for line in path.read_text().splitlines()]
+        print(f"{path.name}: {len(questions)} questions, {len(entries)} entries")
+        for name, method in methods.items():
+            missed = [
+                each for each in questions if bare(each["title"]) not in map(bare, method(each["question"])[:TOP])
+            ]
+            print(
+                f"  {name:22} {len(questions) - len(missed):3} in the top {TOP}: {1 - len(missed) / len(questions):.0%}"
+            )
+            for each in missed if "--misses" in sys.argv and name.startswith("vaultdream") else ():
+                print(f"      {each['question']} -> {each['title']}")
+
+
+def bare(title: str) -> str:
+    return re.sub(r"[`\\]", "", title)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        run(Path(scratch))

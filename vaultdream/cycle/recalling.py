@@ -1,0 +1,71 @@
+"""Search, history and lineage of an opened project."""
+
+import sqlite3
+from typing import TYPE_CHECKING
+
+from vaultdream.cycle import applying, lookup, publishing
+from vaultdream.cycle.project import Project
+from vaultdream.errors import VaultdreamError
+from vaultdream.model import Revision
+from vaultdream.recall import searching
+from vaultdream.recall.searching import Hit
+from vaultdream.storage.search_index import Filters
+
+if TYPE_CHECKING:
+    from vaultdream.lineage.graph import Graph
+
+
+def search(project: Project, query: str, filters: Filters) -> list[Hit]:
+    """The vault is read only if the index is missing, damaged, or behind the record."""
+    index = project.search_index
+    with applying.disk_errors():
+        for is_sound in (index.stamp() == publishing.record_stamp(project), False):
+            if not is_sound:
+                project.load()
+                project.require_history()
+                publishing.index(project, anew=True)
+            try:
+                return searching.search(index, project.name, project.target.vault.name, query, filters)
+            except sqlite3.DatabaseError as error:
+                cause = error
+    raise VaultdreamError(f"{index.path}: {cause}. It is only a cache: check the disk, delete it and search again.")
+
+
+def opened(project: Project) -> Project:
+    with applying.looking(project):
+        project.require_history()
+    return project
+
+
+def note(project: Project, name: str) -> Revision:
+    found = lookup.find_note(project.record, name)
+    if not found:
+        raise VaultdreamError(
+            f"The project {project.name} has never had a note called {name}. "
+            "`vaultdream search` finds one by its words."
+        )
+    return found
+
+
+def lineage(project: Project, name: str | None) -> tuple["Graph[str]", str | None]:
+    """The project's graph, and the node that the name means."""
+    from vaultdream.lineage import graph
+
+    pages = [page for kind in ("topic", "log") for page in project.vault.of_kind(kind)]
+    found = graph.build(
+        graph.Source(page.name, page.lines)
+        for page in sorted(pages, key=lambda page: page.properties.get("vd_state") == "gone")
+    )
+    if name is None or name in found:
+        return found, name
+    revision = lookup.find_note(project.record, name)
+    node = (
+        revision.path
+        if revision
+        else lookup.find_entry(project.record, name).id
+        if lookup.ENTRY.search(name)
+        else note(project, name).path
+    )
+    if node not in found:
+        found.add_node(node, kind="gap", title="its page is missing from the vault", date=None, link="")
+    return found, node

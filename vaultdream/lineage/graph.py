@@ -1,0 +1,121 @@
+"""Build the graph from the text of topic and log pages. An edge reads as a sentence: source, relation, target."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from networkx import MultiDiGraph as Graph
+
+from vaultdream.model import File, Lines
+from vaultdream.text import header, links, status
+from vaultdream.text.links import Link
+from vaultdream.text.note import Note
+from vaultdream.text.words import nfc, plain
+
+__all__ = ["MENTION", "NEWS", "PLACE", "SUMMARY", "Graph", "Source", "build"]
+
+LABELLED = re.compile(
+    r"(?i)\b(supersedes|superseded by|merged into|promoted from|reflects on|relates to|about)\W{0,3}$"
+)
+BLOCK_ID = re.compile(r"\^(vd-[0-9a-f]{12})\s*$")
+MENTION, SUMMARY, PLACE, NEWS = "links to", "summarises", "stands in", "tells of"
+
+
+class Source(NamedTuple):
+    """A topic or log page."""
+
+    name: str
+    lines: Lines
+
+
+def build(sources: Iterable[Source]) -> "Graph[str]":
+    """Nodes have a kind, title, date and link. Each edge lists the pairs of pages on which its links stand."""
+    graph: Graph[str] = Graph()
+    pages = [(source, header.properties(source.lines)) for source in sources]
+    nodes = {nfc(source.name).lower(): _add_page(graph, source, properties) for source, properties in pages}
+    spans = {source.name: list(_add_entries(graph, source, properties)) for source, properties in pages}
+    for source, _ in pages:
+        page, entry_at = (
+            nodes[nfc(source.name).lower()],
+            {at: entry for entry, span in spans[source.name] for at in span},
+        )
+        for at, line in enumerate(Note(File("", source.lines)).prose):
+            for link in links.find(line):
+                if link.wiki and (target := _target(graph, nodes, link)):
+                    _add_link(graph, entry_at.get(at, page), target, line, link, source.name)
+    return graph
+
+
+def _add_page(graph: "Graph[str]", source: Source, properties: dict[str, str]) -> str:
+    if path := properties.get("vd_note"):
+        node = path if path not in graph else source.name
+        gone = properties.get("vd_state") in ("gone", "private")
+        graph.add_node(node, kind="note", title=path, date=properties.get("vd_updated"), link=source.name, gone=gone)
+        return node
+    graph.add_node(source.name, kind="day", title=source.name, date=properties.get("vd_date"), link=source.name)
+    return source.name
+
+
+def _add_entries(graph: "Graph[str]", source: Source, properties: dict[str, str]) -> Iterator[tuple[str, range]]:
+    start = 0
+    for at, line in enumerate(source.lines) if "vd_note" not in properties else ():
+        if line.startswith("## "):
+            start = at
+        elif found := BLOCK_ID.match(line):
+            forgotten = any(each.startswith("> [!missing]") for each in source.lines[start:at])
+            title = "forgotten on request" if forgotten else plain(source.lines[start][3:].replace("\\", ""))
+            graph.add_node(
+                found[1],
+                kind="gap" if forgotten else "entry",
+                title=title,
+                date=properties.get("vd_date"),
+                link=f"{source.name}#^{found[1]}",
+            )
+            yield found[1], range(start, at)
+
+
+def _target(graph: "Graph[str]", pages: dict[str, str], link: Link) -> str | None:
+    if not link.anchor.startswith("^vd-"):
+        return pages.get(nfc(link.target).rpartition("/")[2].removesuffix(".md").lower())
+    if link.anchor[1:] not in graph:
+        graph.add_node(
+            link.anchor[1:], kind="gap", title="missing from the log", date=None, link=f"{link.target}#{link.anchor}"
+        )
+    return link.anchor[1:]
+
+
+def _add_link(graph: "Graph[str]", source: str, target: str, line: str, link: Link, page: str) -> None:
+    kinds = graph.nodes[source]["kind"], graph.nodes[target]["kind"]
+    pair = page, graph.nodes[target]["link"].partition("#")[0]
+    labelled = LABELLED.search(line[max(0, link.start - 30) : link.start])
+    ours = status.parse(line.lstrip("> "))
+    if kinds[0] == "day":
+        if kinds[1] == "note":
+            _edge(graph, source, target, NEWS, pair)
+    elif ours and kinds[0] == "note":
+        node = f"{target}@{source}"
+        graph.add_node(
+            node,
+            kind="status",
+            title=f"{ours.marker}: {plain(ours.title.replace(chr(92), ''))}",
+            date=str(ours.day),
+            link=page,
+        )
+        _edge(graph, node, target, SUMMARY, pair)
+        _edge(graph, node, source, PLACE, None)
+    elif kinds[0] == "note" and kinds[1] != "note" and not status.BEFORE.match(line):
+        # A line of the note's history, which is the other end of a link in the entry.
+        told = re.search(r"\]\] (superseded by|merged into|about) this note", line)
+        _edge(graph, target, source, told[1] if told else "from", pair)
+    elif source != target:
+        is_title = line.startswith(("> [!quote]", "> > [!note]", "> **In "))
+        quoted = (kinds[0] == "entry" and line.startswith(">")) or (
+            kinds[0] == "note" and labelled and labelled[1] == "about"
+        )
+        relation = "from" if is_title else labelled[1].lower() if labelled and not quoted else MENTION
+        _edge(graph, source, target, "happened before" if status.BEFORE.match(line) else relation, pair)
+
+
+def _edge(graph: "Graph[str]", source: str, target: str, relation: str, pages: tuple[str, str] | None) -> None:
+    graph.add_edge(source, target, key=relation)
+    graph.edges[source, target, relation].setdefault("pages", set()).update([pages] if pages else [])

@@ -1,0 +1,76 @@
+"""The timeline of a project or a note, and memory as it stood on a past day. All of it comes from the record."""
+
+from collections.abc import Iterator
+from datetime import date
+from typing import NamedTuple
+
+from vaultdream.errors import VaultdreamError
+from vaultdream.model import Revision
+from vaultdream.record import Record
+from vaultdream.text import diff
+from vaultdream.text.words import count
+
+
+class Moment(NamedTuple):
+    date: date | None  # None for what was there at the first sync, with nothing to date it.
+    kind: str
+    note: str
+    text: str
+    id: str
+
+
+def timeline(record: Record, note: str | None = None) -> list[Moment]:
+    """Entries stand on the day that they happened, and changes to notes on the day that a cycle saw them."""
+    found = [
+        Moment(
+            entry.day if entry.page[0].isdigit() else None,
+            entry.kind,
+            record.notes[passage.note].path,
+            f"{entry.marker}: {entry.title}",
+            entry.id,
+        )
+        for entry in record.entries.values()
+        for passage in [each for each in entry.passages if note in (None, each.note) and each.note in record.notes][:1]
+    ]
+    return sorted([*found, *_changes(record, note)], key=lambda moment: moment.date or date.min)
+
+
+def as_of(record: Record, day: date) -> dict[str, Revision]:
+    """Each note as the last cycle of that day left it, by id."""
+    first = record.cycles[0].time.astimezone().date()
+    if day < first:
+        raise VaultdreamError(
+            f"{day} is before the first record, which is of {first}. "
+            f"`vaultdream search --until {day}` lists what is known of that time."
+        )
+    return {
+        revision.note: revision for cycle, revision, _ in record.revisions() if cycle.time.astimezone().date() <= day
+    }
+
+
+def _changes(record: Record, note: str | None) -> Iterator[Moment]:
+    last: dict[str, Revision] = {}
+    for cycle, revision, own in record.revisions():
+        old, day = last.get(revision.note), cycle.time.astimezone().date()
+        last[revision.note] = revision
+        # In a project's timeline, what a cycle did is one line, below.
+        if revision.note == note or (note is None and not own and cycle.number > 1):
+            yield Moment(day, "note", revision.path, _what(old, revision) + f" by {cycle.kind}" * own, cycle.id)
+    for cycle in record.cycles if note is None else ():
+        if cycle.changed or cycle.number == 1:
+            what = [f"first sight of {count(len(cycle.seen), 'note')}"] * (cycle.number == 1) + [
+                f"changed {count(len(cycle.changed), 'note')}"
+            ] * bool(cycle.changed)
+            yield Moment(cycle.time.astimezone().date(), "cycle", "", f"{cycle.kind}: {', '.join(what)}", cycle.id)
+
+
+def _what(old: Revision | None, new: Revision) -> str:
+    if new.lines is None:
+        return "made private" if new.private else "deleted"
+    if not old or old.lines is None:
+        return f"appeared, with {count(len(new.lines), 'line')}"
+    hunks = diff.hunks(old.lines, new.lines)
+    size = (
+        f"+{sum(each.new_end - each.new_start for each in hunks)} −{sum(each.end - each.start for each in hunks)} lines"
+    )
+    return f"renamed from {old.path}" if old.path != new.path else f"edited ({size})"

@@ -1,0 +1,161 @@
+"""Search entries and notes. A query is words, never syntax, so any text is a valid one."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+from urllib.parse import quote
+
+from vaultdream.model import File
+from vaultdream.record import Record
+from vaultdream.storage.search_index import Document, Filters, SearchIndex
+from vaultdream.text import languages
+from vaultdream.text.comparing import stem
+from vaultdream.text.note import Note
+from vaultdream.text.words import CJK, WORD, digest, flat, nfc, plain, words
+from vaultdream.vault.folder import Vault
+
+EXCERPT = 200
+MAX_TERMS = 40
+UNSPACED = re.compile(f"[{CJK}]")
+TERM = re.compile(rf"[{CJK}]++|[^\W_{CJK}]++(?:[-_./:][^\W_{CJK}]++)*+")
+SUPERSEDING = ("superseded by", "merged into")
+
+
+class Hit(NamedTuple):
+    project: str
+    document: Document
+    link: str
+    score: float
+    excerpt: list[tuple[str, bool]]  # Pieces of the text, and whether each is a match.
+
+
+def documents(vault: Vault, record: Record) -> dict[str, tuple[Document, str, str]]:
+    return {
+        digest(*map(str, each)): (each, _spaced(each.title), _spaced(each.text)) for each in _documents(vault, record)
+    }
+
+
+def search(index: SearchIndex, project: str, vault_name: str, query: str, filters: Filters) -> list[Hit]:
+    """With no words, the period in order."""
+    terms = terms_of(query)
+    if terms:
+        scored = {
+            document: _score(scores, terms)
+            for document, scores in index.matching([*terms, *_fallbacks(terms)], filters).items()
+        }
+    else:
+        scored = dict.fromkeys(() if query.strip() else index.period(filters), 0.0)
+    best: dict[str, Document] = {}
+    for document in sorted(scored, key=lambda document: -scored[document]):
+        best.setdefault(document.id, document)
+    address = f"obsidian://open?vault={quote(vault_name, safe='')}&file="
+    return [
+        Hit(project, each, address + quote(each.path, safe=""), scored[each], _excerpt(each.text, terms))
+        for each in best.values()
+    ]
+
+
+def terms_of(query: str) -> list[str]:
+    """Phrases to look for: `ADR-0042` and `out.csv` stay whole, and a long run of Chinese goes by pairs."""
+    found: list[str] = []
+    for term in TERM.findall(nfc(query).lower()):
+        letters = words(term)
+        long_run = UNSPACED.match(term) and len(letters) > 2
+        found += [" ".join(pair) for pair in pairwise(letters)] if long_run else [" ".join(letters)]
+    empty = {
+        " ".join(phrase)
+        for kind in ("common", "small", "asking")
+        for phrase in languages.phrases(kind, languages.ENGLISH)
+    }
+    return list(dict.fromkeys([term for term in found if term not in empty] or found))[:MAX_TERMS]
+
+
+def _fallbacks(terms: Sequence[str]) -> list[str]:
+    """The start of a long word finds its relatives, which a stemmer misses: "cancellation" and "cancelled"."""
+    return [
+        f"{term[: max(5, len(stem(term)) - 3)]}*"
+        for term in terms
+        if len(term) > 5 and term.isalpha() and len(terms) > 1
+    ]
+
+
+def _score(scores: dict[str, float], terms: Sequence[str]) -> float:
+    """Having more of the words counts for more than having one of them often."""
+    each = [
+        max(scores.get(term, 0), *(0.6 * scores.get(start, 0) for start in _fallbacks([term, ""])), 0) for term in terms
+    ]
+    return sum(each) * (0.5 + sum(score > 0 for score in each) / len(terms))
+
+
+def _documents(vault: Vault, record: Record) -> Iterator[Document]:
+    for entry in record.entries.values():
+        if record.state(entry.id) != "forgotten":
+            places = vault.entries.get(entry.id)
+            path = (
+                f"{vault.shown(places[0][0].path).removesuffix('.md')}#^{entry.id}"
+                if places
+                else vault.names.entry(entry)
+            )
+            text = "\n".join(line for passage in entry.passages for line in passage.lines)
+            later = [
+                f"{each.text} ({record.notes[each.target].path})"
+                for each in entry.relations
+                if each.label in SUPERSEDING and each.target in record.notes
+            ]
+            later += [flat(each.replaced_by)[:EXCERPT] for each in entry.passages[:1] if each.replaced_by]
+            successor = "" if record.state(entry.id) == "returned" else "".join(later[:1])
+            yield Document(
+                entry.id,
+                "entry",
+                1,
+                None,
+                str(entry.day) if entry.page[0].isdigit() else None,
+                entry.title,
+                text,
+                path,
+                successor,
+            )
+    for path, revision in record.present.items():
+        note, page = Note(File(path, revision.lines or ())), vault.pages.get(f"topic/{revision.note}")
+        place = vault.shown(page.path).removesuffix(".md") if page else revision.topic
+        # By section, so that a long note does not match by having everything somewhere.
+        starts = [note.root.start, *(each.start for each in note.top.sections), len(note.lines)]
+        for start, end in pairwise(starts):
+            lines = [line for line in note.lines[start:end] if "#^vd-" not in line]
+            text = "\n".join([note.description, *lines] if start == starts[0] else lines).strip()
+            day = max(revision.written[start:end], default=None)
+            if text:
+                yield Document(
+                    path, "note", 1, None, str(day.day) if day and not day.vague else None, note.title, text, place, ""
+                )
+
+
+def _spaced(text: str) -> str:
+    """SQLite takes a whole sentence of Chinese for one word."""
+    return UNSPACED.sub(r" \g<0> ", nfc(text))
+
+
+def _folded(word: str) -> str:
+    return stem(
+        "".join(letter for letter in unicodedata.normalize("NFD", word.lower()) if not unicodedata.combining(letter))
+    )
+
+
+def _excerpt(text: str, terms: Sequence[str]) -> list[tuple[str, bool]]:
+    line = plain(flat(text[:50_000].split("\n")))
+    wanted = {_folded(word) for term in terms for word in term.split()}
+    matches = [match for match in WORD.finditer(line) if _folded(match[0]) in wanted][:200]
+
+    def variety(first: re.Match[str]) -> int:
+        return len({_folded(each[0]) for each in matches if 0 <= each.start() - first.start() < EXCERPT - 40})
+
+    start = max(0, max(matches, key=variety).start() - 40) if matches else 0
+    start = line.rfind(" ", max(0, start - 20), start) + 1 or start if start else 0
+    pieces, at, end = [("…" * bool(start), False)], start, start + EXCERPT
+    for match in matches:
+        if start <= match.start() and match.end() <= end:
+            pieces += [(line[at : match.start()], False), (match[0], True)]
+            at = match.end()
+    return [*pieces, (line[at:end] + "…" * (len(line) > end), False)]

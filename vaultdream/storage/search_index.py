@@ -1,0 +1,121 @@
+"""The full-text index of one project, in SQLite. It is a cache: if it is damaged, it is thrown away."""
+
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from vaultdream.model import FORMAT
+from vaultdream.storage import disk
+
+SCHEMA = f"""
+    CREATE TABLE IF NOT EXISTS meta (stamp TEXT);
+    CREATE TABLE IF NOT EXISTS documents (
+        rowid INTEGER PRIMARY KEY, key TEXT UNIQUE, id TEXT, kind TEXT, tier INTEGER, importance INTEGER, date TEXT,
+        title TEXT, text TEXT, path TEXT, successor TEXT
+    );
+    CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(title, text, tokenize = 'porter unicode61 remove_diacritics 2');
+    PRAGMA user_version = {FORMAT};
+"""
+
+
+class Document(NamedTuple):
+    id: str
+    kind: str
+    tier: int
+    importance: int | None
+    date: str | None
+    title: str
+    text: str
+    path: str  # In the vault, with its block id.
+    successor: str
+
+
+class Filters(NamedTuple):
+    since: str | None = None
+    until: str | None = None
+    tier: int | None = None
+    importance: int | None = None
+
+
+COLUMNS = ", ".join(f"d.{name}" for name in Document._fields)
+FILTERS = """(:since IS NULL OR d.date >= :since) AND (:until IS NULL OR d.date <= :until)
+    AND (:tier IS NULL OR d.tier = :tier) AND (:importance IS NULL OR d.importance >= :importance)"""
+
+
+class SearchIndex:
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / "search.db"
+
+    def stamp(self) -> str | None:
+        """What the index was last brought up to, or None if there is no usable one."""
+        if not self.path.exists():
+            return None
+        try:
+            with self._open() as db:
+                usable = db.execute("PRAGMA user_version").fetchone()[0] == FORMAT
+                return next((row[0] for row in db.execute("SELECT stamp FROM meta")), None) if usable else None
+        except sqlite3.DatabaseError:
+            return None
+
+    def update(self, stamp: str, documents: Mapping[str, tuple[Document, str, str]]) -> None:
+        """Each document, with its title and text as they are to be indexed, by a key that changes when it does."""
+        try:
+            self._update(stamp, documents)
+        except sqlite3.DatabaseError:
+            self.remove()
+            self._update(stamp, documents)
+
+    def remove(self) -> None:
+        for path in self.path.parent.glob(f"{self.path.name}*"):
+            path.unlink(missing_ok=True)
+
+    def matching(self, terms: Sequence[str], filters: Filters) -> dict[Document, dict[str, float]]:
+        """For each document that has any of the phrases, how well it matches each."""
+        query = (
+            f"SELECT {COLUMNS}, -bm25(words, 2.0, 1.0) FROM words JOIN documents d ON d.rowid = words.rowid WHERE "
+            f"words MATCH :term AND {FILTERS}"
+        )
+        found: dict[Document, dict[str, float]] = {}
+        with self._open() as db:
+            for term in terms:
+                phrase = '"{}"'.format(term.removesuffix("*").replace('"', '""')) + "*" * term.endswith("*")
+                for *row, score in db.execute(query, {"term": phrase, **filters._asdict()}):
+                    found.setdefault(Document(*row), {})[term] = score
+        return found
+
+    def period(self, filters: Filters) -> list[Document]:
+        with self._open() as db:
+            rows = db.execute(
+                f"SELECT {COLUMNS} FROM documents d WHERE d.date IS NOT NULL AND {FILTERS} ORDER BY d.date, d.rowid",
+                filters._asdict(),
+            )
+            return [Document(*row) for row in rows]
+
+    def _update(self, stamp: str, documents: Mapping[str, tuple[Document, str, str]]) -> None:
+        disk.make_private_folder(self.path.parent)
+        with self._open() as db:
+            db.executescript(SCHEMA)
+            with db:
+                db.execute("BEGIN IMMEDIATE")
+                known = dict(db.execute("SELECT key, rowid FROM documents"))
+                for table in ("documents", "words"):
+                    db.executemany(
+                        f"DELETE FROM {table} WHERE rowid = ?",
+                        [(row,) for key, row in known.items() if key not in documents],
+                    )
+                for key, (document, title, text) in documents.items():
+                    if key not in known:
+                        row = db.execute(
+                            f"INSERT INTO documents VALUES (NULL{', ?' * (len(document) + 1)})", (key, *document)
+                        ).lastrowid
+                        db.execute("INSERT INTO words (rowid, title, text) VALUES (?, ?, ?)", (row, title, text))
+                db.execute("DELETE FROM meta")
+                db.execute("INSERT INTO meta VALUES (?)", (stamp,))
+
+    @contextmanager
+    def _open(self) -> Iterator[sqlite3.Connection]:
+        with closing(sqlite3.connect(self.path, timeout=30)) as db:
+            db.execute("PRAGMA synchronous = OFF")
+            yield db
