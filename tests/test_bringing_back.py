@@ -57,6 +57,26 @@ def test_returned_text_stays_even_after_a_small_edit_until_redo(space):
     assert space.sync("--redo")["changed"] == ["cron.md"]
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        note(
+            "Moved to the new login in PR #77. All 98 tests passed.\n\n"
+            "The console is on the second server, behind the office VPN.\n",
+            description="Login move — COMPLETED 2026-05-20",
+        ).encode(),
+        CRON.replace(" — ", " - ").replace("Nightly", "Café").encode("cp1252"),
+    ],
+    ids=["mostly kept", "last accent pruned"],
+)
+def test_undo_is_exact_and_sticks(space, body):
+    assert space.with_cron().write({"cron.md": body}).sync()["changed"] and not space.sync()["cycle"]
+
+    space.run("undo")
+
+    assert not space.sync()["changed"] and (space.memory / "cron.md").read_bytes() == body
+
+
 def test_undo_leaves_secrets_where_they_are(space):
     body = f"DB_PASSWORD=tr0ub4dor-and-3\n\n{CRON}\n## Access\n<private>\nthe key is under the pot\n</private>\n"
     space.with_cron().write({"cron.md": body}).sync()

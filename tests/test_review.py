@@ -157,6 +157,7 @@ def van(space):
     ("old", "new"),
     [
         ("is blue", "is green"),
+        ("in March", "in < March"),
         ("- Service is in March.\n", ""),
         ("- Tyres are new.\n", "- Tyres are new.\n- The spare is flat.\n"),
         ("- Tyres are new.\n", "- Tyres are new.\n\n## Keys\n\nOn the hook.\n"),
@@ -209,8 +210,10 @@ def test_a_formatter_changes_nothing(van):
 
 def test_a_redaction_mark_never_reaches_memory(van):
     van.edit_page("van", "on the card", "in the glove box")
+    van.edit_page("van", "March", "April")
 
-    assert sorted(kinds(van.sync())) == ["edited-page", "edited-secret"] and van.read("van.md") == VAN
+    assert sorted(kinds(van.sync())) == ["edited-page", "edited-secret"]
+    assert van.read("van.md") == VAN.replace("March", "April") and "glove box" in van.page("van").read_text()
 
 
 def test_deleting_a_page_deletes_no_memory(van):

@@ -36,6 +36,13 @@ SECRETS = [
     ("The password is marigold.", "marigold"),
     ("The staging password for the admin user is Marigold-77, changed monthly.", "Marigold"),
     ("Das Passwort lautet Ringelblume7", "Ringelblume"),
+    ("The password is\n  Marigold7 on the replica.", "Marigold"),
+    ("The password was changed to Marigold7 last week.", "Marigold"),
+    ("postgres://shop:fern@ho/me7@db/shop", "me7"),
+    ("SESSION_SECRET=$Marigold7!", "Marigold"),
+    ("mysql -u root -pMarigold7 shop", "Marigold"),
+    ("| user | password |\n|---|---|\n| qa | Marigold7 |", "Marigold"),
+    ("Log in as admin / Marigold7!", "Marigold"),
     ("mysql --password=marigold shop", "marigold"),
 ]
 HARMLESS = [

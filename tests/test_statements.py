@@ -48,6 +48,15 @@ def test_the_same_words_can_be_two_facts(body):
     assert after(body) == body
 
 
+def test_a_rule_about_it_is_another_rule_in_another_note():
+    assert not planned(
+        {
+            "MEMORY.md": "See a.md and b.md.",
+            **{name: f"# {name}\n\n- Never restart it during opening hours.\n" for name in ("a.md", "b.md")},
+        }
+    )[0].files
+
+
 def test_a_pointer_does_not_take_the_place_of_its_note():
     assert not planned(
         {
@@ -83,6 +92,13 @@ def test_the_newer_statement_wins_and_the_older_links_to_it(older, newer):
 @pytest.mark.parametrize(
     ("older", "newer"),
     [
+        ("TODO: remove the workaround for #90.", "#90 fixed upstream."),
+        ("Issue #18 open: the import is slow and drops a row.", "Issue #18: fixed the slowness."),
+        ("Known bad version: 2.4.1", "Known bad version: 2.6.0"),
+        ("The C++ client is pinned to 1.4.", "The C# client is pinned to 1.9."),
+        ("Tests need Redis or Postgres running.", "Tests need Redis and Postgres running."),
+        ("Use `push -f` on feature branches.", "Use `push -F` on feature branches."),
+        ("[ ] Next: count the pots.", "Next: order compost."),
         ("API uses Redis", "Redis uses port 6380"),
         ("staging port: 8001", "production port: 8002"),
         ("Copy orders from the shop to the ledger.", "Copy orders from the ledger to the shop."),
@@ -209,6 +225,7 @@ def test_a_relative_date_gains_its_day(anchored):
         'The page said "2 days ago" instead.',
         "The job always loads yesterday's orders.",
         "Carts expire in 30 days.",
+        "Tokens issued 2 days ago are rejected.",
         "Logs went to logs/today/app.log.",
         "We water every Monday.",
         "It could break tomorrow.",

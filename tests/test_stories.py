@@ -43,6 +43,8 @@ def test_the_status_line_has_the_writers_marker_the_day_and_the_title(heading, l
         "Export with a fixed seed",
         "Complete rewrite needed",
         "Definition of done",
+        "Export — done on staging",
+        "Export — FIXED 2026-03-02\n**Update 2026-04-01:** regressed, reopened.\n",
         "Export — FIXED, follow-up pending",
         "Export — FIXED 2026-06-20",
         "Export — ERLEDIGT, außer auf ARM",
@@ -60,6 +62,11 @@ def test_this_is_not_finished(heading):
         "Never export during the backup.",
         "Still true: logs are in local time.",
         "Ids are 1-based.",
+        "Amounts go in as integer cents, everywhere.",
+        "The certificate expires 2027-06-01.",
+        "Haven't confirmed it in production.",
+        "Left the old writer behind a flag; rip it out in October.",
+        "Skipped one table, so those rows have no owner.",
         "TODO: the same for imports.",
         "The retry for imports is not yet written.",
         "Raising the timeout did not help.",
@@ -277,7 +284,9 @@ def test_nothing_leaves(path, body, settings):
 
 
 def test_a_story_that_comes_again_stays_and_is_linked_to_the_earlier_one(space):
-    space.with_cron().write({"cron.md": story("Quarter close is slow", "2026-01-03")}).sync()
+    space.with_cron().write(
+        {"cron.md": "# Cron\n\nJobs run hourly.\n\n" + story("Quarter close is slow", "2026-01-03")}
+    ).sync()
     (first,) = space.entry_ids()
 
     space.write({"cron.md": space.read("cron.md") + "\n" + story("Quarter close is slow", "2026-04-02")}).sync()

@@ -62,7 +62,7 @@ def planned(notes, passes=None, verdicts=Verdicts(), **settings):
 
 def after(body, path="n.md", **options):
     """One note after a plan, with short status lines."""
-    return short(planned({"MEMORY.md": f"- [Notes]({path}) — working notes\n", path: body}, **options)[1].get(path, ""))
+    return short(planned({"MEMORY.md": f"The notes are all kept in {path}.\n", path: body}, **options)[1].get(path, ""))
 
 
 def tree(root):

@@ -12,6 +12,7 @@ from vaultdream.passes.memory import Memory, Step, proposal_id
 from vaultdream.text import budget, forms
 from vaultdream.text.note import Note
 from vaultdream.text.splice import splice
+from vaultdream.text.words import flat
 
 MAX_ROUNDS = 12
 
@@ -90,7 +91,7 @@ def _triage(
     for each in found:
         if not isinstance(each, Change):
             rest.append(each)
-        elif not each.edits or memory.record.declined.intersection(each.keys):
+        elif not each.edits or memory.record.declined.intersection(each.keys) or _was_returned(memory, each):
             continue
         elif unfit := _cannot_hold(memory, each):
             rest.append(unfit)
@@ -101,6 +102,20 @@ def _triage(
             for edit in each.edits:
                 claimed[edit.path].update(_claims(edit, inserting=False))
     return accepted, rest
+
+
+def _was_returned(memory: Memory, change: Change) -> bool:
+    """Whether most of what would leave is text that the user brought back."""
+    gone: list[tuple[str, bool]] = []
+    for edit in change.edits if memory.record.returned and change.entries else ():
+        if note := memory.notes.get(edit.path):
+            stays, returned = {flat([line]) for line in edit.lines}, memory.record.returned.get(memory.id(note), set())
+            gone += [
+                (text, text in returned)
+                for line in note.lines[edit.start : edit.end]
+                if (text := flat([line])) not in stays
+            ]
+    return 2 * sum(len(text) for text, is_back in gone if is_back) > sum(len(text) for text, _ in gone)
 
 
 def _id(change: Change) -> str:

@@ -15,6 +15,7 @@ const STYLE = `
   blockquote { margin: 12px 0; padding: 10px 16px; background: #f4f4f6; border-radius: 6px; }
   blockquote.success { background: #e6f6ec; } blockquote.info { background: #e8f0fc; } blockquote.warning { background: #fdf0e0; }
   .callout-title { font-weight: 600; color: #555; } .callout-title p { margin: 0; } .is-collapsed .callout-content { display: none; }
+  svg { display: none; } .callout { margin: 12px 0; padding: 10px 16px; background: #f4f4f6; border-radius: 6px; }
   table { border-collapse: collapse; } td, th { border: 1px solid #ccc; padding: 2px 8px; } li p { margin: 2px 0; }`;
 
 const path = process.argv[2];

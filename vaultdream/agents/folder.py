@@ -60,7 +60,10 @@ def read(root: Path, zone: tzinfo | None, known: Collection[str], exclude: Path,
             except Unreadable as error:
                 folder.skipped[path] = str(error)
             except OSError as error:
-                folder.skipped[path] = f"it cannot be read ({error.strerror}). Check the file and its permissions"
+                is_note = path in known or not isinstance(error, FileNotFoundError)
+                (folder.skipped if is_note else folder.ignored)[path] = (
+                    f"it cannot be read ({error.strerror}). Check the file and its permissions"
+                )
     for path in known:
         if (
             path not in paths

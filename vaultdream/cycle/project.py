@@ -162,6 +162,16 @@ class Project:
                 f"The memory folder {self.memory} is empty, though it had notes at the last sync. Nothing was changed. "
                 "Check that it is mounted, or rebuild it from the vault with `vaultdream restore --all`."
             )
+        for path, old in self.record.present.items():
+            # Once its last accent is pruned, nothing in a Windows-1252 file shows that it is one.
+            file = self.folder.files.get(path)
+            if (
+                file
+                and old.form.encoding == "cp1252"
+                and file.form.encoding == "utf-8"
+                and self.folder.data[path].isascii()
+            ):
+                self.folder.files[path] = replace(file, form=replace(file.form, encoding="cp1252"))
         git, last = self.git, self.record.cycles[-1] if self.record.cycles else None
         if self.repository and git.head:
             files = self.folder.files

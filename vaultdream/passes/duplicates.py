@@ -1,5 +1,6 @@
 """Say each thing once. Exactly one copy stays, whatever the order of the files."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,7 +10,7 @@ from vaultdream.passes import pairing, statements, titles
 from vaultdream.passes.memory import Memory, proposal_id
 from vaultdream.passes.statements import Statement
 from vaultdream.text import comparing, cues, languages
-from vaultdream.text.words import plain
+from vaultdream.text.words import CODE_SPAN, plain
 
 MIN_WORDS = 4
 LIKELY = 0.55
@@ -21,7 +22,7 @@ def exact_repeats(memory: Memory) -> Iterator[Change]:
     copies: dict[str, list[Statement]] = defaultdict(list)
     for statement in statements.of(memory):
         if len(statement.words) >= MIN_WORDS:
-            copies[statement.text.lower().rstrip(".")].append(statement)
+            copies[_comparable(statement.text)].append(statement)
     for group in copies.values():
         kept: list[Statement] = []
         for copy in sorted(group, key=rank) if len(group) > 1 else ():
@@ -90,7 +91,7 @@ def _may_give_way(memory: Memory, copy: Statement, survivor: Statement) -> bool:
         and not cues.in_force(copy.text, copy.note.spoken)
     )
     return (
-        not (outranks or is_event or is_field or is_list or elsewhere)
+        not (outranks or is_event or is_field or is_list or elsewhere or _leans_on_its_note(copy, survivor))
         and "](" not in copy.text
         and "[[" not in copy.text
         and copy.may_leave(memory)
@@ -123,6 +124,20 @@ def _is_likely(copy: Statement, survivor: Statement) -> bool:
     )
 
 
+def _comparable(text: str) -> str:
+    """In code, `-f` and `-F` are two things."""
+    return text.lower().rstrip(".") + "".join(span[0] for span in CODE_SPAN.finditer(text))
+
+
+def _leans_on_its_note(copy: Statement, survivor: Statement) -> bool:
+    """ "Never restart it" is another rule in a note on another service."""
+    titled = copy.note.top.title and survivor.note.top.title and copy.note.top.title != survivor.note.top.title
+    first_clause = cues.read(re.split(r"[,;:]| or ", copy.text)[0], copy.note.spoken)
+    return copy.note is not survivor.note and (
+        first_clause.has("pronoun") or bool(titled and len(copy.said.content) <= 3)
+    )
+
+
 def rank(statement: Statement) -> tuple[bool, bool, bool, int, str, int]:
     """Best first: the copy that the agent is sure to see, then one that is there to stay, then the newest."""
     note = statement.note
@@ -135,7 +150,7 @@ def may_merge(copy: Statement, survivor: Statement) -> bool:
     same_note = copy.note is survivor.note
     if same_note and copy.section is survivor.section:
         return copy.parent is survivor.parent and copy.lead == survivor.lead
-    if copy.note.is_timeless or not (copy.stands_alone and survivor.stands_alone):
+    if copy.note.is_timeless or _leans_on_its_note(copy, survivor) or not (copy.stands_alone and survivor.stands_alone):
         return False
     if cues.in_force(copy.text, copy.note.spoken) == "rule" and len(copy.words) > MIN_WORDS:
         return not (copy.subject and survivor.subject and copy.subject != survivor.subject and same_note)

@@ -12,6 +12,8 @@ from vaultdream.text.note import Note
 from vaultdream.text.words import blank_code, flat, plain, words
 
 MASKS = (secrets.REDACTED, secrets.PRIVATE, secrets.FORGOTTEN)
+IN_PART = "-part"
+SIGN = re.compile(r"[<>=≤≥≠+/%$&]|-(?=\d)")
 ADDED_ESCAPE = re.compile(r"\\(?=[\[<$%&:^#!`])")
 
 
@@ -23,20 +25,19 @@ def carry(memory: Memory, edits: Iterable[PageEdit]) -> Iterator[Change | Notice
         theirs = _as_note(memory, edit) if note and not note.file.read_only else base
         if not note or theirs == base:
             continue
+        asked, theirs = theirs, _without_masked_changes(base, theirs)
         merged = diff.merge(base, theirs, note.shown)
-        if (
-            _masks(theirs) != _masks(base)
-            or _masks(merged) != _masks(note.shown)
-            or not forms.can_hold(note.file.form, merged)
-        ):
+        if _masks(merged) != _masks(note.shown) or not forms.can_hold(note.file.form, merged):
+            theirs, merged = base, note.shown
+        if asked != theirs:
             yield Notice(
                 "edited-secret",
                 note.path,
-                "did not get the edit on its topic page, which touches a line with a ⟨mark⟩ or cannot be saved in "
-                "its encoding. Edit the note itself",
+                "did not get an edit on its topic page that touches a line with a ⟨mark⟩, or that its encoding "
+                "cannot hold. Edit the note itself",
             )
-            continue
-        yield Event("flowed", edit.id)
+        # A page with an edit that has nowhere to go is not written over, but the rest of it flows only once.
+        yield Event("flowed", edit.id + IN_PART * (asked != theirs))
         yield from _conflicts(edit, theirs, note)
         if merged != note.shown:
             yield _change(memory, note, merged)
@@ -76,12 +77,16 @@ def _as_note(memory: Memory, edit: PageEdit) -> Lines:
 
 
 def _words(line: str) -> str:
-    """Blind to case, punctuation, bullets, escapes and link targets. A ticked box is a changed word."""
-    text = flat([line.replace("\\", "")])
+    """Blind to case, punctuation, bullets, escapes and link targets. A ticked box, a sign and code do count."""
+    text = flat([line.replace("\\", "").replace(JOINER, "")])
     return (
         ""
         if text.startswith(("```", "~~~"))
-        else " ".join(["ticked"] * bool(re.match(r"\[[xX]\]", text)) + words(plain(text)))
+        else " ".join(
+            ["ticked"] * bool(re.match(r"\[[xX]\]", text))
+            + [piece for word in plain(text).split() for piece in (*SIGN.findall(word), *words(word))]
+            + re.findall(r"`[^`]++`", text)
+        )
     )
 
 
@@ -110,6 +115,16 @@ def _reworded(source: str, rendered: str, typed: str) -> str:
     """Carry the change word by word, so that what rendering altered in the rest of the line stays out."""
     base, other, live = (tuple(re.findall(r"\s+|\S+", text)) for text in (rendered, typed, source))
     return typed if rendered == source else "".join(diff.merge(base, other, live))
+
+
+def _without_masked_changes(base: Lines, theirs: Lines) -> Lines:
+    result = list(theirs)
+    for hunk in reversed(diff.hunks(base, theirs)):
+        old, new = base[hunk.start : hunk.end], theirs[hunk.new_start : hunk.new_end]
+        if _masks(old + new):
+            line_by_line = [was if _masks((was, now)) else now for was, now in zip(old, new, strict=False)]
+            result[hunk.new_start : hunk.new_end] = line_by_line if len(old) == len(new) else old
+    return tuple(result)
 
 
 def _masks(lines: Lines) -> list[str]:

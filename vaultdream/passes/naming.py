@@ -135,8 +135,15 @@ def banner(note: Note) -> tuple[Block | None, Marker | None]:
 
 
 def title_of_cut(note: Note, block: Block, kept: Lines) -> str:
-    first = _cut(note, block, kept)[0]
-    return titles.tidy(cues.FULL_DATE.sub("", first[:40], count=1) + first[40:])
+    return titles.tidy(_without_opening(plain(_cut(note, block, kept)[0]), note))
+
+
+def _without_opening(sentence: str, note: Note) -> str:
+    """The status line has the marker and the day already."""
+    sentence = re.sub(r"^(?:On |As of )?\(?\d{4}-\d\d-\d\d[):,]*", "", sentence).strip(titles.EDGE)
+    found = cues.marker(sentence[:30], note.spoken)
+    shouted = found and not found.start and sentence[: found.end].isupper()
+    return re.sub(r"^\s*\([^()]{0,80}\)", "", sentence[found.end :]) if found and shouted else sentence
 
 
 def is_told(note: Note, block: Block, kept: Lines) -> bool:
@@ -206,6 +213,8 @@ def title(memory: Memory, note: Note, story: Block, heading: str, marker: Marker
     if description and (own := cues.marker(description, note.spoken)) and not own.start:
         aside, dash, told = description[own.end :].partition(" — ")
         description = told if dash and len(aside) < 30 else description[own.end :]
+    elif description and own:
+        description = description[: own.start] + description[own.end :]
     description = dates.without(description, memory.today)
     body = note.lines[story.body : story.end] if story.kind == "section" else (cues.lead_in(note.text(story))[1],)
     told = (
@@ -214,7 +223,7 @@ def title(memory: Memory, note: Note, story: Block, heading: str, marker: Marker
         or (_first_prose(note, story) if story.level or story is note.top else "")
         or flat(body[:3])
     )
-    told = titles.tidy(sentences(plain(told))[0]) if plain(told) else ""
+    told = titles.tidy(_without_opening(sentences(plain(told))[0], note)) if plain(told) else ""
     number = session_number(bare, note)
     lead = (
         number[0]

@@ -19,7 +19,9 @@ def items(note: Note) -> list[str]:
 def _items(note: Note, parent: Block, listed: bool) -> Iterator[str]:
     for block in parent.children:
         if block.kind == "section":
-            heads_a_list = _says_open(block.title, note, most=4) and not cues.marker(block.title, note.spoken)
+            heads_a_list = (listed or _says_open(block.title, note, most=4)) and not cues.marker(
+                block.title, note.spoken
+            )
             if not heads_a_list and _ends_open(block.title, note):
                 yield shorten(plain(block.title), LENGTH)
             else:
@@ -27,6 +29,8 @@ def _items(note: Note, parent: Block, listed: bool) -> Iterator[str]:
         elif block.kind in ("paragraph", "item") and not status.is_ours(note.lines[block.start]):
             text = note.text(block)
             label, rest = cues.lead_in(text)
+            if cues.read(label, note.spoken).is_just("ledger_label"):
+                continue
             labelled = _says_open(label, note, most=3) and bool(rest)
             done = cues.TICK.search(text[:6]) or text.startswith("~~") or cues.marker(label, note.spoken)
             if (

@@ -94,7 +94,11 @@ def _is_a_day(sentence: str, phrase: Phrase, spoken: frozenset[str]) -> bool:
     if phrase.kind in ("tomorrow", "in_two_days", "next_week", "next_month"):
         return not reading.has("modal") and not phrase.text.endswith("s")
     strict = phrase.kind in ("today", "last_weekday") or phrase.text.endswith(("'s", "’s"))
-    return not reading.has("modal") and (past > 0 and not present if strict else past > 0 or not present)
+    return (
+        not reading.has("modal")
+        and not (present and (strict or phrase.kind.endswith("ago")))
+        and (past > 0 or not (strict or present))
+    )
 
 
 def _day_of_writing(memory: Memory, note: Note, block: Block, sections: tuple[Block, ...], at: int) -> date | None:

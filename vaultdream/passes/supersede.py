@@ -206,4 +206,8 @@ def _next_label(statement: Statement) -> str:
 def _says_more(pointer: Statement) -> bool:
     """A pointer that carries a rule or a dead end is more than a pointer."""
     reading = cues.read(pointer.text, pointer.note.spoken)
-    return reading.has("rule", "dead_end") or bool(cues.SHOUTED_RULE.search(pointer.text))
+    return (
+        reading.has("rule", "dead_end")
+        or bool(cues.OPEN_BOX.match(pointer.text))
+        or bool(cues.SHOUTED_RULE.search(pointer.text))
+    )

@@ -10,7 +10,8 @@ from vaultdream.text.cues import Spoken
 from vaultdream.text.words import CJK, CODE_SPAN, nfc, plain
 
 TOKEN = re.compile(
-    rf"`[^`]++`|[#$€£]?[^\W_{CJK}]++(?:[.:/_,-](?<!\D,)[^\W_{CJK}]++)*+%?|[{CJK}]|[<>=≤≥≠]++|[,;:()—，；：]|\.(?= )"
+    rf"`[^`]++`|[#$€£]?[^\W_{CJK}]++(?:[.:/_,-](?<!\D,)[^\W_{CJK}]++)*+(?:%|[+#]++(?!\w))?"
+    rf"|[{CJK}]|[<>=≤≥≠]++|[,;:()—，；：]|\.(?= )"
 )
 BREAKS = frozenset(",;:()—，；：.")
 VALUE = re.compile(r"[$€£v]?\d[\d.,:]*+\w{0,3}%?$")
@@ -98,7 +99,17 @@ def says_all_of(newer: Said, older: Said) -> bool:
 
 
 def is_swapped(one: Said, other: Said) -> bool:
-    """As in "from the lake to the warehouse" and its reverse: two parts change places around the same words."""
+    """As in "from the lake to the warehouse" and its reverse: two parts change places, or "and" and "or" do."""
+    joined = [
+        {
+            tuple(token.text for token in each.tokens[at - 1 : at + 2])
+            for at, token in enumerate(each.tokens)
+            if at and token.text in ("and", "or")
+        }
+        for each in (one, other)
+    ]
+    if any((left, "or" if word == "and" else "and", *right) in joined[1] for left, word, *right in joined[0]):
+        return True
     a, b = (
         [token.text for token in each.tokens if token.text not in ARTICLES and token.kind != "change"]
         for each in (one, other)
@@ -190,7 +201,12 @@ def is_done_now(newer: Said, older: Said) -> bool:
         return False
     tickets = [{text for text in each.facts if re.match(r"#\d|[a-z]{2,10}-\d+$", text)} for each in (older, newer)]
     if tickets[0] or tickets[1]:
-        return len(tickets[0]) == 1 and tickets[0] == tickets[1]
+        # The ticket has to be the subject of both, and the older to be about one thing.
+        leads = all(tickets[0] & set(each.content[:2]) for each in (older, newer))
+        in_part = "and" in old.words or any(
+            hit.kind == "done" and new.words[hit.end : hit.end + 1] in (("the",), ("a",), ("one",)) for hit in new.hits
+        )
+        return len(tickets[0]) == 1 and tickets[0] == tickets[1] and leads and not in_part
     skipped = {
         stem(word)
         for kind in ("state_open", "open", "done")
@@ -265,7 +281,7 @@ def _states(statement: Said) -> bool:
 def _is_a_value(statement: Said, value: Token) -> bool:
     at = statement.tokens.index(value)
     before = [token for token in statement.tokens[:at] if token.text not in ARTICLES]
-    if len(before) < 2 and value.clause == 0:
+    if (len(before) < 2 and value.clause == 0) or cues.read(statement.text, statement.spoken).has("collects"):
         return False
     after_colon = value.clause != before[-1].clause if before else False
     names = {stem(word) for (word,) in languages.phrases("names_a_thing", statement.spoken)}

@@ -40,6 +40,7 @@ TYPICAL_WORDS = 30  # A longer sentence needs more verbs to say as much.
 class Reading(NamedTuple):
     words: tuple[str, ...]
     hits: tuple[Hit, ...]
+    pasts: frozenset[int]  # Where an irregular past tense starts.
 
     def has(self, *kinds: str) -> bool:
         return any(hit.kind in kinds for hit in self.hits)
@@ -63,7 +64,8 @@ def read(text: str, spoken: Spoken) -> Reading:
     """Code, paths and identifiers hold no cues: `never_retry` is a name, not a rule."""
     prose = LINK_TARGET.sub(r"\1", CODE_SPAN.sub(" x ", text))
     found = tuple(words(ADJECTIVE.sub("x", PATH.sub(" x ", prose))))
-    return Reading(found, tuple(languages.hits(found, spoken)))
+    hits = tuple(languages.hits(found, spoken))
+    return Reading(found, hits, frozenset(hit.start for hit in hits if hit.kind == "past" and hit.end - hit.start < 3))
 
 
 def lead_in(text: str) -> tuple[str, str]:
@@ -87,8 +89,12 @@ def in_force(text: str, spoken: Spoken, plainly: bool = False) -> str:
     weak = next((WEAK[hit.kind] for hit in reading.hits if hit.kind in WEAK), "")
     if weak and (storyness(text, spoken) < PLAINLY_PAST or _verbs(reading, spoken)[1]):
         return weak
-    rest = read(lead_in(text)[1], spoken)
-    return "rule" if rest.starts("order") and not _verbs(rest, spoken)[0] and len(rest.words) > 2 else ""
+    clauses = (read(clause, spoken) for clause in lead_in(text)[1].split("; "))
+    if any(each.starts("order") and not _verbs(each, spoken)[0] and len(each.words) > 2 for each in clauses):
+        return "rule"
+    # "We skipped it, so those rows have no id": the story ended, and its consequence did not.
+    consequence = read(text.partition(", so ")[2], spoken)
+    return "rule" if _verbs(consequence, spoken) == (0, 1) and "now" not in consequence.words else ""
 
 
 def is_live_label(label: str, spoken: Spoken) -> bool:
@@ -121,7 +127,7 @@ def storyness(text: str, spoken: Spoken) -> float:
         + 1.5 * bool(TEST_COUNT.search(text) or (VERDICT.search(text) and re.search(r"\d", text)))
         + 1.0 * bool(PULL_REQUEST.search(text))
         + 1.0 * bool(TICK.search(text))
-        + 0.5 * bool(FULL_DATE.search(text))
+        + 0.5 * bool(FULL_DATE.search(text) and not present)
         + 0.5 * (len(MEASURED.findall(text)) > 1)
         - 0.75 * min(present, 2)
         - 0.5 * reading.has("general")
@@ -205,6 +211,7 @@ def _only_describes(reading: Reading, hit: Hit, spoken: Spoken) -> bool:
     )
 
 
+@lru_cache(maxsize=64)
 def _verbs(reading: Reading, spoken: Spoken) -> tuple[int, int]:
     """How many verbs are in the past and in the present. "Is stored" is present."""
     found = reading.words
@@ -225,4 +232,4 @@ def _is_past(reading: Reading, at: int, spoken: Spoken) -> bool:
         and not word.endswith("eed")
         and not word.startswith("un")
     )
-    return regular or Hit("past", at, at + 1) in reading.hits or Hit("past", at, at + 2) in reading.hits
+    return regular or at in reading.pasts

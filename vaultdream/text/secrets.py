@@ -28,15 +28,18 @@ SECRET_NAME = (
     r"(?:pass(?:word|wd|phrase)|secret|token|(?:api|access|secret|private|account|signing)[ _-]?key|[_-]pass|pwd)"
 )
 PASSWORD = r"(?:pass(?:word|phrase|code)|passwort|kennwort|contraseña|senha|mot de passe|wachtwoord|пароль)"
+GAP = r"(?: {1,3}+(?:\r?\n[ \t>]*+)?|\r?\n[ \t>]*+)"  # A sentence may be wrapped anywhere.
 VALUE = r"""(?P<value>"[^"\n]{1,200}+"|'[^'\n]{1,200}+'|`[^`\n]{1,200}+`|[^\s`"']{1,500}+)"""
 
 # Here the place alone says that the value is a secret.
 BY_PLACE = [
-    re.compile(r"://[^\s/:@]{0,200}+:(?P<value>[^\s/]{1,200})@"),
+    re.compile(r"://[^\s/:@]{0,200}+:(?!\d++/)(?P<value>[^\s`\"]{1,200})@"),
     re.compile(r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<value>[\w/-]++)"),
     re.compile(r"(?i)\b(?:authorization\W{1,4}(?:bearer|basic|token)|bearer) +(?P<value>[\w.+/=~-]{16,}+)"),
     re.compile(rf"(?:PASSWORD|PASSWD|SECRET|TOKEN|_PASS|_PWD|(?:API|SECRET|ACCESS|PRIVATE)_?KEY)(?:_BASE)?={VALUE}"),
     re.compile(rf"(?:--password[= ]|sshpass -p ?|[;?&](?i:password|pwd)=){VALUE}"),
+    re.compile(r"\bmysql\w*+[^\n]{0,200}? -p(?P<value>[^\s`]{3,}+)"),
+    re.compile(r"(?i)\b(?:log|sign) ?in(?: as| with|:) `?[\w.@-]{1,80}+`? / `?(?P<value>[^\s`]{4,}+)"),
     re.compile(r"\bcurl\b[^\n]{0,200}? (?:-u|--user) ['\"]?[^\s:]{1,100}+:(?P<value>[^\s`'\"]++)"),
 ]
 # Here it may as well be prose or code, so the value has to look the part.
@@ -46,10 +49,11 @@ BY_NAME = re.compile(
 )
 IN_PROSE = re.compile(
     rf"(?i)\b(?P<name>{PASSWORD}|api key|token|secret)(?: (?:for|of|to|on) [^\n.,;]{{1,40}}?)?"
-    rf" (?:(?:is|was|ist|lautet|es|est|é|(?:changed|set|reset) to)(?: now| still)?:? \**|(?=[`\"'])){VALUE}"
+    rf"{GAP}(?:(?:(?:is |was |has been )?(?:changed|set|reset) to|is|was|ist|lautet|es|est|é)"
+    rf"(?: now| still)?:?{GAP}\**|(?=[`\"'])){VALUE}"
 )
 PLACEHOLDER = re.compile(
-    r"(?i)[$<{%\[(⟨~/]|\W*$|x{3,}$|your[_-]|(?:os|process|env|self|settings|config|secrets)\.|https?://"
+    r"(?i)\$(?:[{(]|(?-i:[A-Z_0-9]+|[a-z_]+)\W*$|env:)|[<{%\[(⟨~/]|\W*$|x{3,}$|your[_-]|(?:os|process|env|self|settings|config|secrets)\.|https?://"
     r"|(?:true|false|none|null|nil|str|string|redacted|required|optional|yes|no)\W*$"
 )
 NOT_A_PASSWORD = re.compile(
@@ -62,6 +66,8 @@ KEY_BLOCK = re.compile(
     r"(?:[\s>]++|\\n|[A-Za-z0-9+/=]{16,}+|[A-Za-z0-9+/=]++(?=\s*+-----END)|(?:Proc-Type|DEK-Info|Version|Comment):[^\n]*+)*+"
     r"(?:[^-]{0,8000}+-----END [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----)?"
 )
+TABLE_RULE = re.compile(r"[\s|:-]++")
+SECRET_COLUMN = re.compile(rf"(?i){PASSWORD}|pass|pwd|api key")
 # An unclosed tag hides the rest of the note. A tag in a code span only speaks of the tag.
 PRIVATE_SPAN = re.compile(r"(?is)(?:(?<!`)<private>|<private>(?!`)).*?(?:</private>|\Z)")
 
@@ -82,6 +88,7 @@ def redact(lines: Lines, forgotten: Set[str] = frozenset()) -> Lines:
     for pattern in (BY_NAME, IN_PROSE):
         text = pattern.sub(lambda match: _hidden(match, _looks_secret(match)), text)
     shown = lines if text == original else tuple(text.split("\n"))
+    shown = _without_secret_columns(shown) if "|" in text else shown
     return tuple(FORGOTTEN if line_key(line) in forgotten else line for line in shown) if forgotten else shown
 
 
@@ -94,6 +101,26 @@ def holds_credentials(label: str) -> bool:
     """Whether a note's name or description says that it is a store of credentials, not a rule about them."""
     clauses = [" ".join(words(clause)) for clause in re.split(r"[—;:(),]|\. ", label)[:2]]
     return any(SAYS_CREDENTIALS.search(clause) and not ABOUT_CREDENTIALS.search(clause) for clause in clauses)
+
+
+def _without_secret_columns(lines: Lines) -> Lines:
+    result, columns = list(lines), list[int]()
+    for at, line in enumerate(lines):
+        cells = line.split("|")
+        if len(cells) < 3:
+            columns = []
+        elif TABLE_RULE.fullmatch(line) and at:
+            columns = [
+                number
+                for number, cell in enumerate(lines[at - 1].split("|"))
+                if SECRET_COLUMN.fullmatch(cell.strip(" *"))
+            ]
+        elif columns:
+            result[at] = "|".join(
+                f" {REDACTED} " if number in columns and not PLACEHOLDER.match(cell.strip(" `")) else cell
+                for number, cell in enumerate(cells)
+            )
+    return tuple(result)
 
 
 def _blanked(text: str, mark: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from vaultdream.model import PageEdit
+from vaultdream.passes.flow_back import IN_PART
 from vaultdream.record import Record
 from vaultdream.vault import derived
 from vaultdream.vault.folder import Vault
@@ -10,7 +11,7 @@ from vaultdream.vault.linker import Linker
 
 
 def find(vault: Vault, record: Record) -> Iterator[PageEdit]:
-    flowed = {event.id for _, event in record.events("flowed")}
+    flowed = {event.id.removesuffix(IN_PART) for _, event in record.events("flowed")}
     for page in vault.of_kind("topic"):
         if page.text_edit and page.text_edit not in flowed:
             shown = page.properties.get("vd_revision")

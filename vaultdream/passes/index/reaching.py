@@ -54,7 +54,7 @@ def link_orphans(memory: Memory) -> Iterator[Change | Notice]:
     lines, edits = [_pointer(memory, path) for path in direct], []
     new_homes = homes.Homes(memory)
     for folder, paths in groups.items():
-        about = "notes that the index does not list" if folder == "other" else f"the notes in {folder}/"
+        about = "the notes that are not listed here" if folder == "other" else f"the notes in {folder}/"
         home, writes = new_homes.of(
             f"{folder} notes", f"a list of {about}", tuple(_pointer(memory, path) for path in paths)
         )
@@ -110,7 +110,9 @@ def _pointer(memory: Memory, path: str) -> str:
         return homes.pointer_line(path, links.stem(path))
     shown = Note(File(path, note.shown))
     hook = plain(shown.description or _gist(shown))
-    return homes.pointer_line(path, shorten(plain(shown.title), 70), "" if "⟨" in hook else hook)
+    return homes.pointer_line(
+        path, shorten(plain(shown.title), 70), "" if "⟨" in hook or hook == plain(shown.title) else hook
+    )
 
 
 def _gist(note: Note) -> str:

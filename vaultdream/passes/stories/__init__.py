@@ -9,7 +9,7 @@ from vaultdream.passes.memory import Memory, proposal_id
 from vaultdream.passes.stories import closing, sifting, stacks
 from vaultdream.passes.stories.closing import Closed
 from vaultdream.passes.stories.finding import UNMARKED, Finder, Story
-from vaultdream.text import cues, languages, status
+from vaultdream.text import cues, languages, secrets, status
 from vaultdream.text.note import Note
 from vaultdream.text.words import words
 
@@ -31,7 +31,11 @@ def _archive(memory: Memory, note: Note, found: list[Story]) -> Iterator[Change 
     planned: list[tuple[Story, Entry, tuple[Edit, ...]]] = []
     for story in found:
         held = memory.held(note, story.block.start, story.block.end)
-        if held == "secret" and not story.sign.doubt:
+        if (
+            held == "secret"
+            and not story.sign.doubt
+            and secrets.FORGOTTEN not in note.shown[story.block.start : story.block.end]
+        ):
             yield Notice(
                 "secret",
                 note.path,
@@ -95,13 +99,8 @@ def _indented(lines: Lines, item: str) -> Lines:
 def _retire_note(memory: Memory, note: Note, story: Story) -> Change | None:
     """A note with no live text left goes, and its pointer becomes the status line."""
     index = memory.index
-    if (
-        story.block is not note.top
-        or story.sifted.lines
-        or note.hidden
-        or not index
-        or memory.held(note, 0, len(note.lines))
-    ):
+    is_all = not note.is_index and (story.block is note.top or note.root.children == (story.block,))
+    if not is_all or story.sifted.lines or note.hidden or not index or memory.held(note, 0, len(note.lines)):
         return None
     pointers = list(following.pointers_to(memory, note))
     stuck = any(

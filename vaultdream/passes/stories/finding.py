@@ -21,7 +21,7 @@ from vaultdream.text.words import flat
 
 UNMARKED = "LOGGED"  # Work that only stopped is never called done.
 # A status line has about this many characters of its own, so less than that is left as it is.
-WORTH_A_LINE, WORTH_A_CUT = 100, 130
+WORTH_A_LINE = 100
 RECALLED_WHOLE = 4096  # Bytes. Cutting live prose unasked is worth its risk only in a longer note.
 WORTH_THE_CHURN = 0.12  # A passage that would keep nearly all of its text is left whole.
 # What surrounds a sentence in live prose, and how much more it is given when it is only to be proposed.
@@ -99,7 +99,12 @@ class Finder:
                 if not sign.doubt:
                     return
                 break
-        if block.kind == "section":
+        if block.kind == "section" and not (
+            block.level > 1
+            and not block.sections
+            and self._is_abstract(block)
+            and len(cues.read(heading, note.spoken).words) > 3
+        ):
             shelf = cues.marker(heading, note.spoken) or naming.shelf_marker(heading, note) if is_shelf else None
             for child in block.children:
                 if child.kind == "section" or (
@@ -120,7 +125,7 @@ class Finder:
         banner = frozenset(range(sign.banner.start, sign.banner.end)) if sign.banner else frozenset()
         sifted = Sieve(note, sign.overtaken, self._protected | banner).sift(block, sign.prior)
         is_entry = block.kind == "section" or block.start in self._stack.old or sign.relations
-        if sifted.gain < (WORTH_A_CUT if sign.woven else 20 if is_entry else WORTH_A_LINE):
+        if sifted.gain < (20 if is_entry and not sign.woven else WORTH_A_LINE):
             return None
         if (
             sifted.gain < WORTH_THE_CHURN * len(flat(note.whole(block)).encode())
@@ -161,6 +166,8 @@ class Finder:
             if closed.start == block.start:
                 yield Sign(closed.reason, REPORT, "SUPERSEDED", True, closed.doubt, (closed.relation,))
         marker = cues.marker(heading, spoken)
+        if cues.read(flat(note.whole(block))[:20_000], spoken).has("reopened") and block.start not in self._stack.old:
+            return
         if not marker and (cues.read(heading, spoken).has(*cues.LIVE) or naming.is_qualified(heading, note)):
             return
         if block.start in self._stack.old:

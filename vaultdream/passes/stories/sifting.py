@@ -151,9 +151,17 @@ class Sieve(NamedTuple):
                 )
             ] * len(parts)
         own = [cues.storyness(part, spoken) for part in parts]
+        # A marker alone is no evidence against a sentence, and even a diary can state a fact.
+        facts = [
+            score <= 0 if prior <= FINISHED else prior < LABELLED and _states_a_fact(part, score, spoken)
+            for part, score in zip(parts, own, strict=True)
+        ]
         forced = [bool(cues.in_force(part, spoken, plainly=prior >= LABELLED)) for part in parts]
         mean = sum(own) / max(len(own), 1)
-        stays = [force or prior + 0.6 * score + 0.4 * mean < LEAVES for force, score in zip(forced, own, strict=True)]
+        stays = [
+            force or fact or prior + 0.6 * score + 0.4 * mean < LEAVES
+            for force, fact, score in zip(forced, facts, own, strict=True)
+        ]
         # In live prose, a bold opening states the point that the rest backs up.
         stays[:1] = [
             keep or (prior <= 0 and parts[0].startswith("**") and not cues.HASH.search(parts[0])) for keep in stays[:1]
@@ -200,6 +208,12 @@ def nested(lines: Lines) -> Lines:
     text = textwrap.dedent("\n".join(lines)).split("\n") if lines else []
     gap = [""] * bool(text and not re.match(r"[-*+] |1[.)] ", text[0]))
     return (*gap, *(f"  {line}" if line.strip() else "" for line in text))
+
+
+def _states_a_fact(sentence: str, score: float, spoken: cues.Spoken) -> bool:
+    return (
+        score < 0 and sentence.endswith(".") and not cues.tenses(sentence, spoken)[0] and "now" not in words(sentence)
+    )
 
 
 def _introduces(text: str) -> bool:

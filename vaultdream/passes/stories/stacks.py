@@ -45,7 +45,7 @@ def in_note(memory: Memory, note: Note) -> Stack:
             top = max(member.order for member in members)
             last_next = max((member.order for member in members if _has_next(note, member.block)), default=0)
             for member in members:
-                long_ago = member.by_day and top - member.order >= LONG_AGO
+                long_ago = member.by_day and member.block.level > 0 and top - member.order >= LONG_AGO
                 if not member.prior:
                     stack.old.update({member.block.start: FINISHED} if long_ago else {})
                 elif member.order == top:
