@@ -13,10 +13,12 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from click.testing import CliRunner
 
+from vaultdream import semantic
 from vaultdream.cli import main
 
 DATA = Path(__file__).parent / "search"
@@ -56,9 +58,14 @@ def run(root: Path) -> None:
         place = ["--vault", str(root / "vault"), "--memory", str(root / "memory"), "--project", "bench", "--json"]
         return json.loads(CliRunner().invoke(main, [args[0], *place, *args[1:]], catch_exceptions=False).stdout)
 
+    def search(with_model: bool, question: str) -> list[str]:
+        (root / "state/settings.toml").write_text(f"semantic = {str(with_model).lower()}")
+        return [hit["title"] for hit in vaultdream("search", "--", question)["results"]]
+
     entries, log = vaultdream("sync")["entries"], root / "vault/Agent Memory/bench/Log"
     methods = {
-        "vaultdream search": lambda question: [hit["title"] for hit in vaultdream("search", "--", question)["results"]],
+        **({"vaultdream, with extra": partial(search, True)} if semantic.is_installed() else {}),
+        "vaultdream, by words": partial(search, False),
         "grep, whole question": lambda question: grep([question], log),
         "grep, any long word": lambda question: grep(re.findall(r"\w{5,}", question) or [question], log),
     }

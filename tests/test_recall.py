@@ -12,7 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from workspace import CRON, Workspace, note, story
 
+from vaultdream import semantic
 from vaultdream.cli import main
+from vaultdream.cycle import recalling
 
 NOTES = {
     "MEMORY.md": "See cron.md, misc.md, next.md, new-plan.md and old-plan.md.\n",
@@ -242,3 +244,43 @@ def test_the_exports(synced):
         abs(a["x"] - b["x"]) >= a["width"] or abs(a["y"] - b["y"]) >= a["height"]
         for a, b in combinations(canvas["nodes"], 2)
     )
+
+
+class WordGroups:
+    """Stands in for the embedding model: two texts are near if both are about billing."""
+
+    name = "groups"
+
+    def __init__(self):
+        self.read = []
+
+    def vector(self, text):
+        self.read.append(text)
+        return b"1" if "invoices" in text or "bills" in text else b"0"
+
+    def nearness(self, text, vectors):
+        return [0.8 * (each == b"1" == self.vector(text)) for each in vectors]
+
+
+def test_with_the_extra_a_question_finds_a_story_that_has_none_of_its_words(synced, monkeypatch):
+    assert titles(synced, "unsent bills") == []
+    model = WordGroups()
+    monkeypatch.setattr(semantic, "is_installed", lambda: True)
+    monkeypatch.setattr(recalling, "_embedder", lambda folder, warn: model)
+
+    assert titles(synced, "unsent bills") == ["Cron outage"]
+    assert titles(synced, "unsent bills", "--until", "2026-06-01") == []
+    assert titles(synced, "bills") == []
+    synced.write({"post.md": "# Post\n\nThe bills go by post.\n"}).sync()
+
+    assert titles(synced, "unsent bills") == ["Post", "Cron outage"]
+    assert sum("Nightly invoices" in text for text in model.read) == 1
+
+
+def test_search_goes_by_words_when_its_model_is_missing(synced, monkeypatch):
+    synced.configure('search_model_folder = "nowhere"')
+    monkeypatch.setattr(semantic, "is_installed", lambda: True)
+
+    result = synced.run("search", "invoices stopped")
+
+    assert "Cron outage" in result.stdout and "search_model_folder" in result.stderr

@@ -7,6 +7,7 @@ import pytest
 from workspace import CRON, kinds, note, story
 
 from vaultdream import semantic
+from vaultdream.semantic import entailment
 
 OLD, NEW = "Labels are printed with Inkwell.", "Labels are printed with Stencil."
 CONFLICT = f"## As of 2026-01-01\n\n- {OLD}\n\n## As of 2026-02-01\n\n- {NEW}\n"
@@ -134,7 +135,7 @@ def test_the_models_answers_are_cached_and_a_missing_model_is_no_failure(space, 
     assert kinds(report) == ["model"] and len(report["proposals"]) == 1
 
     asked = []
-    monkeypatch.setattr(semantic, "_load", lambda folder: lambda question: asked.append(question) or 0.5)
+    monkeypatch.setattr(entailment, "_load", lambda folder: lambda question: asked.append(question) or 0.5)
     space.sync()
     space.sync()
 

@@ -29,6 +29,7 @@ class Settings:
     edits_flow_back: bool = True
     semantic: bool = True
     model_folder: str = ""
+    search_model_folder: str = ""
 
 
 @dataclass(frozen=True)

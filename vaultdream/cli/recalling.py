@@ -55,11 +55,11 @@ def search(
     hits: list[Hit] = []
     for target in targets:
         try:
-            hits += recalling.search(Project(target), " ".join(words), filters)
+            hits += recalling.search(Project(target), " ".join(words), filters, _warn)
         except VaultdreamError as error:
             if len(targets) == 1:
                 raise
-            say(("! ", "yellow"), f"{target.project} was not searched. {error}", error=True)
+            _warn(f"{target.project} was not searched. {error}")
     hits = sorted(hits, key=lambda hit: -hit.score if words else hit.document.date or "")[
         : limit or (HITS if words else None)
     ]
@@ -183,6 +183,10 @@ def _node(graph: "Graph[str]", node: str) -> list[Part]:
     if data["kind"] == "gap":
         return [(f"gap: {data['title']}", "red"), (f"  {node}", "dim")]
     return [f"{data['date'] or 'undated'} {data['title']}", (f"  {node}" * (data["kind"] == "entry"), "dim")]
+
+
+def _warn(text: str) -> None:
+    say(("! ", "yellow"), text, error=True)
 
 
 def _hit_json(hit: "Hit") -> dict[str, Any]:

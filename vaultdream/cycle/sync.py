@@ -13,6 +13,7 @@ from vaultdream.errors import Deferred, VaultdreamError
 from vaultdream.model import PASSES, Change, Cycle, Event, Notice, Plan, Question, Verdicts
 from vaultdream.plan import Situation, plan
 from vaultdream.record import Record
+from vaultdream.semantic.entailment import Judge
 from vaultdream.text.words import count
 from vaultdream.vault import page_edits, review
 
@@ -114,7 +115,7 @@ def _answering(project: Project, situation: Situation, make_plan: Callable[[Situ
     """Plan, let the model answer the plan's questions, and plan again."""
     if not (project.settings.semantic and semantic.is_installed()):
         return make_plan(situation)
-    judge, answers = semantic.Judge(project.settings, project.state.folder), dict[Question, float]()
+    judge, answers = Judge(project.settings, project.state.folder), dict[Question, float]()
     while (planned := make_plan(replace(situation, verdicts=situation.verdicts._replace(entails=answers)))).questions:
         project.progress("Comparing statements")
         try:

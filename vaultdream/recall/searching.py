@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 from vaultdream.model import File
 from vaultdream.record import Record
+from vaultdream.semantic.meaning import Embedder
 from vaultdream.storage.search_index import Document, Filters, SearchIndex
 from vaultdream.text import languages
 from vaultdream.text.comparing import stem
@@ -18,6 +19,7 @@ from vaultdream.vault.folder import Vault
 
 EXCERPT = 200
 MAX_TERMS = 40
+RELATED = 0.25  # Below this nearness, a text that has none of the words is no hit.
 UNSPACED = re.compile(f"[{CJK}]")
 TERM = re.compile(rf"[{CJK}]++|[^\W_{CJK}]++(?:[-_./:][^\W_{CJK}]++)*+")
 SUPERSEDING = ("superseded by", "merged into")
@@ -37,7 +39,9 @@ def documents(vault: Vault, record: Record) -> dict[str, tuple[Document, str, st
     }
 
 
-def search(index: SearchIndex, project: str, vault_name: str, query: str, filters: Filters) -> list[Hit]:
+def search(
+    index: SearchIndex, project: str, vault_name: str, query: str, filters: Filters, embedder: Embedder | None
+) -> list[Hit]:
     """With no words, the period in order."""
     terms = terms_of(query)
     if terms:
@@ -47,6 +51,8 @@ def search(index: SearchIndex, project: str, vault_name: str, query: str, filter
         }
     else:
         scored = dict.fromkeys(() if query.strip() else index.period(filters), 0.0)
+    if embedder:
+        scored = _with_meaning(scored, index, query, filters, embedder)
     best: dict[str, Document] = {}
     for document in sorted(scored, key=lambda document: -scored[document]):
         best.setdefault(document.id, document)
@@ -70,6 +76,25 @@ def terms_of(query: str) -> list[str]:
         for phrase in languages.phrases(kind, languages.ENGLISH)
     }
     return list(dict.fromkeys([term for term in found if term not in empty] or found))[:MAX_TERMS]
+
+
+def is_a_question(query: str) -> bool:
+    """One word or name is looked up as it is, and the model knows no script but Latin."""
+    return len(terms_of(query)) > 1 and all(letter < "\u0250" for letter in query if letter.isalpha())
+
+
+def _with_meaning(
+    scored: dict[Document, float], index: SearchIndex, query: str, filters: Filters, embedder: Embedder
+) -> dict[Document, float]:
+    """The words' score is squeezed to the range of nearness, the same way in every project."""
+    vectors = index.vectors(
+        filters, embedder.name, lambda each: embedder.vector(plain(flat([each.title, *each.text[:10_000].split("\n")])))
+    )
+    return {
+        document: near + 0.5 * scored.get(document, 0) / (scored.get(document, 0) + 10)
+        for document, near in zip(vectors, embedder.nearness(query, list(vectors.values())), strict=True)
+        if near >= RELATED or document in scored
+    }
 
 
 def _fallbacks(terms: Sequence[str]) -> list[str]:

@@ -1,7 +1,7 @@
 """The full-text index of one project, in SQLite. It is a cache: if it is damaged, it is thrown away."""
 
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +16,7 @@ SCHEMA = f"""
         title TEXT, text TEXT, path TEXT, successor TEXT
     );
     CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(title, text, tokenize = 'porter unicode61 remove_diacritics 2');
+    CREATE TABLE IF NOT EXISTS vectors (rowid INTEGER PRIMARY KEY, model TEXT, vector BLOB);
     PRAGMA user_version = {FORMAT};
 """
 
@@ -85,6 +86,21 @@ class SearchIndex:
                     found.setdefault(Document(*row), {})[term] = score
         return found
 
+    def vectors(self, filters: Filters, model: str, embed: Callable[[Document], bytes]) -> dict[Document, bytes]:
+        """Each is made when it is first needed, so that a sync never waits for the model."""
+        query = f"""SELECT d.key, v.vector, {COLUMNS} FROM documents d
+            LEFT JOIN vectors v ON v.rowid = d.rowid AND v.model = :model WHERE {FILTERS}"""
+        found = {}
+        with self._open() as db:
+            for key, vector, *row in db.execute(query, {"model": model, **filters._asdict()}).fetchall():
+                found[Document(*row)] = made = vector or embed(Document(*row))
+                if not vector:
+                    with db:
+                        db.execute(
+                            "REPLACE INTO vectors SELECT rowid, ?, ? FROM documents WHERE key = ?", (model, made, key)
+                        )
+        return found
+
     def period(self, filters: Filters) -> list[Document]:
         with self._open() as db:
             rows = db.execute(
@@ -100,7 +116,7 @@ class SearchIndex:
             with db:
                 db.execute("BEGIN IMMEDIATE")
                 known = dict(db.execute("SELECT key, rowid FROM documents"))
-                for table in ("documents", "words"):
+                for table in ("documents", "words", "vectors"):
                     db.executemany(
                         f"DELETE FROM {table} WHERE rowid = ?",
                         [(row,) for key, row in known.items() if key not in documents],
