@@ -271,7 +271,7 @@ def test_with_the_extra_a_question_finds_a_story_that_has_none_of_its_words(sync
     assert titles(synced, "unsent bills") == ["Cron outage"]
     assert titles(synced, "unsent bills", "--until", "2026-06-01") == []
     assert titles(synced, "bills") == []
-    synced.write({"post.md": "# Post\n\nThe bills go by post.\n"}).sync()
+    synced.write({"old-plan.md": "# Post\n\nThe bills go by post.\n", "MEMORY.md": NOTES["MEMORY.md"]}).sync()
 
     assert titles(synced, "unsent bills") == ["Post", "Cron outage"]
     assert sum("Nightly invoices" in text for text in model.read) == 1
