@@ -258,3 +258,14 @@ def test_a_line_keeps_its_own_day_when_the_note_is_stamped_again(space):
         "cron.md"
     )
     space.run("verify")
+
+
+def test_a_discovery_in_an_old_session_stays_and_still_questions_the_dead_end():
+    notes = {f"session-{n}.md": f"# Session {n} (2026-03-0{n})\n\n- Copied the trays by hand.\n" for n in range(1, 5)}
+    notes["session-1.md"] += "\n## Dead ends\n- `fast_copy` on the old disk: crashes at once.\n"
+    notes["session-2.md"] += "- **Key discoveries**:\n  - `fast_copy` works with a small buffer\n"
+
+    plan, result = planned(notes)
+
+    assert "- Copied the trays" not in result["session-2.md"] and "small buffer" in result["session-2.md"]
+    assert ["works with a small buffer" in each.reason for each in plan.proposals.values()] == [True]
