@@ -254,12 +254,12 @@ class WordGroups:
     def __init__(self):
         self.read = []
 
-    def vector(self, text):
+    def vectors(self, text):
         self.read.append(text)
         return b"1" if "invoices" in text or "bills" in text else b"0"
 
     def nearness(self, text, vectors):
-        return [0.8 * (each == b"1" == self.vector(text)) for each in vectors]
+        return [0.8 * (each == b"1" == self.vectors(text)) for each in vectors]
 
 
 def test_with_the_extra_a_question_finds_a_story_that_has_none_of_its_words(synced, monkeypatch):

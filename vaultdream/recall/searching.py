@@ -86,15 +86,19 @@ def is_a_question(query: str) -> bool:
 def _with_meaning(
     scored: dict[Document, float], index: SearchIndex, query: str, filters: Filters, embedder: Embedder
 ) -> dict[Document, float]:
-    """The words' score is squeezed to the range of nearness, the same way in every project."""
-    vectors = index.vectors(
-        filters, embedder.name, lambda each: embedder.vector(plain(flat([each.title, *each.text[:10_000].split("\n")])))
-    )
+    """Meaning leads, and shared words add up to 0.2, on the same scale in every project."""
+    vectors = index.vectors(filters, embedder.name, lambda each: embedder.vectors(_prose(each)))
     return {
-        document: near + 0.5 * scored.get(document, 0) / (scored.get(document, 0) + 10)
+        document: near + 0.2 * scored.get(document, 0) / (scored.get(document, 0) + 10)
         for document, near in zip(vectors, embedder.nearness(query, list(vectors.values())), strict=True)
         if near >= RELATED or document in scored
     }
+
+
+def _prose(document: Document) -> str:
+    """The title once, as a sentence of its own."""
+    lines = [line for line in document.text[:10_000].split("\n") if not (line[:1] == "#" and document.title in line)]
+    return plain(flat([f"{document.title}.", *lines]))
 
 
 def _fallbacks(terms: Sequence[str]) -> list[str]:

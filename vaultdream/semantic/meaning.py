@@ -1,11 +1,13 @@
 """The embedding model, by which search finds "charged twice" in a story that says "duplicate payment"."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from vaultdream.semantic import loading
+from vaultdream.text.words import sentences
 
 MODEL, REVISION = "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"
-MAX_TOKENS = 256
+MAX_TOKENS, MAX_SENTENCES = 256, 12
 
 
 class Embedder:
@@ -14,14 +16,19 @@ class Embedder:
         with loading.explained("search goes by words alone", "search_model_folder"):
             self._tokenizer, self._run = loading.load(loading.Source(MODEL, REVISION, folder))
             self._tokenizer.enable_truncation(MAX_TOKENS)
-            self.vector("Try it once, since a wrong model fails only when it runs.")
+            self._vector("Try it once, since a wrong model fails only when it runs.")
 
-    def vector(self, text: str) -> bytes:
-        mean = self._run(self._tokenizer.encode(text[: 20 * MAX_TOKENS])).mean(axis=0)
-        return bytes((mean / (mean @ mean) ** 0.5).astype("<f4").tobytes())
+    def vectors(self, text: str) -> bytes:
+        """One for the whole text, then one for each sentence: people often remember a single detail."""
+        return b"".join(self._vector(each).tobytes() for each in (text, *sentences(text)[:MAX_SENTENCES]))
 
-    def nearness(self, text: str, vectors: Sequence[bytes]) -> list[float]:
+    def nearness(self, question: str, texts: Sequence[bytes]) -> list[float]:
         import numpy
 
-        own = numpy.frombuffer(self.vector(text), "<f4")
-        return [float(own @ numpy.frombuffer(each, "<f4")) for each in vectors]
+        asked = self._vector(question)
+        near = (numpy.frombuffer(each, "<f4").reshape(-1, len(asked)) @ asked for each in texts)
+        return [float(each[0] + each.max()) / 2 for each in near]
+
+    def _vector(self, text: str) -> Any:
+        mean = self._run(self._tokenizer.encode(text[: 20 * MAX_TOKENS])).mean(axis=0)
+        return (mean / (mean @ mean) ** 0.5).astype("<f4")
