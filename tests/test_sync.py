@@ -245,6 +245,14 @@ def test_an_unwritable_folder_is_an_error(space, monkeypatch):
     assert not space.folder.exists()
 
 
+def test_read_only_notes_are_left_alone_and_the_report_says_why(space):
+    (space.with_cron().memory / "cron.md").chmod(0o444)
+
+    result = space.run("sync")
+
+    assert space.read("cron.md") == CRON and "1 read-only note," in result.stderr
+
+
 def test_usage_errors_exit_2(space):
     assert "no pass called 'tidy'" in space.run("sync", "--include", "tidy", code=2).stderr
     space.run("restore", code=2)

@@ -53,7 +53,7 @@ def summarise(report: "Report", what: str = "") -> None:
     state = (
         "dry run, nothing was written"
         if report.dry_run
-        else what or ("synced" if report.changed else "copied to the vault; memory needed no change")
+        else what or ("synced" if report.changed else "copied to the vault; memory was not changed")
     )
     say((f"{report.project}: ", "bold"), state)
     size = _size(after.bytes) if before.bytes == after.bytes else f"{_size(before.bytes)} → {_size(after.bytes)}"

@@ -17,6 +17,7 @@ from vaultdream.storage import swap
 from vaultdream.storage.search_index import SearchIndex
 from vaultdream.storage.state import Journal, State, Target
 from vaultdream.storage.swap import Swap
+from vaultdream.text.words import count
 from vaultdream.tracking import page_title
 from vaultdream.vault import changes
 from vaultdream.vault.folder import Vault, require_vault
@@ -181,6 +182,9 @@ class Project:
             shelved = self.repository.shelved(git, last.head, last.branch) if last and changed else ()
             git = replace(git, shelved=shelved, commits=self.repository.commits(self.now.tzinfo) if commits else ())
         self.notices += [Notice("skipped", path, f"was left alone: {why}") for path, why in self.folder.ignored.items()]
+        if locked := sum(file.read_only for file in self.folder.files.values()):
+            text = f"has {count(locked, 'read-only note')}, and a sync prunes only what it may write to"
+            self.notices.append(Notice("read-only", str(self.memory), text))
         owed = {
             path: replace(file, read_only=True)
             for path, file in self.folder.files.items()
