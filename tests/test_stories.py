@@ -283,6 +283,17 @@ def test_nothing_leaves(path, body, settings):
     assert after(body, path, **settings) == text(body)
 
 
+@pytest.mark.parametrize(
+    ("description", "title"),
+    [("Mar 1 evening — tide tables", "tide tables"), ("Harbour, Mar 1 — tide tables", "Harbour — tide tables")],
+)
+def test_a_title_keeps_no_scrap_of_its_date(description, title):
+    body = "# Session {0}\n\n- **Date**: 2026-03-0{0}\n- Imported the tables.\n"
+    notes = {f"session-{n}.md": note(body.format(n), description=description) for n in range(1, 5)}
+
+    assert f"Session 1: {title}" in [entry.title for entry in planned(notes)[0].entries]
+
+
 def test_a_story_that_comes_again_stays_and_is_linked_to_the_earlier_one(space):
     space.with_cron().write(
         {"cron.md": "# Cron\n\nJobs run hourly.\n\n" + story("Quarter close is slow", "2026-01-03")}

@@ -215,7 +215,7 @@ def title(memory: Memory, note: Note, story: Block, heading: str, marker: Marker
         description = told if dash and len(aside) < 30 else description[own.end :]
     elif description and own:
         description = description[: own.start] + description[own.end :]
-    description = dates.without(description, memory.today)
+    description = _without_dates(description, memory)
     body = note.lines[story.body : story.end] if story.kind == "section" else (cues.lead_in(note.text(story))[1],)
     told = (
         description
@@ -233,6 +233,14 @@ def title(memory: Memory, note: Note, story: Block, heading: str, marker: Marker
         else ""
     )
     return titles.tidy(f"{lead}: {told}" if lead and told and not told.startswith(lead) else told or bare) or "Untitled"
+
+
+def _without_dates(description: str, memory: Memory) -> str:
+    """In "Mar 27 evening — ...", the one word before the dash belongs to the date."""
+    when, _, told = description.partition(" — ")
+    rest = dates.without(when, memory.today).split()
+    is_only_when = told and len(rest) < 2 and not when.startswith(tuple(rest)) and dates.find(when, memory.today)
+    return dates.without(told if is_only_when else description, memory.today)
 
 
 def session_number(text: str, note: Note) -> tuple[str, int] | None:
