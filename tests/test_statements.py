@@ -173,6 +173,13 @@ def test_a_dead_end_that_a_later_success_disproved_is_proposed_with_both_sides()
     assert ["works with a small buffer" in each.reason for each in plan.proposals.values()] == [True]
 
 
+def test_chinese_that_differs_by_one_character_is_offered_as_a_duplicate():
+    plan, kept = outcome("部署脚本已迁移到新服务器。", "数据库每天凌晨自动备份。", "部署脚本已迁移至新服务器。")
+
+    assert len(kept) == 3
+    assert [each.entries[0].title for each in plan.proposals.values()] == ["部署脚本已迁移到新服务器。"]
+
+
 def test_a_paraphrase_is_a_question_for_the_model_and_else_a_proposal():
     pair = ("Orchids need rain water or their roots burn.", "Orchid roots burn without rain water.")
     assert len(outcome(*pair)[0].proposals) == 1
