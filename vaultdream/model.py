@@ -1,6 +1,6 @@
 """The frozen records that every layer shares."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Literal, NamedTuple
@@ -8,10 +8,19 @@ from typing import Literal, NamedTuple
 FORMAT = 1
 """The version of everything that vaultdream stores."""
 
-PASSES = ("rescue", "edits", "dates", "stories", "duplicates", "supersede", "index")
+PASSES = ("rescue", "edits", "signals", "dates", "stories", "duplicates", "supersede", "promote", "index")
+CAPTURE = ("rescue", "edits")
+"""The passes that prune nothing, and so may run while the agent works."""
 
 Lines = tuple[str, ...]
 """Text as lines without their endings."""
+
+Progress = Callable[[str], None]
+"""Is told what a command is doing."""
+
+
+def silent(doing: str) -> None:
+    """Shows no progress."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +39,30 @@ class Settings:
     semantic: bool = True
     model_folder: str = ""
     search_model_folder: str = ""
+    prune: bool = True
+    schedule: Literal["off", "auto", "on"] = "auto"
+    after_hours: int = 24
+    after_sessions: int = 5
+    interval: str = "24h"
+    at: str = ""
+    idle_minutes: int = 5
+    quiet_seconds: float = 1.0
+    poll: bool = False
+    transcripts: bool = True
+    promote_score: float = 0.8
+    promote_recalls: int = 3
+    promote_days: int = 3
+    promote_half_life: int = 14
+    promote_max_age: int = 30
+    content_budget: int = 20_000
+    runner: Literal["", "claude", "openai", "command"] = ""
+    runner_model: str = ""
+    runner_url: str = ""
+    runner_key_variable: str = ""
+    runner_command: tuple[str, ...] = ()
+    runner_seconds: int = 300
+    auto_reflect: bool = True
+    signpost: bool = False
 
 
 @dataclass(frozen=True)
@@ -78,11 +111,41 @@ class Git:
     shelved: tuple[Lines, ...] = ()  # Notes that a checkout, stash or rebase has put aside.
 
 
+class Recall(NamedTuple):
+    """The agent looked something up."""
+
+    target: str  # A note's path, or an entry's id.
+    day: date
+    session: str
+    query: str = ""
+    lines: tuple[str, ...] = ()  # The keys of the lines that it asked for, if that was not the whole note.
+
+
+class Signal(NamedTuple):
+    """Something that the user typed, and would not want to say twice. It is redacted."""
+
+    kind: str
+    day: date
+    session: str
+    quote: str
+    context: str = ""
+
+
+class Evidence(NamedTuple):
+    """What the agent's transcripts tell."""
+
+    written: Mapping[str, date] = {}  # The day on which the agent wrote a line, by `tracking.line_key`.
+    drafts: tuple[Commit, ...] = ()  # Its writes that no cycle has looked at yet, oldest first.
+    recalls: tuple[Recall, ...] = ()
+    signals: tuple[Signal, ...] = ()
+
+
 @dataclass(frozen=True)
 class Snapshot:
     files: Mapping[str, File]
     skipped: Mapping[str, str] = field(default_factory=dict)  # Notes that exist but were not read, and why.
     git: Git = Git()
+    evidence: Evidence = Evidence()
 
 
 @dataclass(frozen=True)
@@ -140,7 +203,7 @@ class Relation(NamedTuple):
     text: str = ""
 
 
-EntryKind = Literal["story", "duplicate", "superseded", "pointer", "removed", "reworded"]
+EntryKind = Literal["story", "duplicate", "superseded", "pointer", "removed", "reworded", "signal", "daily"]
 
 
 @dataclass(frozen=True)
@@ -159,6 +222,20 @@ class Entry:
     exact: bool = True  # Whether `day` is the event's own, and not just a day by which it had happened.
     relations: tuple[Relation, ...] = ()
     seal: str = ""  # A fingerprint of the entry as it was written to its page.
+
+
+@dataclass(frozen=True)
+class Reflection:
+    """A model's summary of entries (tier 2), or of such summaries (tier 3)."""
+
+    id: str
+    tier: int
+    text: str
+    importance: int
+    sources: tuple[str, ...]
+    since: date  # The period that it covers.
+    until: date
+    batch: str
 
 
 @dataclass(frozen=True)
@@ -203,6 +280,7 @@ class Verdicts(NamedTuple):
     accepted: frozenset[str] = frozenset()
     rejected: frozenset[str] = frozenset()
     entails: Mapping["Question", float] | None = None  # None where there is no model to ask.
+    rulings: Mapping[str, str] = {}  # What the user's own model said of a sentence or a pair, by a hash of the text.
 
 
 class Question(NamedTuple):
@@ -239,7 +317,7 @@ class Notice(NamedTuple):
     text: str
 
 
-CycleKind = Literal["sync", "undo", "restore", "forget"]
+CycleKind = Literal["sync", "undo", "restore", "forget", "reflect"]
 
 
 @dataclass(frozen=True)
@@ -259,6 +337,7 @@ class Cycle:
     head: str = ""
     branch: str = ""
     finished: bool = True
+    reflections: tuple[Reflection, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -273,6 +352,7 @@ class Plan:
     notices: tuple[Notice, ...] = ()
     proposals: Mapping[str, Change] = field(default_factory=dict)  # By id, best first.
     questions: tuple[Question, ...] = ()
+    reflections: tuple[Reflection, ...] = ()
 
     @property
     def entries(self) -> tuple[Entry, ...]:
@@ -284,3 +364,16 @@ class Plan:
             Summary(each.rule, each.path, each.title, each.reason, *(entry.id for entry in each.entries[:1]))
             for each in self.changes
         )
+
+
+@dataclass(frozen=True)
+class Options:
+    """How one sync is to go."""
+
+    passes: Collection[str] = PASSES
+    adopt: bool = False  # Take the project over from another machine or folder.
+    redo: bool = False  # Do again what was undone or restored.
+    from_git: bool = False  # Archive what past commits deleted.
+    commit: bool | None = None
+    explicit: bool = True  # The user asked for it, so the day's rewordings are logged at once.
+    verdicts: Verdicts = Verdicts()  # Beside those on the Review page.

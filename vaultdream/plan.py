@@ -8,23 +8,39 @@ from vaultdream import settling
 from vaultdream.check import check
 from vaultdream.errors import UnsafePlan
 from vaultdream.model import PASSES, Change, Event, File, Notice, PageEdit, Pages, Plan, Settings, Snapshot, Verdicts
-from vaultdream.passes import duplicates, flow_back, relative_dates, rescue, stories, supersede
+from vaultdream.passes import (
+    daily_notes,
+    drafts,
+    duplicates,
+    flow_back,
+    principles,
+    promote,
+    relative_dates,
+    rescue,
+    signals,
+    signpost,
+    stories,
+    supersede,
+)
 from vaultdream.passes.index import moving, reaching, trimming
 from vaultdream.passes.memory import Memory, Step
-from vaultdream.passes.stories import recurring, rolling
+from vaultdream.passes.stories import judged, recurring, rolling
 from vaultdream.record import Record
 from vaultdream.text import secrets
 from vaultdream.text.note import Note
 from vaultdream.tracking import Tracker
 
 STEPS: Mapping[str, tuple[Step, ...]] = {
+    "signals": (signals.propose,),
     "dates": (relative_dates.anchor,),
     # Before the passes that take single lines, so that an entry holds its story whole.
-    "stories": (rolling.relink, recurring.link, stories.archive, rolling.roll_up),
+    "stories": (rolling.relink, recurring.link, stories.archive, judged.archive, rolling.roll_up),
     "duplicates": (duplicates.exact_repeats, duplicates.in_other_words),
     "supersede": (supersede.next_pointers, supersede.conflicts, supersede.disproved),
+    "promote": (*promote.STEPS, principles.propose),
     # From what costs the agent least to what costs it most. Each acts only while the index is over its target.
     "index": (
+        signpost.add,
         reaching.link_orphans,
         moving.bulk,
         moving.pointers_past_the_last_line,
@@ -57,7 +73,17 @@ class Situation:
         notes = {path: Note(file, self.settings, self.record.forgotten) for path, file in self.snapshot.files.items()}
         tracker = Tracker(self.record, self.snapshot, notes, self.pages, self.now)
         skipped = frozenset(self.snapshot.skipped)
-        memory = Memory(notes, skipped, self.now.date(), self.settings, self.record, tracker, self.pages, self.verdicts)
+        memory = Memory(
+            notes,
+            skipped,
+            self.now.date(),
+            self.settings,
+            self.record,
+            tracker,
+            self.pages,
+            self.verdicts,
+            self.snapshot.evidence,
+        )
         return settling.noting_crowding(memory)
 
 
@@ -90,6 +116,8 @@ def _plan(situation: Situation, passes: Collection[str], explicit: bool, past: b
     found: list[Change | Notice | Event] = (
         [*observations(situation, start, explicit)] if "rescue" in passes else [*unlogged]
     )
+    if "signals" in passes:
+        found += signals.log(start)
     if past:
         found += rescue.from_git(start, situation.snapshot.git)
     found += [Event("rejected", each) for each in sorted(situation.verdicts.rejected - situation.record.rejected)]
@@ -105,7 +133,9 @@ def _plan(situation: Situation, passes: Collection[str], explicit: bool, past: b
 
 def observations(situation: Situation, memory: Memory, explicit: bool = True) -> Iterator[Change | Notice | Event]:
     """What others have removed. Every cycle that records a change of theirs has to look for it."""
-    return rescue.rescue(memory, situation.snapshot.git, flush=explicit)
+    yield from rescue.rescue(memory, situation.snapshot.git, flush=explicit)
+    yield from drafts.rescue(memory)
+    yield from daily_notes.log(memory)
 
 
 def conclude(start: Memory, end: Memory, found: Iterable[Change | Notice | Event]) -> Plan:

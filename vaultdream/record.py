@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from vaultdream.model import Cycle, Entry, Event, Revision
+from vaultdream.model import Cycle, Entry, Event, Reflection, Revision
 from vaultdream.text import diff
 from vaultdream.text.words import flat
 
@@ -38,6 +38,10 @@ class Record:
     @cached_property
     def entries(self) -> dict[str, Entry]:
         return {entry.id: entry for cycle in self.cycles for entry in cycle.entries}
+
+    @cached_property
+    def reflections(self) -> dict[str, Reflection]:
+        return {each.id: each for cycle in self.cycles for each in cycle.reflections}
 
     @cached_property
     def states(self) -> dict[str, tuple[str, Cycle]]:

@@ -4,7 +4,7 @@ import os
 import re
 import tomllib
 from dataclasses import fields
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,8 @@ from vaultdream.errors import VaultdreamError
 from vaultdream.model import FORMAT, Settings
 
 FILE = "settings.toml"
+TIME_OF_DAY = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)")
+SHORTEST_INTERVAL = timedelta(minutes=5)
 
 
 def config_folder() -> Path:
@@ -33,16 +35,25 @@ def now() -> datetime:
         ) from None
 
 
+def interval(text: str) -> timedelta | None:
+    """Such as `90m`, `3h` or `2d`. None for anything else."""
+    found = re.fullmatch(r"(\d{1,5}(?:\.\d+)?) ?([mhd])", text.strip().lower())
+    length = timedelta(minutes=float(found[1]) * {"m": 1, "h": 60, "d": 1440}[found[2]]) if found else None
+    return length if length and length >= SHORTEST_INTERVAL else None
+
+
+def source(folder: Path, project: str, key: str) -> str:
+    """Where a setting's value comes from: "project", "global" or "default"."""
+    table = _read(folder / FILE)[1]
+    return "project" if key in table.get("projects", {}).get(project, {}) else "global" if key in table else "default"
+
+
 def load(folder: Path, project: str) -> Settings:
     """The top of the file holds for all projects, and `[projects.NAME]` overrides it."""
     path = folder / FILE
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-        table = tomllib.loads(text)
-    except FileNotFoundError:
+    text, table = _read(path)
+    if not table:
         return Settings()
-    except (OSError, ValueError) as error:
-        raise VaultdreamError(f"{path} cannot be read: {error}. Mend it, or delete it to use the defaults.") from None
     version, projects = table.pop("format", FORMAT), table.pop("projects", {})
     if version != FORMAT:
         raise VaultdreamError(
@@ -52,6 +63,16 @@ def load(folder: Path, project: str) -> Settings:
     if not isinstance(own, dict):
         raise _mistake(path, text, "projects", "it must hold one table for each project, as in [projects.shop]")
     return _validated(path, text, table | own)
+
+
+def _read(path: Path) -> tuple[str, dict[str, Any]]:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        return text, tomllib.loads(text)
+    except FileNotFoundError:
+        return "", {}
+    except (OSError, ValueError) as error:
+        raise VaultdreamError(f"{path} cannot be read: {error}. Mend it, or delete it to use the defaults.") from None
 
 
 def _validated(path: Path, text: str, values: dict[str, Any]) -> Settings:
@@ -73,8 +94,12 @@ def _validated(path: Path, text: str, values: dict[str, Any]) -> Settings:
     except ValidationError as error:
         first = error.errors()[0]
         raise _mistake(path, text, str(first["loc"][0]), first["msg"].replace("tuple", "list").lower()) from None
+    if settings.at and not TIME_OF_DAY.fullmatch(settings.at):
+        raise _mistake(path, text, "at", 'it must be a time of day, as in "03:00"')
+    if not interval(settings.interval):
+        raise _mistake(path, text, "interval", 'it must be five minutes or more, as in "30m", "3h" or "2d"')
     for key in known:
-        if isinstance(getattr(settings, key), int) and not 0 <= getattr(settings, key) <= 36_500:
+        if isinstance(getattr(settings, key), int | float) and not 0 <= getattr(settings, key) <= 36_500:
             raise _mistake(path, text, key, "it must be between 0 and 36500")
     if any(not part.strip() or part.startswith(".") for part in re.split(r"[/\\]", settings.folder)) or re.search(
         r'[:*?"<>|#^\[\]]', settings.folder

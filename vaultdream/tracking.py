@@ -88,6 +88,8 @@ class Tracker:
         def day_of(key: str) -> Written:
             if known := days.get(key) or (elsewhere.get(key) if len(key) > 20 else None):
                 return known
+            if not own and (told := self._snapshot.evidence.written.get(digest(key))):
+                return Written(min(told, self._now.date()), sure=True)
             committed = None if own else self._git_days.get(key)
             return committed if committed and not (fallback.sure and fallback.day < committed.day) else fallback
 
@@ -151,6 +153,11 @@ class Tracker:
         return name.lower() not in self._topics and (
             name.lower() not in self._pages.taken or self._pages.topics.get(note) == name
         )
+
+
+def line_key(line: str) -> str:
+    """Stands for a line of memory, however it is indented or marked, without giving its text away."""
+    return digest(_key(line))
 
 
 def _key(line: str) -> str:

@@ -21,7 +21,8 @@ def demo(folder: Path | None, as_json: bool) -> None:
     The copy goes in FOLDER, by default ./vaultdream-demo. Nothing outside it is read or written.
     """
     from vaultdream.cycle import demo as sample
-    from vaultdream.cycle.sync import Options, sync
+    from vaultdream.cycle.sync import sync
+    from vaultdream.model import Options
 
     with terminal.Progress() as progress:
         project = sample.prepare(folder, progress)

@@ -20,6 +20,10 @@ ARCHIVED = {
     "superseded": ("overtaken statement", "overtaken statements"),
     "pointer": ("long pointer", "long pointers"),
 }
+LOGGED = {
+    "signal": ("thing that you said", "things that you said"),
+    "daily": ("passage of a daily note", "passages of daily notes"),
+}
 RESCUED = {"removed": ("removed passage", "removed passages"), "reworded": ("day's rewordings", "days' rewordings")}
 
 
@@ -73,7 +77,7 @@ def summarise(report: "Report", what: str = "") -> None:
             " It was cut off before." if was and not was.loads and after.index.loads else "",
         )
     kinds: Counter[str] = Counter(entry.kind for entry in report.entries)
-    for label, names in (("Archived", ARCHIVED), ("Rescued", RESCUED)):
+    for label, names in (("Archived", ARCHIVED), ("Rescued", RESCUED), ("Logged", LOGGED)):
         if found := [count(kinds[kind], *nouns) for kind, nouns in names.items() if kinds[kind]]:
             pages = {report.pages[entry.id] for entry in report.entries if entry.kind in names}
             _row(

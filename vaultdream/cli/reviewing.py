@@ -8,7 +8,7 @@ import click
 from vaultdream.cli import reports, terminal
 from vaultdream.cli.options import on_project
 from vaultdream.cli.terminal import say
-from vaultdream.model import Change, Verdicts
+from vaultdream.model import Change, Options, Verdicts
 from vaultdream.text.words import count
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def review(project: "Project", accept: tuple[str, ...], reject: tuple[str, ...],
 
     They are also on the project's Review page, as checkboxes. A sync applies your answers when you are through.
     """
-    from vaultdream.cycle.sync import Options, proposals, sync
+    from vaultdream.cycle.sync import proposals, sync
 
     waiting = proposals(project)
     if accept or reject:

@@ -7,7 +7,7 @@ import click
 from vaultdream.cli import reports, terminal
 from vaultdream.cli.options import on_project, on_vault
 from vaultdream.cli.terminal import say
-from vaultdream.model import PASSES
+from vaultdream.model import PASSES, Options
 
 if TYPE_CHECKING:
     from vaultdream.cycle.project import Project
@@ -38,7 +38,7 @@ def sync(
     """Archive finished work, and make the index load whole."""
     from vaultdream.cycle import sync as syncing
 
-    options = syncing.Options([name for name in include or PASSES if name not in exclude], **flags)
+    options = Options([name for name in include or PASSES if name not in exclude], **flags)
     reports.present((syncing.preview if dry_run else syncing.sync)(project, options), as_json)
 
 

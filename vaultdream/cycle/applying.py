@@ -67,7 +67,7 @@ def disk_errors() -> Iterator[None]:
 
 def commit(project: Project, plan: Plan, kind: CycleKind, always: bool = False) -> Cycle | None:
     """Returns the cycle as it went, or None if there was nothing to record."""
-    if not (always or plan.seen or plan.files or plan.entries or plan.events):
+    if not (always or plan.seen or plan.files or plan.entries or plan.events or plan.reflections):
         return None
     record = project.record
     number = max((cycle.number for cycle in record.cycles), default=0) + 1
@@ -94,6 +94,7 @@ def commit(project: Project, plan: Plan, kind: CycleKind, always: bool = False) 
         plan.events,
         project.git.head,
         project.git.branch,
+        reflections=plan.reflections,
     )
     project.progress("Archiving")
     linker = Linker(Record((*record.cycles, cycle)), project.vault.names)

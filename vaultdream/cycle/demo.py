@@ -5,8 +5,9 @@ from pathlib import Path
 
 from vaultdream.assets import bundled
 from vaultdream.cycle import applying
-from vaultdream.cycle.project import Progress, Project
+from vaultdream.cycle.project import Project
 from vaultdream.errors import VaultdreamError
+from vaultdream.model import Progress
 from vaultdream.storage import disk
 from vaultdream.storage.state import Target
 

@@ -5,15 +5,15 @@ from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Protocol
 
 from vaultdream import settings
 from vaultdream.agents import folder, machine
 from vaultdream.agents.git import Repository
+from vaultdream.cycle.evidence import Gathered
 from vaultdream.errors import Deferred, VaultdreamError
-from vaultdream.model import Git, Lines, Notice, Snapshot
+from vaultdream.model import Git, Lines, Notice, Progress, Snapshot, Verdicts, silent
 from vaultdream.plan import Situation
-from vaultdream.storage import swap
+from vaultdream.storage import rulings, swap
 from vaultdream.storage.search_index import SearchIndex
 from vaultdream.storage.state import Journal, State, Target
 from vaultdream.storage.swap import Swap
@@ -26,14 +26,6 @@ from vaultdream.vault.templates import Templates
 
 # How long a displaced file is watched for late writes. A shell can hold a note open for days; Obsidian never does.
 KEEP_NOTES, KEEP_PAGES = 3 * 86_400, 600
-
-
-class Progress(Protocol):
-    def __call__(self, doing: str) -> None: ...
-
-
-def silent(doing: str) -> None:
-    """Shows no progress."""
 
 
 class Project:
@@ -57,7 +49,8 @@ class Project:
         self.settings = settings.load(home or settings.config_folder(), self.name)
         self.templates = Templates((home or settings.config_folder()) / "templates")
         self.state = State(home or settings.state_folder())
-        self.journal = Journal(self.state.of(self.target) / "journal")
+        self.state_folder = self.state.of(self.target)
+        self.journal = Journal(self.state_folder / "journal")
         self.owner = machine.owner(self.memory)
         self.notices: list[Notice] = []
         self.owed: frozenset[Path] = frozenset()  # Notes that a late write has yet to reach. They are not pruned.
@@ -191,24 +184,29 @@ class Project:
             if self.memory / path in self.owed
         }
         return Situation(
-            Snapshot(self.folder.files | owed, self.folder.skipped, git),
+            Snapshot(self.folder.files | owed, self.folder.skipped, git, self.gathered.evidence),
             self.record,
             self.vault.names,
             self.settings,
             self.now,
+            Verdicts(rulings=rulings.load(self.state_folder)),
         )
 
     @cached_property
+    def gathered(self) -> Gathered:
+        return Gathered(self)
+
+    @cached_property
     def notes_keeper(self) -> swap.Keeper:
-        return swap.keeper_for(self.memory, self.state.of(self.target) / "kept-notes", KEEP_NOTES)
+        return swap.keeper_for(self.memory, self.state_folder / "kept-notes", KEEP_NOTES)
 
     @cached_property
     def pages_keeper(self) -> swap.Keeper:
-        return swap.keeper_for(self.vault.folder, self.state.of(self.target) / "kept-pages", KEEP_PAGES)
+        return swap.keeper_for(self.vault.folder, self.state_folder / "kept-pages", KEEP_PAGES)
 
     @cached_property
     def search_index(self) -> SearchIndex:
-        return SearchIndex(self.state.of(self.target))
+        return SearchIndex(self.state_folder)
 
     def write_pages(self, pages: list[tuple[Page, Lines]]) -> list[Path]:
         """Returns the pages that someone else changed first."""

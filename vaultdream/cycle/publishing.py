@@ -7,10 +7,10 @@ from vaultdream.assets import bundled
 from vaultdream.cycle.project import Project
 from vaultdream.errors import Unreadable, VaultdreamError
 from vaultdream.model import Change, Lines, Notice
-from vaultdream.recall import searching
+from vaultdream.recall import documents
 from vaultdream.storage.swap import Swap
 from vaultdream.text.words import digest
-from vaultdream.vault import derived, review
+from vaultdream.vault import derived, reflections, review
 from vaultdream.vault.page import Page
 
 MOVED = "is outside {}, so it is no longer updated. Move it back or delete it"
@@ -53,7 +53,7 @@ def index(project: Project, anew: bool = False) -> None:
     try:
         if anew:
             project.search_index.remove()
-        project.search_index.update(record_stamp(project), searching.documents(project.vault, project.record))
+        project.search_index.update(record_stamp(project), documents.documents(project.vault, project.record))
     except sqlite3.Error as error:
         raise VaultdreamError(
             f"{project.search_index.path}: {error}. It is only a cache, and nothing is lost. Check the disk."
@@ -69,7 +69,7 @@ def record_stamp(project: Project) -> str:
 def _derived(project: Project, publisher: derived.Publisher) -> Iterator[tuple[Page, Lines]]:
     vault = project.vault
     flowed = {event.id for _, event in project.record.events("flowed")}
-    for each in (*publisher.pages(), *_home(project)):
+    for each in (*publisher.pages(), *reflections.pages(vault, project.record, project.templates), *_home(project)):
         page = each.page
         has_flowed = page.text_edit in flowed and not page.edited_around_text
         if not page.own:

@@ -1,7 +1,7 @@
 """One sync of one memory folder."""
 
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import partial
 
@@ -10,23 +10,13 @@ from vaultdream.cycle import applying, publishing, report
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.report import Report
 from vaultdream.errors import Deferred, VaultdreamError
-from vaultdream.model import PASSES, Change, Cycle, Event, Notice, Plan, Question, Verdicts
+from vaultdream.model import CAPTURE, PASSES, Change, Cycle, Event, Notice, Options, Plan, Question
 from vaultdream.plan import Situation, plan
 from vaultdream.record import Record
 from vaultdream.semantic.entailment import Judge
+from vaultdream.storage import last_sync
 from vaultdream.text.words import count
 from vaultdream.vault import page_edits, review
-
-
-@dataclass(frozen=True)
-class Options:
-    passes: Collection[str] = PASSES
-    adopt: bool = False  # Take the project over from another machine or folder.
-    redo: bool = False  # Do again what was undone or restored.
-    from_git: bool = False  # Archive what past commits deleted.
-    commit: bool | None = None
-    explicit: bool = True
-    verdicts: Verdicts = Verdicts()  # Beside those on the Review page.
 
 
 def preview(project: Project, options: Options) -> Report:
@@ -61,17 +51,33 @@ def sync(project: Project, options: Options) -> Report:
                 applying.recover(project)
             situation, planned = _plan(project, options)
             cycle = applying.commit(project, planned, "sync", always=adopting)
-            publishing.publish(
-                project,
-                planned.proposals
-                if set(options.passes) >= set(PASSES) - {"rescue", "edits"} and _may_prune(project)
-                else None,
-            )
+            passes = _passes(project, options)
+            project.gathered.save(frozenset(passes))
+            is_whole = set(passes) >= set(PASSES) - set(CAPTURE)
+            publishing.publish(project, planned.proposals if is_whole else None)
             if cycle and (project.settings.commit if options.commit is None else options.commit):
                 _commit_to_git(project, cycle)
+            done = report.of(project, situation.snapshot.files, planned, cycle)
+            _remember(project, done, is_whole)
+            return done
     except Deferred as reason:
         return Report(project.name, deferred=str(reason))
-    return report.of(project, situation.snapshot.files, planned, cycle)
+
+
+def _remember(project: Project, done: Report, is_whole: bool) -> None:
+    before, now = last_sync.load(project.state_folder), project.now.isoformat()
+    after = before._replace(time=now)
+    if is_whole:
+        after = after._replace(consolidated=now, proposals=len(done.proposals))
+    if done.cycle:
+        counts = {"seen": done.seen, "changed": len(done.changed), "entries": len(done.entries)}
+        after = after._replace(cycle={"id": done.cycle, "time": now, **counts})
+    last_sync.save(project.state_folder, after)
+
+
+def _passes(project: Project, options: Options) -> list[str]:
+    may_prune = project.settings.prune and _is_on_a_pruned_branch(project)
+    return [name for name in options.passes if may_prune or name == "rescue"]
 
 
 def _adopt(project: Project) -> bool:
@@ -82,9 +88,8 @@ def _adopt(project: Project) -> bool:
 
 def _plan(project: Project, options: Options, save: bool = True) -> tuple[Situation, Plan]:
     situation = project.read(commits=options.from_git or not project.record.cycles)
-    passes, allowed, git = options.passes, project.settings.branches, project.git
-    if not _may_prune(project):
-        passes = [name for name in passes if name == "rescue"]
+    passes, allowed, git = _passes(project, options), project.settings.branches, project.git
+    if not _is_on_a_pruned_branch(project):
         project.notices.append(
             Notice(
                 "branch",
@@ -101,7 +106,9 @@ def _plan(project: Project, options: Options, save: bool = True) -> tuple[Situat
         *earlier, last = project.record.cycles
         situation = replace(situation, record=Record((*earlier, replace(last, events=last.events + released))))
     ticked = review.verdicts(review.page(project.vault))
-    verdicts = Verdicts(ticked.accepted | options.verdicts.accepted, ticked.rejected | options.verdicts.rejected)
+    verdicts = situation.verdicts._replace(
+        accepted=ticked.accepted | options.verdicts.accepted, rejected=ticked.rejected | options.verdicts.rejected
+    )
     edits = tuple(page_edits.find(project.vault, project.record)) if project.settings.edits_flow_back else ()
     situation = replace(situation, verdicts=verdicts, page_edits=edits)
     project.progress("Planning")
@@ -128,7 +135,7 @@ def _answering(project: Project, situation: Situation, make_plan: Callable[[Situ
     return planned
 
 
-def _may_prune(project: Project) -> bool:
+def _is_on_a_pruned_branch(project: Project) -> bool:
     allowed = project.settings.branches
     return not allowed or not project.git.head or any(fnmatchcase(project.git.branch, branch) for branch in allowed)
 

@@ -11,6 +11,7 @@ from vaultdream.model import (
     Change,
     Entry,
     EntryKind,
+    Evidence,
     Notice,
     Pages,
     Passage,
@@ -47,6 +48,7 @@ class Memory:
     tracker: Tracker
     pages: Pages
     verdicts: Verdicts = Verdicts()
+    evidence: Evidence = Evidence()
     archived: tuple[Entry, ...] = ()  # By this plan, so far.
     crowded: bool = False  # The index has been at its limit during this plan, so it has to reach its target.
     _results: dict[Hashable, Any] = field(default_factory=dict)

@@ -2,27 +2,22 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 from urllib.parse import quote
 
-from vaultdream.model import File
-from vaultdream.record import Record
 from vaultdream.semantic.meaning import Embedder
 from vaultdream.storage.search_index import Document, Filters, SearchIndex
 from vaultdream.text import languages
 from vaultdream.text.comparing import stem
-from vaultdream.text.note import Note
-from vaultdream.text.words import CJK, WORD, digest, flat, nfc, plain, words
-from vaultdream.vault.folder import Vault
+from vaultdream.text.words import CJK, WORD, flat, nfc, plain, words
 
 EXCERPT = 200
 MAX_TERMS = 40
 RELATED = 0.25  # Below this nearness, a text that has none of the words is no hit.
 UNSPACED = re.compile(f"[{CJK}]")
 TERM = re.compile(rf"[{CJK}]++|[^\W_{CJK}]++(?:[-_./:][^\W_{CJK}]++)*+")
-SUPERSEDING = ("superseded by", "merged into")
 
 
 class Hit(NamedTuple):
@@ -31,12 +26,6 @@ class Hit(NamedTuple):
     link: str
     score: float
     excerpt: list[tuple[str, bool]]  # Pieces of the text, and whether each is a match.
-
-
-def documents(vault: Vault, record: Record) -> dict[str, tuple[Document, str, str]]:
-    return {
-        digest(*map(str, each)): (each, _spaced(each.title), _spaced(each.text)) for each in _documents(vault, record)
-    }
 
 
 def search(
@@ -116,54 +105,6 @@ def _score(scores: dict[str, float], terms: Sequence[str]) -> float:
         max(scores.get(term, 0), *(0.6 * scores.get(start, 0) for start in _fallbacks([term, ""])), 0) for term in terms
     ]
     return sum(each) * (0.5 + sum(score > 0 for score in each) / len(terms))
-
-
-def _documents(vault: Vault, record: Record) -> Iterator[Document]:
-    for entry in record.entries.values():
-        if record.state(entry.id) != "forgotten":
-            places = vault.entries.get(entry.id)
-            path = (
-                f"{vault.shown(places[0][0].path).removesuffix('.md')}#^{entry.id}"
-                if places
-                else vault.names.entry(entry)
-            )
-            text = "\n".join(line for passage in entry.passages for line in passage.lines)
-            later = [
-                f"{each.text} ({record.notes[each.target].path})"
-                for each in entry.relations
-                if each.label in SUPERSEDING and each.target in record.notes
-            ]
-            later += [flat(each.replaced_by)[:EXCERPT] for each in entry.passages[:1] if each.replaced_by]
-            successor = "" if record.state(entry.id) == "returned" else "".join(later[:1])
-            yield Document(
-                entry.id,
-                "entry",
-                1,
-                None,
-                str(entry.day) if entry.page[0].isdigit() else None,
-                entry.title,
-                text,
-                path,
-                successor,
-            )
-    for path, revision in record.present.items():
-        note, page = Note(File(path, revision.lines or ())), vault.pages.get(f"topic/{revision.note}")
-        place = vault.shown(page.path).removesuffix(".md") if page else revision.topic
-        # By section, so that a long note does not match by having everything somewhere.
-        starts = [note.root.start, *(each.start for each in note.top.sections), len(note.lines)]
-        for start, end in pairwise(starts):
-            lines = [line for line in note.lines[start:end] if "#^vd-" not in line]
-            text = "\n".join([note.description, *lines] if start == starts[0] else lines).strip()
-            day = max(revision.written[start:end], default=None)
-            if text:
-                yield Document(
-                    path, "note", 1, None, str(day.day) if day and not day.vague else None, note.title, text, place, ""
-                )
-
-
-def _spaced(text: str) -> str:
-    """SQLite takes a whole sentence of Chinese for one word."""
-    return UNSPACED.sub(r" \g<0> ", nfc(text))
 
 
 def _folded(word: str) -> str:

@@ -14,6 +14,7 @@ STATUS = re.compile(
 EARLIER = re.compile(r"\s*+[-*+] (?P<count>\d[\d,]{0,9}) earlier items?: \[\[[^\[\]|]{1,300}+\|history\]\]\s*+$")
 BEFORE = re.compile(r"\s*+[-*+] Happened before: (?:\[\[[^\[\]]{1,400}+\]\](?:, )?)++\s*+$")
 FINISHED_HEADING = "Earlier work"
+SIGNPOST = "- Finished work is archived: ask vaultdream's `search` tool, or `read` the `vd-` id in a status line."
 
 
 class Status(NamedTuple):
@@ -54,6 +55,6 @@ def earlier_count(line: str) -> int:
 
 
 def is_ours(line: str) -> bool:
-    return bool(parse(line) or earlier_count(line) or BEFORE.match(line)) or (
+    return bool(parse(line) or earlier_count(line) or BEFORE.match(line) or line.strip() == SIGNPOST) or (
         line.startswith("#") and line.strip("# \r") == FINISHED_HEADING
     )

@@ -16,7 +16,7 @@ from vaultdream.vault.blocks import Fenced
 Json = dict[str, Any]
 EVENTS = {
     *("pruned", "returned", "forgotten", "reworded", "unlogged", "undone", "rebuilt"),
-    *("decided", "declined", "released", "rejected", "flowed", "conflict"),
+    *("decided", "declined", "released", "rejected", "flowed", "conflict", "promoted", "reflected"),
 }
 
 

@@ -18,7 +18,15 @@ QUOTE = 500
 LISTED = re.compile(r"<!-- vaultdream:listed (?P<ids>[\w -]*) / (?P<lines>[\w ]*)-->")
 BOX = re.compile(r"^\s*[-*+] \[(.)\]")
 ID = re.compile(r"\^(p-[0-9a-f]{10})\b")
-ACTIONS = {"stories": "Archive", "duplicates": "Merge", "supersede": "Retire", "dates": "Add a date", "index": "Index"}
+ACTIONS = {
+    "stories": "Archive",
+    "duplicates": "Merge",
+    "supersede": "Retire",
+    "dates": "Add a date",
+    "index": "Index",
+    "signals": "Remember",
+    "promote": "Promote",
+}
 
 
 def page(vault: Vault) -> Page:

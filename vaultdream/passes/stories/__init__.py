@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from vaultdream.model import Change, Edit, Entry, File, Lines, Notice, Passage
-from vaultdream.passes import following, open_work, placing
+from vaultdream.passes import following, open_work, placing, recalled
 from vaultdream.passes.memory import Memory, proposal_id
 from vaultdream.passes.stories import closing, sifting, stacks
 from vaultdream.passes.stories.closing import Closed
@@ -30,6 +30,8 @@ def _find(memory: Memory, note: Note, series: str, closed: tuple[Closed, ...]) -
 def _archive(memory: Memory, note: Note, found: list[Story]) -> Iterator[Change | Notice]:
     planned: list[tuple[Story, Entry, tuple[Edit, ...]]] = []
     for story in found:
+        if recalled.stays(memory, note, story.block.start, story.block.end):
+            continue
         held = memory.held(note, story.block.start, story.block.end)
         if (
             held == "secret"

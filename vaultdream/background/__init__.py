@@ -1,0 +1,1 @@
+"""What runs without being asked: the watcher, the hooks, and the schedule that they keep."""

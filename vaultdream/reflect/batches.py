@@ -1,0 +1,110 @@
+"""Checkout and commit. Whoever answers a batch, an agent or a runner, goes through these two."""
+
+import secrets
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import timedelta
+from typing import Any, NamedTuple
+
+from vaultdream.cycle import applying
+from vaultdream.cycle.project import Project
+from vaultdream.errors import VaultdreamError
+from vaultdream.reflect import pruning, tiers
+from vaultdream.reflect.task import Item, Task
+from vaultdream.storage.leases import Lease, Leases
+
+LEASE = timedelta(minutes=15)
+TASKS: dict[str, Task] = tiers.TASKS | pruning.TASKS
+REFLECTING, PRUNING = tuple(tiers.TASKS), tuple(pruning.TASKS)
+
+
+class Batch(NamedTuple):
+    lease: Lease
+    items: list[Item]
+
+    @property
+    def contract(self) -> dict[str, Any]:
+        return TASKS[self.lease.task].contract
+
+
+def to_json(batch: Batch | None) -> dict[str, Any]:
+    """All that a model is shown."""
+    return {
+        "batch_id": batch and batch.lease.batch,
+        "expires_at": batch and batch.lease.expires.isoformat(),
+        "contract": batch and batch.contract,
+        "items": [{"date": item.date, "text": item.text} for item in batch.items] if batch else [],
+    }
+
+
+def waiting(project: Project, task: str) -> Iterator[list[Item]]:
+    """The batches that checkouts would give, in order. The project has to be loaded."""
+    leases = Leases(project.state_folder).all().values()
+    held = {
+        key
+        for each in leases
+        if each.task == task and each.ids is None and each.expires > project.now
+        for key in each.keys
+    }
+    return _in_batches((item for item in TASKS[task].backlog(project) if item.key not in held), TASKS[task])
+
+
+def checkout(project: Project, tasks: Sequence[str] = REFLECTING) -> Batch | None:
+    """The oldest items that no other batch holds, of the first task that has any."""
+    with applying.turn(project):
+        project.require_history()
+        project.require_owner()
+        applying.recover(project)
+        leases = Leases(project.state_folder)
+        leases.expire(project.now)
+        for task in tasks:
+            if items := next(waiting(project, task), None):
+                lease = Lease(f"b-{secrets.token_hex(6)}", task, [item.key for item in items], project.now + LEASE)
+                leases.save(lease)
+                return Batch(lease, items)
+    return None
+
+
+def commit(project: Project, batch: str, answer: Any) -> list[str]:
+    """A refused answer leaves the lease as it is. A repeated commit gives the same ids, and writes nothing."""
+    with applying.turn(project):
+        project.require_history()
+        project.require_owner()
+        applying.recover(project)
+        leases = Leases(project.state_folder)
+        lease = leases.all().get(batch)
+        # The record knows of a commit that was killed before it could mark its lease.
+        if recorded := [each.id for each in project.record.reflections.values() if each.batch == batch]:
+            return recorded
+        if not lease:
+            raise VaultdreamError(f"{project.name} has no batch {batch}. `vaultdream reflect checkout` gives one.")
+        if lease.ids is not None:
+            return lease.ids
+        if lease.expires <= project.now:
+            raise VaultdreamError(
+                f"The lease on batch {batch} ran out at {lease.expires:%Y-%m-%d %H:%M}, and its items are free again. "
+                "Nothing was changed. Check out a new batch."
+            )
+        task = TASKS[lease.task]
+        items = {item.key: item for item in task.backlog(project)}
+        ids = task.store(project, batch, [items.get(key) for key in lease.keys], answer)
+        leases.save(lease._replace(ids=ids))
+        return ids
+
+
+def release(project: Project, batch: Batch) -> None:
+    """Free the items of a batch that will not be answered."""
+    with applying.disk_errors():
+        Leases(project.state_folder).save(batch.lease._replace(expires=project.now))
+
+
+def _in_batches(items: Iterable[Item], task: Task) -> Iterator[list[Item]]:
+    batch: list[Item] = []
+    size = 0
+    for item in items:
+        if batch and (len(batch) == task.most_items or size + len(item.text) > task.most_characters):
+            yield batch
+            batch, size = [], 0
+        batch.append(item)
+        size += len(item.text)
+    if batch:
+        yield batch
