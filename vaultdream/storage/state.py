@@ -21,6 +21,12 @@ class Target(NamedTuple):
     memory: Path
 
 
+class _Known(NamedTuple):
+    projects: dict[str, Target]
+    declined: frozenset[Path]
+    vault: Path | None
+
+
 class State:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -43,38 +49,66 @@ class State:
             lock.release()
 
     def projects(self) -> dict[str, Target]:
-        """The projects that have been synced from here, by name."""
+        """The projects that have been accepted or synced from here, by name."""
+        return self._load().projects
+
+    def declined(self) -> frozenset[Path]:
+        """Memory folders that were found, and that the user does not want."""
+        return self._load().declined
+
+    def default_vault(self) -> Path | None:
+        return self._load().vault
+
+    def remember(self, target: Target) -> None:
+        known = self._load()
+        self._save(
+            known._replace(
+                projects=known.projects | {target.project: target}, declined=known.declined - {target.memory}
+            )
+        )
+
+    def decline(self, memory: Path) -> None:
+        """Stop covering a folder, and stop listing it as new. Its notes, pages and journal stay."""
+        known = self._load()
+        others = {name: each for name, each in known.projects.items() if each.memory != memory}
+        self._save(known._replace(projects=others, declined=known.declined | {memory}))
+
+    def remove(self, project: str) -> None:
+        """As `decline`, by name. Another project of the same folder stays."""
+        known = self._load()
+        if removed := known.projects.pop(project, None):
+            self._save(known._replace(declined=known.declined | {removed.memory}))
+
+    def set_default_vault(self, vault: Path) -> None:
+        self._save(self._load()._replace(vault=vault))
+
+    def _load(self) -> _Known:
         path = self.folder / "projects.json"
         try:
             stored = json.loads(disk.read(path) or b"{}")
-            version = int(stored.get("format", FORMAT))
-            known = (
+            if (version := int(stored.get("format", FORMAT))) > FORMAT:
+                raise VaultdreamError(
+                    f"{path} has format {version}, from a newer vaultdream; this one reads format {FORMAT}. "
+                    "Nothing was changed. Upgrade vaultdream."
+                )
+            return _Known(
                 {
                     name: Target(name, Path(each["vault"]), Path(each["memory"]))
                     for name, each in stored.get("projects", {}).items()
-                }
-                if version <= FORMAT
-                else {}
+                },
+                frozenset(map(Path, stored.get("declined", ()))),
+                Path(stored["vault"]) if stored.get("vault") else None,
             )
         except (ValueError, KeyError, TypeError, AttributeError):
-            return {}  # The next sync writes it anew.
-        if version > FORMAT:
-            raise VaultdreamError(
-                f"{path} has format {version}, from a newer vaultdream; this one reads format {FORMAT}. "
-                "Nothing was changed. Upgrade vaultdream."
-            )
-        return known
+            return _Known({}, frozenset(), None)  # The next sync writes it anew.
 
-    def remember(self, target: Target) -> None:
-        known = self.projects()
-        if known.get(target.project) != target:
-            listed = {
-                name: {"vault": str(each.vault), "memory": str(each.memory)}
-                for name, each in (known | {target.project: target}).items()
-            }
-            disk.write_private(
-                self.folder / "projects.json", json.dumps({"format": FORMAT, "projects": listed}, indent=2).encode()
-            )
+    def _save(self, known: _Known) -> None:
+        if known == self._load():
+            return
+        listed = {name: {"vault": str(each.vault), "memory": str(each.memory)} for name, each in known.projects.items()}
+        optional = {"declined": sorted(map(str, known.declined)), "vault": known.vault and str(known.vault)}
+        stored = {"format": FORMAT, "projects": listed} | {key: value for key, value in optional.items() if value}
+        disk.write_private(self.folder / "projects.json", json.dumps(stored, indent=2).encode())
 
     def of(self, target: Target) -> Path:
         return self.folder / "projects" / f"{target.project}-{digest(str(target.vault), length=8)}"

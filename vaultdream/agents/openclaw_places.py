@@ -1,0 +1,48 @@
+"""Where OpenClaw keeps its workspaces."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+# Its settings are JSON5. Strings and comments are matched too, so that nothing inside them is taken for a key.
+STRING = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
+WORKSPACE = re.compile(
+    rf"""(?:\bworkspace|"workspace"|'workspace')\s*:\s*({STRING})|{STRING}|//[^\n]*|/\*.*?\*/""", re.S
+)
+
+
+def workspaces() -> Iterator[Path]:
+    """Those of every profile and agent that have `MEMORY.md` beside daily notes."""
+    homes = [*_from_environment("OPENCLAW_STATE_DIR"), *sorted(Path.home().glob(".openclaw*"))]
+    places = _from_environment("OPENCLAW_WORKSPACE_DIR")
+    for home in homes:
+        places += [*_configured(home / "openclaw.json"), *sorted(home.glob("workspace*"))]
+    for place in places:
+        if any(place.glob("MEMORY.md")) and any(place.glob("memory/[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]*.md")):
+            yield place
+
+
+def name(workspace: Path) -> str:
+    """`openclaw`, with the profile or agent if it has one."""
+    if workspace.name == "workspace" and workspace.parent.name.startswith(".openclaw"):
+        return workspace.parent.name.lstrip(".")
+    return re.sub(r"^workspace(?=-|$)", "openclaw", workspace.name)
+
+
+def _from_environment(variable: str) -> list[Path]:
+    return _absolute(os.environ.get(variable, ""))
+
+
+def _configured(file: Path) -> list[Path]:
+    try:
+        text = file.read_text(encoding="utf-8-sig", errors="replace")
+    except OSError:
+        return []
+    values = (re.sub(r"""\\([\\/'"])""", r"\1", value[1:-1]) for value in WORKSPACE.findall(text) if value)
+    return [path for value in values for path in _absolute(value)]
+
+
+def _absolute(text: str) -> list[Path]:
+    path = Path.home() / text[2:] if text.startswith(("~/", "~\\")) else Path(text)
+    return [path] if path.is_absolute() else []
