@@ -43,15 +43,14 @@ class Judge:
 def _load(folder: str) -> Callable[[Question], float]:
     source = loading.Source(MODEL, REVISION, folder)
     with loading.explained("likely duplicates are only proposed", "model_folder"):
-        tokenizer, run = loading.load(source)
+        loaded = loading.Model(source)
         entailed = int(json.loads(source.file("config.json").read_bytes())["label2id"]["entailment"])
-    tokenizer.no_truncation()
 
     def model(question: Question) -> float:
-        pair = tokenizer.encode(*question)
+        pair = loaded.encode(question)
         if len(pair.ids) > MAX_TOKENS:
             return 0.0  # Cutting it short could drop the very words that differ.
-        logits = run(pair).tolist()
+        logits = loaded.run(pair).tolist()
         return 1 / sum(exp(logit - logits[entailed]) for logit in logits)
 
     return model

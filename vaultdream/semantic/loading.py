@@ -1,6 +1,7 @@
 """Load an ONNX model from a folder of the user's, or else from its publisher at a fixed revision."""
 
-from collections.abc import Callable, Iterator
+import json
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,21 +23,32 @@ class Source(NamedTuple):
         return Path(hf_hub_download(self.name, name, revision=self.revision))
 
 
-def load(source: Source) -> tuple[Any, Callable[[Any], Any]]:
-    """The tokenizer, and a function from one of its encodings to the model's first output."""
-    import onnxruntime
+class Model:
+    def __init__(self, source: Source, cut_at: int | None = None) -> None:
+        import onnxruntime
+
+        self._session = onnxruntime.InferenceSession(str(source.file("onnx/model.onnx")))
+        self._tokenizer = _tokenizer(source.file("tokenizer.json"), cut_at)
+
+    def encode(self, text: str | tuple[str, str]) -> Any:
+        """As a batch of one, since only batches take a pair in the same way in every version of tokenizers."""
+        return self._tokenizer.encode_batch([text])[0]
+
+    def run(self, tokens: Any) -> Any:
+        """The model's first output for one encoding."""
+        given = {"input_ids": tokens.ids, "attention_mask": tokens.attention_mask, "token_type_ids": tokens.type_ids}
+        return self._session.run(None, {each.name: [given[each.name]] for each in self._session.get_inputs()})[0][0]
+
+
+def _tokenizer(path: Path, cut_at: int | None) -> Any:
+    """Padding and truncation are set in the file's own format, which stayed the same when tokenizers 1.0 came."""
     from tokenizers import Tokenizer
 
-    session = onnxruntime.InferenceSession(str(source.file("onnx/model.onnx")))
-    tokenizer = Tokenizer.from_file(str(source.file("tokenizer.json")))
-    tokenizer.no_padding()
-    wanted = [each.name for each in session.get_inputs()]
-
-    def run(tokens: Any) -> Any:
-        given = {"input_ids": tokens.ids, "attention_mask": tokens.attention_mask, "token_type_ids": tokens.type_ids}
-        return session.run(None, {name: [given[name]] for name in wanted})[0][0]
-
-    return tokenizer, run
+    cut = cut_at and {"max_length": cut_at, "strategy": "LongestFirst", "direction": "Right", "stride": 0}
+    tokenizer: Any = Tokenizer.from_str(
+        json.dumps(json.loads(path.read_bytes()) | {"padding": None, "truncation": cut})
+    )
+    return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
 
 
 @contextmanager

@@ -14,8 +14,7 @@ class Embedder:
     def __init__(self, folder: str) -> None:
         self.name = folder or MODEL
         with loading.explained("search goes by words alone", "search_model_folder"):
-            self._tokenizer, self._run = loading.load(loading.Source(MODEL, REVISION, folder))
-            self._tokenizer.enable_truncation(MAX_TOKENS)
+            self._model = loading.Model(loading.Source(MODEL, REVISION, folder), MAX_TOKENS)
             self._vector("Try it once, since a wrong model fails only when it runs.")
 
     def vectors(self, text: str) -> bytes:
@@ -30,5 +29,5 @@ class Embedder:
         return [float(each[0] + each.max()) / 2 for each in near]
 
     def _vector(self, text: str) -> Any:
-        mean = self._run(self._tokenizer.encode(text[: 20 * MAX_TOKENS])).mean(axis=0)
+        mean = self._model.run(self._model.encode(text[: 20 * MAX_TOKENS])).mean(axis=0)
         return (mean / (mean @ mean) ** 0.5).astype("<f4")
