@@ -1,0 +1,39 @@
+"""What a hook does inside the agent's session: leave a request, and see that a worker will find it.
+
+A worker looks for requests again after it lets go of its claim. So a hook that finds the claim held can leave, and its
+request is still served, however many hooks fire meanwhile.
+"""
+
+import json
+import re
+
+from vaultdream import settings
+from vaultdream.storage.background import Background
+from vaultdream.storage.claim import is_held
+
+CAPTURE, DUE = "capture", "due-"  # The second is followed by the id of the session that asks.
+BETWEEN_TASKS = ("SessionStart", "SessionEnd")
+
+
+def fire(event: bytes) -> None:
+    state = settings.state_folder()
+    if not (state / "projects.json").exists():
+        return
+    files = Background(state)
+    files.ask(request(event))
+    if not is_held(files.worker):
+        from vaultdream.background.spawning import start_worker
+
+        start_worker(files)
+
+
+def request(event: bytes) -> str:
+    """An event that is unknown or unreadable only captures."""
+    try:
+        fields = json.loads(event)
+        # A session also starts anew after a compaction, in the middle of the agent's work.
+        if fields["hook_event_name"] in BETWEEN_TASKS and fields.get("source") != "compact":
+            return DUE + re.sub(r"[^A-Za-z0-9_-]", "", str(fields.get("session_id", "")))[:64]
+    except (ValueError, KeyError, TypeError):
+        pass
+    return CAPTURE

@@ -1,0 +1,46 @@
+"""How an unasked cycle went, as one line for the log. The line names notes, and quotes none."""
+
+from collections import Counter
+from typing import TYPE_CHECKING, NamedTuple
+
+from vaultdream.text.words import count
+
+if TYPE_CHECKING:
+    from vaultdream.cycle.report import Report
+
+RESCUED = ("removed", "reworded")
+UNSETTLED = ("skipped", "busy", "changed-meanwhile")
+
+
+class Outcome(NamedTuple):
+    line: str = ""  # Empty where there was nothing to do.
+    failed: bool = False  # Or put off. Either way it has to be tried again.
+    unsettled: bool = False  # It left a note alone that may only have been in the middle of a save.
+    warnings: tuple[str, ...] = ()
+    pages: str = ""  # The project's folder in the vault, which the user may have moved.
+
+
+def tell(report: "Report", due: str) -> Outcome:
+    if report.deferred:
+        return Outcome(f"not now. {report.deferred}", failed=True)
+    is_rescued = Counter(entry.kind in RESCUED for entry in report.entries)
+    done = [
+        f"{verb} {count(number, noun)}"
+        for verb, number, noun in (
+            ("mirrored", report.seen, "note"),
+            ("rescued", is_rescued[True], "passage"),
+            ("archived", is_rescued[False], "passage"),
+            ("changed", len(report.changed), "note"),
+        )
+        if number
+    ]
+    line = ", ".join(done)
+    if due:
+        review = f"; {count(len(report.proposals), 'proposal')} to review" if report.proposals else ""
+        line = f"consolidated ({due}): {line or 'nothing to change'}{review}"
+    return Outcome(
+        line and f"{line}{f' (cycle {report.cycle})' if report.cycle else ''}.",
+        unsettled=any(notice.kind in UNSETTLED for notice in report.notices),
+        warnings=tuple(f"{each.path}: {each.text}." for each in report.notices if each.path),
+        pages=str(report.overview.parent) if report.overview else "",
+    )

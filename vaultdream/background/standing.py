@@ -1,0 +1,95 @@
+"""How a project stands, from a few small files and the ages of the rest. The vault's record is never opened."""
+
+import json
+import os
+import re
+import sys
+import time
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from datetime import datetime
+from functools import cached_property
+
+from vaultdream import settings
+from vaultdream.agents import claude
+from vaultdream.agents.transcripts import finding
+from vaultdream.background import schedule
+from vaultdream.background.schedule import Decision, Facts
+from vaultdream.errors import Unreadable
+from vaultdream.model import Form, Lines
+from vaultdream.storage import last_sync
+from vaultdream.storage.state import State, Target
+from vaultdream.text import budget, forms
+from vaultdream.text.budget import Size
+
+TICKED = re.compile(r"^\s*[-*+] \[[xX]\](?:(?!\n\s*[-*+] \[).)*?\^p-[0-9a-f]{10}\b", re.MULTILINE | re.DOTALL)
+
+
+class Standing:
+    """One look: each file is read once, and only if it is asked about."""
+
+    def __init__(self, target: Target) -> None:
+        self.target = Target(target.project, target.vault.resolve(), target.memory.resolve())
+        self.settings = settings.load(settings.config_folder(), target.project)
+        self.last = last_sync.load(State(settings.state_folder()).of(self.target))
+        self.now = settings.now()
+        self.pages = self.target.vault / self.settings.folder / target.project
+
+    @cached_property
+    def decision(self) -> Decision:
+        return schedule.decide(self.settings, self.facts, self.now)
+
+    @cached_property
+    def facts(self) -> Facts:
+        consolidated = left = None
+        with suppress(ValueError, TypeError):
+            consolidated = datetime.fromisoformat(self.last.consolidated).astimezone()
+            left = Size(*map(int, getattr(self.last, "index_left", None) or ()))
+        index = budget.size(*self.index) if self.index else None
+        return Facts(consolidated, tuple(self.sessions.values()), index, left, self.ticked)
+
+    @cached_property
+    def index(self) -> tuple[Lines, Form] | None:
+        with suppress(OSError, Unreadable):
+            path = self.target.memory / "MEMORY.md"
+            return forms.decode((path if path.exists() else path.with_name("memory.md")).read_bytes())
+        return None
+
+    @cached_property
+    def ticked(self) -> int:
+        with suppress(OSError, Unreadable):
+            lines, _ = forms.decode((self.pages / f"Review ({self.target.project}).md").read_bytes())
+            return len(TICKED.findall("\n".join(lines)))
+        return 0
+
+    @cached_property
+    def sessions(self) -> dict[str, float]:
+        """When each session last wrote to its transcript, by id."""
+        found = {}
+        for path in finding.sessions(self.target.memory):
+            with suppress(OSError):
+                found[path.stem] = path.stat().st_mtime
+        return found
+
+    def is_in_use(self, but: Collection[str] = ()) -> bool:
+        """Whether a session that is running now is at work on this memory."""
+        return any(
+            session in self.sessions and session not in but and (is_busy or self.until_idle([self.sessions[session]]))
+            for session, is_busy in _running_sessions()
+        )
+
+    def until_idle(self, writes: Iterable[float]) -> float:
+        """Seconds until the last of these writes is `idle_minutes` old. Files age by the real clock."""
+        now, idle = time.time(), self.settings.idle_minutes * 60
+        return max([0, *(each + idle - now for each in writes if each < now + idle)]) if idle else 0
+
+
+def _running_sessions() -> Iterable[tuple[str, bool]]:
+    """Claude Code keeps a file for each. A crash leaves its file behind."""
+    for path in (claude.config_folder() / "sessions").glob("*.json"):
+        with suppress(OSError, ValueError, KeyError, TypeError, OverflowError):
+            stored = json.loads(path.read_bytes())
+            if sys.platform != "win32":  # There, any signal would end the process.
+                os.kill(int(stored["pid"]), 0)
+            is_recent = time.time() - path.stat().st_mtime < 3600
+            yield str(stored["sessionId"]), is_recent and stored.get("status") == "busy"

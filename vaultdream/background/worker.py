@@ -1,0 +1,63 @@
+"""The process in which unasked cycles run. With no argument it serves the hooks; with one, a job of the watcher's."""
+
+import json
+import sys
+import traceback
+from collections.abc import Collection
+from pathlib import Path
+
+from vaultdream import settings
+from vaultdream.background import hook
+from vaultdream.background.outcome import Outcome, tell
+from vaultdream.background.standing import Standing
+from vaultdream.cycle import running
+from vaultdream.errors import VaultdreamError
+from vaultdream.model import CAPTURE, PASSES, Options
+from vaultdream.storage.background import Background
+from vaultdream.storage.claim import claim
+from vaultdream.storage.state import State, Target
+
+
+def cycle(target: Target, due: str = "") -> Outcome:
+    """A capture, or with the reason that it is `due`, a consolidation. No failure gets past it."""
+    try:
+        report = running.run(target, Options(PASSES if due else CAPTURE, explicit=False))
+        return tell(report, due)
+    except (VaultdreamError, OSError) as error:
+        return Outcome(f"failed. {error}", failed=True)
+    except Exception as error:
+        traceback.print_exc()
+        return Outcome(f"failed with {type(error).__name__}, a fault in vaultdream: please report it.", failed=True)
+
+
+def serve_hooks() -> None:
+    state = State(settings.state_folder())
+    files = Background(state.folder)
+    while files.asked():
+        with claim(files.worker) as is_ours:
+            if not is_ours:
+                return
+            askers = [each.removeprefix(hook.DUE) for each in files.take_requests() if each.startswith(hook.DUE)]
+            for target in state.projects().values():
+                if line := cycle(target, _due(target, askers) if askers else "").line:
+                    files.note(f"{target.project}: {line}")
+
+
+def _due(target: Target, askers: Collection[str]) -> str:
+    try:
+        standing = Standing(target)
+        return standing.decision.why if standing.decision.due and not standing.is_in_use(but=askers) else ""
+    except (VaultdreamError, OSError):
+        return ""  # The capture meets the same fault, and logs it.
+
+
+def main(arguments: list[str]) -> None:
+    if arguments:
+        project, vault, memory, due = arguments
+        print(json.dumps(cycle(Target(project, Path(vault), Path(memory)), due)._asdict()))
+    else:
+        serve_hooks()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
