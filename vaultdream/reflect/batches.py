@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 from typing import Any, NamedTuple
 
-from vaultdream.cycle import applying
+from vaultdream.cycle import applying, publishing
 from vaultdream.cycle.project import Project
 from vaultdream.errors import VaultdreamError
 from vaultdream.reflect import pruning, tiers
@@ -36,8 +36,11 @@ def to_json(batch: Batch | None) -> dict[str, Any]:
     }
 
 
-def waiting(project: Project, task: str) -> Iterator[list[Item]]:
-    """The batches that checkouts would give, in order. The project has to be loaded."""
+def waiting(project: Project, task: str, by_name: bool = False) -> Iterator[list[Item]]:
+    """The batches that checkouts would give, in order. The project has to be loaded.
+
+    A task that is asked for `by_name` does not wait until it has enough items.
+    """
     leases = Leases(project.state_folder).all().values()
     held = {
         key
@@ -45,11 +48,12 @@ def waiting(project: Project, task: str) -> Iterator[list[Item]]:
         if each.task == task and each.ids is None and each.expires > project.now
         for key in each.keys
     }
-    return _in_batches((item for item in TASKS[task].backlog(project) if item.key not in held), TASKS[task])
+    free = [item for item in TASKS[task].backlog(project) if item.key not in held]
+    return _in_batches(free, TASKS[task], 1 if by_name else TASKS[task].fewest_items)
 
 
 def checkout(project: Project, tasks: Sequence[str] = REFLECTING) -> Batch | None:
-    """The oldest items that no other batch holds, of the first task that has any."""
+    """The oldest items that no other batch holds, of the first task that is due. One task alone always is."""
     with applying.turn(project):
         project.require_history()
         project.require_owner()
@@ -57,7 +61,7 @@ def checkout(project: Project, tasks: Sequence[str] = REFLECTING) -> Batch | Non
         leases = Leases(project.state_folder)
         leases.expire(project.now)
         for task in tasks:
-            if items := next(waiting(project, task), None):
+            if items := next(waiting(project, task, by_name=len(tasks) == 1), None):
                 lease = Lease(f"b-{secrets.token_hex(6)}", task, [item.key for item in items], project.now + LEASE)
                 leases.save(lease)
                 return Batch(lease, items)
@@ -74,6 +78,7 @@ def commit(project: Project, batch: str, answer: Any) -> list[str]:
         lease = leases.all().get(batch)
         # The record knows of a commit that was killed before it could mark its lease.
         if recorded := [each.id for each in project.record.reflections.values() if each.batch == batch]:
+            publishing.publish(project)
             return recorded
         if not lease:
             raise VaultdreamError(f"{project.name} has no batch {batch}. `vaultdream reflect checkout` gives one.")
@@ -97,7 +102,7 @@ def release(project: Project, batch: Batch) -> None:
         Leases(project.state_folder).save(batch.lease._replace(expires=project.now))
 
 
-def _in_batches(items: Iterable[Item], task: Task) -> Iterator[list[Item]]:
+def _in_batches(items: Iterable[Item], task: Task, fewest: int) -> Iterator[list[Item]]:
     batch: list[Item] = []
     size = 0
     for item in items:
@@ -106,5 +111,5 @@ def _in_batches(items: Iterable[Item], task: Task) -> Iterator[list[Item]]:
             batch, size = [], 0
         batch.append(item)
         size += len(item.text)
-    if batch:
+    if len(batch) >= fewest:
         yield batch

@@ -28,3 +28,4 @@ class Task(NamedTuple):
     store: Callable[["Project", str, Sequence[Item | None], Any], list[str]]
     most_items: int = 40
     most_characters: int = 24_000
+    fewest_items: int = 1  # With fewer it is not due, unless it is asked for by name.

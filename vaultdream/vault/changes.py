@@ -3,12 +3,24 @@
 import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import date, datetime
 from typing import Any
 
 from vaultdream.errors import VaultdreamError
-from vaultdream.model import FORMAT, Cycle, Entry, Event, Lines, Notice, Passage, Relation, Revision, Summary
+from vaultdream.model import (
+    FORMAT,
+    Cycle,
+    Entry,
+    Event,
+    Lines,
+    Notice,
+    Passage,
+    Reflection,
+    Relation,
+    Revision,
+    Summary,
+)
 from vaultdream.record import Record
 from vaultdream.vault import blocks, patches
 from vaultdream.vault.blocks import Fenced
@@ -16,7 +28,7 @@ from vaultdream.vault.blocks import Fenced
 Json = dict[str, Any]
 EVENTS = {
     *("pruned", "returned", "forgotten", "reworded", "unlogged", "undone", "rebuilt"),
-    *("decided", "declined", "released", "rejected", "flowed", "conflict", "promoted", "reflected"),
+    *("decided", "declined", "released", "rejected", "flowed", "conflict", "promoted", "reflected", "unreflected"),
 }
 
 
@@ -66,6 +78,7 @@ def write(cycle: Cycle, replay: Replay) -> list[Fenced]:
             _passage_json(entry, each, [base for base in (seen.get(each.note), replay.last.get(each.note)) if base])
             for each in entry.passages
         ]
+    events += map(_reflection_json, cycle.reflections)
     events += [
         {"event": event.kind, "id": event.id, "lines": event.lines, "replaced_by": event.replaced_by}
         for event in cycle.events
@@ -158,6 +171,7 @@ def _replay(replay: Replay, cycle_id: str, events: list[Json], kinds: dict[str, 
         head=head.get("head", ""),
         branch=head.get("branch", ""),
         finished=bool(kinds.get("end")),
+        reflections=tuple(_reflection(each) for each in events if each["event"] == "reflection"),
     )
     replay.pending = None if cycle.finished else cycle
     left = (
@@ -228,3 +242,20 @@ def _entries(events: list[Json], replay: Replay) -> Iterator[Entry]:
                 tuple(Relation(*one) for one in each.get("relations", ())),
                 each.get("seal", ""),
             )
+
+
+def _reflection_json(reflection: Reflection) -> Json:
+    return {"event": "reflection", **asdict(reflection), "since": str(reflection.since), "until": str(reflection.until)}
+
+
+def _reflection(found: Json) -> Reflection:
+    return Reflection(
+        found["id"],
+        found["tier"],
+        found["text"],
+        found["importance"],
+        tuple(found["sources"]),
+        date.fromisoformat(found["since"]),
+        date.fromisoformat(found["until"]),
+        found["batch"],
+    )

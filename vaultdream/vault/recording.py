@@ -41,6 +41,9 @@ def section(cycle: Cycle, blocks: Iterable[Fenced], linker: Linker, templates: T
         changes=changes,
         seen=seen,
         changed=len(cycle.changed),
+        reflections=len(cycle.reflections),
+        tier=max((each.tier for each in cycle.reflections), default=None),
+        reflected=sum(event.kind == "reflected" for event in cycle.events),
     )
     return [
         *(told[at : at + PIECE_LINES] for at in range(0, len(told), PIECE_LINES)),

@@ -1,0 +1,91 @@
+"""What a model is shown of the log and of tier 2: redacted, of a fair size, and with no ids."""
+
+import re
+from collections.abc import Set
+from datetime import date
+from typing import NamedTuple
+
+from vaultdream.cycle.project import Project
+from vaultdream.model import Entry, File, Lines, Reflection
+from vaultdream.record import Record
+from vaultdream.text import secrets, status
+from vaultdream.text.note import Note
+
+TELLS_OF_AN_EVENT = ("story", "removed", "superseded", "signal", "daily")
+HEAD, TAIL = 1_400, 600  # How a story ended matters as much as how it began.
+OUR_LINK = re.compile(r" ?\[\[[^\[\]\n]{0,300}?#\^vd-[^\[\]\n]{0,400}+\]\]|\^?\bvd-[0-9a-f]{12}\b")
+
+
+class Shown(NamedTuple):
+    day: date
+    id: str
+    text: str
+
+
+def entries(project: Project, done: Set[str]) -> list[Shown]:
+    """Oldest first."""
+    record = project.record
+    waiting = [
+        entry
+        for entry in record.entries.values()
+        if entry.id not in done and entry.kind in TELLS_OF_AN_EVENT and record.state(entry.id) != "forgotten"
+    ]
+    private = _private_notes(project) if waiting else set()
+    return [
+        Shown(entry.day, entry.id, _fit(_told(entry, record), record))
+        for entry in sorted(waiting, key=lambda entry: entry.day)
+        if entry.passages[0].lines and not _is_from(entry, private)
+    ]
+
+
+def summaries(project: Project, done: Set[str]) -> list[Shown]:
+    """Oldest first."""
+    record = project.record
+    waiting = [
+        each
+        for each in record.reflections.values()
+        if each.id not in done and each.tier == 2 and record.state(each.id) != "forgotten"
+    ]
+    private = _private_notes(project) if waiting else set()
+    return [
+        Shown(each.until, each.id, _fit(_rated(each), record))
+        for each in sorted(waiting, key=lambda each: each.until)
+        if not any(_is_from(record.entries[source], private) for source in each.sources if source in record.entries)
+    ]
+
+
+def _private_notes(project: Project) -> set[str]:
+    """What was archived before a note became private stays in the vault, but goes no further."""
+    return {
+        each.note
+        for each in project.record.notes.values()
+        if each.private or Note(File(each.path, each.lines or ()), project.settings).private
+    }
+
+
+def _is_from(entry: Entry, notes: Set[str]) -> bool:
+    return any(passage.note in notes for passage in entry.passages)
+
+
+def _told(entry: Entry, record: Record) -> Lines:
+    passage = entry.passages[0]
+    note = record.notes.get(passage.note)
+    about = [f"from {note.path}"] if note else []
+    about += [] if entry.kind == "story" else [entry.reason]
+    about += [] if entry.exact else ["on this date or earlier"]
+    later = ("Replaced by:", *passage.replaced_by) if passage.replaced_by else ()
+    lines = (line for line in (*passage.lines, *later) if status.parse(line) or not status.is_ours(line))
+    return (f"{entry.marker}: {entry.title} ({'; '.join(about)})", *lines)
+
+
+def _rated(reflection: Reflection) -> Lines:
+    return (f"{reflection.text} (importance {reflection.importance})",)
+
+
+def _fit(lines: Lines, record: Record) -> str:
+    """Redacted before it is cut, since half of a secret would not be recognised."""
+    text = OUR_LINK.sub("", "\n".join(secrets.redact(lines, record.forgotten))).strip()
+    if len(text) <= HEAD + TAIL + 100:
+        return text
+    head, tail = re.sub(r"\s\S{0,80}$", "", text[:HEAD]), re.sub(r"^\S{0,80}\s", "", text[-TAIL:])
+    return f"{head} […] {tail}"
