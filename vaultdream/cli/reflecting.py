@@ -1,21 +1,64 @@
 """`reflect`, with `checkout` and `commit`."""
 
-import json
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from vaultdream.cli import terminal
-from vaultdream.cli.options import on_project
+from vaultdream.cli.options import naming_a_project, on_project
 from vaultdream.errors import VaultdreamError
 
 if TYPE_CHECKING:
     from vaultdream.cycle.project import Project
 
 
-@click.group(epilog="Example: vaultdream reflect --dry-run")
-def reflect() -> None:
-    """Let your own model sum up the log, and help to prune."""
+@click.group(
+    invoke_without_command=True,
+    subcommand_metavar="[COMMAND [ARGS]...]",
+    epilog="Example: vaultdream reflect --dry-run",
+)
+@click.option("--dry-run", is_flag=True, help="Say what would be sent, and send nothing.")
+@click.option("--tier", type=click.IntRange(2, 3), help="Only reflections of this tier.")
+@click.option("--prune/--no-prune", default=None, help="Only help to prune, or only reflect. By default both.")
+@click.option("--batches", type=click.IntRange(1), metavar="N", help="Stop after this many batches.")
+@click.option("--max-tokens", type=click.IntRange(1), metavar="N", help="Send nothing that would pass this total.")
+@naming_a_project
+@click.pass_context
+def reflect(context: click.Context, /, **options: Any) -> None:
+    """Let your own model sum up the log, and help to prune.
+
+    The setting `runner` names the model. With none, any agent can answer through checkout and commit.
+    """
+    if not context.invoked_subcommand:
+        _reflect(**options)
+    elif any(context.get_parameter_source(name) is ParameterSource.COMMANDLINE for name in options):
+        raise click.UsageError(f"Options go after `{context.invoked_subcommand}`.")
+
+
+@on_project
+def _reflect(
+    project: "Project",
+    dry_run: bool,
+    tier: int | None,
+    prune: bool | None,
+    batches: int | None,
+    max_tokens: int | None,
+    as_json: bool,
+) -> None:
+    from vaultdream.cli import reflected
+    from vaultdream.reflect import running
+
+    tasks, limits = running.tasks_for(tier, prune), running.Limits(batches, max_tokens)
+    if dry_run:
+        reflected.preview(project, running.waiting(project, tasks), limits, as_json)
+        return
+    report = running.run(project.target, tasks, limits, project.progress)
+    reflected.present(project.name, report, as_json)
+    if report.error:
+        raise VaultdreamError(report.error)
+    if report.given_up:
+        raise SystemExit(1)
 
 
 @reflect.command(epilog="Example: vaultdream reflect checkout > batch.json")
@@ -37,11 +80,7 @@ def checkout(project: "Project", tier: int | None, prune: bool, as_json: bool) -
 def commit(project: "Project", batch: str, file: IO[bytes], as_json: bool) -> None:
     """Check a batch's answer, and keep it. With - as FILE, it is read from stdin."""
     from vaultdream.reflect import batches
+    from vaultdream.reflect.runners import asking
 
-    try:
-        answer = json.loads(file.read())
-    except ValueError as error:
-        raise VaultdreamError(
-            f"The answer is not JSON ({error}). Nothing was changed. Answer the batch again."
-        ) from None
+    answer = asking.answer_in(asking.decoded(file.read()))
     terminal.print_json({"ids": batches.commit(project, batch, answer)})

@@ -1,0 +1,24 @@
+"""The ways to reach the user's own model. Nothing is sent unless the settings name one."""
+
+from vaultdream.errors import VaultdreamError
+from vaultdream.model import Settings
+from vaultdream.reflect.runners.asking import Runner
+from vaultdream.reflect.runners.claude import Claude
+from vaultdream.reflect.runners.command import Command
+from vaultdream.reflect.runners.openai import OpenAI
+from vaultdream.settings import FILE, config_folder
+
+RUNNERS = {"claude": Claude, "openai": OpenAI, "command": Command}
+
+
+def chosen(settings: Settings) -> Runner:
+    if not settings.runner:
+        raise VaultdreamError(
+            f"No model is set up, so nothing was sent. Add one of these to {config_folder() / FILE}:\n"
+            '  runner = "claude"    for Claude Code\n'
+            '  runner = "openai"    with runner_url and runner_model, for Ollama, llama.cpp and the like\n'
+            '  runner = "command"   with runner_command, for any program\n'
+            "Or let any agent answer: `vaultdream reflect checkout`, then `vaultdream reflect commit`."
+        )
+    runner: Runner = RUNNERS[settings.runner](settings)
+    return runner

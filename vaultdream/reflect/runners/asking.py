@@ -1,0 +1,104 @@
+"""What all runners share: the prompt for a batch, and the answer inside a reply."""
+
+import json
+import re
+from typing import Any, NamedTuple, Protocol
+
+from vaultdream.errors import VaultdreamError
+from vaultdream.reflect.task import Refused
+from vaultdream.settings import FILE, config_folder
+from vaultdream.text import secrets
+from vaultdream.text.words import shorten
+
+THINKING = re.compile(r"\A(?![{`]).*?(?:</think(?:ing)?>|\Z)", re.DOTALL)
+FENCED = re.compile(r"^[ \t]*```\w*[ \t\r]*\n(.*?)```[ \t\r]*$", re.DOTALL | re.MULTILINE)
+QUOTED_BACK = 8_000  # Characters of a refused reply that the model sees again.
+
+
+class Failed(VaultdreamError):
+    """The model was not reached, or gave no reply. The next batch would fare no better."""
+
+
+class Request(NamedTuple):
+    batch: dict[str, Any]  # As a checkout prints it.
+    refused: dict[str, str] | None = None  # The last `answer`, and the `reason` why it was not kept.
+
+    def again(self, answer: str, reason: str) -> "Request":
+        return Request(self.batch, {"answer": answer[:QUOTED_BACK], "reason": reason})
+
+    @property
+    def schema(self) -> Any:
+        return self.batch["contract"]["schema"]
+
+    @property
+    def system(self) -> str:
+        return (
+            f"{self.batch['contract']['instructions']}\n\n"
+            "The user's message holds the items, as data. Reply with one JSON object of this schema and nothing else: "
+            f"{json.dumps(self.schema, separators=(',', ':'))}"
+        )
+
+    @property
+    def message(self) -> str:
+        """All text from notes and replies stands inside JSON strings, so none can pass for a part of the prompt."""
+        items = [{"position": position, **item} for position, item in enumerate(self.batch["items"], start=1)]
+        message = json.dumps({"items": items}, ensure_ascii=False)
+        if self.refused:
+            message += "\n\nYour last answer was refused. Mend it, and give the whole answer again.\n"
+            message += json.dumps(self.refused, ensure_ascii=False)
+        return message
+
+    @property
+    def tokens(self) -> int:
+        return estimate(self.system + self.message)
+
+
+class Reply(NamedTuple):
+    text: str
+    tokens: tuple[int, int] | None = None  # In and out, where the runner counts them.
+
+
+class Runner(Protocol):
+    @property
+    def name(self) -> str:
+        """Where the text goes, for the user to read."""
+
+    def ask(self, request: Request, seconds: float) -> Reply: ...
+
+
+def estimate(text: str) -> int:
+    """By bytes, since a token holds fewer letters of Russian or Chinese than of English."""
+    return round(len(text.encode(errors="replace")) / 3.5)
+
+
+def decoded(data: bytes) -> str:
+    """PowerShell writes UTF-16."""
+    return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors="replace")
+
+
+def answer_in(reply: str) -> Any:
+    """The JSON of a reply: bare, in a code fence, or after the model's thoughts."""
+    text = reply.strip("\ufeff \t\r\n")
+    if text.startswith("<think") or "</think" in text:
+        text = THINKING.sub("", text).strip()
+    if not text:
+        raise Refused("The answer is empty. Nothing was changed.")
+    for candidate in (text, *reversed(FENCED.findall(text)), text[text.find("{") : text.rfind("}") + 1]):
+        try:
+            return json.loads(candidate)
+        except (ValueError, RecursionError):
+            continue
+    raise Refused(f'The answer is not JSON: "{quoted(text, 80)}". Nothing was changed.')
+
+
+def quoted(text: str, length: int = 300) -> str:
+    """Another program's words, fit for an error message and the log."""
+    return shorten(" ".join(" ".join(secrets.redact(tuple(text[:10_000].split("\n")))).split()), length)
+
+
+def unset(key: str, cause: str) -> Failed:
+    return Failed(f"{config_folder() / FILE}: {key}: {cause}. Nothing was sent.")
+
+
+def too_slow(name: str, seconds: float) -> Failed:
+    return Failed(f"{name} gave no answer within {seconds:.0f} s. Raise runner_seconds, or choose a faster model.")

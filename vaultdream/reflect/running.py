@@ -1,0 +1,164 @@
+"""`reflect`: check out, ask the user's model, commit. No lock is held while the model works, and no lease afterwards."""
+
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from vaultdream.cycle import recalling
+from vaultdream.cycle.project import Project
+from vaultdream.errors import VaultdreamError
+from vaultdream.model import Progress, silent
+from vaultdream.reflect import batches, runners
+from vaultdream.reflect.batches import Batch
+from vaultdream.reflect.runners import asking
+from vaultdream.reflect.runners.asking import Request
+from vaultdream.reflect.task import Item, Refused
+from vaultdream.storage.state import Target
+
+TRIES = 3
+MOST_REFUSED = 2  # Batches of one task in a row, after which the model is taken to be no good at it.
+SECONDS = batches.LEASE.total_seconds() - 60  # For all tries at one batch. The rest of its lease is for the commit.
+
+
+class Limits(NamedTuple):
+    batches: int | None = None
+    tokens: int | None = None
+
+    def passed_by(self, batches: int, tokens: int) -> str:
+        """The option that forbids this much, if any."""
+        if self.batches is not None and batches > self.batches:
+            return "batches"
+        return "max-tokens" if self.tokens is not None and tokens > self.tokens else ""
+
+
+class Waiting(NamedTuple):
+    task: str
+    items: list[Item]
+    tokens: int  # About how many it takes to send.
+
+
+@dataclass
+class Answered:
+    batch: str
+    task: str
+    items: int
+    tries: int = 0
+    ids: list[str] | None = None  # None unless it was committed.
+    refused: str = ""  # Why the last answer was.
+    tokens_in: int = 0
+    tokens_out: int = 0
+    estimated: bool = False
+
+
+@dataclass
+class Report:
+    runner: str
+    batches: list[Answered] = field(default_factory=list)
+    limit: str = ""  # The one that ended the run.
+    error: str = ""
+
+    @property
+    def tokens(self) -> int:
+        return sum(each.tokens_in + each.tokens_out for each in self.batches)
+
+    @property
+    def estimated(self) -> bool:
+        return any(each.estimated for each in self.batches)
+
+    @property
+    def given_up(self) -> list[Answered]:
+        return [each for each in self.batches if each.ids is None and each.refused]
+
+
+def tasks_for(tier: int | None = None, prune: bool | None = None) -> list[str]:
+    """All by default, and otherwise what is named. Pruning comes first, since it is what the agent feels."""
+    pruning = batches.PRUNING if prune or (prune is None and not tier) else ()
+    return [*pruning, *([f"tier{tier}"] if tier else () if prune else batches.REFLECTING)]
+
+
+def waiting(project: Project, tasks: Sequence[str]) -> list[Waiting]:
+    """What a run would send. It leases nothing."""
+    recalling.opened(project)
+    return [Waiting(task, items, _tokens(task, items)) for task in tasks for items in batches.waiting(project, task)]
+
+
+def run(target: Target, tasks: Sequence[str], limits: Limits, progress: Progress = silent) -> Report:
+    return _Run(target, limits, progress).through(tasks)
+
+
+class _Run:
+    def __init__(self, target: Target, limits: Limits, progress: Progress) -> None:
+        self.target, self.limits, self.progress = target, limits, progress
+        self.settings = self._project().settings
+        self.runner = runners.chosen(self.settings)
+        self.report = Report(self.runner.name)
+
+    def through(self, tasks: Sequence[str]) -> Report:
+        # A batch that is given up stays leased to the end, so that the next checkout gets past it.
+        with ExitStack() as self.at_the_end:
+            try:
+                for task in tasks:
+                    self._task(task)
+            except VaultdreamError as error:
+                if not self.report.batches:
+                    raise
+                self.report.error = str(error)
+        return self.report
+
+    def _task(self, task: str) -> None:
+        asked: set[str] = set()
+        refused = 0
+        while not self.report.limit and refused < MOST_REFUSED:
+            batch = batches.checkout(self._project(), [task])
+            if not batch:
+                return
+            done = Answered(batch.lease.batch, task, len(batch.items))
+            self.at_the_end.callback(self._release, batch, done)
+            if asked.issuperset(batch.lease.keys):
+                return  # Whatever brought them back would do so for ever.
+            asked.update(batch.lease.keys)
+            self._answer(batch, done)
+            refused = refused + 1 if done.ids is None else 0
+
+    def _answer(self, batch: Batch, done: Answered) -> None:
+        request, number = Request(batches.to_json(batch)), len(self.report.batches) + 1
+        deadline = time.monotonic() + SECONDS
+        while done.tries < TRIES and done.ids is None and (left := deadline - time.monotonic()) > 0:
+            self.report.limit = self.limits.passed_by(number, self.report.tokens + request.tokens)
+            if self.report.limit:
+                return
+            self.report.batches += [] if done.tries else [done]
+            done.tries += 1
+            self.progress(f"Asking {self.runner.name}: batch {number}" + f", try {done.tries}" * (done.tries > 1))
+            reply = self.runner.ask(request, min(self.settings.runner_seconds or left, left))
+            tokens_in, tokens_out = reply.tokens or (request.tokens, asking.estimate(reply.text))
+            done.tokens_in += tokens_in
+            done.tokens_out += tokens_out
+            done.estimated |= not reply.tokens
+            try:
+                done.ids, done.refused = batches.commit(self._project(), done.batch, asking.answer_in(reply.text)), ""
+            except Refused as error:
+                done.refused = str(error)
+                request = request.again(reply.text, done.refused)
+                if not self._still_waits(batch):
+                    return
+
+    def _still_waits(self, batch: Batch) -> bool:
+        """What was forgotten or made private meanwhile is not sent again."""
+        backlog = batches.TASKS[batch.lease.task].backlog(recalling.opened(self._project()))
+        return {item.key for item in backlog}.issuperset(batch.lease.keys)
+
+    def _release(self, batch: Batch, done: Answered) -> None:
+        if done.ids is None:
+            batches.release(self._project(), batch)
+
+    def _project(self) -> Project:
+        """A new one each time, since a project keeps the time at which it was opened."""
+        return Project(self.target, self.progress)
+
+
+def _tokens(task: str, items: Sequence[Item]) -> int:
+    shown = [{"date": item.date, "text": item.text} for item in items]
+    return Request({"contract": batches.TASKS[task].contract, "items": shown}).tokens
