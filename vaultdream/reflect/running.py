@@ -1,4 +1,4 @@
-"""`reflect`: check out, ask the user's model, commit. No lock is held while the model works, and no lease afterwards."""
+"""`reflect`: check out, ask the model, commit. No lock is held while it works, and no lease afterwards."""
 
 import time
 from collections.abc import Sequence

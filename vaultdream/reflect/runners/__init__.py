@@ -1,5 +1,7 @@
 """The ways to reach the user's own model. Nothing is sent unless the settings name one."""
 
+from collections.abc import Callable
+
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import Settings
 from vaultdream.reflect.runners.asking import Runner
@@ -8,7 +10,7 @@ from vaultdream.reflect.runners.command import Command
 from vaultdream.reflect.runners.openai import OpenAI
 from vaultdream.settings import FILE, config_folder
 
-RUNNERS = {"claude": Claude, "openai": OpenAI, "command": Command}
+RUNNERS: dict[str, Callable[[Settings], Runner]] = {"claude": Claude, "openai": OpenAI, "command": Command}
 
 
 def chosen(settings: Settings) -> Runner:
@@ -20,5 +22,4 @@ def chosen(settings: Settings) -> Runner:
             '  runner = "command"   with runner_command, for any program\n'
             "Or let any agent answer: `vaultdream reflect checkout`, then `vaultdream reflect commit`."
         )
-    runner: Runner = RUNNERS[settings.runner](settings)
-    return runner
+    return RUNNERS[settings.runner](settings)
