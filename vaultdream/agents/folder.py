@@ -11,9 +11,10 @@ from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from pathlib import Path
 
+from vaultdream.agents.openclaw import is_workspace
 from vaultdream.errors import Unreadable, VaultdreamError
 from vaultdream.model import File, Lines
-from vaultdream.text import copies, forms
+from vaultdream.text import copies, forms, openclaw
 
 MAX_BYTES = 2_000_000
 MAX_LINE = 100_000
@@ -34,15 +35,29 @@ class Folder:
     ignored: dict[str, str] = field(default_factory=dict)  # Files that are no notes of this folder, and why.
     data: dict[str, bytes] = field(default_factory=dict)
     mtimes: dict[str, int] = field(default_factory=dict)
+    is_workspace: bool = False  # OpenClaw's.
+    locked: int = 0  # Notes that a sync would prune, if their permissions let it.
 
 
-def read(root: Path, zone: tzinfo | None, known: Collection[str], exclude: Path, tick: Callable[[], None]) -> Folder:
+def read(
+    root: Path,
+    zone: tzinfo | None,
+    known: Collection[str],
+    exclude: Path,
+    tick: Callable[[], None],
+    was_workspace: bool = False,
+) -> Folder:
     """`known` are the notes that had text at the last cycle."""
-    paths = _paths(root, exclude)
+    if root.name == "memory" and is_workspace(root.parent):
+        raise VaultdreamError(
+            f"{root} holds the daily notes of an OpenClaw workspace. Nothing was changed. "
+            f"Give the workspace itself as --memory: {root.parent}"
+        )
+    folder = Folder(root, is_workspace=was_workspace or is_workspace(root))
+    paths = _paths(folder, exclude, known)
     if any(path not in paths for path in known):
         time.sleep(SAVING)
-        paths = _paths(root, exclude)
-    folder = Folder(root)
+        paths = _paths(folder, exclude, known)
     for path in paths:
         tick()
         if original := copies.stands_in_for(path):
@@ -92,9 +107,10 @@ def _is_alive(pid: int) -> bool:
     return True
 
 
-def _paths(root: Path, exclude: Path) -> dict[str, None]:
+def _paths(folder: Folder, exclude: Path, known: Collection[str]) -> dict[str, None]:
+    root = folder.root
     paths: dict[str, None] = {}
-    for path in _walk(str(root), "", str(exclude)):
+    for path in _in_workspace(root, exclude, known) if folder.is_workspace else _walk(str(root), "", str(exclude)):
         paths[path] = None
         if len(paths) > MAX_NOTES:
             raise VaultdreamError(
@@ -102,6 +118,14 @@ def _paths(root: Path, exclude: Path) -> dict[str, None]:
                 "Check that it is the memory folder."
             )
     return dict.fromkeys(sorted(paths))
+
+
+def _in_workspace(root: Path, exclude: Path, known: Collection[str]) -> Iterator[str]:
+    """The user's own folders are not even listed. A note that the vault has already is still followed."""
+    found = [name for name in os.listdir(root) if not (root / name).is_dir()]
+    found += _walk(str(root / openclaw.NOTES), openclaw.NOTES, str(exclude))
+    yield from (path for path in found if openclaw.is_memory(copies.stands_in_for(path) or path))
+    yield from (path for path in known if not openclaw.is_memory(path) and (root / path).exists())
 
 
 def _walk(folder: str, prefix: str, exclude: str) -> Iterator[str]:
@@ -134,8 +158,11 @@ def _read_note(folder: Folder, path: str, zone: tzinfo | None, had_text: bool) -
     if forms.encode(lines, form) != data:
         raise Unreadable(f"it could not be written back as the same {form.encoding} bytes. Save it as UTF-8")
     read_only = not info.st_mode & stat.S_IWUSR or not os.access(file.parent, os.W_OK)
+    # OpenClaw refers to daily notes by line number.
+    fixed = folder.is_workspace and bool(openclaw.day_of(path) or not openclaw.is_memory(path))
+    folder.locked += read_only and not fixed
     folder.files[path] = File(
-        path, lines, form, datetime.fromtimestamp(max(info.st_mtime, 86_400), zone).date(), read_only
+        path, lines, form, datetime.fromtimestamp(max(info.st_mtime, 86_400), zone).date(), read_only or fixed
     )
     folder.data[path], folder.mtimes[path] = data, info.st_mtime_ns
 

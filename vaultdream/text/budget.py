@@ -20,6 +20,21 @@ class Size(NamedTuple):
         return self.lines <= LIMIT.lines and self.units <= LIMIT.units
 
 
+class Content(NamedTuple):
+    """An OpenClaw MEMORY.md. It is sent whole, comments included, up to a number of characters."""
+
+    characters: int
+    budget: int
+
+    @classmethod
+    def of(cls, lines: Lines, form: Form, budget: int) -> "Content":
+        return cls(units(form.newline.join(lines).rstrip()), budget)
+
+    @property
+    def loads(self) -> bool:
+        return self.characters <= self.budget
+
+
 LIMIT = Size(200, 25_000)  # The rest is cut off.
 CROWDED = Size(160, 20_000)  # From here the agent is told to drop entries, with no archive,
 TARGET = Size(140, 17_500)  # until it is under this.

@@ -1,0 +1,60 @@
+"""OpenClaw's layout and markers: which files are memory, and which lines OpenClaw itself generated."""
+
+import re
+from datetime import date
+
+from vaultdream.model import Lines
+
+NOTES = "memory/"
+REPORTS = "memory/dreaming/"
+DAILY = re.compile(r"memory/(?:[^/]++/)*+(\d{4}-\d\d-\d\d)(?!\d)[^/]*\.(?i:md)$")
+BLOCK = re.compile(r"\s*+<!--\s*+openclaw:dreaming:(?P<phase>[\w-]++):(?P<edge>start|end)\s*+-->")
+PHASE_HEADING = re.compile(r"(?i)#{1,6} (?:light|rem|deep) sleep\s*+$")
+OWN_HEADING = re.compile(r"#{1,2} ")  # A generated block has only deeper headings.
+PROMOTION = re.compile(r"<!--\s*+(?:openclaw-memory-promotion:|trigger:|importance:)|\bSource: \S+\.md#L\d")
+
+
+def is_memory(path: str) -> bool:
+    """Everything else in a workspace is the agent's persona, OpenClaw's reports, or the user's own work."""
+    return path.lower() == "memory.md" or (path.startswith(NOTES) and not path.startswith(REPORTS))
+
+
+def day_of(path: str) -> date | None:
+    """The day of a daily note."""
+    match = DAILY.match(path) if is_memory(path) else None
+    try:
+        return date.fromisoformat(match[1]) if match else None
+    except ValueError:
+        return None
+
+
+def generated(lines: Lines) -> set[int]:
+    """The lines of dreaming blocks, with their headings. One that lacks its end marker ends at the next section."""
+    marks = [(at, match) for at, line in enumerate(lines) if "openclaw:" in line and (match := BLOCK.match(line))]
+    found = {at for at, _ in marks}
+    for (start, mark), (end, following) in zip(marks, [*marks[1:], (len(lines), None)], strict=False):
+        if mark["edge"] == "start":
+            if not (following and following["edge"] == "end" and following["phase"] == mark["phase"]):
+                end = next((at for at in range(start, end) if OWN_HEADING.match(lines[at])), end)
+            above = next((at for at in range(start - 1, -1, -1) if lines[at].strip()), start)
+            found.update(range(above if PHASE_HEADING.match(lines[above]) else start, end))
+    return found
+
+
+def without_generated(lines: Lines) -> Lines:
+    """Line for line."""
+    blank = generated(lines)
+    return tuple("" if at in blank else line for at, line in enumerate(lines)) if blank else lines
+
+
+def marked(lines: Lines) -> set[int]:
+    """The lines that OpenClaw finds again by a marker: what it generated, and what it promoted."""
+    found = generated(lines)
+    for at, line in enumerate(lines):
+        if PROMOTION.search(line):
+            # A marker on a line of its own belongs to the entry below it, or to the one above.
+            alone = line.lstrip().startswith(("<!--", "Source: "))
+            below = "openclaw-memory-promotion:" in line
+            side = range(at + 1, len(lines)) if below else range(at - 1, -1, -1)
+            found |= {at, next((each for each in side if lines[each].strip()), at) if alone else at}
+    return found
