@@ -307,3 +307,7 @@ def test_a_story_that_comes_again_stays_and_is_linked_to_the_earlier_one(space):
     )
     assert not space.sync(at="2026-12-01T00:00:00+00:00")["changed"]
     space.run("verify")
+
+
+def test_a_marker_in_capitals_goes_before_a_word_of_the_title():
+    assert after(story("Texts delivered at 3 am")) == "- FIXED 2026-03-02: Texts delivered at 3 am →\n"

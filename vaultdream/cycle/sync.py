@@ -68,7 +68,8 @@ def _remember(project: Project, done: Report, is_whole: bool) -> None:
     before, now = last_sync.load(project.state_folder), project.now.isoformat()
     after = before._replace(time=now)
     if is_whole:
-        after = after._replace(consolidated=now, proposals=len(done.proposals))
+        left = list(done.after.index) if done.after and done.after.index else None
+        after = after._replace(consolidated=now, proposals=len(done.proposals), index_left=left)
     if done.cycle:
         counts = {"seen": done.seen, "changed": len(done.changed), "entries": len(done.entries)}
         after = after._replace(cycle={"id": done.cycle, "time": now, **counts})

@@ -17,12 +17,13 @@ class LastSync(NamedTuple):
     consolidated: str = ""  # The last sync with all of its passes, whether or not they found anything.
     proposals: int = 0
     cycle: dict[str, Any] | None = None  # The last that was recorded: id, time, seen, changed, entries.
+    index_left: list[int] | None = None  # The index's lines and characters, as the last consolidation left it.
 
 
 def load(folder: Path) -> LastSync:
     try:
         stored = json.loads(disk.read(folder / FILE) or b"")
-        return LastSync(**{key: stored[key] for key in LastSync._fields})
+        return LastSync(**{key: stored[key] for key in LastSync._fields if key in stored})
     except (ValueError, KeyError, TypeError):
         return LastSync()
 

@@ -146,7 +146,9 @@ def marker(title: str, spoken: Spoken) -> Marker | None:
     places = list(WORD.finditer(masked))
     found = [place[0].lower() for place in places]
     every = list(languages.hits(found, spoken | languages.spoken_by_markers(found)))
-    for hit in sorted((hit for hit in every if hit.kind in ("done", "shelved")), key=lambda hit: hit.start - hit.end):
+    markers = [hit for hit in every if hit.kind in ("done", "shelved")]
+    # In "Texts delivered at 3 am — FIXED", the capitals show which word is the marker.
+    for hit in sorted(markers, key=lambda hit: (not places[hit.start][0].isupper(), hit.start - hit.end)):
         start, end = places[hit.start].start(), places[hit.end - 1].end()
         if _stands_alone(masked, start, end):
             reserved = any(
