@@ -1,0 +1,115 @@
+"""The sentences of a note that a model may label, and the labels that it has given them.
+
+A label is kept under a hash of the sentence, its note and its headings. It is blind to wrapping and to position.
+"""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from typing import Literal, NamedTuple
+
+from vaultdream.passes.index import reading
+from vaultdream.passes.memory import Memory
+from vaultdream.passes.stories import parts
+from vaultdream.passes.stories.parts import Parted
+from vaultdream.text import cues, dates, status
+from vaultdream.text.blocks import Block
+from vaultdream.text.note import Note
+from vaultdream.text.words import digest, flat
+
+Label = Literal["live", "story", "unsure"]
+DEFINITION = re.compile(r"\s*+\[[^\]]++\]:")  # Of a link or a footnote.
+# Once this share of a note is newer than a label, what it called live may have been overtaken.
+CHANGED_MUCH = 0.25
+
+
+class Sentence(NamedTuple):
+    key: str
+    size: int
+    written: date
+    label: str = ""  # Empty until a model has given one.
+    asked: str = ""  # On which day it did.
+
+
+class Labelled(NamedTuple):
+    """A block's own text, with a sentence for each of its parts."""
+
+    block: Block
+    parted: Parted
+    sentences: list[Sentence]
+
+
+def ruling(label: Label, today: date) -> str:
+    return f"{label} {today}"
+
+
+def of(memory: Memory, note: Note) -> dict[int, Labelled]:
+    """The blocks that may leave, by their first line. Rules, references and facts about the user never do."""
+    return memory.per_note(_of, note) if memory.may_edit(note) and not note.is_timeless else {}
+
+
+def holds_live(memory: Memory, note: Note, start: int, end: int) -> bool:
+    """Whether the model has called any of these lines live."""
+    return bool(memory.verdicts.rulings) and any(
+        sentence.label == "live"
+        for at, each in of(memory, note).items()
+        if start <= at < end
+        for sentence in each.sentences
+    )
+
+
+def _of(memory: Memory, note: Note) -> dict[int, Labelled]:
+    found = {each.block.start: each for each in _walk(memory, note, note.root, ())}
+    staying = [one for each in found.values() for one in each.sentences if one.label != "story"]
+    lapsed = {day for day in {one.asked for one in staying} if day and _has_changed_much(staying, day)}
+    for each in found.values() if lapsed else ():
+        each.sentences[:] = [
+            one._replace(label="") if one.label != "story" and one.asked in lapsed else one for one in each.sentences
+        ]
+    return found
+
+
+def _has_changed_much(sentences: list[Sentence], since: str) -> bool:
+    """Text that was only wrapped anew has its label still, and is not new."""
+    new = sum(one.size for one in sentences if str(one.written) > since and (one.asked > since or not one.asked))
+    return new >= CHANGED_MUCH * sum(one.size for one in sentences)
+
+
+def _walk(memory: Memory, note: Note, parent: Block, headings: tuple[str, ...]) -> Iterator[Labelled]:
+    for block in parent.children:
+        if block.kind == "section":
+            yield from _walk(memory, note, block, (*headings, block.title))
+            continue
+        if not _is_fixed(memory, note, block) and not _is_recent(memory, note, block, headings):
+            parted, written = parts.of(note.lines, block), memory.written(note, block.start, block.body).day
+            box = "".join(re.findall(r"\[.\] $", parted.head))
+            sentences = [_sentence(memory, (memory.id(note), *headings, box), part, written) for part in parted.parts]
+            if sentences:
+                yield Labelled(block, parted, sentences)
+        yield from _walk(memory, note, block, headings)
+
+
+def _sentence(memory: Memory, place: tuple[str, ...], part: parts.Part, written: date) -> Sentence:
+    said = (" ".join(dates.without_added_days(each).split()) for each in (part.label, part.text))
+    key = digest(*place, *said, length=16)
+    label, _, asked = memory.verdicts.rulings.get(key, "").partition(" ")
+    return Sentence(key, len(flat([part.text]).encode()), written, label, asked)
+
+
+def _is_fixed(memory: Memory, note: Note, block: Block) -> bool:
+    first, text = note.lines[block.start], note.text(block)
+    return bool(
+        block.kind in ("html", "rule")
+        or status.is_ours(first)
+        or DEFINITION.match(first)
+        or any(memory.held(note, at, at + 1) for at in range(block.start, block.body))
+        or reading.pointer(memory, note, block)
+        or (note.is_index and (reading.rule_links(memory, text) or cues.SHOUTED_RULE.search(text)))
+    )
+
+
+def _is_recent(memory: Memory, note: Note, block: Block, headings: tuple[str, ...]) -> bool:
+    """By the days that it names, and by when it was written unless only the age of a file says so."""
+    written = memory.written(note, block.start, block.body)
+    named = [day for day in dates.full_dates(" ".join((note.path, *headings, note.text(block)))) if day <= memory.today]
+    return memory.is_recent(max(named if named and written.vague else [*named, written.day]))
