@@ -1,18 +1,23 @@
-"""Decide what `forget` erases: the lines of an entry or a note that nothing else still holds."""
+"""Decide what `forget` erases: the lines of an entry or a note that nothing else still holds.
 
+A reflection may repeat its source in any words, so it goes with it.
+"""
+
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import replace
 
-from vaultdream.model import Change, Entry, Event, Notice, Plan
+from vaultdream.model import Change, Entry, Event, Lines, Notice, Plan, Reflection
 from vaultdream.plan import Situation
+from vaultdream.record import Record
 from vaultdream.reverse import Rewriting
-from vaultdream.text import cues, languages, secrets, status
+from vaultdream.text import cues, languages, principle, secrets, status
 from vaultdream.text.words import count, flat, words
 
 GAP = "(forgotten)"
 
 
-def forget(situation: Situation, entries: list[Entry], note: str = "") -> Plan:
-    """Forget these entries, and with `note` also every earlier text of that note."""
+def forget(situation: Situation, entries: list[Entry], note: str = "", reflection: str = "") -> Plan:
+    """Forget these entries or that reflection, and with `note` also every earlier text of that note."""
     record, work = situation.record, Rewriting(situation)
     ids = {entry.id for entry in entries}
     lines = {line for entry in entries for passage in entry.passages for line in passage.lines}
@@ -30,22 +35,75 @@ def forget(situation: Situation, entries: list[Entry], note: str = "") -> Plan:
             work.found.append(
                 Notice("not-forgotten", place, f"also has {count(len(staying), 'line')} of that text, which will stay")
             )
+    derived = _made_from(record, ids | _quoting(record, keys) | {reflection})
+    reflections = derived.keys() | ({reflection} if reflection else set())
+    keys |= {
+        secrets.line_key(line)
+        for revision in (*(each for _, each, _ in record.revisions()), *work.start.tracker.seen)
+        for line in revision.lines or ()
+        if _principle_id(line) in reflections
+    }
     for revision in work.start.tracker.current.values():
         live = work.notes.get(revision.path)
-        if live and not live.pinned and any(_status_id(line) in ids for line in live.shown):
-            work.write(
-                revision, tuple(_without_title(line) if _status_id(line) in ids else line for line in live.shown)
-            )
+        if live and not live.pinned and (rest := _without(live.shown, ids | reflections)) != live.shown:
+            work.write(revision, rest)
     work.found += [
         Change("forget", record.notes[entry.passages[0].note].path, entry.id, "erased at the user's wish")
         for entry in entries
     ]
+    work.found += [Change("forget", "", reflection, "erased at the user's wish")] if reflection else []
+    work.found += [Change("forget", "", each, "a reflection on what was erased") for each in derived]
+    work.found += _to_reflect_on_again(record, derived.values(), ids | reflections)
     plan = work.plan()
     events = [
         Event("forgotten", each, tuple(sorted(keys)) if at == 0 else ())
-        for at, each in enumerate([*sorted(ids), *[note] * bool(note)])
+        for at, each in enumerate([*sorted(ids | reflections), *[note] * bool(note)])
     ]
     return replace(plan, events=(*plan.events, *events))
+
+
+def _quoting(record: Record, keys: Set[str]) -> set[str]:
+    """Entries that quote forgotten lines, as what replaced their own."""
+    return {
+        entry.id
+        for entry in record.entries.values()
+        for passage in entry.passages
+        if any(secrets.line_key(line) in keys for line in passage.replaced_by)
+    }
+
+
+def _made_from(record: Record, sources: Set[str]) -> dict[str, Reflection]:
+    """The reflections that cite one of these, at any remove.
+
+    The model saw its whole batch, so a line that does not cite a source goes too if it has a word from nowhere else.
+    """
+    found: dict[str, Reflection] = {}
+    for cycle in record.cycles:
+        batch = {event.id for event in cycle.events if event.kind == "reflected"}
+        if gone := batch & {*sources, *found}:
+            telling = {word for word in _words(record, gone) - _words(record, batch - gone) if len(word) > 4}
+            found |= {
+                each.id: each
+                for each in cycle.reflections
+                if record.state(each.id) != "forgotten"
+                and not (gone.isdisjoint(each.sources) and telling.isdisjoint(words(each.text)))
+            }
+    return found
+
+
+def _words(record: Record, sources: Set[str]) -> set[str]:
+    texts = [record.reflections[each].text for each in sources & record.reflections.keys()]
+    for each in sources & record.entries.keys():
+        texts += (line for passage in record.entries[each].passages for line in passage.lines + passage.replaced_by)
+    return set(words("\n".join(texts)))
+
+
+def _to_reflect_on_again(record: Record, erased: Iterable[Reflection], gone: Set[str]) -> Iterator[Event]:
+    """The other sources of an erased reflection, unless one that stays covers them."""
+    staying = [each for each in record.reflections.values() if each.id not in gone]
+    covered = {source for each in staying if record.state(each.id) != "forgotten" for source in each.sources}
+    for source in sorted({source for each in erased for source in each.sources} - covered - set(gone)):
+        yield Event("unreflected", source)
 
 
 def _standing_elsewhere(work: Rewriting, entries: list[Entry], note: str) -> dict[str, str]:
@@ -88,6 +146,17 @@ def _is_empty(line: str) -> bool:
 def _status_id(line: str) -> str:
     found = status.parse(line)
     return found.id if found and found.title != GAP else ""
+
+
+def _principle_id(line: str) -> str:
+    found = principle.parse(line)
+    return found.id if found else ""
+
+
+def _without(lines: Lines, ids: Set[str]) -> Lines:
+    """A status line loses its title, and a principle its whole line."""
+    kept = (line for line in lines if _principle_id(line) not in ids)
+    return tuple(_without_title(line) if _status_id(line) in ids else line for line in kept)
 
 
 def _without_title(line: str) -> str:

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from vaultdream import forgetting, reverse
 from vaultdream.cycle import applying, publishing, report
-from vaultdream.cycle.lookup import find_cycle, find_entry, find_note
+from vaultdream.cycle.lookup import find_cycle, find_entry, find_id, find_note
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.report import Report
 from vaultdream.errors import VaultdreamError
-from vaultdream.model import CycleKind, Entry, Notice, Plan
+from vaultdream.model import CycleKind, Entry, Notice, Plan, Reflection
 from vaultdream.plan import Situation
 from vaultdream.storage import disk
 from vaultdream.text.secrets import line_key
@@ -79,8 +79,14 @@ def to_forget(project: Project, name: str) -> tuple[list[Entry], str]:
             entry for entry in record.entries.values() if any(passage.note == note.note for passage in entry.passages)
         ]
     else:
-        entries = [find_entry(record, name)]
+        entries = [entry] if (entry := record.entries.get(find_id(record, name))) else []
     return [entry for entry in entries if record.state(entry.id) != "forgotten"], note.note if note else ""
+
+
+def reflection_to_forget(project: Project, name: str) -> Reflection | None:
+    record = project.record
+    found = None if find_note(record, name) else record.reflections.get(find_id(record, name))
+    return found if found and record.state(found.id) != "forgotten" else None
 
 
 def forget(project: Project, name: str) -> Report:
@@ -88,9 +94,10 @@ def forget(project: Project, name: str) -> Report:
 
     def make_plan(situation: Situation) -> Plan:
         entries, note = to_forget(project, name)
-        if not entries and not note:
+        reflection = reflection_to_forget(project, name)
+        if not (entries or note or reflection):
             return Plan(notices=(Notice("nothing", "", f"{name} is forgotten already"),))
-        plan = forgetting.forget(situation, entries, note)
+        plan = forgetting.forget(situation, entries, note, reflection.id if reflection else "")
         keys = {key for event in plan.events if event.kind == "forgotten" for key in event.lines}
         erased.extend(
             line
@@ -98,6 +105,8 @@ def forget(project: Project, name: str) -> Report:
             for line in revision.lines or ()
             if line_key(line) in keys
         )
+        ids = {event.id for event in plan.events if event.kind == "forgotten"}
+        erased.extend(each.text for each in project.record.reflections.values() if each.id in ids)
         return plan
 
     return _run(project, "forget", make_plan, afterwards=lambda: _look_for_leftovers(project, set(erased)))

@@ -1,4 +1,4 @@
-"""Find the cycle, entry or note that the user means."""
+"""Find the cycle, entry, reflection or note that the user means."""
 
 import re
 
@@ -22,16 +22,27 @@ def find_cycle(record: Record, name: str) -> Cycle:
     return found[0]
 
 
-def find_entry(record: Record, name: str) -> Entry:
-    """By its id, the start of its id, or a whole link or status line that has it."""
-    match = ENTRY.search(name.strip().lower())
-    found = [entry for entry in record.entries.values() if match and entry.id.startswith(f"vd-{match[1] or match[2]}")]
+def find_id(record: Record, name: str) -> str:
+    """An entry's or a reflection's: by the id, the start of it, or a whole link or status line that has it."""
+    # A reflection's line links to its sources first, and ends in its own id.
+    match = ENTRY.search(name.strip().lower().rpartition("]] ^")[2])
+    start = f"vd-{match[1] or match[2]}" if match else None
+    found = [each for each in (*record.entries, *record.reflections) if start and each.startswith(start)]
     if len(found) != 1:
         raise VaultdreamError(
             f"{'More than one' if found else 'No'} entry has the id {name}. "
             "An id looks like vd-3fa9c1d2e07b, and stands in the status line and below the entry."
         )
     return found[0]
+
+
+def find_entry(record: Record, name: str) -> Entry:
+    found = find_id(record, name)
+    if found not in record.entries:
+        raise VaultdreamError(
+            f"{found} is a reflection, and not an entry. `vaultdream lineage {found}` shows the entries behind it."
+        )
+    return record.entries[found]
 
 
 def find_note(record: Record, name: str) -> Revision | None:

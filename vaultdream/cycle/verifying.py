@@ -3,15 +3,16 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from vaultdream import audit
 from vaultdream.cycle import applying, publishing
 from vaultdream.cycle.project import Project
 from vaultdream.model import Entry, File, Lines, Notice
-from vaultdream.text import links, status
+from vaultdream.text import links, principle, status
 from vaultdream.text.note import Note
 from vaultdream.text.words import count, nfc
-from vaultdream.vault import daily_notes, log
+from vaultdream.vault import daily_notes, log, reflections
 from vaultdream.vault.page import Page, fingerprint
 
 REPAIR = "`vaultdream verify --repair` puts it back"
@@ -34,7 +35,12 @@ def verify(project: Project, repair: bool) -> Audit:
         if not project.journal.files():
             project.require_history()
         checked = list(_links(project))
-        faults = [*_record_faults(project), *_entry_faults(project), *filter(None, checked)]
+        faults = [
+            *_record_faults(project),
+            *_entry_faults(project),
+            *_reflection_faults(project),
+            *filter(None, checked),
+        ]
         if not project.replay.faults:
             faults += audit.unaccounted(project.record)
     notices = tuple(dict.fromkeys((*project.notices, *project.vault.notices())))
@@ -83,6 +89,21 @@ def _entry_faults(project: Project) -> Iterator[Notice]:
         )
 
 
+def _reflection_faults(project: Project) -> Iterator[Notice]:
+    vault, record = project.vault, project.record
+    ids_on = cache(reflections.ids_on)
+    for each in record.reflections.values():
+        page = reflections.page_of(vault, each)
+        if page.data is None:
+            yield Notice("missing-reflection", vault.shown(page.path), f"is missing. {REPAIR}")
+        elif each.id not in ids_on(page):
+            advice = "`vaultdream verify --repair` writes the page anew, once you have deleted it"
+            yield Notice("missing-reflection", vault.shown(page.path), f"lacks the reflection {each.id}. {advice}")
+        for source in each.sources:
+            if source not in record.entries and source not in record.reflections:
+                yield Notice("record", "Changes", f"lacks {source}, a source of the reflection {each.id}")
+
+
 def _altered(project: Project) -> Iterator[tuple[Entry, Page, int, Lines]]:
     """An entry that was put back has the text of the record, in the template of that day."""
     record, places = project.record, {entry: found[0] for entry, found in project.vault.entries.items()}
@@ -107,10 +128,9 @@ def _links(project: Project) -> Iterator[Notice | None]:
                     yield _link_fault(project, vault.shown(page.path), link.target, link.anchor)
     if project.memory.is_dir():
         for path, file in project.read(may_be_empty=True).snapshot.files.items():
-            for found in filter(
-                None, map(status.parse, Note(file).prose if any("#^vd-" in line for line in file.lines) else ())
-            ):
-                yield _link_fault(project, path, found.page, f"^{found.id}")
+            for line in Note(file).prose if any("#^vd-" in line for line in file.lines) else ():
+                if found := status.parse(line) or principle.parse(line):
+                    yield _link_fault(project, path, found.page, f"^{found.id}")
 
 
 def _ours(page: Page) -> Lines:
@@ -124,6 +144,11 @@ def _ours(page: Page) -> Lines:
 
 def _link_fault(project: Project, source: str, target: str, anchor: str) -> Notice | None:
     name, names = nfc(target).rpartition("/")[2].removesuffix(".md").lower(), project.vault.names
+    if reflection := project.record.reflections.get(anchor[1:]):
+        page = reflections.page_of(project.vault, reflection).name
+        return (
+            None if name == page.lower() else Notice("link", source, f"links to {target}#{anchor}. It is on {page} now")
+        )
     if anchor.startswith("^vd-"):
         holders = [page.name.lower() for page, _ in project.vault.entries.get(anchor[1:], ())]
         if name in holders or (not holders and anchor[1:] in project.record.entries):

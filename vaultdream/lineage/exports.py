@@ -9,9 +9,16 @@ from vaultdream.lineage.graph import Graph
 from vaultdream.text import disarm
 from vaultdream.text.words import digest, shorten
 
-COLUMNS = {"entry": 0, "gap": 0, "status": 1, "note": 2}
-COLOURS = {"entry": "5", "gap": "1", "status": "4", "note": "6"}
-SHAPES = {"entry": "[{}]", "gap": "{{{{{}}}}}", "status": "([{}])", "note": "[({})]"}
+COLUMNS = {"principle": -2, "reflection": -1, "entry": 0, "gap": 0, "status": 1, "note": 2}
+COLOURS = {"principle": "2", "reflection": "3", "entry": "5", "gap": "1", "status": "4", "note": "6"}
+SHAPES = {
+    "principle": "[[{}]]",
+    "reflection": "({})",
+    "entry": "[{}]",
+    "gap": "{{{{{}}}}}",
+    "status": "([{}])",
+    "note": "[({})]",
+}
 WIDTH, HEIGHT, GAP_X, GAP_Y = 420, 180, 220, 40
 
 
@@ -45,14 +52,14 @@ def to_mermaid(graph: "Graph[str]") -> str:
 
 
 def to_canvas(graph: "Graph[str]", paths: Mapping[str, str]) -> dict[str, Any]:
-    """Entries, status lines and notes in three columns, each oldest first. `paths` are the pages' files, by name."""
+    """Each kind has a column, oldest first. `paths` are the pages' files, by name."""
     rows: Counter[int] = Counter()
     nodes = []
     for node in _ordered(graph):
         data = graph.nodes[node]
         column, (page, _, block) = COLUMNS[data["kind"]], data["link"].partition("#")
         box = {"x": column * (WIDTH + GAP_X), "y": rows[column] * (HEIGHT + GAP_Y), "width": WIDTH, "height": HEIGHT}
-        if data["kind"] in ("entry", "note") and page in paths:
+        if data["kind"] not in ("status", "gap") and page in paths:
             content = {"type": "file", "file": paths[page]} | ({"subpath": f"#{block}"} if block else {})
         else:
             content = {"type": "text", "text": disarm.inline(f"{data['date'] or ''} {data['title']}")}

@@ -1,4 +1,4 @@
-"""Build the graph from the text of topic and log pages. An edge reads as a sentence: source, relation, target."""
+"""Build the graph from the text of the pages. An edge reads as a sentence: source, relation, target."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from networkx import MultiDiGraph as Graph
 
 from vaultdream.model import File, Lines
-from vaultdream.text import header, links, status
+from vaultdream.text import header, links, principle, status
 from vaultdream.text.links import Link
 from vaultdream.text.note import Note
 from vaultdream.text.words import nfc, plain
@@ -18,11 +18,16 @@ LABELLED = re.compile(
     r"(?i)\b(supersedes|superseded by|merged into|promoted from|reflects on|relates to|about)\W{0,3}$"
 )
 BLOCK_ID = re.compile(r"\^(vd-[0-9a-f]{12})\s*$")
+REFLECTION = re.compile(
+    r"[-*+] (?:by |[\d-]{10} to )?(?P<day>[\d-]{10}): (?P<text>.*) — reflects on .* \^(?P<id>vd-\w{12})\s*$"
+)
+ESCAPE = re.compile(r"\\(?=[^\w\s])")
+RATING = re.compile(r" \(importance \d+\)$")
 MENTION, SUMMARY, PLACE, NEWS = "links to", "summarises", "stands in", "tells of"
 
 
 class Source(NamedTuple):
-    """A topic or log page."""
+    """A topic, log or Reflections page."""
 
     name: str
     lines: Lines
@@ -34,7 +39,9 @@ def build(sources: Iterable[Source]) -> "Graph[str]":
     pages = [(source, header.properties(source.lines)) for source in sources]
     nodes = {nfc(source.name).lower(): _add_page(graph, source, properties) for source, properties in pages}
     spans = {source.name: list(_add_entries(graph, source, properties)) for source, properties in pages}
-    for source, _ in pages:
+    reflections = [source for source, properties in pages if properties.get("vd_type") == "reflections"]
+    _add_reflections(graph, nodes, reflections)
+    for source in (source for source, _ in pages if source not in reflections):
         page, entry_at = (
             nodes[nfc(source.name).lower()],
             {at: entry for entry, span in spans[source.name] for at in span},
@@ -74,6 +81,26 @@ def _add_entries(graph: "Graph[str]", source: Source, properties: dict[str, str]
             yield found[1], range(start, at)
 
 
+def _add_reflections(graph: "Graph[str]", nodes: dict[str, str], pages: list[Source]) -> None:
+    """Each is one line. One that reflects on other reflections is a principle."""
+    found = [(page.name, match) for page in pages for match in map(REFLECTION.match, page.lines) if match]
+    ids = {f"^{match['id']}" for _, match in found}
+    for page, match in found:
+        is_gap = match["text"].strip("*_") == "(forgotten)"
+        is_principle = any(link.anchor in ids for link in links.find(match[0]))
+        graph.add_node(
+            match["id"],
+            kind="gap" if is_gap else "principle" if is_principle else "reflection",
+            title="a reflection, forgotten" if is_gap else ESCAPE.sub("", RATING.sub("", match["text"])),
+            date=match["day"],
+            link=f"{page}#^{match['id']}",
+        )
+    for page, match in found:
+        for link in links.find(match[0][match.end("text") :]):
+            if link.wiki and (target := _target(graph, nodes, link)):
+                _edge(graph, match["id"], target, "reflects on", (page, graph.nodes[target]["link"].partition("#")[0]))
+
+
 def _target(graph: "Graph[str]", pages: dict[str, str], link: Link) -> str | None:
     if not link.anchor.startswith("^vd-"):
         return pages.get(nfc(link.target).rpartition("/")[2].removesuffix(".md").lower())
@@ -92,6 +119,8 @@ def _add_link(graph: "Graph[str]", source: str, target: str, line: str, link: Li
     if kinds[0] == "day":
         if kinds[1] == "note":
             _edge(graph, source, target, NEWS, pair)
+    elif principle.parse(line) and kinds[0] == "note":
+        _edge(graph, source, target, "promoted from", pair)
     elif ours and kinds[0] == "note":
         node = f"{target}@{source}"
         graph.add_node(

@@ -1,4 +1,4 @@
-"""The part of the graph that explains one entry or note: what came before it, and what after."""
+"""The part of the graph that explains one entry, reflection or note: what came before it, and what after."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -13,6 +13,8 @@ REVERSED = {
     "merged into": "took in",
     "about": "pointer archived as",
     "happened before": "happened again in",
+    "reflects on": "reflected in",
+    "promoted from": "promoted to",
     SUMMARY: "summarised by",
     PLACE: "has the status line",
     MENTION: "linked from",

@@ -1,4 +1,4 @@
-"""What search looks through: entries, and notes by section."""
+"""What search looks through: entries, notes by section, and reflections."""
 
 import re
 from collections.abc import Iterator
@@ -8,18 +8,31 @@ from vaultdream.model import File
 from vaultdream.record import Record
 from vaultdream.storage.search_index import Document
 from vaultdream.text.note import Note
-from vaultdream.text.words import CJK, digest, flat, nfc
+from vaultdream.text.words import CJK, digest, flat, nfc, shorten
+from vaultdream.vault import reflections
 from vaultdream.vault.folder import Vault
 
 UNSPACED = re.compile(f"[{CJK}]")
 SUPERSEDING = ("superseded by", "merged into")
-EXCERPT = 200
+EXCERPT, TITLE = 200, 80
 
 
 def documents(vault: Vault, record: Record) -> dict[str, tuple[Document, str, str]]:
+    # A reflection's title is the start of its text, which must not count twice.
     return {
-        digest(*map(str, each)): (each, _spaced(each.title), _spaced(each.text)) for each in _documents(vault, record)
+        digest(*map(str, each)): (each, _spaced(each.title) if each.tier == 1 else "", _spaced(each.text))
+        for each in (*_documents(vault, record), *_reflections(vault, record))
     }
+
+
+def _reflections(vault: Vault, record: Record) -> Iterator[Document]:
+    for each in record.reflections.values():
+        if record.state(each.id) != "forgotten":
+            path = f"{vault.shown(reflections.page_of(vault, each).path).removesuffix('.md')}#^{each.id}"
+            kind, title = "reflection" if each.tier == 2 else "principle", shorten(each.text, TITLE)
+            yield Document(
+                each.id, kind, each.tier, each.importance, str(each.until), title, each.text, path, "", str(each.since)
+            )
 
 
 def _documents(vault: Vault, record: Record) -> Iterator[Document]:

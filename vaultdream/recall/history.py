@@ -57,10 +57,10 @@ def _changes(record: Record, note: str | None) -> Iterator[Moment]:
         if revision.note == note or (note is None and not own and cycle.number > 1):
             yield Moment(day, "note", revision.path, _what(old, revision) + f" by {cycle.kind}" * own, cycle.id)
     for cycle in record.cycles if note is None else ():
-        if cycle.changed or cycle.number == 1:
-            what = [f"first sight of {count(len(cycle.seen), 'note')}"] * (cycle.number == 1) + [
-                f"changed {count(len(cycle.changed), 'note')}"
-            ] * bool(cycle.changed)
+        what = [f"first sight of {count(len(cycle.seen), 'note')}"] * (cycle.number == 1)
+        what += [f"changed {count(len(cycle.changed), 'note')}"] * bool(cycle.changed)
+        what += [f"wrote {count(len(cycle.reflections), 'reflection')}"] * bool(cycle.reflections)
+        if what:
             yield Moment(cycle.time.astimezone().date(), "cycle", "", f"{cycle.kind}: {', '.join(what)}", cycle.id)
 
 

@@ -6,18 +6,18 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from vaultdream.model import FORMAT
 from vaultdream.storage import disk
 
+VERSION = 2  # Of the tables. An index of another version is built anew.
 SCHEMA = f"""
     CREATE TABLE IF NOT EXISTS meta (stamp TEXT);
     CREATE TABLE IF NOT EXISTS documents (
         rowid INTEGER PRIMARY KEY, key TEXT UNIQUE, id TEXT, kind TEXT, tier INTEGER, importance INTEGER, date TEXT,
-        title TEXT, text TEXT, path TEXT, successor TEXT
+        title TEXT, text TEXT, path TEXT, successor TEXT, since TEXT
     );
     CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(title, text, tokenize = 'porter unicode61 remove_diacritics 2');
     CREATE TABLE IF NOT EXISTS vectors (rowid INTEGER PRIMARY KEY, model TEXT, vector BLOB);
-    PRAGMA user_version = {FORMAT};
+    PRAGMA user_version = {VERSION};
 """
 
 
@@ -31,6 +31,7 @@ class Document(NamedTuple):
     text: str
     path: str  # In the vault, with its block id.
     successor: str
+    since: str | None = None  # Where a reflection's period begins. It ends on `date`.
 
 
 class Filters(NamedTuple):
@@ -41,7 +42,7 @@ class Filters(NamedTuple):
 
 
 COLUMNS = ", ".join(f"d.{name}" for name in Document._fields)
-FILTERS = """(:since IS NULL OR d.date >= :since) AND (:until IS NULL OR d.date <= :until)
+FILTERS = """(:since IS NULL OR d.date >= :since) AND (:until IS NULL OR coalesce(d.since, d.date) <= :until)
     AND (:tier IS NULL OR d.tier = :tier) AND (:importance IS NULL OR d.importance >= :importance)"""
 
 
@@ -55,13 +56,15 @@ class SearchIndex:
             return None
         try:
             with self._open() as db:
-                usable = db.execute("PRAGMA user_version").fetchone()[0] == FORMAT
+                usable = db.execute("PRAGMA user_version").fetchone()[0] == VERSION
                 return next((row[0] for row in db.execute("SELECT stamp FROM meta")), None) if usable else None
         except sqlite3.DatabaseError:
             return None
 
     def update(self, stamp: str, documents: Mapping[str, tuple[Document, str, str]]) -> None:
         """Each document, with its title and text as they are to be indexed, by a key that changes when it does."""
+        if self.path.exists() and self._is_of_another_version():
+            self.remove()
         try:
             self._update(stamp, documents)
         except sqlite3.DatabaseError:
@@ -108,6 +111,14 @@ class SearchIndex:
                 filters._asdict(),
             )
             return [Document(*row) for row in rows]
+
+    def _is_of_another_version(self) -> bool:
+        """Version 0 is an index that another process has only just begun."""
+        try:
+            with self._open() as db:
+                return db.execute("PRAGMA user_version").fetchone()[0] not in (0, VERSION)
+        except sqlite3.DatabaseError:
+            return True
 
     def _update(self, stamp: str, documents: Mapping[str, tuple[Document, str, str]]) -> None:
         disk.make_private_folder(self.path.parent)

@@ -27,7 +27,7 @@ def erased(lines: Lines, entries: Set[str], keys: Set[str]) -> Lines:
         found = found | {key: [text(line) for line in found[key]] for key in ("lines", "replaced_by") if key in found}
         if entries.isdisjoint((found.get("id"), found.get("entry"))):
             return found
-        return found | ({"title": GAP} if "title" in found else {}) | {"relations": [], "replaced_by": []}
+        return found | {key: GAP for key in ("title", "text") if key in found} | {"relations": [], "replaced_by": []}
 
     def block(old: Fenced) -> Fenced:
         if old.kind != "events":

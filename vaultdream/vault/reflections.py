@@ -49,6 +49,10 @@ def page_of(vault: Vault, reflection: Reflection) -> Page:
     )
 
 
+def ids_on(page: Page) -> set[str]:
+    return {line.rstrip().rpartition(" ^")[2] for line in page.lines if " ^vd-" in line}
+
+
 def _line(reflection: Reflection, vault: Vault, linker: Linker) -> dict[str, object]:
     record = linker.record
     is_exact = all(record.entries[each].exact for each in reflection.sources if each in record.entries)
