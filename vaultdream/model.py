@@ -146,6 +146,7 @@ class Snapshot:
     skipped: Mapping[str, str] = field(default_factory=dict)  # Notes that exist but were not read, and why.
     git: Git = Git()
     evidence: Evidence = Evidence()
+    is_workspace: bool = False  # OpenClaw's: MEMORY.md is content, and there are daily notes.
 
 
 @dataclass(frozen=True)
@@ -272,6 +273,8 @@ class Change:
     entries: tuple[Entry, ...] = ()
     keys: tuple[str, ...] = ()  # What to remember, beside the returned lines, if the user takes it back.
     doubt: float = 0.0  # Above zero it is only proposed, and the least doubtful come first.
+    about: str = ""  # What it is known by as a proposal, where that is not its text.
+    returns: tuple[Entry, ...] = ()  # Entries whose text it brings back.
 
 
 class Verdicts(NamedTuple):

@@ -83,6 +83,7 @@ class Situation:
             self.pages,
             self.verdicts,
             self.snapshot.evidence,
+            self.snapshot.is_workspace,
         )
         return settling.noting_crowding(memory)
 
@@ -116,6 +117,8 @@ def _plan(situation: Situation, passes: Collection[str], explicit: bool, past: b
     found: list[Change | Notice | Event] = (
         [*observations(situation, start, explicit)] if "rescue" in passes else [*unlogged]
     )
+    if "promote" in passes and "rescue" not in passes:
+        found += daily_notes.log(start)  # A promoted line links to their entries.
     if "signals" in passes:
         found += signals.log(start)
     if past:
@@ -123,7 +126,8 @@ def _plan(situation: Situation, passes: Collection[str], explicit: bool, past: b
     found += [Event("rejected", each) for each in sorted(situation.verdicts.rejected - situation.record.rejected)]
     edits = list(flow_back.carry(start, situation.page_edits)) if "edits" in passes else []
     edited = [settling.explained(start, each) for each in edits if isinstance(each, Change)]
-    steps = [step for name, steps in STEPS.items() if name in passes for step in steps]
+    wanted = set(passes) - ({"index"} if start.is_workspace else set())  # There, MEMORY.md is no index.
+    steps = [step for name, steps in STEPS.items() if name in wanted for step in steps]
     settled = settling.settle(settling.apply(start, edited), steps)
     found += [*edited, *(each for each in edits if not isinstance(each, Change)), *settled.changes, *settled.notices]
     result = conclude(start, settled.memory, [*found, *_notices(situation, start)])
@@ -149,6 +153,7 @@ def conclude(start: Memory, end: Memory, found: Iterable[Change | Notice | Event
     changes = tuple(each for each in found if isinstance(each, Change))
     events = [each for each in found if isinstance(each, Event)]
     events += [Event("pruned", entry.id) for change in changes if change.edits for entry in change.entries]
+    events += [Event("returned", entry.id) for change in changes for entry in change.returns]
     events += [Event("decided", key) for change in changes for key in change.keys]
     notices = tuple(dict.fromkeys(each for each in found if isinstance(each, Notice)))
     return Plan(start.tracker.seen, changes, files, tuple(changed), tuple(dict.fromkeys(events)), notices)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from vaultdream.model import Cycle, Entry, Event, Reflection, Revision
-from vaultdream.text import diff
+from vaultdream.text import diff, openclaw
 from vaultdream.text.words import flat
 
 ENTRY_STATES = ("pruned", "returned", "forgotten")
@@ -77,6 +77,13 @@ class Record:
         return frozenset(event.id for cycle in self.binding for event in cycle.events if event.kind == "declined")
 
     @cached_property
+    def is_workspace(self) -> bool:
+        return any(self.events("workspace"))
+
+    def is_daily(self, path: str) -> bool:
+        return self.is_workspace and bool(openclaw.day_of(path))
+
+    @cached_property
     def rejected(self) -> frozenset[str]:
         return frozenset(event.id for _, event in self.events("rejected"))
 
@@ -92,6 +99,11 @@ class Record:
                 for hunk in diff.hunks(old, new):
                     returned[revision.note].update(flat([line]) for line in new[hunk.new_start : hunk.new_end])
             last[revision.note] = revision
+        for event in (event for cycle in self.binding if cycle.kind == "sync" for event in cycle.events):
+            for passage in (
+                self.entries[event.id].passages if event.kind == "returned" and event.id in self.entries else ()
+            ):
+                returned[passage.note].update(flat([line]) for line in passage.lines)
         return dict(returned)
 
     def before(self, cycle: Cycle) -> dict[str, Revision]:

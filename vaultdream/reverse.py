@@ -1,18 +1,18 @@
 """Plans that go the other way: undo a cycle, restore an entry or a whole folder, finish what a crash cut short."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 from vaultdream.errors import UnsafePlan, VaultdreamError
-from vaultdream.model import Change, Cycle, Edit, Entry, Event, File, Lines, Notice, Passage, Plan, Revision
+from vaultdream.model import Change, Cycle, Entry, Event, File, Lines, Notice, Plan, Revision
 from vaultdream.passes.index.excess import KEY as INDEX_KEY
 from vaultdream.passes.memory import Memory
+from vaultdream.passes.putting_back import last_with, left_of, put_back
 from vaultdream.plan import Situation, conclude, observations
 from vaultdream.record import Record
-from vaultdream.text import budget, diff, header, secrets, status
+from vaultdream.text import budget, diff, secrets
 from vaultdream.text.note import Note
 from vaultdream.text.splice import splice
-from vaultdream.text.words import count, flat, sentences
+from vaultdream.text.words import count, flat
 
 
 class Rewriting:
@@ -97,7 +97,7 @@ def restore(situation: Situation, entry: Entry) -> Plan:
     """Put an entry's text back where it stood, in place of what stands for it."""
     work, record = Rewriting(situation), situation.record
     for passage in entry.passages:
-        live, was = work.live(passage.note), _last_with(record, passage)
+        live, was = work.live(passage.note), last_with(record, passage)
         if not passage.lines or not was:
             raise VaultdreamError(
                 f"The record has lost the text of {entry.id}. `vaultdream verify --repair` may put it back."
@@ -108,13 +108,13 @@ def restore(situation: Situation, entry: Entry) -> Plan:
             continue
         whole = not live and (was.lines == passage.lines or entry.kind == "story")
         path = work.write(
-            was, (was.lines if whole else _put_back(live.shown if live else (), was.lines or (), passage, entry))
+            was, (was.lines if whole else put_back(live.shown if live else (), was.lines or (), passage, entry))
         )
         work.found += [Change("restore", path, entry.title, f"back from {entry.id}"), Event("returned", entry.id)]
     index = work.notes.get(work.start.index_path)
     if index and not index.pinned and not index.private and any(f"#^{entry.id}|story" in line for line in index.shown):
         places = [at for at, line in enumerate(index.shown) if f"#^{entry.id}|story" in line]
-        work.write(work.start.tracker.revision(index), splice(index.shown, _left_of(index.shown, places[0], ("",), "")))
+        work.write(work.start.tracker.revision(index), splice(index.shown, left_of(index.shown, places[0], ("",), "")))
     return work.plan()
 
 
@@ -204,102 +204,4 @@ def _unforgotten(lines: Lines, live: Note | None) -> Lines:
         lines
         if live and secrets.FORGOTTEN in live.shown
         else tuple(line for line in lines if line != secrets.FORGOTTEN)
-    )
-
-
-def _last_with(record: Record, passage: Passage) -> Revision | None:
-    """The note as it last stood with that passage in it."""
-    revisions = [revision for _, revision, _ in record.revisions() if revision.note == passage.note]
-    wanted = set(passage.lines)
-    return max(
-        reversed(revisions),
-        key=lambda revision: sum(line in wanted for line in revision.lines or () if line.strip()),
-        default=None,
-    )
-
-
-def _put_back(live: Lines, was: Lines, passage: Passage, entry: Entry) -> Lines:
-    text = passage.lines
-    said = flat(text)
-    if text[0].lstrip().startswith("description: "):
-        span = header.find(live)
-        return tuple(
-            text[0] if at in span and line.lstrip().startswith("description:") else line for at, line in enumerate(live)
-        )
-    if passage.replaced_by and entry.kind != "removed" and (place := _find(live, passage.replaced_by)) is not None:
-        return (*live[:place], *text, *live[place + len(passage.replaced_by) * (entry.kind != "reworded") :])
-    at = next((at for at, line in enumerate(live) if (found := status.parse(line)) and found.id == entry.id), None)
-    removals = []
-    if at is not None:
-        removals = list(_left_of(live, at, text, said))
-        if not text[0].startswith("#") and len(removals) == 1:
-            return (*live[:at], *text, *live[at + 1 :])
-    elif entry.kind == "pointer":
-        opening = flat(text[:1]).partition(")")[0]
-        removals = [Edit("", at, at + 1) for at, line in enumerate(live) if flat([line]).startswith(opening)][:1]
-    rest = splice(live, removals)
-    place = _place(was, rest, text)
-    return splice(rest, [Edit("", place, place, text)])
-
-
-def _find(lines: Lines, part: Lines) -> int | None:
-    return next((at for at, line in enumerate(lines) if line == part[0] and lines[at : at + len(part)] == part), None)
-
-
-def _is_from(line: str, said: str) -> bool:
-    return all(part.strip() in said for part in sentences(flat([line])))
-
-
-def _left_of(live: Lines, at: int, text: Lines, said: str) -> Iterator[Edit]:
-    """The status line at `at`, with the heading and the lines that were kept from its story."""
-    above = next((line for line in range(at - 1, -1, -1) if live[line].strip()), None)
-    below = next(
-        (line for line in range(at + 1, len(live)) if live[line].strip() and not live[line].startswith(" ")), len(live)
-    )
-    under_own_heading = above is not None and live[above] == text[0]
-    alone = (
-        above is not None
-        and status.is_ours(live[above])
-        and live[above].startswith("#")
-        and not "".join(live[below : below + 1]).startswith("- ")
-    )
-    if above is not None and (under_own_heading or alone):
-        yield Edit("", above, above + 1)
-    while (
-        above is not None
-        and not text[0].startswith("#")
-        and above >= 0
-        and live[above].strip()
-        and _is_from(live[above], said)
-    ):
-        yield Edit("", above, above + 1)
-        above -= 1
-    yield Edit("", at, at + 1)
-    for line in range(at + 1, len(live)):
-        kept = _is_from(live[line], said)
-        if (line >= below and (not kept or _ends_section(live[line], text[0]))) or status.is_ours(live[line]):
-            break
-        if kept and live[line].strip():
-            yield Edit("", line, line + 1)
-
-
-def _ends_section(line: str, heading: str) -> bool:
-    level = len(heading) - len(heading.lstrip("#"))
-    return bool(level) and 0 < len(line) - len(line.lstrip("#")) <= level
-
-
-def _place(was: Lines, live: Lines, text: Lines) -> int:
-    """Where a passage of `was` belongs in `live`. A section goes before a heading, so it swallows nothing."""
-    starts = [at for at, line in enumerate(was) if line == text[0]]
-    start = max(reversed(starts), key=lambda at: was[at : at + len(text)] == text, default=len(was))
-    shift = 0
-    for hunk in diff.hunks(was, live):
-        if hunk.start > start:
-            break
-        shift = hunk.new_end - hunk.end if hunk.end <= start else hunk.new_start - start
-    place = min(len(live), start + shift)
-    if _ends_section(text[0], text[0]):
-        return next((at for at in range(place, len(live)) if live[at].startswith("#")), len(live))
-    return next(
-        (at for at in range(place, len(live)) if not live[at].startswith(" ") or text[0].startswith(" ")), len(live)
     )

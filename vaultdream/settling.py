@@ -62,7 +62,8 @@ def apply(memory: Memory, changes: Sequence[Change]) -> Memory:
         if any(edit.delete for edit in edits):
             del notes[path]
     archived = (*memory.archived, *(entry for change in changes for entry in change.entries))
-    return noting_crowding(replace(memory, notes=notes, archived=archived))
+    back = (*memory.brought_back, *(entry for change in changes for entry in change.returns))
+    return noting_crowding(replace(memory, notes=notes, archived=archived, brought_back=back))
 
 
 def noting_crowding(memory: Memory) -> Memory:
@@ -107,9 +108,9 @@ def _triage(
 def _was_returned(memory: Memory, change: Change) -> bool:
     """Whether most of what would leave is text that the user brought back."""
     gone: list[tuple[str, bool]] = []
-    for edit in change.edits if memory.record.returned and change.entries else ():
+    for edit in change.edits if memory.returned and change.entries else ():
         if note := memory.notes.get(edit.path):
-            stays, returned = {flat([line]) for line in edit.lines}, memory.record.returned.get(memory.id(note), set())
+            stays, returned = {flat([line]) for line in edit.lines}, memory.returned.get(memory.id(note), set())
             gone += [
                 (text, text in returned)
                 for line in note.lines[edit.start : edit.end]
@@ -122,6 +123,8 @@ def _id(change: Change) -> str:
     """It depends on the text, so a proposal lapses when that changes. Slimming the index is decided as a whole."""
     if SLIMMING in change.keys:
         return proposal_id(SLIMMING)
+    if change.about:
+        return proposal_id(change.about)
     texts = [line for edit in change.edits for line in (edit.path, *edit.old, *edit.lines)]
     return proposal_id(*(entry.id for entry in change.entries)) if change.entries else proposal_id(*texts)
 

@@ -76,6 +76,9 @@ def summarise(report: "Report", what: str = "") -> None:
             *_loads(after.index, "It"),
             " It was cut off before." if was and not was.loads and after.index.loads else "",
         )
+    if content := after.content:
+        fits = ("It loads whole.", "green") if content.loads else ("It does not load whole.", "red")
+        _row("MEMORY.md", f"{content.characters:,} of {content.budget:,} characters. ", fits)
     kinds: Counter[str] = Counter(entry.kind for entry in report.entries)
     for label, names in (("Archived", ARCHIVED), ("Rescued", RESCUED), ("Logged", LOGGED)):
         if found := [count(kinds[kind], *nouns) for kind, nouns in names.items() if kinds[kind]]:
@@ -95,6 +98,8 @@ def summarise(report: "Report", what: str = "") -> None:
         )
     if linked := sum(key.startswith("pointer:") for change in report.changes for key in change.keys):
         _row("Linked", f"{count(linked, 'note')} that the index did not lead to")
+    for change in (change for change in report.changes if change.rule == "promote"):
+        _row("Returned" if change.returns else "Promoted", change.title)
     if dated := sum(change.rule == "dates" for change in report.changes):
         _row("Dated", count(dated, "relative date"))
     if edited := [change.path for change in report.changes if change.rule == "edits"]:
@@ -137,7 +142,8 @@ def to_json(report: "Report") -> dict[str, Any]:
 
 def _extent(extent: "Extent | None") -> dict[str, Any] | None:
     index = {**extent.index._asdict(), "loads": extent.index.loads} if extent and extent.index else None
-    return {"notes": extent.notes, "bytes": extent.bytes, "index": index} if extent else None
+    content = {**extent.content._asdict(), "loads": extent.content.loads} if extent and extent.content else None
+    return {"notes": extent.notes, "bytes": extent.bytes, "index": index, "content": content} if extent else None
 
 
 def proposals_json(proposals: Mapping[str, Change]) -> list[dict[str, Any]]:

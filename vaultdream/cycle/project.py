@@ -144,7 +144,12 @@ class Project:
         """Take a snapshot of the memory folder. `commits` adds its past from git."""
         known = {path for path, revision in self.record.present.items() if revision.lines}
         self.folder = folder.read(
-            self.memory, self.now.tzinfo, known, self.vault.home, lambda: self.progress("Reading notes")
+            self.memory,
+            self.now.tzinfo,
+            known,
+            self.vault.home,
+            lambda: self.progress("Reading notes"),
+            self.record.is_workspace,
         )
         if (
             len(known) > 0
@@ -175,7 +180,7 @@ class Project:
             shelved = self.repository.shelved(git, last.head, last.branch) if last and changed else ()
             git = replace(git, shelved=shelved, commits=self.repository.commits(self.now.tzinfo) if commits else ())
         self.notices += [Notice("skipped", path, f"was left alone: {why}") for path, why in self.folder.ignored.items()]
-        if locked := sum(file.read_only for file in self.folder.files.values()):
+        if locked := self.folder.locked:
             text = f"has {count(locked, 'read-only note')}, and a sync prunes only what it may write to"
             self.notices.append(Notice("read-only", str(self.memory), text))
         owed = {
@@ -184,7 +189,9 @@ class Project:
             if self.memory / path in self.owed
         }
         return Situation(
-            Snapshot(self.folder.files | owed, self.folder.skipped, git, self.gathered.evidence),
+            Snapshot(
+                self.folder.files | owed, self.folder.skipped, git, self.gathered.evidence, self.folder.is_workspace
+            ),
             self.record,
             self.vault.names,
             self.settings,

@@ -33,7 +33,7 @@ def publish(project: Project, proposals: Mapping[str, Change] | None = None) -> 
         limit = review.FEW * (4 if project.settings.review_all else 1)
         if lines := review.rewritten(vault, project.record, project.templates, proposals, limit):
             pages, waiting = [(page, lines)], len(proposals)
-    publisher = derived.Publisher(vault, project.record, project.templates, waiting)
+    publisher = derived.Publisher(vault, project.record, project.templates, waiting, project.settings.content_budget)
     pages += _derived(project, publisher)
     base = vault.home / "Status.base"
     if not base.exists():

@@ -7,7 +7,7 @@ from pathlib import Path
 from vaultdream.cycle.project import Project
 from vaultdream.model import Change, Cycle, Entry, File, Notice, Plan
 from vaultdream.text import budget, forms
-from vaultdream.text.budget import Size
+from vaultdream.text.budget import Content, Size
 from vaultdream.text.note import index_path
 
 
@@ -16,6 +16,7 @@ class Extent:
     notes: int
     bytes: int
     index: Size | None
+    content: Content | None = None  # In place of the index, in an OpenClaw workspace.
 
 
 @dataclass(frozen=True)
@@ -48,8 +49,8 @@ def of(project: Project, before: Mapping[str, File], plan: Plan, cycle: Cycle | 
         project.name,
         cycle.id if cycle else None,
         dry_run,
-        before=_extent(before),
-        after=_extent(after),
+        before=_extent(project, before),
+        after=_extent(project, after),
         seen=len(plan.seen),
         changed=tuple(sorted(done)),
         changes=tuple(change for change in plan.changes if change.path not in left or change.rule == "rescue"),
@@ -60,7 +61,9 @@ def of(project: Project, before: Mapping[str, File], plan: Plan, cycle: Cycle | 
     )
 
 
-def _extent(files: Mapping[str, File]) -> Extent:
+def _extent(project: Project, files: Mapping[str, File]) -> Extent:
     index = files.get(index_path(files))
     size = sum(len(forms.encode(file.lines, file.form)) for file in files.values())
+    if index and project.folder.is_workspace:
+        return Extent(len(files), size, None, Content.of(index.lines, index.form, project.settings.content_budget))
     return Extent(len(files), size, budget.size(index.lines, index.form) if index else None)

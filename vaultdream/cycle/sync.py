@@ -76,9 +76,12 @@ def _remember(project: Project, done: Report, is_whole: bool) -> None:
     last_sync.save(project.state_folder, after)
 
 
+def may_prune(project: Project) -> bool:
+    return project.settings.prune and _is_on_a_pruned_branch(project)
+
+
 def _passes(project: Project, options: Options) -> list[str]:
-    may_prune = project.settings.prune and _is_on_a_pruned_branch(project)
-    return [name for name in options.passes if may_prune or name == "rescue"]
+    return [name for name in options.passes if may_prune(project) or name == "rescue"]
 
 
 def _adopt(project: Project) -> bool:

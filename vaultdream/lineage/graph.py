@@ -7,7 +7,7 @@ from typing import NamedTuple
 from networkx import MultiDiGraph as Graph
 
 from vaultdream.model import File, Lines
-from vaultdream.text import header, links, principle, status
+from vaultdream.text import header, links, principle, promoted, status
 from vaultdream.text.links import Link
 from vaultdream.text.note import Note
 from vaultdream.text.words import nfc, plain
@@ -132,6 +132,8 @@ def _add_link(graph: "Graph[str]", source: str, target: str, line: str, link: Li
         )
         _edge(graph, node, target, SUMMARY, pair)
         _edge(graph, node, source, PLACE, None)
+    elif kinds[0] == "note" and kinds[1] != "note" and promoted.text_of(line):
+        _edge(graph, source, target, promoted.LABEL, pair)
     elif kinds[0] == "note" and kinds[1] != "note" and not status.BEFORE.match(line):
         # A line of the note's history, which is the other end of a link in the entry.
         told = re.search(r"\]\] (superseded by|merged into|about) this note", line)

@@ -22,7 +22,7 @@ from vaultdream.model import (
     Written,
 )
 from vaultdream.record import Record
-from vaultdream.text import budget, links, status
+from vaultdream.text import budget, links, openclaw, status
 from vaultdream.text.note import Note, index_path
 from vaultdream.text.words import digest, flat
 from vaultdream.tracking import Tracker
@@ -49,6 +49,8 @@ class Memory:
     pages: Pages
     verdicts: Verdicts = Verdicts()
     evidence: Evidence = Evidence()
+    is_workspace: bool = False
+    brought_back: tuple[Entry, ...] = ()  # By this plan, so far.
     archived: tuple[Entry, ...] = ()  # By this plan, so far.
     crowded: bool = False  # The index has been at its limit during this plan, so it has to reach its target.
     _results: dict[Hashable, Any] = field(default_factory=dict)
@@ -109,6 +111,17 @@ class Memory:
     def mentions_of(self, path: str) -> int:
         return self.mentioned_in.get(path, Counter()).total()
 
+    def is_daily(self, path: str) -> bool:
+        return self.is_workspace and bool(openclaw.day_of(path))
+
+    @cached_property
+    def returned(self) -> dict[str, set[str]]:
+        """The lines that the user brought back, by note id."""
+        found = dict(self.record.returned)
+        for passage in (passage for entry in self.brought_back for passage in entry.passages):
+            found[passage.note] = found.get(passage.note, set()) | {flat([line]) for line in passage.lines}
+        return found
+
     def may_edit(self, note: Note) -> bool:
         return not note.pinned and not note.private
 
@@ -121,11 +134,11 @@ class Memory:
     def held(self, note: Note, start: int, end: int) -> str:
         """Why these lines may not leave: "secret", "pinned" or "returned"."""
         lines = range(start, end)
-        if note.kept and not note.kept.isdisjoint(lines):
+        if any(kept and not kept.isdisjoint(lines) for kept in (note.kept, note.promoted)):
             return "pinned"
         if note.hidden and not note.hidden.isdisjoint(lines):
             return "secret"
-        if returned := self.record.returned.get(self.id(note)):
+        if returned := self.returned.get(self.id(note)):
             texts = [flat([line]) for line in note.lines[start:end]]
             if 2 * sum(len(text) for text in texts if text in returned) > sum(map(len, texts)):
                 return "returned"

@@ -26,11 +26,11 @@ def find(record: Record, notes: dict[str, Note]) -> Iterator[News]:
     for _, revision, own in record.revisions():
         if revision.note not in known and revision.written and not own and not min(revision.written).vague:
             note = Note(File(revision.path, revision.lines or ()))
-            if not note.is_index and not record.notes[revision.note].private:
+            if not (note.is_index or record.notes[revision.note].private or record.is_daily(revision.path)):
                 yield News(min(revision.written).day, revision.note, "", titles.tidy(note.description))
         known.add(revision.note)
     for note_id, note in notes.items():
-        yield from () if note.is_timeless else _finished(note, note_id, record, today)
+        yield from () if note.is_timeless or record.is_daily(note.path) else _finished(note, note_id, record, today)
 
 
 def _finished(note: Note, note_id: str, record: Record, today: date) -> Iterator[News]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from vaultdream.model import Change, Event, File, Git, Lines, Notice, Passage, Revision
 from vaultdream.passes import titles
 from vaultdream.passes.memory import Memory, When
-from vaultdream.text import diff, header, secrets, status
+from vaultdream.text import diff, header, openclaw, secrets, status
 from vaultdream.text.note import Note
 from vaultdream.text.words import count, flat, words
 
@@ -77,6 +77,8 @@ def rescue(memory: Memory, git: Git, flush: bool) -> Iterator[Change | Notice | 
                 old.path,
                 f"is private now, but the vault has its earlier text. `vaultdream forget {old.path}` erases that",
             )
+        elif old and memory.is_daily(old.path):
+            yield Event("unlogged", old.note)  # Its passages went into the log when they came.
         elif old and old.lines:
             found = list(losses(old.lines, new.lines, still))
             if out_of_sight and found != list(losses(old.lines, new.lines, in_sight)):
@@ -95,6 +97,8 @@ def from_git(memory: Memory, git: Git) -> Iterator[Change | Notice]:
             (text for _, after in commit.notes.values() for text in (after, secrets.redact(after))), (), now
         )
         for path, (before, after) in commit.notes.items():
+            if memory.is_workspace and (memory.is_daily(path) or not openclaw.is_memory(path)):
+                continue
             past = Note(File(path, before), memory.settings, memory.record.forgotten)
             if past.private or path in memory.skipped or (path in memory.notes and memory.notes[path].private):
                 continue

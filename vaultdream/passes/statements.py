@@ -159,7 +159,7 @@ class Statement:
 
 def of(memory: Memory) -> Iterator[Statement]:
     for _, note in sorted(memory.notes.items()):
-        if not note.private:
+        if not note.private and not memory.is_daily(note.path):
             yield from memory.per_note(_of_note, note)
 
 
@@ -169,7 +169,7 @@ def _of_note(memory: Memory, note: Note) -> list[Statement]:
     def walk(parent: Block, sections: tuple[Block, ...]) -> Iterator[Statement]:
         lead = ""
         for block in parent.children:
-            ours = status.is_ours(note.lines[block.start])
+            ours = status.is_ours(note.lines[block.start]) or block.start in note.promoted
             if (
                 block.kind in ("paragraph", "item")
                 and not ours

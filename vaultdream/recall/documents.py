@@ -64,6 +64,8 @@ def _documents(vault: Vault, record: Record) -> Iterator[Document]:
                 successor,
             )
     for path, revision in record.present.items():
+        if record.is_daily(path):
+            continue  # Its entries are found instead.
         note, page = Note(File(path, revision.lines or ())), vault.pages.get(f"topic/{revision.note}")
         place = vault.shown(page.path).removesuffix(".md") if page else revision.topic
         # By section, so that a long note does not match by having everything somewhere.

@@ -66,7 +66,9 @@ def tokens(lines: Sequence[str], html: bool = True) -> list["Token"]:
 
 def parse(lines: Lines, start: int = 0) -> Block:
     """The whole note from line `start`, as a section of level 0."""
-    flat = _blocks(iter(tokens(("",) * start + lines[start:])), lines)
+    # Hermes parts its entries with a line that is only "§".
+    text = tuple("***" if line.rstrip() == "§" else line for line in lines[start:])
+    flat = _blocks(iter(tokens(("",) * start + text)), lines)
     return _close(Block("section", start, start, start), _nest(flat[::-1], 0))
 
 

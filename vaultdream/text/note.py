@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 
 from vaultdream.model import File, Lines, Settings
-from vaultdream.text import blocks, dates, header, languages, links, secrets
+from vaultdream.text import blocks, dates, header, languages, links, openclaw, promoted, secrets
 from vaultdream.text.blocks import Block
 from vaultdream.text.words import blank_code, flat, nfc, plain, words
 
@@ -126,6 +126,15 @@ class Note:
             first = next((line for line in range(first, len(self.lines)) if self.lines[line].strip()), at)
             kept.update(range(first, starts[first].end if first in starts else first + 1))
         return frozenset(kept)
+
+    @cached_property
+    def promoted(self) -> frozenset[int]:
+        """Lines that rose from daily notes, by OpenClaw's hand or by ours. No pass takes them for the agent's."""
+        if not self.is_index:
+            return frozenset()
+        return frozenset(
+            openclaw.marked(self.lines) | {at for at, line in enumerate(self.lines) if promoted.text_of(line)}
+        )
 
     @cached_property
     def days(self) -> frozenset[date]:

@@ -28,7 +28,7 @@ from vaultdream.vault.blocks import Fenced
 Json = dict[str, Any]
 EVENTS = {
     *("pruned", "returned", "forgotten", "reworded", "unlogged", "undone", "rebuilt"),
-    *("decided", "declined", "released", "rejected", "flowed", "conflict", "promoted", "reflected", "unreflected"),
+    *("decided", "declined", "released", "rejected", "flowed", "conflict", "workspace", "reflected", "unreflected"),
 }
 
 

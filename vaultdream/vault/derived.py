@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
-from vaultdream.model import Cycle, Entry, File, Lines, Revision
+from vaultdream.model import Cycle, Entry, File, Lines, Revision, Settings
 from vaultdream.passes import news, open_work
 from vaultdream.passes.news import News
 from vaultdream.record import Record
@@ -64,9 +64,16 @@ def _trimmed(lines: Lines) -> Lines:
 
 
 class Publisher:
-    def __init__(self, vault: Vault, record: Record, templates: Templates, waiting: int | None) -> None:
+    def __init__(
+        self,
+        vault: Vault,
+        record: Record,
+        templates: Templates,
+        waiting: int | None,
+        content_budget: int = Settings.content_budget,
+    ) -> None:
         """`waiting` is the number of proposals, or None if there is no Review page."""
-        self.waiting = waiting
+        self.waiting, self.content_budget = waiting, content_budget
         self.vault, self.record, self.templates = vault, record, templates
         self.linker, self.project = Linker(record, vault.names), vault.project
         self.overview = vault.page("overview", vault.folder / f"Overview ({self.project}).md")
@@ -96,7 +103,10 @@ class Publisher:
 
     @cached_property
     def _open(self) -> dict[str, list[str]]:
-        return {note_id: open_work.items(note) for note_id, note in self._notes.items()}
+        return {
+            note_id: [] if self.record.is_daily(note.path) else open_work.items(note)
+            for note_id, note in self._notes.items()
+        }
 
     def _line(self, entry: Entry) -> dict[str, object]:
         state, cycle = self.record.states.get(entry.id, ("archived", None))
@@ -230,7 +240,8 @@ class Publisher:
         index = next(
             (revision for revision in self.record.present.values() if self._notes[revision.note].is_index), None
         )
-        size = budget.size(index.lines or (), index.form) if index else None
+        size = budget.size(index.lines or (), index.form) if index and not self.record.is_workspace else None
+        content = budget.Content.of(index.lines or (), index.form, self.content_budget) if index and not size else None
         newest_first = sorted(
             self._open,
             key=lambda note: (
@@ -257,6 +268,9 @@ class Publisher:
                 "crowded": not size.under(budget.CROWDED),
             }
             if index and size
+            else None,
+            content={"link": self.linker.topic(index.note), "loads": content.loads, **content._asdict()}
+            if index and content
             else None,
             review={"link": f"[[{review.page(self.vault).name}]]", "proposals": self.waiting}
             if self.waiting is not None
@@ -297,6 +311,8 @@ class Publisher:
             "No longer in memory": [],
         }
         for revision in sorted(self.record.notes.values(), key=lambda revision: revision.path.lower()):
+            if self.record.is_daily(revision.path):
+                continue  # The timeline leads to them.
             note = self._notes.get(revision.note)
             group = (
                 "No longer in memory"

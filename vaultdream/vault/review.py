@@ -83,7 +83,7 @@ def rewritten(
         {
             "id": proposal,
             "ticked": proposal in ticked,
-            "action": ACTIONS[change.rule],
+            "action": "Bring back" if change.returns else ACTIONS[change.rule],
             "topic": linker.path(change.path),
             "title": disarm.inline(change.title),
             "reason": disarm.inline(change.reason),

@@ -100,7 +100,7 @@ def _indented(lines: Lines, item: str) -> Lines:
 
 def _retire_note(memory: Memory, note: Note, story: Story) -> Change | None:
     """A note with no live text left goes, and its pointer becomes the status line."""
-    index = memory.index
+    index = None if memory.is_workspace else memory.index
     is_all = not note.is_index and (story.block is note.top or note.root.children == (story.block,))
     if not is_all or story.sifted.lines or note.hidden or not index or memory.held(note, 0, len(note.lines)):
         return None

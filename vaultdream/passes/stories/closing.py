@@ -39,7 +39,8 @@ class Claim(NamedTuple):
 
 
 def closed(memory: Memory) -> dict[str, tuple[Closed, ...]]:
-    claims = [claim for note in memory.notes.values() if not note.private for claim in memory.per_note(_claims, note)]
+    notes = (note for note in memory.notes.values() if not note.private and not memory.is_daily(note.path))
+    claims = [claim for note in notes for claim in memory.per_note(_claims, note)]
     closers = defaultdict(list)
     for claim in claims:
         for handle in claim.handles if claim.done else ():
