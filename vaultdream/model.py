@@ -1,6 +1,6 @@
 """The frozen records that every layer shares."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Literal, NamedTuple
@@ -12,11 +12,17 @@ PASSES = ("rescue", "edits", "signals", "dates", "stories", "duplicates", "super
 CAPTURE = ("rescue", "edits")
 """The passes that prune nothing, and so may run while the agent works."""
 
+INDEX = "MEMORY.md"
+
 Lines = tuple[str, ...]
 """Text as lines without their endings."""
 
 Progress = Callable[[str], None]
 """Is told what a command is doing."""
+
+
+def index_path(paths: Iterable[str]) -> str:
+    return min((path for path in paths if path.lower() == INDEX.lower()), default=INDEX)
 
 
 def silent(doing: str) -> None:

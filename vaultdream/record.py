@@ -40,6 +40,11 @@ class Record:
         return {entry.id: entry for cycle in self.cycles for entry in cycle.entries}
 
     @cached_property
+    def last_look(self) -> Cycle:
+        """The last cycle that read the memory folder, as a reflection does not."""
+        return next((cycle for cycle in reversed(self.cycles) if cycle.kind != "reflect"), self.cycles[-1])
+
+    @cached_property
     def reflections(self) -> dict[str, Reflection]:
         return {each.id: each for cycle in self.cycles for each in cycle.reflections}
 

@@ -102,7 +102,7 @@ class Tracker:
             return max(known)._replace(sure=False)
         day, stamp = min(self._now.date(), note.file.mtime), self._modified(note)
         if self._record.cycles and not own:
-            unseen = min(self._record.cycles[-1].time.astimezone(self._now.tzinfo).date(), self._now.date())
+            unseen = min(self._record.last_look.time.astimezone(self._now.tzinfo).date(), self._now.date())
             if stamp and stamp <= day and (stamp >= unseen or self._known[note.path].lines is None):
                 return Written(stamp, sure=True)
             return Written(max(day, unseen), sure=0 <= (day - unseen).days <= 1)

@@ -1,12 +1,15 @@
 """Results go to stdout; progress and warnings go to stderr. Text from notes is never read as markup."""
 
 import json
+import os
 import re
 import sys
 import time
 from collections.abc import Iterable
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar
+
+import click
 
 from vaultdream.model import Edit, Notice
 
@@ -17,19 +20,24 @@ if TYPE_CHECKING:
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 SLOW = 2.0  # Seconds after which a run with no terminal starts to say what it is doing.
 FEW = 3
+EFFECTS = ("bold", "dim", "underline", "italic")
 
 Part = str | tuple[str, str]
 
 
 def say(*parts: Part, error: bool = False) -> None:
     """One line, from plain parts and (text, style) pairs."""
-    from rich.text import Text
-
     Progress.stop()
+    stream = sys.stderr if error else sys.stdout
+    coloured = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     styled = [(part, "") if isinstance(part, str) else part for part in parts]
-    _console(sys.stderr if error else sys.stdout).print(
-        Text.assemble(*((CONTROL.sub("\ufffd", text.rstrip("\r")), style) for text, style in styled)), soft_wrap=True
-    )
+    texts = ((CONTROL.sub("\ufffd", text.rstrip("\r")), style) for text, style in styled)
+    click.echo("".join(_styled(text, style) if coloured and style else text for text, style in texts), err=error)
+
+
+def _styled(text: str, style: str) -> str:
+    """From words such as "bold yellow". Rich would take longer to import than most commands take to run."""
+    return click.style(text, **dict((word, True) if word in EFFECTS else ("fg", word) for word in style.split()))  # type: ignore[arg-type]
 
 
 def print_json(value: Any) -> None:

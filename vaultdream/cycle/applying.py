@@ -81,6 +81,7 @@ def commit(project: Project, plan: Plan, kind: CycleKind, always: bool = False) 
         length=7,
     )
     new = tuple(entry for entry in plan.entries if entry.id not in record.entries)
+    git = record.cycles[-1] if kind == "reflect" else project.git  # A reflection does not look at memory.
     cycle = Cycle(
         cycle_id,
         number,
@@ -92,8 +93,8 @@ def commit(project: Project, plan: Plan, kind: CycleKind, always: bool = False) 
         plan.summaries,
         new,
         plan.events,
-        project.git.head,
-        project.git.branch,
+        git.head,
+        git.branch,
         reflections=plan.reflections,
     )
     project.progress("Archiving")
@@ -212,6 +213,8 @@ def rendered_anew(project: Project, entries: Iterable[Entry]) -> dict[str, Lines
 
 def _prune(project: Project, files: Mapping[str, File | None], stop_early: bool) -> set[str]:
     """Notes that gain text go first, then those that lose it, the index, and deletions. Returns what was left."""
+    if not files:
+        return set()
     project.progress("Pruning memory")
     folder = project.folder
     stages: list[list[Swap]] = [[], [], [], []]

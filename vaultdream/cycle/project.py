@@ -121,11 +121,14 @@ class Project:
                 )
                 raise VaultdreamError(f"{nearest} {cause}, and run the command again. Nothing was changed.")
 
-    def require_calm(self) -> None:
-        """Wait for another day if the history is not all here, or someone else is rewriting the notes."""
+    def require_whole_vault(self) -> None:
         for path, why in self.vault.unavailable.items():
             if not path.is_relative_to(self.vault.folder / "Topics"):
                 raise Deferred(f"{path} is not available: {why}.")
+
+    def require_calm(self) -> None:
+        """Wait for another day if the history is not all here, or someone else is rewriting the notes."""
+        self.require_whole_vault()
         if pid := folder.dreamer(self.memory):
             raise Deferred(f"The agent's own clean-up is running in {self.memory} (process {pid}).")
         if self.git.busy:

@@ -3,12 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from vaultdream.cycle.project import Project
-from vaultdream.model import Change, Cycle, Entry, File, Notice, Plan
+from vaultdream.model import Change, Cycle, Entry, File, Notice, Plan, index_path
 from vaultdream.text import budget, forms
 from vaultdream.text.budget import Content, Size
-from vaultdream.text.note import index_path
+
+if TYPE_CHECKING:
+    from vaultdream.cycle.project import Project
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,9 @@ class Report:
         return Plan(changes=self.changes).entries
 
 
-def of(project: Project, before: Mapping[str, File], plan: Plan, cycle: Cycle | None, dry_run: bool = False) -> Report:
+def of(
+    project: "Project", before: Mapping[str, File], plan: Plan, cycle: Cycle | None, dry_run: bool = False
+) -> Report:
     done = {revision.path for revision in cycle.changed} if cycle else set(plan.files)
     left = plan.files.keys() - done
     after = {path: file for path, file in ({**before} | {path: plan.files[path] for path in done}).items() if file}
@@ -61,7 +65,7 @@ def of(project: Project, before: Mapping[str, File], plan: Plan, cycle: Cycle | 
     )
 
 
-def _extent(project: Project, files: Mapping[str, File]) -> Extent:
+def _extent(project: "Project", files: Mapping[str, File]) -> Extent:
     index = files.get(index_path(files))
     size = sum(len(forms.encode(file.lines, file.form)) for file in files.values())
     if index and project.folder.is_workspace:

@@ -20,10 +20,11 @@ from vaultdream.model import (
     Settings,
     Verdicts,
     Written,
+    index_path,
 )
 from vaultdream.record import Record
 from vaultdream.text import budget, links, openclaw, status
-from vaultdream.text.note import Note, index_path
+from vaultdream.text.note import Note
 from vaultdream.text.words import digest, flat
 from vaultdream.tracking import Tracker
 

@@ -7,18 +7,14 @@ from datetime import date
 from fnmatch import fnmatchcase
 from functools import cached_property
 
+from vaultdream.model import INDEX as INDEX
 from vaultdream.model import File, Lines, Settings
 from vaultdream.text import blocks, dates, header, languages, links, openclaw, promoted, secrets
 from vaultdream.text.blocks import Block
 from vaultdream.text.words import blank_code, flat, nfc, plain, words
 
-INDEX = "MEMORY.md"
 KEEP = re.compile(r"(?i)<!--\s*+keep\s*+-->")
 KIND_IN_NAME = re.compile(r"(feedback|user|reference)(?:$|[_ -])")
-
-
-def index_path(paths: Iterable[str]) -> str:
-    return min((path for path in paths if path.lower() == INDEX.lower()), default=INDEX)
 
 
 @dataclass(frozen=True, eq=False)

@@ -123,3 +123,8 @@ def _names(folder: Path) -> list[str]:
         return os.listdir(folder)  # noqa: PTH208
     except OSError:
         return []
+
+
+def memory_of(cwd: Path) -> Path:
+    """The memory folder that a session in this working folder uses."""
+    return _Places((claude.config_folder() / "projects").resolve(), cwd)._memory_of(cwd)
