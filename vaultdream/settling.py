@@ -123,6 +123,8 @@ def _id(change: Change) -> str:
     """It depends on the text, so a proposal lapses when that changes. Slimming the index is decided as a whole."""
     if SLIMMING in change.keys:
         return proposal_id(SLIMMING)
+    if own := next((key for key in change.keys if key.startswith("p-")), ""):
+        return own  # Its edits depend on what else has been accepted, so it names itself.
     if change.about:
         return proposal_id(change.about)
     texts = [line for edit in change.edits for line in (edit.path, *edit.old, *edit.lines)]

@@ -43,6 +43,11 @@ def restore(project: Project, name: str) -> Report:
         entry = find_entry(project.record, name)
         if project.record.state(entry.id) == "forgotten":
             raise VaultdreamError(f"The entry {entry.id} was forgotten, so there is nothing to restore.")
+        if entry.kind == "signal":
+            raise VaultdreamError(
+                f"The entry {entry.id} is something that you said, and was never taken from memory. Nothing was "
+                "changed. `vaultdream review` offers to remember it, or you can add it on a topic page."
+            )
         plan = reverse.restore(situation, entry)
         return (
             plan

@@ -47,6 +47,15 @@ def write_private(path: Path, data: bytes) -> None:
     sync_folder(path.parent)
 
 
+def write_cache(path: Path, data: bytes) -> None:
+    """A private file that may be lost. It needs no lock, and does not wait for the disk."""
+    make_private_folder(path.parent)
+    staged = path.with_name(f"{path.name}.{os.getpid()}.new")
+    with open(staged, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(data)
+    patiently(lambda: staged.replace(path))
+
+
 def make_folder(folder: Path, mode: int = 0o777) -> None:
     if not folder.is_dir():
         make_folder(folder.parent)

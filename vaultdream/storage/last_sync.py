@@ -30,4 +30,4 @@ def load(folder: Path) -> LastSync:
 
 def save(folder: Path, last: LastSync) -> None:
     if last != load(folder):
-        disk.write_private(folder / FILE, json.dumps({"format": FORMAT, **last._asdict()}).encode())
+        disk.write_cache(folder / FILE, json.dumps({"format": FORMAT, **last._asdict()}).encode())

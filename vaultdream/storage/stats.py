@@ -1,0 +1,55 @@
+"""Tell whether files have changed without reading them."""
+
+import os
+import time
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+COARSE_TICK = 2 * 10**9
+
+Stats = dict[str, tuple[int, ...]]
+
+
+class Watched(NamedTuple):
+    """A file, or a folder with the files in it that have one of these endings."""
+
+    path: str
+    endings: tuple[str, ...] = (".md", ".icloud")
+    deep: bool = True
+
+
+def of(watched: Iterable[Watched]) -> Stats:
+    found: Stats = {}
+    for each in watched:
+        try:
+            found[each.path] = _stat(os.stat(each.path))  # noqa: PTH116
+            found.update(_inside(each.path, each))
+        except OSError:
+            continue
+    return found
+
+
+def are_telling(stats: Stats) -> bool:
+    """Some file systems count in seconds, so that a file can change once more and keep its times."""
+    now = time.time_ns()
+    return not any(stat[-1] % 10**9 == 0 and abs(now - stat[-1]) < COARSE_TICK for stat in stats.values())
+
+
+def _inside(folder: str, watched: Watched) -> Iterator[tuple[str, tuple[int, ...]]]:
+    for each in list(os.scandir(folder)):
+        try:
+            if each.is_dir(follow_symlinks=False):
+                if watched.deep and not each.name.startswith(".") and each.name != "node_modules":
+                    yield each.path, _stat(each.stat())
+                    yield from _inside(each.path, watched)
+            elif each.name.lower().endswith(watched.endings):
+                yield each.path, _stat(each.stat())
+        except OSError:
+            yield each.path, (0,)
+
+
+def _stat(info: os.stat_result) -> tuple[int, ...]:
+    """A folder's own times say nothing that its list does not."""
+    if info.st_mode & 0o040000:
+        return (info.st_mode,)
+    return info.st_mode, info.st_size, info.st_ino, info.st_mtime_ns, info.st_ctime_ns
