@@ -1,0 +1,103 @@
+"""Recognise what a user would not want to say twice. The patterns are data, in signals.toml."""
+
+import re
+import tomllib
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+from vaultdream.text import comparing, languages, typed
+from vaultdream.text.words import digest, shorten, words
+
+KINDS = ("remember", "decision", "rule", "correction")
+RECURRING = "recurring"
+QUOTE = 280
+MOST_IN_A_PROMPT = 3
+ENOUGH_WORDS = 7
+
+
+class Found(NamedTuple):
+    kind: str
+    quote: str
+
+
+def find(prompt: str) -> list[Found]:
+    return read(prompt)[0]
+
+
+def read(prompt: str) -> tuple[list[Found], list[str]]:
+    """The signals, and the plain orders that would be one if they kept coming back."""
+    found: list[Found] = []
+    orders = []
+    for sentences in typed.paragraphs(prompt):
+        texts = [typed.masked(sentence).lower() for sentence in sentences]
+        kinds = [_kind(text) for text in texts]
+        at = 0
+        while at < len(sentences):
+            end = at + 1
+            if kinds[at]:
+                # "That's wrong." means nothing alone, and a rule is often followed by its reason.
+                while end < len(texts) and _goes_on(sentences[at:end], texts[end], kinds[end]):
+                    end += 1
+                leans = at and not kinds[at - 1] and _is("leans_back", texts[at])
+                quote = " ".join(sentences[at - bool(leans) : end])
+                if len(words(quote)) > 2 and len(gist(quote)) > 1:
+                    found.append(Found(min(filter(None, kinds[at:end]), key=KINDS.index), shorten(quote, QUOTE)))
+            elif _is("manner", texts[at]) and not _is("question", texts[at]) and len(gist(sentences[at])) > 2:
+                orders.append(shorten(sentences[at], QUOTE))
+            at = end
+    return found[:MOST_IN_A_PROMPT], orders
+
+
+def claim(quote: str) -> str:
+    """A quotation without the words that only announce it: "No,", "Remember that"."""
+    return _patterns()["announces"].sub("", quote)
+
+
+def gist(text: str) -> frozenset[str]:
+    """The words that carry its meaning."""
+    return frozenset(comparing.said(claim(text).replace("`", ""), languages.ENGLISH).content)
+
+
+def key(quote: str) -> str:
+    """The same for two ways of saying one thing, and not for its opposite."""
+    denied = (token.text for token in comparing.said(claim(quote), languages.ENGLISH).tokens if token.negated)
+    meant = gist(quote)
+    return digest(*sorted(meant), "not", *sorted(meant.intersection(denied)))
+
+
+def _kind(text: str) -> str:
+    text = _patterns()["idiom"].sub("", text).strip(" ,")
+    if _is("reproach", text):
+        return "correction"
+    if _is("question", text) and not _is("polite_rule", text):
+        # "We use pnpm, not npm, can you redo it?" says something before it asks.
+        text = (
+            "" if _is("opens_a_question", text) else "".join(re.split(r"(?:[,;，]| [—–-]) ?(?=[^,;，—–]*$)", text)[:-1])
+        )
+    if _is("for_the_moment", text) and not _is("for_good", text):
+        return "correction" if _is("contradicts", text) else ""
+    kind = next((kind for kind in KINDS if _is(kind, text)), "")
+    return kind or ("correction" if _is("contradicts", text) else "")
+
+
+def _goes_on(taken: list[str], text: str, kind: str) -> bool:
+    so_far = " ".join(taken)
+    is_short = len(words(so_far)) < ENOUGH_WORDS
+    fits = len(so_far) + len(text) < QUOTE and not _is("question", text)
+    return fits and (is_short or (not kind and _is("explains", text)))
+
+
+def _is(name: str, text: str) -> bool:
+    return bool(_patterns()[name].search(text))
+
+
+@cache
+def _patterns() -> dict[str, re.Pattern[str]]:
+    table = tomllib.loads(files(__package__).joinpath("signals.toml").read_text(encoding="utf-8"))
+    parts = table.pop("parts")
+
+    def filled(pattern: str) -> str:
+        return re.sub(r"\{([a-z_]+)\}", lambda name: f"(?:{filled(parts[name[1]])})", pattern.replace("\n", ""))
+
+    return {name: re.compile("|".join(map(filled, patterns)), re.I) for name, patterns in table.items()}
