@@ -164,6 +164,7 @@ class Pages:
     entries: Mapping[str, str] = field(default_factory=dict)  # By entry id.
     topics: Mapping[str, str] = field(default_factory=dict)  # By note id.
     taken: frozenset[str] = frozenset()  # Every page name in the vault, in lower case.
+    reflections: Mapping[str, str] = field(default_factory=dict)  # By month.
 
     def log(self, key: str) -> str:
         return self.logs.get(key) or self.free(key)
@@ -173,6 +174,9 @@ class Pages:
 
     def topic(self, revision: "Revision") -> str:
         return self.topics.get(revision.note, revision.topic)
+
+    def reflection(self, reflection: "Reflection") -> str:
+        return self.reflections.get(reflection.month) or self.free(f"Reflections {reflection.month}")
 
     def free(self, title: str) -> str:
         name, part = f"{title} ({self.project})", 1
@@ -243,6 +247,11 @@ class Reflection:
     since: date  # The period that it covers.
     until: date
     batch: str
+
+    @property
+    def month(self) -> str:
+        """The page that it stands on."""
+        return f"{self.until:%Y-%m}"
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ from vaultdream.passes import (
 )
 from vaultdream.passes.index import moving, reaching, trimming
 from vaultdream.passes.memory import Memory, Step
+from vaultdream.passes.ruled_pairs import ruled
 from vaultdream.passes.stories import judged, recurring, rolling
 from vaultdream.record import Record
 from vaultdream.text import secrets
@@ -35,8 +36,8 @@ STEPS: Mapping[str, tuple[Step, ...]] = {
     "dates": (relative_dates.anchor,),
     # Before the passes that take single lines, so that an entry holds its story whole.
     "stories": (rolling.relink, recurring.link, stories.archive, judged.archive, rolling.roll_up),
-    "duplicates": (duplicates.exact_repeats, duplicates.in_other_words),
-    "supersede": (supersede.next_pointers, supersede.conflicts, supersede.disproved),
+    "duplicates": (duplicates.exact_repeats, ruled(duplicates.in_other_words)),
+    "supersede": (supersede.next_pointers, ruled(supersede.conflicts), ruled(supersede.disproved)),
     "promote": (*promote.STEPS, principles.propose),
     # From what costs the agent least to what costs it most. Each acts only while the index is over its target.
     "index": (

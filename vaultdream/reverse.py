@@ -110,7 +110,8 @@ def restore(situation: Situation, entry: Entry) -> Plan:
         path = work.write(
             was, (was.lines if whole else put_back(live.shown if live else (), was.lines or (), passage, entry))
         )
-        work.found += [Change("restore", path, entry.title, f"back from {entry.id}"), Event("returned", entry.id)]
+        back = (Change("restore", path, entry.title, f"back from {entry.id}"), Event("returned", entry.id))
+        work.found += [each for each in back if each not in work.found]
     index = work.notes.get(work.start.index_path)
     if index and not index.pinned and not index.private and any(f"#^{entry.id}|story" in line for line in index.shown):
         places = [at for at, line in enumerate(index.shown) if f"#^{entry.id}|story" in line]

@@ -61,20 +61,24 @@ def restore(project: "Project", entry: str | None, everything: bool, as_json: bo
 @click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 @on_project
 def forget(project: "Project", name: str, yes: bool, as_json: bool) -> None:
-    """Erase an entry from the vault for good.
+    """Erase an entry or a reflection from the vault for good.
 
     The text goes from the log, the record and vaultdream's private state, and is never imported again. Given a note,
-    all that the vault has of that note goes. The note in memory stays as it is.
+    all that the vault has of that note goes. The note in memory stays as it is. Reflections on the text go too.
     """
     from vaultdream.cycle import applying, bringing_back
 
     with applying.looking(project):
         project.require_history()
         entries, note = bringing_back.to_forget(project, name)
-    if not yes and (entries or note):
+        reflection = bringing_back.reflection_to_forget(project, name)
+    if not yes and (entries or note or reflection):
+        if reflection:
+            say(f"  {reflection.id}  {reflection.until}  {reflection.text}", error=True)
         for entry in entries:
             say(f"  {entry.id}  {entry.day}  {entry.title}", error=True)
         terminal.Progress.stop()
-        what = f"every copy of {project.record.notes[note].path} in the vault" if note else "this entry"
+        what = "this reflection" if reflection else "this entry"
+        what = f"every copy of {project.record.notes[note].path} in the vault" if note else what
         click.confirm(f"Erase {what}? This cannot be undone (--yes skips the question)", abort=True, err=True)
     reports.present(bringing_back.forget(project, name), as_json, f"{name} is erased from the vault and the journal")

@@ -40,7 +40,7 @@ def search(
     as_json: bool,
     **named: Any,
 ) -> None:
-    """Find entries and notes, in one project or in all.
+    """Find entries, notes and reflections, in one project or in all.
 
     Ask in plain words. With only --since or --until, it lists that period in order.
     """
@@ -136,7 +136,7 @@ def history(project: "Project", note: str | None, as_of: datetime | None, as_jso
 )
 @options.on_vault
 def lineage(project: "Project", name: str | None, form: str, as_json: bool) -> None:
-    """Show where an entry or a note came from, and what followed it.
+    """Show where an entry, a reflection or a note came from, and what followed it.
 
     An export with no ID or NOTE has the whole project.
     """
@@ -182,7 +182,7 @@ def _node(graph: "Graph[str]", node: str) -> list[Part]:
         ]
     if data["kind"] == "gap":
         return [(f"gap: {data['title']}", "red"), (f"  {node}", "dim")]
-    return [f"{data['date'] or 'undated'} {data['title']}", (f"  {node}" * (data["kind"] == "entry"), "dim")]
+    return [f"{data['date'] or 'undated'} {data['title']}", (f"  {node}" * (data["kind"] != "status"), "dim")]
 
 
 def _warn(text: str) -> None:
@@ -202,6 +202,8 @@ def _hit_json(hit: "Hit") -> dict[str, Any]:
     }
     return head | {
         "kind": found.kind,
+        "importance": found.importance,
+        "since": found.since or found.date,
         "excerpt": "".join(text for text, _ in hit.excerpt),
         "superseded_by": found.successor or None,
     }
@@ -209,8 +211,11 @@ def _hit_json(hit: "Hit") -> dict[str, Any]:
 
 def _show_hit(hit: "Hit", with_project: bool) -> None:
     found = hit.document
-    where = " · ".join([*[hit.project] * with_project, f"tier {found.tier} {found.kind}", found.id])
-    say(f"{found.date or 'undated'}  ", (found.title, "bold"), (f"  {where}", "dim"))
+    rating = [f"importance {found.importance}"] if found.importance else []
+    where = " · ".join([*[hit.project] * with_project, f"tier {found.tier} {found.kind}", *rating, found.id])
+    period = " to ".join(dict.fromkeys(filter(None, (found.since, found.date)))) or "undated"
+    # A reflection is one line, which is its own title.
+    say(period, (f"  {found.title}" if found.tier == 1 else "", "bold"), (f"  {where}", "dim"))
     say("  ", *((text, "bold yellow" if matches else "") for text, matches in hit.excerpt))
     if found.successor:
         say(("  Superseded by: ", "red"), found.successor)

@@ -66,7 +66,7 @@ def lineage(project: Project, name: str | None) -> tuple["Graph[str]", str | Non
     """The project's graph, and the node that the name means."""
     from vaultdream.lineage import graph
 
-    pages = [page for kind in ("topic", "log") for page in project.vault.of_kind(kind)]
+    pages = [page for kind in ("topic", "log", "reflections") for page in project.vault.of_kind(kind)]
     found = graph.build(
         graph.Source(page.name, page.lines)
         for page in sorted(pages, key=lambda page: page.properties.get("vd_state") == "gone")
@@ -77,7 +77,7 @@ def lineage(project: Project, name: str | None) -> tuple["Graph[str]", str | Non
     node = (
         revision.path
         if revision
-        else lookup.find_entry(project.record, name).id
+        else lookup.find_id(project.record, name)
         if lookup.ENTRY.search(name)
         else note(project, name).path
     )

@@ -10,8 +10,7 @@ from urllib.parse import quote
 from vaultdream.semantic.meaning import Embedder
 from vaultdream.storage.search_index import Document, Filters, SearchIndex
 from vaultdream.text import languages
-from vaultdream.text.comparing import stem
-from vaultdream.text.words import CJK, WORD, flat, nfc, plain, words
+from vaultdream.text.words import CJK, WORD, flat, nfc, plain, stem, words
 
 EXCERPT = 200
 MAX_TERMS = 40

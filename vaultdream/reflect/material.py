@@ -74,7 +74,8 @@ def _told(entry: Entry, record: Record) -> Lines:
     about += [] if entry.kind == "story" else [entry.reason]
     about += [] if entry.exact else ["on this date or earlier"]
     later = ("Replaced by:", *passage.replaced_by) if passage.replaced_by else ()
-    lines = (line for line in (*passage.lines, *later) if status.parse(line) or not status.is_ours(line))
+    own = (line for each in entry.passages if each.note == passage.note for line in each.lines)
+    lines = (line for line in (*own, *later) if status.parse(line) or not status.is_ours(line))
     return (f"{entry.marker}: {entry.title} ({'; '.join(about)})", *lines)
 
 

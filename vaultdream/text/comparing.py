@@ -8,6 +8,7 @@ from typing import NamedTuple
 from vaultdream.text import cues, languages
 from vaultdream.text.cues import Spoken
 from vaultdream.text.words import CJK, CODE_SPAN, nfc, plain
+from vaultdream.text.words import stem as stem
 
 TOKEN = re.compile(
     rf"`[^`]++`|[#$€£]?[^\W_{CJK}]++(?:[.:/_,-](?<!\D,)[^\W_{CJK}]++)*+(?:%|[+#]++(?!\w))?"
@@ -68,13 +69,6 @@ def said(text: str, spoken: Spoken) -> Said:
         negated = negated or kind == "negation"
         tokens.append(Token(stem(word) if kind == "word" else word, kind, clause, negated))
     return Said(text, spoken, tuple(tokens))
-
-
-def stem(word: str) -> str:
-    if not word.isalpha() or not word.isascii():
-        return word
-    short = re.sub(r"(?<=\w{3})(?:ing|ed|es|s)$", "", word)
-    return re.sub(r"(?<=\w{3})e$|(?<=(\w))\1$", "", short)
 
 
 def says_all_of(newer: Said, older: Said) -> bool:

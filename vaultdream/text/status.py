@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from datetime import date
 from typing import NamedTuple
 
+from vaultdream.text import principle
 from vaultdream.text.words import count
 
 STATUS = re.compile(
@@ -55,6 +56,6 @@ def earlier_count(line: str) -> int:
 
 
 def is_ours(line: str) -> bool:
-    return bool(parse(line) or earlier_count(line) or BEFORE.match(line) or line.strip() == SIGNPOST) or (
-        line.startswith("#") and line.strip("# \r") == FINISHED_HEADING
-    )
+    return bool(
+        parse(line) or principle.parse(line) or earlier_count(line) or BEFORE.match(line) or line.strip() == SIGNPOST
+    ) or (line.startswith("#") and line.strip("# \r") == FINISHED_HEADING)

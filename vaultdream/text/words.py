@@ -4,6 +4,7 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
@@ -11,6 +12,7 @@ CODE_SPAN = re.compile(r"(?<![`\\])(`{1,8}+)(?!`)(.{1,500}?)(?<!`)\1(?!`)", re.S
 LINE_MARKS = re.compile(r"^(?:[ \t]*+(?:>|(?:[-*+]|\d{1,9}[.)]|#{1,6})(?=\s|$)))*+[ \t]*+", re.M)
 LINK_TARGET = re.compile(r"\[([^\[\]\n]{0,300}+)\]\((?:[^()\n]|\([^()\n]{0,100}+\)){0,500}+\)")
 WIKILINK_MARKS = re.compile(r"\[\[(?:[^\[\]|\n]{0,300}+\|)?([^\[\]\n]{0,300}+)\]\]")
+INFLECTION, STEM_END = re.compile(r"(?<=\w{3})(?:ing|ed|es|s)$"), re.compile(r"(?<=\w{3})e$|(?<=(\w))\1$")
 SENTENCE_END = re.compile(r"(?<=[.!?])[*_)\"”]{0,4}+\s++(?=[^a-z\s])|(?<=[。！？])[*_）」]{0,4}+\s*+")
 ABBREVIATION = re.compile(r"(?i)(?:\b(?:e\.g|i\.e|vs|cf|etc|approx|incl|fig|eq|sec|no|al|resp|[a-z])|^\W*\d+)\.$")
 
@@ -25,6 +27,13 @@ def nfc(text: str) -> str:
 
 def words(text: str) -> list[str]:
     return WORD.findall(nfc(text).lower())
+
+
+@lru_cache(maxsize=50_000)
+def stem(word: str) -> str:
+    if not word.isalpha() or not word.isascii():
+        return word
+    return STEM_END.sub("", INFLECTION.sub("", word))
 
 
 def triples(text: str) -> set[tuple[str, str, str]]:

@@ -23,7 +23,7 @@ from vaultdream.vault.linker import Linker
 from vaultdream.vault.page import TEXT_END, TEXT_START, Page, Value
 from vaultdream.vault.templates import Templates
 
-LATEST, MAX_OPEN, MAX_CYCLES = 10, 30, 5
+LATEST, MAX_OPEN, MAX_CYCLES, MAX_PRINCIPLES = 10, 30, 5, 5
 
 
 class Derived(NamedTuple):
@@ -256,6 +256,7 @@ class Publisher:
         ]
         stories = [entry for entry in self.entries if entry.kind == "story" and self.record.state(entry.id) == "pruned"]
         months = groupby(reversed(self._days), lambda day: day.key[:7] if day.key[:1].isdigit() else "")
+        reflected = sorted({each.month: each for each in self.record.reflections.values()}.items(), reverse=True)
         lines = self.templates.render(
             "overview.md.j2",
             notes=len(self._notes),
@@ -278,6 +279,8 @@ class Publisher:
             open_work=waiting[:MAX_OPEN],
             more_open_work=max(0, len(waiting) - MAX_OPEN),
             latest=[self._line(entry) for entry in stories[:LATEST]],
+            principles=self._principles(),
+            reflections=[f"[[{self.vault.names.reflection(each)}|{month}]]" for month, each in reflected],
             topics=self._topics(),
             months=[
                 {
@@ -302,6 +305,14 @@ class Publisher:
             "vd_proposals": self.waiting or 0,
         }
         return Derived(self.overview, "overview", properties | ({"vd_index_loads": size.loads} if size else {}), lines)
+
+    def _principles(self) -> list[dict[str, str]]:
+        found = [each for each in self.record.reflections.values() if each.tier == 3]
+        return [
+            {"text": disarm.inline(each.text), "link": f"[[{self.linker.target(each.id)}|sources]]"}
+            for each in sorted(found, key=lambda each: (each.importance, each.until), reverse=True)
+            if self.record.state(each.id) != "forgotten"
+        ][:MAX_PRINCIPLES]
 
     def _topics(self) -> list[dict[str, object]]:
         groups: dict[str, list[dict[str, object]]] = {

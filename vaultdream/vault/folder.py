@@ -93,6 +93,7 @@ class Vault:
             taken=frozenset(
                 nfc(Path(copies.stands_in_for(path.name) or path.name).stem).lower() for path in self.files
             ),
+            reflections={page.key: page.name for page in self.of_kind("reflections") if page.id},
         )
 
     def page(self, page_id: str, path: Path) -> Page:

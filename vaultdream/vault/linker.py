@@ -23,6 +23,8 @@ class Linker:
         return self.topic(revision.note) if revision else disarm.inline(path)
 
     def target(self, entry_id: str) -> str | None:
+        if reflection := self.record.reflections.get(entry_id):
+            return f"{self.pages.reflection(reflection)}#^{entry_id}"
         entry = self.record.entries.get(entry_id)
         # A link to an entry that has gone missing stays, so that the gap can be seen.
         page = self.pages.entry(entry) if entry else self.pages.entries.get(entry_id)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from vaultdream.model import Change, Lines, Verdicts
 from vaultdream.record import Record
-from vaultdream.text import disarm, status
+from vaultdream.text import disarm, principle, status
 from vaultdream.text.words import flat, sentences, shorten
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.linker import Linker
@@ -51,6 +51,12 @@ def verdicts(review: Page) -> Verdicts:
     )
 
 
+def _without_our_link(line: str) -> str:
+    if found := status.parse(line):
+        return f"{found.marker} {found.day}: {found.title}"
+    return rule.text if (rule := principle.parse(line)) else flat([line])
+
+
 def effect(change: Change) -> tuple[str, str]:
     """The words that would leave memory, and those that would be written."""
     old, new = (" ".join(flat(getattr(edit, side)) for edit in change.edits) for side in ("old", "lines"))
@@ -60,10 +66,7 @@ def effect(change: Change) -> tuple[str, str]:
         for line in edit.lines
         if flat([line]) not in old and (status.is_ours(line) or change.rule != "stories")
     ]
-    told = (
-        f"{found.marker} {found.day}: {found.title}" if (found := status.parse(line)) else flat([line])
-        for line in written
-    )
+    told = map(_without_our_link, written)
     leaves = " ".join(
         part.strip() for edit in change.edits for part in sentences(flat(edit.old)) if part.strip() not in new
     )

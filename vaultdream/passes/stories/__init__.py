@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from vaultdream.model import Change, Edit, Entry, File, Lines, Notice, Passage
 from vaultdream.passes import following, open_work, placing, recalled
 from vaultdream.passes.memory import Memory, proposal_id
-from vaultdream.passes.stories import closing, sifting, stacks
+from vaultdream.passes.stories import closing, labels, sifting, stacks
 from vaultdream.passes.stories.closing import Closed
 from vaultdream.passes.stories.finding import UNMARKED, Finder, Story
 from vaultdream.text import cues, languages, secrets, status
@@ -30,7 +30,9 @@ def _find(memory: Memory, note: Note, series: str, closed: tuple[Closed, ...]) -
 def _archive(memory: Memory, note: Note, found: list[Story]) -> Iterator[Change | Notice]:
     planned: list[tuple[Story, Entry, tuple[Edit, ...]]] = []
     for story in found:
-        if recalled.stays(memory, note, story.block.start, story.block.end):
+        if any(
+            stays(memory, note, story.block.start, story.block.end) for stays in (recalled.stays, labels.holds_live)
+        ):
             continue
         held = memory.held(note, story.block.start, story.block.end)
         if (
@@ -43,7 +45,7 @@ def _archive(memory: Memory, note: Note, found: list[Story]) -> Iterator[Change 
                 note.path,
                 f"the finished work at line {story.block.start + 1} stays, because it holds a secret or private text",
             )
-        elif not held and (change := _retire_note(memory, note, story)):
+        elif not held and (change := retire_note(memory, note, story)):
             yield change
         elif not held:
             followed = _follow(memory, note, story)
@@ -98,7 +100,7 @@ def _indented(lines: Lines, item: str) -> Lines:
     return tuple(" " * digits + line if line else line for line in lines)
 
 
-def _retire_note(memory: Memory, note: Note, story: Story) -> Change | None:
+def retire_note(memory: Memory, note: Note, story: Story) -> Change | None:
     """A note with no live text left goes, and its pointer becomes the status line."""
     index = None if memory.is_workspace else memory.index
     is_all = not note.is_index and (story.block is note.top or note.root.children == (story.block,))

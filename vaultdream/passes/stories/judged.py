@@ -72,7 +72,7 @@ def _retire(memory: Memory, cuts: Cuts) -> Change | None:
     marker = own or naming.status_marker(note, top)
     title, when = naming.title(memory, note, top, heading, own), naming.when(memory, note, top, heading, ())
     story = Story(top, top, Sign(REASON, 0), marker.word if marker else UNMARKED, title, when, Sifted((), False, 0))
-    return stories._retire_note(memory, note, story)
+    return stories.retire_note(memory, note, story)
 
 
 def _groups(memory: Memory, cuts: Cuts) -> list[Group]:
