@@ -81,7 +81,11 @@ def tasks_for(tier: int | None = None, prune: bool | None = None) -> list[str]:
 def waiting(project: Project, tasks: Sequence[str]) -> list[Waiting]:
     """What a run would send. It leases nothing."""
     recalling.opened(project)
-    return [Waiting(task, items, _tokens(task, items)) for task in tasks for items in batches.waiting(project, task)]
+    return [
+        Waiting(task, items, _tokens(task, items))
+        for task in tasks
+        for items in batches.waiting(project, task, by_name=len(tasks) == 1)
+    ]
 
 
 def run(target: Target, tasks: Sequence[str], limits: Limits, progress: Progress = silent) -> Report:
@@ -100,17 +104,17 @@ class _Run:
         with ExitStack() as self.at_the_end:
             try:
                 for task in tasks:
-                    self._task(task)
+                    self._task(task, by_name=len(tasks) == 1)
             except VaultdreamError as error:
                 if not self.report.batches:
                     raise
                 self.report.error = str(error)
         return self.report
 
-    def _task(self, task: str) -> None:
+    def _task(self, task: str, by_name: bool) -> None:
         asked: set[str] = set()
         refused = 0
-        while not self.report.limit and refused < MOST_REFUSED:
+        while not self.report.limit and refused < MOST_REFUSED and (by_name or self._has_enough(task)):
             batch = batches.checkout(self._project(), [task])
             if not batch:
                 return
@@ -121,6 +125,10 @@ class _Run:
             asked.update(batch.lease.keys)
             self._answer(batch, done)
             refused = refused + 1 if done.ids is None else 0
+
+    def _has_enough(self, task: str) -> bool:
+        """A checkout of one task does not ask this."""
+        return batches.TASKS[task].fewest_items == 1 or any(batches.waiting(recalling.opened(self._project()), task))
 
     def _answer(self, batch: Batch, done: Answered) -> None:
         request, number = Request(batches.to_json(batch)), len(self.report.batches) + 1

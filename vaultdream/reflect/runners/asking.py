@@ -41,8 +41,7 @@ class Request(NamedTuple):
     @property
     def message(self) -> str:
         """All text from notes and replies stands inside JSON strings, so none can pass for a part of the prompt."""
-        items = [{"position": position, **item} for position, item in enumerate(self.batch["items"], start=1)]
-        message = json.dumps({"items": items}, ensure_ascii=False)
+        message = json.dumps({"items": numbered(self.batch["items"])}, ensure_ascii=False)
         if self.refused:
             message += "\n\nYour last answer was refused. Mend it, and give the whole answer again.\n"
             message += json.dumps(self.refused, ensure_ascii=False)
@@ -64,6 +63,11 @@ class Runner(Protocol):
         """Where the text goes, for the user to read."""
 
     def ask(self, request: Request, seconds: float) -> Reply: ...
+
+
+def numbered(items: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Answers cite items by position, and models count badly."""
+    return [{"position": position, **item} for position, item in enumerate(items, start=1)]
 
 
 def estimate(text: str) -> int:
