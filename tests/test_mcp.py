@@ -1,4 +1,4 @@
-"""The MCP server, called by the SDK's client and by the real Claude Code client, and the index line that points to it."""
+"""The MCP server, called by the SDK's client and by the real Claude Code, and the index line that points to it."""
 
 import asyncio
 import json
@@ -26,9 +26,9 @@ async def called(client, tool, fails=False, **arguments):
     return content.text
 
 
-def call(tool, served=Projects(), **arguments):  # noqa: B008
+def call(tool, served=None, **arguments):
     async def once():
-        async with mcp.Client(server(served)) as client:
+        async with mcp.Client(server(served or Projects())) as client:
             return await called(client, tool, **arguments)
 
     return asyncio.run(once())
@@ -43,7 +43,7 @@ def test_the_sdks_client_calls_every_tool_over_stdio(space):
     async def session():
         async with mcp.Client(command) as client:
             tools = {each.name: each.annotations.read_only_hint for each in (await client.list_tools()).tools}
-            assert tools == dict(search=True, read=True, lineage=True, history=True, checkout=False, commit=False)
+            assert tools == dict.fromkeys(["search", "read", "lineage", "history"], True) | {"checkout": False, "commit": False}
             found = await called(client, "search", query="why did invoices stop")
             assert found.startswith(f"{MARK}{entry} | 2026-06-11 | entry | Cron outage\n")
             assert CRON in await called(client, "read", id=space.read("cron.md").split("\n")[0])

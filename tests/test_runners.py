@@ -59,7 +59,7 @@ def until(condition):
 
 
 def test_a_batch_is_asked_for_with_its_schema_and_committed(space, server):
-    with_stories(space, more="\n## Login — FIXED 2026-04-01\nRotated AKIAQ3EGRT7WXK2MPL5N after the leak, in PR #9.\n")
+    with_stories(space, more="\n## Login — FIXED 2026-04-01\nTraced it to AKIAQ3EGRT7WXK2MPL5N after the leak, in PR #9.\n")
     shown = space.run("reflect", "--no-prune").stdout
     assert "Tier 2: 3 items, 1 reflection\n" in shown and "Tokens: 100 in, 20 out.\n" in shown
     (request,) = server.requests
@@ -236,7 +236,9 @@ def test_the_answer_of_a_command_that_fails_is_not_kept(space):
 
 def test_a_time_out_ends_the_command_with_its_children_and_nothing_else(space):
     held = space.state / "held"
-    source = "import fcntl, os, time\nheld = open('held', 'w')\nfcntl.flock(held, fcntl.LOCK_EX)\nos.fork()\ntime.sleep(300)"
+    source = (
+        "import fcntl, os, time\nheld = open('held', 'w')\nfcntl.flock(held, fcntl.LOCK_EX)\nos.fork()\ntime.sleep(300)"
+    )
     use_script(with_stories(space), source, "runner_seconds = 2")
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as bystander:
         assert "no answer within 2 s" in reflect(space, code=1)["error"]

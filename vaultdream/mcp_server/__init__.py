@@ -1,6 +1,7 @@
 """The archive as tools for an agent, over the Model Context Protocol."""
 
 import functools
+import threading
 from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any
@@ -20,6 +21,7 @@ INSTRUCTIONS = (
 )
 LOOKS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
+ONE_AT_A_TIME = threading.Lock()  # Agents call tools in parallel, and two searches would rebuild one index.
 
 
 def server(projects: Projects) -> MCPServer:
@@ -41,7 +43,8 @@ def _telling_errors(tool: Callable[..., str]) -> Callable[..., str]:
     @functools.wraps(tool)
     def call(**arguments: Any) -> str:
         try:
-            return tool(**arguments)
+            with ONE_AT_A_TIME:
+                return tool(**arguments)
         except VaultdreamError as error:
             raise ToolError(str(error)) from None
 

@@ -10,7 +10,7 @@ from vaultdream.settings import FILE, config_folder
 from vaultdream.text import secrets
 from vaultdream.text.words import shorten
 
-THINKING = re.compile(r"\A(?![{`]).*?(?:</think(?:ing)?>|\Z)", re.DOTALL)
+THOUGHTS = re.compile(r"\A.*?(?:</think(?:ing)?>|\Z)\s*", re.DOTALL)
 FENCED = re.compile(r"^[ \t]*```\w*[ \t\r]*\n(.*?)```[ \t\r]*$", re.DOTALL | re.MULTILINE)
 QUOTED_BACK = 8_000  # Characters of a refused reply that the model sees again.
 
@@ -83,16 +83,20 @@ def decoded(data: bytes) -> str:
 def answer_in(reply: str) -> Any:
     """The JSON of a reply: bare, in a code fence, or after the model's thoughts."""
     text = reply.strip("\ufeff \t\r\n")
-    if text.startswith("<think") or "</think" in text:
-        text = THINKING.sub("", text).strip()
+    text = THOUGHTS.sub("", text) if text.startswith("<think") else text
     if not text:
         raise Refused("The answer is empty. Nothing was changed.")
-    for candidate in (text, *reversed(FENCED.findall(text)), text[text.find("{") : text.rfind("}") + 1]):
+    # Some chat templates open the thoughts themselves, so that a reply has only the closing tag.
+    for candidate in (text, *_inside(THOUGHTS.sub("", text)), *_inside(text)):
         try:
             return json.loads(candidate)
         except (ValueError, RecursionError):
             continue
     raise Refused(f'The answer is not JSON: "{quoted(text, 80)}". Nothing was changed.')
+
+
+def _inside(text: str) -> list[str]:
+    return [*reversed(FENCED.findall(text)), text[text.find("{") : text.rfind("}") + 1]]
 
 
 def quoted(text: str, length: int = 300) -> str:
