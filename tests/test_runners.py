@@ -22,6 +22,12 @@ from vaultdream.storage.claim import claim, is_held
 from vaultdream.storage.state import Target
 
 KEY = "plain-words-that-no-pattern-finds"
+PROSE = (
+    "We spent a long afternoon reading the importer with the supplier on the phone. "
+    "After a few wrong turns we came upon the stray column and had a good laugh about it. "
+    "Never run the importer twice.\n"
+)
+RULING = {"items": [{"item": 1, "story": "1-2", "unsure": ""}]}
 
 
 @pytest.fixture
@@ -72,7 +78,7 @@ def test_a_batch_is_asked_for_with_its_schema_and_committed(space, server):
 
 def test_a_dry_run_needs_no_model_and_writes_nothing(space):
     before = tree(with_stories(space, 22).root)
-    shown = space.run("reflect", "--no-prune", "--dry-run").stdout
+    shown = space.run("reflect", "--dry-run").stdout
     assert "Would send 2 batches of shop, about" in shown
     assert "Tier 2: 22 items in 2 batches, 2026-03-01 to 2026-03-22" in shown
     limited = reflect(space, "--dry-run", "--batches", "1")
@@ -129,6 +135,22 @@ def test_limits_stop_a_run_before_it_sends_and_tier_3_waits_unless_it_is_named(s
     assert len(server.requests) == 1 and waiting(space) == [2]
     assert [each["task"] for each in reflect(space)["batches"]] == ["tier2"]
     assert [each["task"] for each in reflect(space, "--tier", "3")["batches"]] == ["tier3"]
+
+
+def test_pruning_comes_first_and_takes_effect_at_the_next_sync(space, server):
+    with_stories(space).write({"import.md": PROSE}).sync()
+    server.script = [completion(RULING), completion(GOOD)]
+    shown = space.run("reflect").stdout
+    assert "Pruning (sentences): 1 item, ruled on\nTier 2: 2 items" in shown and "at the next sync" in shown
+    assert space.read("import.md") == PROSE
+    space.sync()
+    assert "afternoon" not in space.read("import.md") and "Never run" in space.read("import.md")
+
+
+def test_reflection_goes_on_when_there_is_no_memory_to_prune(space, server):
+    with_stories(space).memory.rename(space.root / "unmounted")
+    report = space.json("reflect", code=1)
+    assert "does not exist" in report["error"] and report["batches"][0]["ids"]
 
 
 def test_options_before_a_subcommand_are_not_ignored(space):
@@ -246,11 +268,11 @@ def test_a_time_out_ends_the_command_with_its_children_and_nothing_else(space):
     until(lambda: not is_held(held))
 
 
-def with_claude(space, monkeypatch, api):
+def with_claude(space, monkeypatch, api, *args):
     for name, value in (api.environment() | {"TMPDIR": str(space.root / "tmp"), "CLAUDECODE": "1"}).items():
         monkeypatch.setenv(name, value)
     space.configure('runner = "claude"\nrunner_model = "haiku"')
-    return reflect(space)
+    return space.json("reflect", *args)
 
 
 @needs_client
@@ -259,9 +281,11 @@ def test_claude_code_answers_a_batch_and_sees_nothing_else(space, monkeypatch):
     (client.config / "CLAUDE.md").write_text("OWN_INSTRUCTIONS")
     hooks = {"SessionStart": [{"hooks": [{"type": "command", "command": f"touch '{space.root}/hooked'"}]}]}
     (client.config / "settings.json").write_text(json.dumps({"hooks": hooks}))
-    with Api([("StructuredOutput", GOOD)]) as api:
-        report = with_claude(with_stories(space), monkeypatch, api)
-    assert report["batches"][0]["ids"] and report["tokens"]["in"] >= 11 and not report["tokens"]["estimated"]
+    with_stories(space).write({"import.md": PROSE}).sync()
+    with Api([("StructuredOutput", RULING), ("StructuredOutput", GOOD)]) as api:
+        report = with_claude(space, monkeypatch, api)
+    assert [len(each["ids"]) for each in report["batches"]] == [1, 1]
+    assert report["tokens"]["in"] >= 11 and not report["tokens"]["estimated"]
     assert [tool["name"] for tool in api.requests[0]["tools"]] == ["StructuredOutput"]
     assert "haiku" in api.requests[0]["model"] and "stale cache" in api.sent and "OWN_INSTRUCTIONS" not in api.sent
     assert not (space.root / "hooked").exists() and not list(client.config.rglob("*.jsonl"))
@@ -277,7 +301,7 @@ def test_either_guard_keeps_a_file_that_a_note_mentions_from_the_model(space, mo
         if name not in guards:
             monkeypatch.setattr(claude, name, nothing)
     with Api([("StructuredOutput", GOOD)]) as api:
-        with_claude(space, monkeypatch, api)
+        with_claude(space, monkeypatch, api, "--no-prune")
     assert "~/diary.txt" in api.sent and ("DEAR_DIARY" in api.sent) == (not guards)
 
 

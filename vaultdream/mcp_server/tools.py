@@ -110,12 +110,9 @@ class Tools:
 
 def _text_of(project: Project, name: str) -> list[str]:
     record = project.record
-    match = None if lookup.find_note(record, name) else lookup.ENTRY.search(name.lower())
-    if not match:
+    if lookup.find_note(record, name) or not lookup.ENTRY.search(name.lower()):
         return _note(project, name)
-    start = f"vd-{match[1] or match[2]}"
-    reflections = [each for each in record.reflections.values() if each.id.startswith(start)]
-    found = reflections[0].id if len(reflections) == 1 else lookup.find_entry(record, name).id
+    found = lookup.find_id(record, name)
     if record.state(found) == "forgotten":
         raise VaultdreamError(f"{found} was erased at the user's request.")
     if found in record.reflections:

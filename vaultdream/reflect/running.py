@@ -13,7 +13,7 @@ from vaultdream.model import Progress, silent
 from vaultdream.reflect import batches, runners
 from vaultdream.reflect.batches import Batch
 from vaultdream.reflect.runners import asking
-from vaultdream.reflect.runners.asking import Request
+from vaultdream.reflect.runners.asking import Failed, Request
 from vaultdream.reflect.task import Item, Refused
 from vaultdream.storage.state import Target
 
@@ -102,13 +102,15 @@ class _Run:
     def through(self, tasks: Sequence[str]) -> Report:
         # A batch that is given up stays leased to the end, so that the next checkout gets past it.
         with ExitStack() as self.at_the_end:
-            try:
-                for task in tasks:
+            for task in tasks:
+                try:
                     self._task(task, by_name=len(tasks) == 1)
-            except VaultdreamError as error:
-                if not self.report.batches:
-                    raise
-                self.report.error = str(error)
+                except VaultdreamError as error:
+                    self.report.error = self.report.error or str(error)
+                    if isinstance(error, Failed):
+                        break
+        if self.report.error and not self.report.batches:
+            raise VaultdreamError(self.report.error)
         return self.report
 
     def _task(self, task: str, by_name: bool) -> None:
