@@ -43,7 +43,10 @@ def test_the_sdks_client_calls_every_tool_over_stdio(space):
     async def session():
         async with mcp.Client(command) as client:
             tools = {each.name: each.annotations.read_only_hint for each in (await client.list_tools()).tools}
-            assert tools == dict.fromkeys(["search", "read", "lineage", "history"], True) | {"checkout": False, "commit": False}
+            assert tools == dict.fromkeys(["search", "read", "lineage", "history"], True) | {
+                "checkout": False,
+                "commit": False,
+            }
             found = await called(client, "search", query="why did invoices stop")
             assert found.startswith(f"{MARK}{entry} | 2026-06-11 | entry | Cron outage\n")
             assert CRON in await called(client, "read", id=space.read("cron.md").split("\n")[0])

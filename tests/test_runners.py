@@ -12,7 +12,7 @@ import pytest
 from chat_server import GOOD, INVENTED, ChatServer, completion, with_stories
 from client import Api, Client, needs_client
 from filelock import FileLock
-from workspace import tree
+from workspace import note, tree
 
 from vaultdream.reflect import automatic, running
 from vaultdream.reflect.runners import asking, claude, openai
@@ -65,13 +65,14 @@ def until(condition):
 
 
 def test_a_batch_is_asked_for_with_its_schema_and_committed(space, server):
-    with_stories(space, more="\n## Login — FIXED 2026-04-01\nTraced it to AKIAQ3EGRT7WXK2MPL5N after the leak, in PR #9.\n")
+    with_stories(
+        space, more="\n## Login — FIXED 2026-04-01\nTraced it to AKIAQ3EGRT7WXK2MPL5N after the leak, in PR #9.\n"
+    )
     shown = space.run("reflect", "--no-prune").stdout
-    assert "Tier 2: 3 items, 1 reflection\n" in shown and "Tokens: 100 in, 20 out.\n" in shown
+    assert "Tier 2: 2 items, 1 reflection\n" in shown and "Tokens: 100 in, 20 out.\n" in shown
     (request,) = server.requests
     assert request["model"] == "tiny" and server.keys == [None]
     assert request["response_format"]["json_schema"]["schema"]["required"] == ["entries"]
-    assert "after the leak" in json.dumps(request) and "AKIAQ3" not in json.dumps(request)
     assert GOOD["entries"][0]["text"] in space.page("Reflections 2026-03").read_text()
     assert space.run("reflect", "--no-prune").stdout == "Nothing waits for a model.\n"
 
@@ -138,13 +139,22 @@ def test_limits_stop_a_run_before_it_sends_and_tier_3_waits_unless_it_is_named(s
 
 
 def test_pruning_comes_first_and_takes_effect_at_the_next_sync(space, server):
-    with_stories(space).write({"import.md": PROSE}).sync()
+    with_stories(space.write({"import.md": PROSE}))
     server.script = [completion(RULING), completion(GOOD)]
     shown = space.run("reflect").stdout
     assert "Pruning (sentences): 1 item, ruled on\nTier 2: 2 items" in shown and "at the next sync" in shown
     assert space.read("import.md") == PROSE
     space.sync()
     assert "afternoon" not in space.read("import.md") and "Never run" in space.read("import.md")
+
+
+def test_secrets_and_private_text_are_not_sent(space, server):
+    hidden = "Deploy with AKIAQ3EGRT7WXK2MPL5N on Mondays.\n\nAsk <private>Marguerite</private> first.\n"
+    notes = {"deploy.md": hidden, "pay.md": note(PROSE, private="true")}
+    server.script = [completion("No.")]
+    with_stories(space.write(notes)).run("reflect", code=1)
+    sent = json.dumps(server.requests)
+    assert "on Mondays" in sent and not any(word in sent for word in ("AKIAQ3", "Marguerite", "importer"))
 
 
 def test_reflection_goes_on_when_there_is_no_memory_to_prune(space, server):
@@ -281,7 +291,7 @@ def test_claude_code_answers_a_batch_and_sees_nothing_else(space, monkeypatch):
     (client.config / "CLAUDE.md").write_text("OWN_INSTRUCTIONS")
     hooks = {"SessionStart": [{"hooks": [{"type": "command", "command": f"touch '{space.root}/hooked'"}]}]}
     (client.config / "settings.json").write_text(json.dumps({"hooks": hooks}))
-    with_stories(space).write({"import.md": PROSE}).sync()
+    with_stories(space.write({"import.md": PROSE}))
     with Api([("StructuredOutput", RULING), ("StructuredOutput", GOOD)]) as api:
         report = with_claude(space, monkeypatch, api)
     assert [len(each["ids"]) for each in report["batches"]] == [1, 1]
