@@ -149,7 +149,7 @@ def test_pruning_comes_first_and_takes_effect_at_the_next_sync(space, server):
 
 
 def test_secrets_and_private_text_are_not_sent(space, server):
-    hidden = "Deploy with AKIAQ3EGRT7WXK2MPL5N on Mondays.\n\nAsk <private>Marguerite</private> first.\n"
+    hidden = "We deploy on Mondays.\n\nThe key is AKIAQ3EGRT7WXK2MPL5N.\n\nAsk <private>Marguerite</private> first.\n"
     notes = {"deploy.md": hidden, "pay.md": note(PROSE, private="true")}
     server.script = [completion("No.")]
     with_stories(space.write(notes)).run("reflect", code=1)
