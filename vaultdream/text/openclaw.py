@@ -10,7 +10,8 @@ REPORTS = "memory/dreaming/"
 DAILY = re.compile(r"memory/(?:[^/]++/)*+(\d{4}-\d\d-\d\d)(?!\d)[^/]*\.(?i:md)$")
 BLOCK = re.compile(r"\s*+<!--\s*+openclaw:dreaming:(?P<phase>[\w-]++):(?P<edge>start|end)\s*+-->")
 PHASE_HEADING = re.compile(r"(?i)#{1,6} (?:light|rem|deep) sleep\s*+$")
-OWN_HEADING = re.compile(r"#{1,2} ")  # A generated block has only deeper headings.
+# All that a generated block is made of: items, their children, and two subheadings.
+GENERATED = re.compile(r"(?i)\s|$|- |### (?:reflections|possible lasting truths)\s*+$")
 PROMOTION = re.compile(r"<!--\s*+(?:openclaw-memory-promotion:|trigger:|importance:)|\bSource: \S+\.md#L\d")
 
 
@@ -29,13 +30,13 @@ def day_of(path: str) -> date | None:
 
 
 def generated(lines: Lines) -> set[int]:
-    """The lines of dreaming blocks, with their headings. One that lacks its end marker ends at the next section."""
+    """The lines of dreaming blocks, with their headings. One that lacks its end marker ends where other text begins."""
     marks = [(at, match) for at, line in enumerate(lines) if "openclaw:" in line and (match := BLOCK.match(line))]
     found = {at for at, _ in marks}
     for (start, mark), (end, following) in zip(marks, [*marks[1:], (len(lines), None)], strict=False):
         if mark["edge"] == "start":
             if not (following and following["edge"] == "end" and following["phase"] == mark["phase"]):
-                end = next((at for at in range(start, end) if OWN_HEADING.match(lines[at])), end)
+                end = next((at for at in range(start + 1, end) if not GENERATED.match(lines[at])), end)
             above = next((at for at in range(start - 1, -1, -1) if lines[at].strip()), start)
             found.update(range(above if PHASE_HEADING.match(lines[above]) else start, end))
     return found

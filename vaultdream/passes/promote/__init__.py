@@ -1,5 +1,37 @@
-"""What keeps coming back in daily notes rises into long-term memory."""
+"""What keeps coming back in daily notes rises into long-term memory, and what keeps being looked up may return."""
 
-from vaultdream.passes.memory import Step
+from collections.abc import Iterator
+from dataclasses import replace
 
-STEPS: tuple[Step, ...] = ()
+from vaultdream.model import Change, Notice
+from vaultdream.passes.memory import Memory, Step
+from vaultdream.passes.promote import returning, rising
+from vaultdream.passes.promote.candidates import Asked, Candidate
+from vaultdream.text import budget
+from vaultdream.text.words import count
+
+DOUBT = 0.5
+
+
+def judged(memory: Memory, asked: Asked | None = None) -> list[Candidate]:
+    """Every verdict comes from here. What has no chance is left out, unless it is `asked` for."""
+    return [*rising.judged(memory, asked), *returning.judged(memory)]
+
+
+def promote(memory: Memory) -> Iterator[Change | Notice]:
+    found = judged(memory)
+    for each in found:
+        if each.verdict != "hold":
+            yield replace(each.change, doubt=DOUBT if each.verdict == "propose" else 0.0)
+    if memory.is_workspace and (index := memory.index):
+        size = budget.Content.of(index.lines, index.file.form, memory.settings.content_budget)
+        waiting = sum([gate.name for gate in each.failed if gate.firm] == ["budget"] for each in found)
+        if waiting or not size.loads:
+            fault = f"no room for {count(waiting, 'promotion')}" if size.loads else "OpenClaw cuts off the rest"
+            advice = "Shorten it, or raise `content_budget` with OpenClaw's own limit"
+            yield Notice(
+                "over-budget", index.path, f"has {size.characters:,} of {size.budget:,} characters: {fault}. {advice}"
+            )
+
+
+STEPS: tuple[Step, ...] = (promote,)

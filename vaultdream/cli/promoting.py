@@ -1,0 +1,114 @@
+"""`promote`."""
+
+import shutil
+import textwrap
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from vaultdream.cli import reports, terminal
+from vaultdream.cli.options import on_project
+from vaultdream.cli.terminal import say
+from vaultdream.text.words import shorten
+
+if TYPE_CHECKING:
+    from vaultdream.cycle.project import Project
+    from vaultdream.cycle.promoting import Explanation
+    from vaultdream.passes.promote.candidates import Candidate
+
+STYLES = {"promote": "bold green", "propose": "bold yellow", "hold": "bold"}
+HELD = 10  # How many held candidates are listed unasked.
+
+
+@click.command(epilog="Example: vaultdream promote job queue --project assistant")
+@click.argument("words", nargs=-1)
+@click.option("--apply", is_flag=True, help="Promote now what passes every gate. Every sync does that too.")
+@on_project
+def promote(project: "Project", words: tuple[str, ...], apply: bool, as_json: bool) -> None:
+    """Explain what rises from daily notes into memory, gate by gate.
+
+    WORDS picks candidates by their text, a note or an entry, and shows all their gates. Only --apply writes.
+    """
+    from vaultdream.cycle import promoting
+
+    if apply and words:
+        raise click.UsageError("--apply promotes all that passes, so it takes no WORDS.")
+    found = promoting.explain(project, " ".join(words))
+    due = any(each.verdict == "promote" for each in found.candidates)
+    report = promoting.apply(project) if apply and due else None
+    if as_json:
+        candidates, done = [*map(_to_json, found.candidates)], reports.to_json(report) if report else None
+        terminal.print_json({"project": project.name, "candidates": candidates, "applied": done})
+    elif report:
+        reports.present(report, as_json=False)
+    else:
+        _present(project.name, found, " ".join(words))
+
+
+def _present(name: str, found: "Explanation", query: str) -> None:
+    verdicts: Counter[str] = Counter(each.verdict for each in found.candidates)
+    if query and not found.candidates:
+        say((f"{name}: ", "bold"), f'no candidate matches "{query}".')
+        return
+    tally = [f"{verdicts['promote'] or 'nothing'} to promote"]
+    tally += [
+        f"{verdicts[each]} {what}" for each, what in (("propose", "to review"), ("hold", "held")) if verdicts[each]
+    ]
+    say((f"{name}: ", "bold"), ", ".join(tally), ".")
+    shown = found.candidates[: verdicts["promote"] + verdicts["propose"] + HELD]
+    for each in shown:
+        _show(each, in_full=bool(query) or each.verdict != "hold")
+    hints = (
+        (len(shown) < len(found.candidates), f"{len(found.candidates) - len(shown)} more are held; --json lists them."),
+        (found.is_workspace and not found.candidates, "No passage of the daily notes has come up more than once."),
+        (verdicts["hold"] and not query, "`vaultdream promote WORDS` shows every gate of a passage."),
+        (verdicts["promote"], "Nothing was written. The next sync promotes, or `vaultdream promote --apply`."),
+        (verdicts["propose"], "`vaultdream review` decides the proposals."),
+        (
+            not found.is_workspace and not found.candidates,
+            "This folder has no daily notes, and no archived entry keeps being looked up.",
+        ),
+    )
+    if told := [text for applies, text in hints if applies]:
+        say()
+        for text in told:
+            _hanging("", text, "dim")
+
+
+def _show(candidate: "Candidate", in_full: bool) -> None:
+    say()
+    verdict = "return" if (candidate.kind, candidate.verdict) == ("return", "promote") else candidate.verdict
+    _hanging(f"{verdict:8}", shorten(candidate.text, 500 if in_full else 160), STYLES[candidate.verdict])
+    for gate in candidate.gates if in_full else candidate.failed[:1]:
+        mark, style = ("pass", "green") if gate.passed else ("FAIL", "red") if gate.firm else ("ask", "yellow")
+        _hanging(f"  {mark:6}{gate.name:9}", gate.detail, style)
+    if in_full:
+        parts = ", ".join(f"{name} {value:.2f}" for name, value in candidate.parts.items())
+        places = [f"{each.note}:{each.line}" if each.line else each.entry for each in candidate.sources]
+        _hanging(f"{'':8}{'parts':9}", parts, "dim")
+        _hanging(
+            f"{'':8}{'from':9}", ", ".join(places[-5:]) + f" and {len(places) - 5} earlier" * (len(places) > 5), "dim"
+        )
+
+
+def _hanging(label: str, text: str, style: str) -> None:
+    width = max(20, shutil.get_terminal_size().columns - len(label) - 1)
+    lines = textwrap.wrap(text, width, break_on_hyphens=False, break_long_words=False)
+    say((label, style), ("\n" + " " * len(label)).join(lines))
+
+
+def _to_json(candidate: "Candidate") -> dict[str, Any]:
+    return {
+        "id": candidate.proposal,
+        "kind": candidate.kind,
+        "text": candidate.text,
+        "verdict": candidate.verdict,
+        "reason": candidate.reason,
+        "score": candidate.score,
+        "parts": {name: round(value, 3) for name, value in candidate.parts.items()},
+        "gates": [gate._asdict() for gate in candidate.gates],
+        "sources": [
+            {"entry": each.entry, "date": each.day, "note": each.note, "line": each.line} for each in candidate.sources
+        ],
+    }

@@ -1,0 +1,101 @@
+"""What a sentence of a daily note is: a decision, a plain statement, an event, or the output of a job."""
+
+import re
+import tomllib
+from functools import cache
+from importlib.resources import files
+from typing import Literal, NamedTuple
+
+from vaultdream.text import comparing, cues, languages
+from vaultdream.text.cues import Spoken
+from vaultdream.text.words import CJK, blank_code, plain, words
+
+Kind = Literal["decision", "statement", "event", "output"]
+UNSPACED = re.compile(f"[{CJK}]")
+LABEL_WORDS = 4  # A longer heading that has "cron" in it is about cron, and not written by it.
+
+
+class Gist(NamedTuple):
+    """What a sentence says, less the way it is put."""
+
+    terms: frozenset[str]
+    negated: bool
+
+    @property
+    def values(self) -> frozenset[str]:
+        return frozenset(term for term in self.terms if any(map(str.isdigit, term)))
+
+    def is_in(self, other: "Gist") -> bool:
+        return self.terms <= other.terms and self.negated == other.negated
+
+    def is_like(self, other: "Gist") -> bool:
+        """Half of the shorter one's terms are shared, or two thirds if that is only two."""
+        shared, fewer = len(self.terms & other.terms), min(len(self.terms), len(other.terms))
+        return 2 * shared >= fewer if shared > 2 else shared == 2 and fewer <= 4
+
+
+def gist(text: str, spoken: Spoken) -> Gist:
+    said = comparing.said(text, spoken)
+    content = [term.strip("`").lower() for term in said.content]
+    # In unspaced scripts a single character says too little.
+    paired = [
+        term + "".join(content[at + 1 : at + 2]) if UNSPACED.match(term) else term for at, term in enumerate(content)
+    ]
+    return Gist(frozenset(paired) - _empty_terms(), bool(said.clauses({0, 1}).of("negation")))
+
+
+def shape(text: str) -> tuple[str, ...]:
+    """The words that stay the same when a job writes its line again."""
+    changing = _phrases("calendar")
+    return tuple(word for word in words(text) if not any(map(str.isdigit, word)) and f" {word} " not in changing)
+
+
+def kind(text: str, heading: str, spoken: Spoken) -> Kind:
+    label, rest = cues.lead_in(text)
+    labels = [each for each in (label, heading) if 0 < len(shape(each)) <= LABEL_WORDS]
+    past, present = cues.tenses(text, spoken)
+    reports = _has(text, "output") or bool(cues.TICK.search(text))
+    by_a_job = any(_has(each, "job") for each in labels)
+    if cues.OPEN_BOX.match(text) or text.endswith(("?", "？")):
+        return "event"
+    if _has(text, "idle") and (by_a_job or not _is_order(rest, spoken)) and not _has(label, "decision"):
+        return "output"
+    if _has(text, "decision") or _is_order(rest, spoken) or cues.in_force(text, spoken, plainly=True) == "rule":
+        return "statement" if by_a_job and not _has(label, "decision") else "decision"
+    if any(_has(each, "decision") or cues.read(each, spoken).has("rule_label") for each in labels):
+        return "decision"
+    if reports or by_a_job:
+        return "output"
+    return "statement" if present or (not past and _has_a_verb(text)) else "event"
+
+
+def _is_order(text: str, spoken: Spoken) -> bool:
+    opening = f" {' '.join(words(text)[:3])} "
+    return opening.startswith(_phrases("order")) or cues.read(text, spoken).starts("rule")
+
+
+def _has_a_verb(text: str) -> bool:
+    """As in "Postgres backs the queue": a word in -s, with a small word after it."""
+    return bool(re.search(r"\w [a-z]{2,}[^\Wsiua]s (?:the|a|an|on|in|at|to|from|with|as|every|only|no) ", text))
+
+
+def _has(text: str, name: str) -> bool:
+    spaced = f" {' '.join(words(plain(blank_code(text, ' '))))} "
+    return any(phrase in spaced for phrase in _phrases(name))
+
+
+@cache
+def _lists() -> dict[str, str]:
+    return tomllib.loads(files(__package__).joinpath("wording.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def _phrases(name: str) -> tuple[str, ...]:
+    return tuple(f" {' '.join(words(phrase))} " for phrase in _lists()[name].split(","))
+
+
+@cache
+def _empty_terms() -> frozenset[str]:
+    """The words that announce a decision differ from one telling to the next."""
+    phrases = (*_phrases("empty"), *_phrases("decision"))
+    return frozenset(term for phrase in phrases for term in comparing.said(phrase, languages.ENGLISH).content)
