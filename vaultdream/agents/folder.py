@@ -122,7 +122,7 @@ def _paths(folder: Folder, exclude: Path, known: Collection[str]) -> dict[str, N
 
 def _in_workspace(root: Path, exclude: Path, known: Collection[str]) -> Iterator[str]:
     """The user's own folders are not even listed. A note that the vault has already is still followed."""
-    found = [name for name in os.listdir(root) if not (root / name).is_dir()]
+    found = [each.name for each in root.iterdir() if not each.is_dir()]
     found += _walk(str(root / openclaw.NOTES), openclaw.NOTES, str(exclude))
     yield from (path for path in found if openclaw.is_memory(copies.stands_in_for(path) or path))
     yield from (path for path in known if not openclaw.is_memory(path) and (root / path).exists())

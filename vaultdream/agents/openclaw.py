@@ -1,6 +1,5 @@
 """Tell an OpenClaw workspace from any other folder of notes."""
 
-import os
 from pathlib import Path
 
 from vaultdream.text import links, openclaw
@@ -39,6 +38,6 @@ def _is_claude_codes(root: Path, index: str, names: set[str]) -> bool:
 
 def _names(folder: Path) -> set[str]:
     try:
-        return set(os.listdir(folder))
+        return {each.name for each in folder.iterdir()}
     except OSError:
         return set()

@@ -9,7 +9,8 @@ from vaultdream.passes.promote import wording
 from vaultdream.passes.promote.mentions import Mention
 
 # On this many days in a row in the same words, it is part of a template and no longer being said.
-STREAK = {"decision": 7, "statement": 4}
+STREAK = {"decision": 7, "statement": 4, "event": 2, "terse": 3}
+TERSE = 3  # Terms, as in "Server load is low".
 CHANGING = 3  # With this many different sets of numbers, a line is a measurement.
 NEAREST = 20  # How many of the latest sentences with a term are compared through it.
 
@@ -62,7 +63,7 @@ def _routine(same: list[Mention]) -> str:
     if kind == "event" and _days(same) > 1:
         return "the same thing happened again"
     days = {each.day.toordinal() for each in same}
-    streak = STREAK.get(kind, 2)
+    streak = STREAK["terse" if kind != "decision" and len(same[0].gist.terms) <= TERSE else kind]
     is_daily = any(days.issuperset(range(day, day + streak)) for day in days)
     return "it is written every day in the same words" if is_daily else ""
 

@@ -2,9 +2,10 @@
 
 import re
 import tomllib
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from vaultdream.text import comparing, cues, languages
 from vaultdream.text.cues import Spoken
@@ -15,11 +16,13 @@ UNSPACED = re.compile(f"[{CJK}]")
 LABEL_WORDS = 4  # A longer heading that has "cron" in it is about cron, and not written by it.
 
 
-class Gist(NamedTuple):
+@dataclass(frozen=True)
+class Gist:
     """What a sentence says, less the way it is put."""
 
     terms: frozenset[str]
     negated: bool
+    core: frozenset[str] = field(compare=False)  # The terms of its main clause, without the reason given.
 
     @property
     def values(self) -> frozenset[str]:
@@ -29,19 +32,27 @@ class Gist(NamedTuple):
         return self.terms <= other.terms and self.negated == other.negated
 
     def is_like(self, other: "Gist") -> bool:
-        """Half of the shorter one's terms are shared, or two thirds if that is only two."""
-        shared, fewer = len(self.terms & other.terms), min(len(self.terms), len(other.terms))
-        return 2 * shared >= fewer if shared > 2 else shared == 2 and fewer <= 4
+        """Two terms at least are shared, and half of the shorter one's: in all, or in their main clauses."""
+        return any(
+            len(own & others) >= max(2, min(len(own), len(others)) / 2)
+            for own, others in ((self.terms, other.terms), (self.core, other.core))
+        )
 
 
 def gist(text: str, spoken: Spoken) -> Gist:
     said = comparing.said(text, spoken)
+    clauses = (_terms(said.clauses({clause})) for clause in dict.fromkeys(token.clause for token in said.tokens))
+    core = next((terms for terms in clauses if len(terms) > 1), frozenset[str]())
+    return Gist(_terms(said), bool(said.of("negation")), core)
+
+
+def _terms(said: comparing.Said) -> frozenset[str]:
     content = [term.strip("`").lower() for term in said.content]
     # In unspaced scripts a single character says too little.
     paired = [
         term + "".join(content[at + 1 : at + 2]) if UNSPACED.match(term) else term for at, term in enumerate(content)
     ]
-    return Gist(frozenset(paired) - _empty_terms(), bool(said.clauses({0, 1}).of("negation")))
+    return frozenset(paired) - _empty_terms()
 
 
 def shape(text: str) -> tuple[str, ...]:
@@ -58,15 +69,17 @@ def kind(text: str, heading: str, spoken: Spoken) -> Kind:
     by_a_job = any(_has(each, "job") for each in labels)
     if cues.OPEN_BOX.match(text) or text.endswith(("?", "？")):
         return "event"
-    if _has(text, "idle") and (by_a_job or not _is_order(rest, spoken)) and not _has(label, "decision"):
+    if _has(text, "idle") and not _is_order(rest, spoken) and not _has(label, "decision"):
         return "output"
-    if _has(text, "decision") or _is_order(rest, spoken) or cues.in_force(text, spoken, plainly=True) == "rule":
+    if _has(text, "decision") or _is_order(rest, spoken):
         return "statement" if by_a_job and not _has(label, "decision") else "decision"
     if any(_has(each, "decision") or cues.read(each, spoken).has("rule_label") for each in labels):
         return "decision"
     if reports or by_a_job:
         return "output"
-    return "statement" if present or (not past and _has_a_verb(text)) else "event"
+    if not past and cues.read(text, spoken).has("rule"):
+        return "decision"
+    return "statement" if present or _has(text, "leaning") or (not past and _has_a_verb(text)) else "event"
 
 
 def _is_order(text: str, spoken: Spoken) -> bool:
@@ -97,5 +110,5 @@ def _phrases(name: str) -> tuple[str, ...]:
 @cache
 def _empty_terms() -> frozenset[str]:
     """The words that announce a decision differ from one telling to the next."""
-    phrases = (*_phrases("empty"), *_phrases("decision"))
+    phrases = (*_phrases("empty"), *_phrases("decision"), *_phrases("leaning"))
     return frozenset(term for phrase in phrases for term in comparing.said(phrase, languages.ENGLISH).content)
