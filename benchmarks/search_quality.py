@@ -1,17 +1,18 @@
 """How often the right entry is in the top five, for questions worded from a vague memory.
 
-    python benchmarks/search_quality.py [--misses]
+    python benchmarks/search_quality.py [--misses] [--model FOLDER]
 
-The memory and the questions in `search/` are invented, and written by a model that had not seen the search code.
-The baselines are `grep -i` on the log: for the whole question, and for any of its longer words, in file order.
+The memory and the questions in `search/` are invented, and written by a model. The ranking was chosen with
+`developer.jsonl` and `owner.jsonl` in view. The baselines are `grep -i` on the log: for the whole question, and for any
+of its longer words, in file order.
 """
 
+import argparse
 import json
 import os
 import re
 import shutil
 import subprocess
-import sys
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -20,6 +21,7 @@ from click.testing import CliRunner
 
 from vaultdream import semantic
 from vaultdream.cli import main
+from vaultdream.semantic.meaning import Embedder
 
 DATA = Path(__file__).parent / "search"
 TOP = 5
@@ -44,7 +46,9 @@ def grep(patterns: list[str], log: Path) -> list[str]:
     return list(dict.fromkeys(titles))
 
 
-def run(root: Path) -> None:
+def run(root: Path, model: str, show_misses: bool) -> None:
+    if semantic.is_installed():
+        Embedder(model)  # A search would fall back on words, and be counted under the wrong name.
     shutil.copytree(DATA / "memory", root / "memory")
     (root / "vault/.obsidian").mkdir(parents=True)
     os.environ.update(
@@ -58,10 +62,16 @@ def run(root: Path) -> None:
         place = ["--vault", str(root / "vault"), "--memory", str(root / "memory"), "--project", "bench", "--json"]
         return json.loads(CliRunner().invoke(main, [args[0], *place, *args[1:]], catch_exceptions=False).stdout)
 
+    def configure(with_model: bool) -> None:
+        (root / "state").mkdir(exist_ok=True)
+        settings = f"semantic = {json.dumps(with_model)}\nsearch_model_folder = {json.dumps(model)}\n"
+        (root / "state/settings.toml").write_text(settings)
+
     def search(with_model: bool, question: str) -> list[str]:
-        (root / "state/settings.toml").write_text(f"semantic = {str(with_model).lower()}")
+        configure(with_model)
         return [hit["title"] for hit in vaultdream("search", "--", question)["results"]]
 
+    configure(with_model=False)
     entries, log = vaultdream("sync")["entries"], root / "vault/Agent Memory/bench/Log"
     methods = {
         **({"vaultdream, with extra": partial(search, True)} if semantic.is_installed() else {}),
@@ -71,6 +81,8 @@ def run(root: Path) -> None:
     }
     for path in sorted(DATA.glob("*.jsonl")):
         questions = [json.loads(line) for line in path.read_text().splitlines()]
+        if unknown := {bare(each["title"]) for each in questions} - set(map(bare, grep([""], log))):
+            raise SystemExit(f"{path.name} expects titles that the log does not have: {sorted(unknown)}")
         print(f"{path.name}: {len(questions)} questions, {len(entries)} entries")
         for name, method in methods.items():
             missed = [
@@ -79,7 +91,7 @@ def run(root: Path) -> None:
             print(
                 f"  {name:22} {len(questions) - len(missed):3} in the top {TOP}: {1 - len(missed) / len(questions):.0%}"
             )
-            for each in missed if "--misses" in sys.argv and name.startswith("vaultdream") else ():
+            for each in missed if show_misses and name.startswith("vaultdream") else ():
                 print(f"      {each['question']} -> {each['title']}")
 
 
@@ -88,5 +100,9 @@ def bare(title: str) -> str:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--misses", action="store_true", help="list the questions that vaultdream missed")
+    parser.add_argument("--model", default="", metavar="FOLDER", help="another embedding model")
+    given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        run(Path(scratch))
+        run(Path(scratch), given.model and str(Path(given.model).resolve()), given.misses)

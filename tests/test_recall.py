@@ -5,6 +5,7 @@ import shutil
 import tempfile
 from itertools import combinations
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
@@ -15,6 +16,10 @@ from workspace import CRON, Workspace, note, story
 from vaultdream import semantic
 from vaultdream.cli import main
 from vaultdream.cycle import recalling
+from vaultdream.recall import searching
+from vaultdream.semantic import loading
+from vaultdream.semantic.meaning import Embedder
+from vaultdream.storage.search_index import Filters, SearchIndex
 
 NOTES = {
     "MEMORY.md": "See cron.md, misc.md, next.md, new-plan.md and old-plan.md.\n",
@@ -70,6 +75,17 @@ def test_any_words_can_be_searched(synced, query, words):
 @pytest.mark.parametrize("query", ['"', "()", "zebra", "ADR-0044"])
 def test_nothing_found_is_no_error(synced, query):
     assert titles(synced, query) == [] and "Nothing found" in synced.run("search", query).stdout
+
+
+def test_the_start_of_a_word_counts_in_a_question_but_not_alone(synced):
+    assert titles(synced, "why didn't the invo print") == ["Cron outage"] and titles(synced, "invo") == []
+
+
+def test_a_limit_keeps_the_best_hits(synced):
+    index = SearchIndex(next(synced.state.rglob("search.db")).parent)
+    every, two = (searching.search(index, "shop", "V", "sow traced", Filters(), None, limit) for limit in (None, 2))
+
+    assert len(every) > 2 and two == every[:2]
 
 
 def test_a_period_is_listed_in_order_and_filters_apply(synced):
@@ -259,7 +275,11 @@ class WordGroups:
         return b"1" if "invoices" in text or "bills" in text else b"0"
 
     def nearness(self, text, vectors):
-        return [0.8 * (each == b"1" == self.vectors(text)) for each in vectors]
+        related = [each == b"1" == self.vectors(text) for each in vectors]
+        return [(0.8 * each, each) for each in related]
+
+    def knows(self, word):
+        return word.isalpha()
 
 
 def test_with_the_extra_a_question_finds_a_story_that_has_none_of_its_words(synced, monkeypatch):
@@ -284,3 +304,59 @@ def test_search_goes_by_words_when_its_model_is_missing(synced, monkeypatch):
     result = synced.run("search", "invoices stopped")
 
     assert "Cron outage" in result.stdout and "search_model_folder" in result.stderr
+
+
+def test_with_the_extra_a_name_in_a_question_outranks_a_nearer_text(synced, monkeypatch):
+    model = WordGroups()
+    model.nearness = lambda text, vectors: [(0.5, True) if each == b"1" else (0.2, False) for each in vectors]
+    monkeypatch.setattr(semantic, "is_installed", lambda: True)
+    monkeypatch.setattr(recalling, "_embedder", lambda folder, warn: model)
+
+    assert titles(synced, "list ADR-0042") == ["misc", "Cron outage"]
+    assert titles(synced, "x9z q7w") == []
+
+
+VOCABULARY = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "kiln", "glaze", "clay", "wheel", "z", "##z"]
+
+
+@pytest.fixture
+def tiny_model(tmp_path, monkeypatch):
+    """The installed tokenizers on a real file, before a network that gives each word an axis of its own."""
+    numpy, runtime, _ = map(pytest.importorskip, ("numpy", "onnxruntime", "tokenizers"))
+    pieces = {"unk_token": "[UNK]", "continuing_subword_prefix": "##", "max_input_chars_per_word": 100}
+    padding = {"direction": "Right", "pad_id": 0, "pad_type_id": 0, "pad_token": "[PAD]", "pad_to_multiple_of": None}
+    tokenizer = {
+        "version": "1.0",
+        "added_tokens": [],
+        "truncation": {"max_length": 4, "strategy": "LongestFirst", "direction": "Right", "stride": 0},
+        "padding": {"strategy": {"Fixed": 20}, **padding},
+        "normalizer": {"type": "Lowercase"},
+        "pre_tokenizer": {"type": "BertPreTokenizer"},
+        "post_processor": {"type": "BertProcessing", "cls": ["[CLS]", 2], "sep": ["[SEP]", 3]},
+        "model": {"type": "WordPiece", "vocab": {word: at for at, word in enumerate(VOCABULARY)}, **pieces},
+    }
+    (tmp_path / "tokenizer.json").write_text(json.dumps(tokenizer))
+    axes = numpy.diag([0.01 if word[0] == "[" else 1 for word in VOCABULARY])
+    session = SimpleNamespace(
+        get_inputs=lambda: [SimpleNamespace(name="input_ids")], run=lambda _, given: [axes[given["input_ids"], :]]
+    )
+    monkeypatch.setattr(runtime, "InferenceSession", lambda path: session)
+    return str(tmp_path)
+
+
+def test_a_tokenizer_neither_pads_nor_cuts_unless_asked(tiny_model):
+    source = loading.Source("", "", tiny_model)
+
+    assert loading.Model(source).encode(("kiln glaze", "clay")).ids == [2, 4, 5, 3, 6, 3]
+    assert loading.Model(source, cut_at=5).encode("kiln " * 9).ids == [2, 4, 4, 4, 3]
+
+
+def test_a_word_that_every_text_has_counts_for_less_in_meaning(tiny_model):
+    model = Embedder(tiny_model)
+    texts = [model.vectors(text) for text in ("glaze", "kiln", "kiln clay", "kiln wheel", "clay")]
+
+    near, is_related = zip(*model.nearness("kiln glaze \udcff", texts), strict=True)
+
+    assert near[0] > near[1] + 0.1 and is_related == (True, True, True, True, False)
+    assert model.nearness("kiln", texts[1:2]) == [(pytest.approx(1), True)] and model.nearness("kiln", []) == []
+    assert model.knows("kiln") and not model.knows("zzz")

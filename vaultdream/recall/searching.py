@@ -2,21 +2,32 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
+from math import log
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote
 
-from vaultdream.semantic.meaning import Embedder
 from vaultdream.storage.search_index import Document, Filters, SearchIndex
-from vaultdream.text import languages
 from vaultdream.text.words import CJK, WORD, flat, nfc, plain, stem, words
+
+if TYPE_CHECKING:
+    from vaultdream.semantic.meaning import Embedder
 
 EXCERPT = 200
 MAX_TERMS = 40
-RELATED = 0.25  # Below this nearness, a text that has none of the words is no hit.
-UNSPACED = re.compile(f"[{CJK}]")
-TERM = re.compile(rf"[{CJK}]++|[^\W_{CJK}]++(?:[-_./:][^\W_{CJK}]++)*+")
+ALL_WORDS = 0.4  # What having every word of a question adds to a nearness, which is at most about 1.
+TERM = re.compile(r"[^\W_]++(?:[-_./:][^\W_]++)*+")
+FILLER = frozenset(
+    """a about after again all always an and any are aren as at be because been being but by can could couldn did didn
+    do does doesn don ever every for from get go got had happen happened has have her his how i if in inside into is isn
+    it its me must my not of on or otherwise our out please s so some someone something t that the their them then there
+    they thing this time to up us use was wasn we went were weren what when where which who why with would wouldn
+    you""".split()
+)
+Matches = dict[Document, dict[str, float]]
 
 
 class Hit(NamedTuple):
@@ -28,42 +39,44 @@ class Hit(NamedTuple):
 
 
 def search(
-    index: SearchIndex, project: str, vault_name: str, query: str, filters: Filters, embedder: Embedder | None
+    index: SearchIndex,
+    project: str,
+    vault_name: str,
+    query: str,
+    filters: Filters,
+    embedder: "Embedder | None",
+    limit: int | None = None,
 ) -> list[Hit]:
-    """With no words, the period in order."""
+    """The best hits first. With no words, the period in order."""
     terms = terms_of(query)
-    if terms:
-        scored = {
-            document: _score(scores, terms)
-            for document, scores in index.matching([*terms, *_fallbacks(terms)], filters).items()
-        }
+    starts = _starts(terms)
+    matches = index.matching([*terms, *starts.values()], filters) if terms else {}
+    if not query.strip():
+        scored = dict.fromkeys(index.period(filters), 0.0)
+    elif embedder and any(map(embedder.knows, terms)):
+        scored = _by_meaning(index, query, filters, embedder, matches)
     else:
-        scored = dict.fromkeys(() if query.strip() else index.period(filters), 0.0)
-    if embedder:
-        scored = _with_meaning(scored, index, query, filters, embedder)
+        scored = {document: _by_words(scores, terms, starts) for document, scores in matches.items()}
     best: dict[str, Document] = {}
     for document in sorted(scored, key=lambda document: -scored[document]):
         best.setdefault(document.id, document)
     address = f"obsidian://open?vault={quote(vault_name, safe='')}&file="
     return [
         Hit(project, each, address + quote(each.path, safe=""), scored[each], _excerpt(each.text, terms))
-        for each in best.values()
+        for each in list(best.values())[:limit]
     ]
 
 
 def terms_of(query: str) -> list[str]:
     """Phrases to look for: `ADR-0042` and `out.csv` stay whole, and a long run of Chinese goes by pairs."""
-    found: list[str] = []
-    for term in TERM.findall(nfc(query).lower()):
-        letters = words(term)
-        long_run = UNSPACED.match(term) and len(letters) > 2
-        found += [" ".join(pair) for pair in pairwise(letters)] if long_run else [" ".join(letters)]
-    empty = {
-        " ".join(phrase)
-        for kind in ("common", "small", "asking")
-        for phrase in languages.phrases(kind, languages.ENGLISH)
-    }
-    return list(dict.fromkeys([term for term in found if term not in empty] or found))[:MAX_TERMS]
+    text, found = nfc(query).lower(), list[str]()
+    # The pattern is slow to compile, and most queries do without it.
+    for at, piece in enumerate([text] if text.isascii() else re.split(f"([{CJK}]+)", text)):
+        if at % 2:
+            found += [" ".join(pair) for pair in pairwise(piece)] or [piece]
+        else:
+            found += [" ".join(words(term)) for term in TERM.findall(piece)]
+    return list(dict.fromkeys([term for term in found if term not in FILLER] or found))[:MAX_TERMS]
 
 
 def is_a_question(query: str) -> bool:
@@ -71,15 +84,22 @@ def is_a_question(query: str) -> bool:
     return len(terms_of(query)) > 1 and all(letter < "\u0250" for letter in query if letter.isalpha())
 
 
-def _with_meaning(
-    scored: dict[Document, float], index: SearchIndex, query: str, filters: Filters, embedder: Embedder
+def _by_meaning(
+    index: SearchIndex, query: str, filters: Filters, embedder: "Embedder", matches: Matches
 ) -> dict[Document, float]:
-    """Meaning leads, and shared words add up to 0.2, on the same scale in every project."""
+    """One shared word adds next to nothing, and all the rare ones decide: the model cannot tell PR 173 from PR 175."""
     vectors = index.vectors(filters, embedder.name, lambda each: embedder.vectors(_prose(each)))
+    having = Counter(term for scores in matches.values() for term in scores)
+    rarity = {term: log(2 + len(vectors) / (having[term] + 0.5)) for term in terms_of(query)}
+
+    def share(document: Document) -> float:
+        return sum(rarity.get(term, 0) for term in matches.get(document, ())) / sum(rarity.values())
+
+    nearness = embedder.nearness(query, list(vectors.values()))
     return {
-        document: near + 0.2 * scored.get(document, 0) / (scored.get(document, 0) + 10)
-        for document, near in zip(vectors, embedder.nearness(query, list(vectors.values())), strict=True)
-        if near >= RELATED or document in scored
+        document: near + ALL_WORDS * share(document) ** 2
+        for document, (near, is_related) in zip(vectors, nearness, strict=True)
+        if is_related or share(document)
     }
 
 
@@ -89,23 +109,22 @@ def _prose(document: Document) -> str:
     return plain(flat([f"{document.title}.", *lines]))
 
 
-def _fallbacks(terms: Sequence[str]) -> list[str]:
-    """The start of a long word finds its relatives, which a stemmer misses: "cancellation" and "cancelled"."""
-    return [
-        f"{term[: max(5, len(stem(term)) - 3)]}*"
+def _starts(terms: Sequence[str]) -> dict[str, str]:
+    """The start of a word finds what a stemmer misses: "cancelled" for "cancellation", "certificate" for "cert"."""
+    return {
+        term: f"{term[: max(5, len(stem(term)) - 3)]}*"
         for term in terms
-        if len(term) > 5 and term.isalpha() and len(terms) > 1
-    ]
+        if len(term) > 3 and term.isalpha() and len(terms) > 1
+    }
 
 
-def _score(scores: dict[str, float], terms: Sequence[str]) -> float:
+def _by_words(scores: dict[str, float], terms: Sequence[str], starts: dict[str, str]) -> float:
     """Having more of the words counts for more than having one of them often."""
-    each = [
-        max(scores.get(term, 0), *(0.6 * scores.get(start, 0) for start in _fallbacks([term, ""])), 0) for term in terms
-    ]
+    each = [max(scores.get(term, 0), 0.6 * scores.get(starts.get(term, ""), 0)) for term in terms]
     return sum(each) * (0.5 + sum(score > 0 for score in each) / len(terms))
 
 
+@lru_cache(maxsize=10_000)
 def _folded(word: str) -> str:
     return stem(
         "".join(letter for letter in unicodedata.normalize("NFD", word.lower()) if not unicodedata.combining(letter))
