@@ -54,6 +54,16 @@ def claim(quote: str) -> str:
     return _patterns()["announces"].sub("", quote)
 
 
+def needs_context(quote: str) -> bool:
+    """Whether it points at something that only the conversation shows."""
+    return _is("points", typed.masked(claim(quote))) or len(gist(quote)) < 3
+
+
+def stands_alone(kind: str, quote: str) -> bool:
+    """Whether it would tell a later session anything. "No, the other file" would not."""
+    return not _is("points", typed.masked(claim(quote))) and (kind != "correction" or _is("teaches", quote))
+
+
 def gist(text: str) -> frozenset[str]:
     """The words that carry its meaning."""
     return frozenset(comparing.said(claim(text).replace("`", ""), languages.ENGLISH).content)

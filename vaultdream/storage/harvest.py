@@ -1,0 +1,96 @@
+"""How far each transcript has been read, and what it gave that the record does not have yet.
+
+Signals and drafts wait here, redacted, only until their pass has run. All else is hashes, paths and days.
+"""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from vaultdream.model import FORMAT, Commit, Recall, Signal
+from vaultdream.storage import disk
+
+T = TypeVar("T")
+
+FILE = "transcripts.json"
+DAYS = 90
+MOST = {"written": 50_000, "recalls": 5_000, "orders": 5_000, "signals": 2_000}
+DRAFT_CHARACTERS = 10_000_000
+
+
+class Cursor(NamedTuple):
+    offset: int = 0
+    fingerprint: str = ""  # Of the bytes before the offset.
+    stat: str = ""  # The size and mtime that the file had.
+    last: int = -1  # The offset of the agent's last record.
+    waiting: Mapping[str, int] = {}  # The offsets of calls that have no result yet.
+    guarded: bool = False  # The session has opened private text, so its own words are not quoted.
+
+
+@dataclass
+class Harvest:
+    cursors: dict[str, Cursor] = field(default_factory=dict)  # By file.
+    written: dict[str, tuple[date, str]] = field(default_factory=dict)  # Day and note, by line.
+    recalls: dict[str, Recall] = field(default_factory=dict)  # By call.
+    orders: dict[str, dict[str, str]] = field(default_factory=dict)  # For each order, the sessions by prompt.
+    signals: dict[str, Signal] = field(default_factory=dict)  # By day and text.
+    drafts: list[Commit] = field(default_factory=list)
+
+    def trim(self) -> None:
+        """Keep the newest of each."""
+        self.written = _last(self.written, MOST["written"])
+        self.recalls = _last(self.recalls, MOST["recalls"])
+        self.orders = _last(self.orders, MOST["orders"])
+        self.signals = _last(self.signals, MOST["signals"])
+
+    def expire(self, today: date) -> None:
+        since = today - timedelta(days=DAYS)
+        self.written = {key: each for key, each in self.written.items() if each[0] >= since}
+        self.recalls = {key: each for key, each in self.recalls.items() if each.day >= since}
+        size = 0
+        for at, draft in reversed(list(enumerate(self.drafts))):
+            size += sum(len(line) for texts in draft.notes.values() for text in texts for line in text)
+            if size > DRAFT_CHARACTERS:
+                del self.drafts[: at + 1]
+                break
+
+
+def load(folder: Path) -> Harvest:
+    try:
+        stored = json.loads(disk.read(folder / FILE) or b"")
+        return _from_json(stored) if stored["format"] == FORMAT else Harvest()
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return Harvest()
+
+
+def save(folder: Path, harvest: Harvest) -> None:
+    drafts = [(draft.day, path, *texts) for draft in harvest.drafts for path, texts in draft.notes.items()]
+    data = json.dumps({"format": FORMAT, **vars(harvest), "drafts": drafts}, default=str).encode()
+    stored = disk.read(folder / FILE)
+    if data != stored and (stored is not None or harvest != Harvest()):
+        disk.write_private(folder / FILE, data)
+
+
+def _from_json(stored: dict[str, Any]) -> Harvest:
+    day = date.fromisoformat
+    return Harvest(
+        {
+            file: Cursor(int(offset), mark, stat, int(last), dict(waiting), guarded)
+            for file, (offset, mark, stat, last, waiting, guarded) in stored["cursors"].items()
+        },
+        {key: (day(when), note) for key, (when, note) in stored["written"].items()},
+        {
+            key: Recall(target, day(when), session, query, tuple(lines))
+            for key, (target, when, session, query, lines) in stored["recalls"].items()
+        },
+        {key: dict(sessions) for key, sessions in stored["orders"].items()},
+        {key: Signal(kind, day(when), *rest) for key, (kind, when, *rest) in stored["signals"].items()},
+        [Commit(day(when), {path: (tuple(old), tuple(new))}) for when, path, old, new in stored["drafts"]],
+    )
+
+
+def _last(found: dict[str, T], most: int) -> dict[str, T]:
+    return dict(list(found.items())[-most:]) if len(found) > most else found
