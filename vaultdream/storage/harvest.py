@@ -35,7 +35,7 @@ class Harvest:
     cursors: dict[str, Cursor] = field(default_factory=dict)  # By file.
     written: dict[str, tuple[date, str]] = field(default_factory=dict)  # Day and note, by line.
     recalls: dict[str, Recall] = field(default_factory=dict)  # By call.
-    orders: dict[str, dict[str, str]] = field(default_factory=dict)  # For each order, the sessions by prompt.
+    orders: dict[str, dict[str, list[str]]] = field(default_factory=dict)  # For each order, the sessions by prompt.
     signals: dict[str, Signal] = field(default_factory=dict)  # By day and text.
     drafts: list[Commit] = field(default_factory=list)
 
@@ -86,7 +86,7 @@ def _from_json(stored: dict[str, Any]) -> Harvest:
             key: Recall(target, day(when), session, query, tuple(lines))
             for key, (target, when, session, query, lines) in stored["recalls"].items()
         },
-        {key: dict(sessions) for key, sessions in stored["orders"].items()},
+        {key: {prompt: list(ids) for prompt, ids in seen.items()} for key, seen in stored["orders"].items()},
         {key: Signal(kind, day(when), *rest) for key, (kind, when, *rest) in stored["signals"].items()},
         [Commit(day(when), {path: (tuple(old), tuple(new))}) for when, path, old, new in stored["drafts"]],
     )

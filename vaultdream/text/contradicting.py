@@ -10,6 +10,7 @@ from typing import NamedTuple
 from vaultdream.text import comparing, languages
 
 DENYING = re.compile(r"(?i)\b(?:instead of|rather than|no more|stop(?= \w+ing)|avoid|dont|nicht|kein\w*)\b")
+RULED_OUT = re.compile(r"(?i)\b(\w++) (?:is|are) (?:(?:not|never|no longer) (?:used|allowed)|forbidden|banned)")
 EMPTY = frozenset(
     map(
         comparing.stem,
@@ -32,7 +33,7 @@ class Stance(NamedTuple):
 
 @lru_cache(maxsize=50_000)
 def stance(text: str) -> Stance:
-    text = re.sub(r"[!?]", ";", DENYING.sub(", not", text.replace("`", "")))
+    text = re.sub(r"[!?]", ";", DENYING.sub(", not", RULED_OUT.sub(r"not \1", text.replace("`", ""))))
     tokens = comparing.said(text, languages.ENGLISH).tokens
     content = [each for each in tokens if each.kind in ("word", "value") and each.text not in EMPTY]
     affirmed = frozenset(each.text for each in content if not each.negated)

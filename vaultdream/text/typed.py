@@ -9,6 +9,7 @@ LONGEST_PROMPT = 200_000
 LONGEST_SENTENCE = 500
 FEW_PARAGRAPHS = 4
 
+UNPRINTABLE = re.compile("[\ud800-\udfff\x00-\x08\x0b-\x1f\x7f]")
 ARGUMENTS = re.compile(r"<command-args>(.*?)</command-args>", re.S)
 NOT_TYPED = ("[Request interrupted", "Caveat: The messages below", "This session is being continued from")
 # The client's own tags have a dash or an underscore. One that is never closed takes the rest.
@@ -42,7 +43,7 @@ def paragraphs(prompt: str) -> list[list[str]]:
         text = "".join(ARGUMENTS.findall(text)[:1])
     if text.startswith(NOT_TYPED):
         return []
-    text = secrets.PRIVATE_SPAN.sub(secrets.PRIVATE, nfc(text.encode(errors="replace").decode()))
+    text = secrets.PRIVATE_SPAN.sub(secrets.PRIVATE, nfc(UNPRINTABLE.sub("\ufffd", text)))
     for pattern in (WRAPPED, FENCED, MARKED_UP, PLACEHOLDER):
         text = pattern.sub("\n\n", text)
     found = _own(re.split(r"\n\s*\n", "\n".join(secrets.redact(tuple(text.split("\n"))))))

@@ -81,9 +81,9 @@ class Harvester:
         """True once: when the order is given in its third session."""
         key = signals.key(order)
         seen = self.harvest.orders[key] = self.harvest.orders.pop(key, {})
-        if len(seen) == SESSIONS_TO_RECUR or digest(prompt) in seen or self._session in seen.values():
+        if len(seen) == SESSIONS_TO_RECUR or any(self._session in sessions for sessions in seen.values()):
             return False
-        seen[digest(prompt)] = self._session
+        seen.setdefault(digest(prompt), []).append(self._session)  # A fork joins the session that it copies.
         return len(seen) == SESSIONS_TO_RECUR
 
     def _context(self, verb: str, text: str) -> str:
