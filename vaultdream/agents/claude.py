@@ -47,8 +47,8 @@ def has_plugin() -> bool:
 def has_hooks() -> bool:
     """Whether the client runs our hooks, from its settings or from the plugin."""
     settings = read(settings_file())
-    groups = [group for event in table(settings.get("hooks")).values() for group in _items(event)]
-    in_settings = any(is_our_hook(handler) for group in groups for handler in _items(table(group).get("hooks")))
+    groups = [group for event in table(settings.get("hooks")).values() for group in items(event)]
+    in_settings = any(is_our_hook(handler) for group in groups for handler in items(table(group).get("hooks")))
     return not settings.get("disableAllHooks") and (in_settings or has_plugin())
 
 
@@ -61,7 +61,7 @@ def memory_setting(*files: Path) -> Path | None:
     return next((path for path in paths if path.is_absolute()), None)
 
 
-def _items(value: object) -> list[Any]:
+def items(value: object) -> list[Any]:
     return value if isinstance(value, list) else []
 
 

@@ -1,5 +1,6 @@
 """Change the settings file, and keep the user's comments and layout."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -7,22 +8,55 @@ from typing import Any
 from vaultdream import settings
 from vaultdream.assets import bundled
 from vaultdream.storage import disk
+from vaultdream.text import forms
+
+
+def create(folder: Path) -> None:
+    if not (folder / settings.FILE).exists():
+        change(folder, None, {})
 
 
 def change(folder: Path, project: str | None, values: Mapping[str, Any]) -> Path:
     """For one project, or for all. None removes a key. A missing file starts as the commented list of all settings."""
+    path = (folder / settings.FILE).resolve()
+    disk.write_private(path, changed(folder, project, values))
+    return path
+
+
+def current(folder: Path) -> bytes:
+    data = disk.read(folder / settings.FILE)
+    return (bundled("templates") / settings.FILE).read_bytes() if data is None else data
+
+
+def changed(folder: Path, project: str | None, values: Mapping[str, Any]) -> bytes:
+    """What `change` would write."""
+    settings.load(folder, project or "")  # A file with a mistake is reported, and not written over.
+    lines, form = forms.decode(current(folder))
+    text = "".join(f"{line}\n" for line in lines)
+    for key, value in values.items():
+        text = _with(text, project, key, value)
+    return forms.encode(tuple(text.removesuffix("\n").split("\n")) if text else (), form)
+
+
+def _with(text: str, project: str | None, key: str, value: Any) -> str:
     import tomlkit
 
-    settings.load(folder, project or "")  # A file with a mistake is reported, and not written over.
-    path = (folder / settings.FILE).resolve()
-    document = tomlkit.parse((path if path.exists() else bundled("templates") / settings.FILE).read_text("utf-8-sig"))
+    document = tomlkit.parse(text)
     table: Any = document
+    if value is None:
+        (document.get("projects", {}).get(project, {}) if project else table).pop(key, None)
+        return tomlkit.dumps(document)
     if project:
-        table = document.setdefault("projects", tomlkit.table(is_super_table=True)).setdefault(project, tomlkit.table())
-    for key, value in values.items():
-        if value is None:
-            table.pop(key, None)
-        else:
-            table[key] = value
-    disk.write_private(path, tomlkit.dumps(document).encode())
-    return path
+        projects = document.setdefault("projects", tomlkit.table(is_super_table=True))
+        is_inline = isinstance(projects, tomlkit.items.InlineTable)
+        table = projects.setdefault(project, tomlkit.inline_table() if is_inline else tomlkit.table())
+    elif key not in document and (at := _below_its_comment(text, key)):
+        return text[:at] + tomlkit.dumps({key: value}) + text[at:]
+    table[key] = value
+    return tomlkit.dumps(document)
+
+
+def _below_its_comment(text: str, key: str) -> int | None:
+    top = re.split(r"(?m)^[ \t]*\[", text, maxsplit=1)[0]
+    comment = re.search(rf"(?m)^# {re.escape(key)} = .*\n", top)
+    return comment.end() if comment else None

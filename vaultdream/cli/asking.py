@@ -1,0 +1,43 @@
+"""Questions and paragraphs, for the commands that set things up."""
+
+import shutil
+import sys
+import textwrap
+from pathlib import Path
+
+import click
+
+from vaultdream.cli import terminal
+from vaultdream.cli.terminal import say
+
+yes_option = click.option("--yes", "-y", is_flag=True, help="Go ahead without questions.")
+WIDEST = 100
+
+
+def has_terminal() -> bool:
+    return sys.stdin.isatty()
+
+
+def confirm(question: str, default: bool) -> bool:
+    terminal.Progress.stop()
+    return click.confirm(question, default, err=True)
+
+
+def choose(question: str, *answers: str) -> str:
+    """By an answer's first letter, or all of it. The first is the default."""
+    terminal.Progress.stop()
+    by_start = {spelling: answer for answer in answers for spelling in (answer[0], answer)}
+    shown = f"{question} {', '.join(f'[{answer[0]}]{answer[1:]}' for answer in answers)}"
+    while (given := click.prompt(shown, answers[0][0], err=True).strip().lower()) not in by_start:
+        pass
+    return by_start[given]
+
+
+def paragraph(text: str, style: str = "", error: bool = False) -> None:
+    """Wrapped between words, so that no path or option is cut in two."""
+    width = min(shutil.get_terminal_size().columns, WIDEST)
+    say((textwrap.fill(text, width, break_long_words=False, break_on_hyphens=False), style), error=error)
+
+
+def short(path: Path) -> str:
+    return str("~" / path.relative_to(Path.home())) if path.is_relative_to(Path.home()) else str(path)

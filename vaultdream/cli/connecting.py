@@ -1,0 +1,110 @@
+"""`connect`."""
+
+import shlex
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from vaultdream.cli import asking, terminal
+from vaultdream.cli.asking import paragraph, short
+from vaultdream.cli.options import json_option
+from vaultdream.cli.terminal import say
+
+if TYPE_CHECKING:
+    from vaultdream.setting_up.steps import Changes, Step
+
+PARTS = ("hooks", "permission", "mcp", "service")
+STYLES = {"+": "green", "-": "red", "@": "cyan"}
+
+
+@click.command(epilog="Example: vaultdream connect hooks service --dry-run")
+@click.argument("parts", nargs=-1, type=click.Choice(PARTS))
+@click.option("--remove", is_flag=True, help="Take out what was installed. With no part named, all of it.")
+@asking.yes_option
+@click.option("--dry-run", is_flag=True, help="Show each change as a diff, and write nothing.")
+@json_option
+def connect(parts: Sequence[str], remove: bool, yes: bool, dry_run: bool, as_json: bool) -> None:
+    """Install or remove hooks, MCP or a service.
+
+    Each change is shown first, and a backup is kept. With no part named, all but the service are installed.
+
+    \b
+    hooks       Claude Code starts a sync after each turn
+    permission  The agent may read the archive
+    mcp         The agent gets tools to search the archive
+    service     The watcher runs from login on
+    """
+    from vaultdream.setting_up import connecting
+    from vaultdream.setting_up.steps import Changes
+
+    parts = list(dict.fromkeys(parts)) or connecting.usual(remove)
+    for part in parts:
+        connecting.plan(part, remove)  # A file that is refused stops all parts, before any is changed.
+    may_ask, changes, results = asking.has_terminal() and not (as_json or dry_run), Changes(), []
+    for part in parts:
+        plan = partial(connecting.plan, part, remove)
+        step = plan()
+        if not as_json:
+            show(step, remove)
+        outcome = "planned" if step.rewrites else "unchanged"
+        question = f"{'Remove' if remove else 'Install'} this?"
+        if step.rewrites and not dry_run and (yes or (may_ask and asking.confirm(question, default=True))):
+            step.remarks += changes.make(plan)
+            outcome = "removed" if remove else "installed"
+        results.append(_to_json(step, outcome))
+        if not as_json:
+            _conclude(step, outcome)
+    cautions = [] if remove else connecting.cautions()
+    if as_json:
+        backups = [each for each in changes.backups.values() if each]
+        terminal.print_json({"dry_run": dry_run, "parts": results, "backups": backups, "notices": cautions})
+    else:
+        show_backups(changes)
+        for caution in cautions:
+            paragraph(f"! {caution}", error=True)
+    if not (may_ask or yes) and any(each["outcome"] == "planned" for each in results):
+        how = "without --dry-run" if dry_run else "in a terminal, or with --yes"
+        paragraph(f"Nothing was changed. To go ahead, run it again {how}.", error=True)
+
+
+def show(step: "Step", remove: bool = False) -> None:
+    if not step.rewrites:
+        say((f"{step.part}: ", "bold"), "nothing to remove." if remove else "in place already.")
+        return
+    paragraph(f"{step.part}: {'to be removed' if remove else step.purpose}.", "bold")
+    for command in step.first:
+        say((f"$ {shlex.join(command)}", "cyan"))
+    for each in step.rewrites:
+        state = " (new)" if each.before is None else " (deleted)" * (each.after is None)
+        say((f"--- {short(each.path)}{state}", "bold"))
+        for line in each.diff():
+            say((line, STYLES.get(line[:1], "")))
+    for command in step.then:
+        say((f"$ {shlex.join(command)}", "cyan"))
+
+
+def show_backups(changes: "Changes") -> None:
+    for backup in filter(None, changes.backups.values()):
+        say(("Backup: ", "dim"), short(backup))
+
+
+def _conclude(step: "Step", outcome: str) -> None:
+    if outcome in ("installed", "removed"):
+        later = " It takes effect with the next session." * (step.part != "service")
+        say((f"{outcome.capitalize()}.", "green"), later)
+    for remark in step.remarks:
+        paragraph(f"! {remark}", error=True)
+    if step.rewrites:
+        say()
+
+
+def _to_json(step: "Step", outcome: str) -> dict[str, Any]:
+    return {
+        "part": step.part,
+        "outcome": outcome,
+        "files": [{"path": each.path, "diff": each.diff()} for each in step.rewrites],
+        "commands": [*step.first, *step.then],
+        "notices": step.remarks,
+    }

@@ -1,0 +1,152 @@
+"""What `init` found, for people and for scripts, and the questions about it."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from vaultdream.cli import asking, reports, terminal
+from vaultdream.cli.asking import paragraph, short
+from vaultdream.cli.terminal import Part, say
+from vaultdream.cycle.report import Report
+from vaultdream.setting_up.offers import Backlog
+from vaultdream.setting_up.survey import Candidate
+from vaultdream.storage.state import State
+from vaultdream.text import budget
+from vaultdream.text.budget import Size
+from vaultdream.text.words import count
+
+DREAM = (
+    "Claude Code's own dream is on. It rewrites and deletes notes and keeps no archive. "
+    "vaultdream waits while it runs and rescues what it removes, but cannot keep it from dropping a rule."
+)
+
+
+def show(state: State, vault: Path, candidates: Sequence[Candidate]) -> None:
+    say(("Vault: ", "dim"), short(vault))
+    if known := state.projects():
+        paragraph(f"Set up already: {', '.join(sorted(known))}", "dim")
+    if declined := state.declined():
+        paragraph(f"Left out, as you chose: {', '.join(map(short, sorted(declined)))}", "dim")
+    if not candidates:
+        paragraph(
+            f"No {'new ' * bool(known or declined)}memory folder with notes was found. "
+            "To add a folder by its path: vaultdream init --memory DIR"
+        )
+    for each in candidates:
+        say()
+        say((each.target.project, "bold"), (f"  {each.found.kind}{', mirror only' * each.mirror}", "dim"))
+        for label, *parts in _rows(each):
+            say((f"  {label:9} ", "dim"), *parts)
+        terminal.warn(each.found.notices)
+
+
+def show_result(candidate: Candidate) -> None:
+    say()
+    if candidate.report:
+        reports.present(candidate.report, as_json=False)
+    else:
+        say((f"{candidate.target.project}: ", "bold"), (f"not set up. {candidate.error}", "red"), error=True)
+
+
+def to_json(candidate: Candidate) -> dict[str, Any]:
+    return {
+        "name": candidate.target.project,
+        "kind": candidate.found.kind,
+        "memory": candidate.target.memory,
+        "paths": candidate.found.roots,
+        "mirror": candidate.mirror,
+        "outcome": candidate.outcome,
+        "error": candidate.error or None,
+        "notices": [notice._asdict() for notice in candidate.found.notices],
+        "sync": reports.to_json(candidate.report) if candidate.report else None,
+    }
+
+
+def model_offer(backlog: Backlog) -> str:
+    rounded, batches = float(f"{backlog.tokens:.2g}"), count(backlog.batches, "batch", "batches")
+    now = f"What waits now is about {rounded:,.0f} tokens, in {batches}" if backlog.batches else "Nothing waits now"
+    return (
+        "Claude Code is installed. It can find the history that is woven into prose, which rules miss, and sum up the "
+        "log. It would be sent the notes and archived passages of all your projects, less secrets and private text, "
+        f"through `claude -p` on your own account. {now}; after that, only what is new is sent."
+    )
+
+
+def chosen_vault(vaults: Sequence[Path], may_ask: bool) -> Path:
+    if not may_ask:
+        found = f"There are several: {', '.join(map(str, vaults))}" if vaults else "Obsidian lists none on this machine"
+        raise click.UsageError(f"Say which vault, with --vault DIR. {found}.")
+    for number, vault in enumerate(vaults, start=1):
+        say(f"  {number}  {short(vault)}", error=True)
+    question = "Which vault? Give its number or a path" if vaults else "Where is your Obsidian vault?"
+    answer = click.prompt(question, "1" if vaults else None, err=True).strip().strip("'\"")
+    numbered = {str(number): vault for number, vault in enumerate(vaults, start=1)}
+    return numbered.get(answer) or Path(answer).expanduser().resolve()
+
+
+def decided(candidates: Sequence[Candidate]) -> list[Candidate]:
+    ready = [each for each in candidates if not each.error]
+    if not ready:
+        return list(candidates)
+    say()
+    what = ready[0].target.project if len(ready) == 1 else f"these {len(ready)} projects"
+    while (answer := asking.choose(f"Set up {what}?", "yes", "no", "diff", "choose")) == "diff":
+        for each in ready:
+            show_result(each)
+    if answer == "choose":
+        paragraph("With mirror, notes are copied and never changed. With never, a folder is not offered again.", "dim")
+    decide = {"yes": lambda each: each._replace(outcome="accepted"), "no": lambda each: each, "choose": _chosen}[answer]
+    return [each if each.error else decide(each) for each in candidates]
+
+
+def _chosen(candidate: Candidate) -> Candidate:
+    while (
+        answer := asking.choose(f"{candidate.target.project}?", "yes", "mirror", "later", "never", "diff")
+    ) == "diff":
+        show_result(candidate)
+    outcome = {"later": "new", "never": "declined"}.get(answer, "accepted")
+    return candidate._replace(outcome=outcome, mirror=candidate.mirror or answer == "mirror")
+
+
+def _rows(candidate: Candidate) -> Iterator[tuple[str, *tuple[Part, ...]]]:
+    report = candidate.report
+    for root in candidate.found.roots:
+        yield "Project", short(root)
+    yield "Memory", short(candidate.target.memory)
+    if not report:
+        yield "Problem", (candidate.error, "red")
+    elif report.deferred:
+        yield "Waiting", (report.deferred, "yellow")
+    elif report.before:
+        yield "Health", f"{count(report.before.notes, 'note')}. ", _health(report.before.index, candidate.found.kind)
+        yield "Preview", _preview(report)
+        if report.notices:
+            yield "Notices", f"{len(report.notices)}, which the sync lists"
+
+
+def _health(index: Size | None, kind: str) -> Part:
+    if not index or not kind.startswith("Claude Code"):  # Other agents have other limits.
+        return ""
+    size = f"The index ({count(index.lines, 'line')}, {index.units:,} characters)"
+    if not index.loads:
+        return f"{size} is cut off: the agent never sees its end.", "red"
+    return (
+        (f"{size} loads whole.", "green") if index.under(budget.CROWDED) else (f"{size} is near its limit.", "yellow")
+    )
+
+
+def _preview(report: Report) -> str:
+    assert report.before and report.after
+    before, after = report.before.index, report.after.index
+    archived = sum(entry.kind in reports.ARCHIVED for entry in report.entries)
+    parts = [
+        f"Changes {count(len(report.changed), 'note')}" if report.changed else "Changes no note",
+        *[f"archives {count(archived, 'passage')}"] * bool(archived),
+        *[f"proposes {count(len(report.proposals), 'change')} for review"] * bool(report.proposals),
+    ]
+    now_loads = before and after and after.loads and not before.loads
+    return f"{', '.join(parts)}." + (
+        f" The index then loads whole, in {after.lines} lines." if now_loads and after else ""
+    )

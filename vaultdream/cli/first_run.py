@@ -1,0 +1,160 @@
+"""The conversation that `init` holds. Nothing is written before the user, or --yes, has agreed."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+from vaultdream import settings
+from vaultdream.agents import claude
+from vaultdream.cli import asking, connecting, findings, terminal
+from vaultdream.cli.asking import paragraph, short
+from vaultdream.cli.terminal import say
+from vaultdream.errors import VaultdreamError
+from vaultdream.setting_up import accepting, finding, offers, survey
+from vaultdream.setting_up.steps import Changes
+from vaultdream.setting_up.survey import Candidate
+from vaultdream.storage.state import State
+from vaultdream.vault.folder import require_vault
+
+
+@dataclass
+class FirstRun:
+    vault: Path | None
+    memory: Path | None
+    project: str | None
+    mirror: bool
+    stop_dream: bool
+    use_claude: bool
+    yes: bool
+    dry_run: bool
+    as_json: bool
+
+    def __post_init__(self) -> None:
+        self.vault, self.memory = (path and path.expanduser().resolve() for path in (self.vault, self.memory))
+        self.state = State(settings.state_folder())
+        self.asks = asking.has_terminal() and not (self.yes or self.dry_run or self.as_json)
+        self.may_write = self.asks or (self.yes and not self.dry_run)
+        self.is_narrowed = bool(self.memory or self.project is not None)
+
+    def run(self) -> None:
+        self._require_possible()
+        self.found = finding.everything()
+        vault = self._vault()
+        with terminal.Progress() as progress:
+            candidates = [survey.previewed(each, self.mirror, progress) for each in self._candidates(vault)]
+        if self.is_narrowed and candidates[0].error:
+            raise VaultdreamError(candidates[0].error)
+        if not self.as_json:
+            findings.show(self.state, vault, candidates)
+        if self.asks:
+            candidates = findings.decided(candidates)
+            self.may_write = not candidates or any(each.outcome in ("accepted", "declined") for each in candidates)
+        elif self.may_write:
+            candidates = [each if each.error else each._replace(outcome="accepted") for each in candidates]
+        if self.may_write:
+            is_default = not (self.is_narrowed and self.state.default_vault())
+            accepting.start(self.state, vault if is_default else None)
+            candidates = [self._carry_out(each) for each in candidates]
+        self._finish(vault, candidates, dream=self._dream(), model=self._model())
+
+    def _require_possible(self) -> None:
+        """Mistakes come to light before the first change."""
+        offers.runner()
+        if self.stop_dream:
+            offers.stop_dream()
+        if self.use_claude and not offers.has_claude():
+            raise VaultdreamError("There is no `claude` on PATH. Nothing was changed. Install Claude Code first.")
+
+    def _vault(self) -> Path:
+        own = [
+            each.vault
+            for each in self.state.projects().values()
+            if each.project == self.project or each.memory == self.memory
+        ]
+        vaults = [self.vault] if self.vault else own[:1] or survey.vaults(self.state)
+        vault = vaults[0] if len(vaults) == 1 else findings.chosen_vault(vaults, asking.has_terminal() and not self.yes)
+        require_vault(vault)
+        return vault
+
+    def _candidates(self, vault: Path) -> list[Candidate]:
+        if self.is_narrowed:
+            return [survey.one(self.state, self.found, vault, self.memory, self.project)]
+        return survey.named(self.state, survey.undecided(self.state, self.found), vault)
+
+    def _carry_out(self, candidate: Candidate) -> Candidate:
+        if candidate.outcome == "declined":
+            accepting.decline(self.state, candidate.target.memory)
+        elif candidate.outcome == "accepted":
+            with terminal.Progress() as progress:
+                candidate = accepting.accept(self.state, candidate, progress)
+            if not self.as_json:
+                findings.show_result(candidate)
+        return candidate
+
+    def _dream(self) -> dict[str, Any]:
+        is_on, in_projects = offers.dream_is_on(self.found), offers.dreaming_projects(self.found)
+        if is_on and not self.as_json:
+            say()
+            paragraph(findings.DREAM)
+        wanted = self.stop_dream or (is_on and self.asks and self.may_write and asking.confirm("Turn it off?", False))
+        if wanted and (step := offers.stop_dream()).rewrites:
+            changes = Changes()
+            if not self.as_json:
+                connecting.show(step)
+            if self.may_write:
+                changes.make(offers.stop_dream)
+                is_on = False
+            if not self.as_json:
+                connecting.show_backups(changes)
+        elif is_on and not self.as_json:
+            say("To turn it off: vaultdream init --stop-dream")
+        for file in [] if self.as_json else in_projects:
+            paragraph(
+                f'! {short(file)} turns the dream on for its project. Set "{offers.DREAM}" to false there.', error=True
+            )
+        return {"on": is_on, "on_in": in_projects}
+
+    def _model(self) -> dict[str, Any]:
+        targets = self.state.projects().values()
+        is_offered = offers.has_claude() and not offers.runner() and bool(targets) and not self.is_narrowed
+        if not (is_offered or self.use_claude):
+            return {"runner": offers.runner(), "offer": None}
+        backlog = offers.backlog(targets)
+        if not self.as_json:
+            say()
+            paragraph(findings.model_offer(backlog))
+        if self.may_write and (self.use_claude or (self.asks and asking.confirm("Use Claude Code for this?", False))):
+            offers.use_claude()
+            then = 'Set runner = "claude". A backlog starts it in the background, and `vaultdream reflect` does now.'
+        else:
+            then = "To turn it on: vaultdream init --use-claude"
+        if not self.as_json:
+            paragraph(then)
+        return {"runner": offers.runner(), "offer": backlog._asdict()}
+
+    def _finish(self, vault: Path, candidates: list[Candidate], **offered: dict[str, Any]) -> None:
+        if self.as_json:
+            head = {"dry_run": self.dry_run, "applied": self.may_write, "vault": vault}
+            terminal.print_json(head | {"projects": [*map(findings.to_json, candidates)]} | offered)
+        if not self.may_write:
+            how = "without --dry-run" if self.dry_run else "in a terminal, or with --yes"
+            paragraph("Nothing was changed." + f" To go ahead, run it again {how}." * (not self.asks), error=True)
+        elif not self.as_json:
+            self._next_steps()
+        if any(each.error for each in candidates):
+            raise click.exceptions.Exit(1)
+
+    def _next_steps(self) -> None:
+        say()
+        say(("Settings: ", "dim"), short(settings.config_folder() / settings.FILE))
+        if not self.state.projects() or claude.has_hooks():
+            return
+        uses_claude = claude.config_folder().is_dir()
+        if uses_claude and self.asks and asking.confirm("Connect it to Claude Code? Each change is shown first.", True):
+            say()
+            click.get_current_context().invoke(connecting.connect, parts=())
+        else:
+            how = "vaultdream connect" if uses_claude else "vaultdream connect service"
+            paragraph(f"From now on `vaultdream sync` covers all your projects. To have it run by itself: {how}")

@@ -1,0 +1,1 @@
+"""`init` and `connect`: find what is there, and change nothing before it has been shown."""

@@ -1,0 +1,96 @@
+"""Every memory folder with notes on this machine, and what it could be called."""
+
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from vaultdream.agents import claude, discovery, openclaw_places
+from vaultdream.agents.claude_roots import Roots
+from vaultdream.model import Notice
+from vaultdream.tracking import page_title
+
+NAME_BYTES = 56  # A project's name may have 60, so there is room for a number.
+
+
+class Found(NamedTuple):
+    memory: Path
+    kind: str
+    names: tuple[str, ...]  # The best first.
+    roots: tuple[Path, ...] = ()  # Where the agent works with this memory.
+    notices: tuple[Notice, ...] = ()
+
+    def possible_names(self) -> Iterator[str]:
+        names = [name for name in map(_usable, self.names) if name] or ["project"]
+        yield from names
+        yield from (f"{names[0]}-{number}" for number in count(2))
+
+
+def everything() -> list[Found]:
+    roots, found = Roots(), dict[Path, Found]()
+    for each in (*_of_projects(roots), *_moved(roots), *_of_subagents(roots), *_of_openclaw()):
+        (memory,) = discovery.real([each.memory])
+        if earlier := found.get(memory):
+            found[memory] = earlier._replace(roots=tuple(dict.fromkeys(earlier.roots + each.roots)))
+        elif discovery.has_notes(memory):
+            found[memory] = each._replace(memory=memory)
+    return [_noting_shared(each) for each in found.values()]
+
+
+def by_path(memory: Path) -> Found:
+    """A folder called `memory` says less than the one that holds it."""
+    is_plain = memory.name.lower() in ("memory", "memories")
+    return Found(memory, "Folder of notes", _names(memory.parent if is_plain else memory))
+
+
+def project_settings(root: Path) -> tuple[Path, Path]:
+    """The stronger first."""
+    return root / ".claude/settings.local.json", root / ".claude/settings.json"
+
+
+def _of_projects(roots: Roots) -> Iterator[Found]:
+    for memory in discovery.of_projects():
+        if paths := roots.of(memory.parent):
+            yield Found(memory, "Claude Code", _names(paths[0]), tuple(paths))
+        else:
+            name = memory.parent.name.removeprefix(claude.slug(f"{Path.home()}/")).strip("-")[-NAME_BYTES:]
+            text = "belongs to a project whose path Claude Code no longer has, so it is named after its folder"
+            yield Found(memory, "Claude Code", (name,), (), (Notice("unknown-path", str(memory), text),))
+
+
+def _moved(roots: Roots) -> Iterator[Found]:
+    if shared := claude.memory_setting(claude.settings_file()):
+        yield Found(shared, "Claude Code, all projects", ("claude",))
+    for root in (*roots.all, *roots.opened):
+        if memory := claude.memory_setting(*project_settings(root)):
+            yield Found(memory, "Claude Code", _names(root), (root,))
+
+
+def _of_subagents(roots: Roots) -> Iterator[Found]:
+    for memory in discovery.of_subagents():
+        yield Found(memory, "Claude Code subagent", (memory.name, f"{memory.name}-agent"))
+    for root in (*roots.all, *roots.opened):
+        for scope in ("agent-memory", "agent-memory-local"):
+            for memory in discovery.subfolders(root / ".claude" / scope):
+                name = f"{root.name}-{memory.name}"
+                yield Found(memory, "Claude Code subagent", (name, f"{name}-local")[: 1 + ("local" in scope)], (root,))
+
+
+def _of_openclaw() -> Iterator[Found]:
+    return (Found(each, "OpenClaw", (openclaw_places.name(each),)) for each in openclaw_places.workspaces())
+
+
+def _noting_shared(found: Found) -> Found:
+    if len(found.roots) < 2:
+        return found
+    text = f"is shared by {' and '.join(map(str, found.roots))}, so their notes are one project"
+    return found._replace(notices=(*found.notices, Notice("ambiguous", str(found.memory), text)))
+
+
+def _names(root: Path) -> tuple[str, str]:
+    name = root.parent.name if root.name == ".bare" else root.name.removesuffix(".git")
+    return name, f"{root.parent.name}-{name}"
+
+
+def _usable(name: str) -> str:
+    return page_title(page_title(name).encode()[:NAME_BYTES].decode(errors="ignore")).strip(". -")
