@@ -3,7 +3,8 @@
     python benchmarks/search_quality.py [--misses] [--model FOLDER]
 
 The memory and the questions in `search/` are invented, and written by a model. The ranking was chosen with
-`developer.jsonl` and `owner.jsonl` in view. The baselines are `grep -i` on the log: for the whole question, and for any
+`developer.jsonl` and `owner.jsonl` in view. `held_out.jsonl`, one question for each entry, was written after that, with
+knowledge of the ranking: do not tune on it. The baselines are `grep -i` on the log: for the whole question, and for any
 of its longer words, in file order.
 """
 
