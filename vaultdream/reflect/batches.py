@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any, NamedTuple
 
@@ -54,11 +55,7 @@ def waiting(project: Project, task: str, by_name: bool = False) -> Iterator[list
 
 def checkout(project: Project, tasks: Sequence[str] = REFLECTING) -> Batch | None:
     """The oldest items that no other batch holds, of the first task that is due. One task alone always is."""
-    with applying.turn(project):
-        project.require_history()
-        project.require_owner()
-        applying.recover(project)
-        leases = Leases(project.state_folder)
+    with _turn(project) as leases:
         leases.expire(project.now)
         for task in tasks:
             if items := next(waiting(project, task, by_name=len(tasks) == 1), None):
@@ -70,20 +67,18 @@ def checkout(project: Project, tasks: Sequence[str] = REFLECTING) -> Batch | Non
 
 def commit(project: Project, batch: str, answer: Any) -> list[str]:
     """A refused answer leaves the lease as it is. A repeated commit gives the same ids, and writes nothing."""
-    with applying.turn(project):
-        project.require_history()
-        project.require_owner()
-        applying.recover(project)
-        leases = Leases(project.state_folder)
+    with _turn(project) as leases:
         lease = leases.all().get(batch)
-        # The record knows of a commit that was killed before it could mark its lease.
-        if recorded := [each.id for each in project.record.reflections.values() if each.batch == batch]:
-            publishing.publish(project)
-            return recorded
-        if not lease:
-            raise VaultdreamError(f"{project.name} has no batch {batch}. `vaultdream reflect checkout` gives one.")
-        if lease.ids is not None:
+        if lease and lease.ids is not None:
             return lease.ids
+        # The record knows of a commit whose lease is lost, or that was killed before it could mark it.
+        if recorded := [each.id for each in project.record.reflections.values() if each.batch == batch]:
+            if lease:
+                publishing.publish(project)
+                leases.save(lease._replace(ids=recorded))
+            return recorded
+        if not lease or lease.task not in TASKS:
+            raise VaultdreamError(f"{project.name} has no batch {batch}. `vaultdream reflect checkout` gives one.")
         if lease.expires <= project.now:
             raise VaultdreamError(
                 f"The lease on batch {batch} ran out at {lease.expires:%Y-%m-%d %H:%M}, and its items are free again. "
@@ -97,9 +92,22 @@ def commit(project: Project, batch: str, answer: Any) -> list[str]:
 
 
 def release(project: Project, batch: Batch) -> None:
-    """Free the items of a batch that will not be answered."""
-    with applying.disk_errors():
-        Leases(project.state_folder).save(batch.lease._replace(expires=project.now))
+    """Free the items of a batch that will not be answered. One that has been committed stays so."""
+    with applying.disk_errors(), project.state.lock(lambda: None):
+        leases = Leases(project.state_folder)
+        if lease := leases.all().get(batch.lease.batch):
+            leases.save(lease._replace(expires=min(lease.expires, project.now)))
+
+
+@contextmanager
+def _turn(project: Project) -> Iterator[Leases]:
+    """Under the lock of all cycles, with the record whole. The memory folder is not needed."""
+    with applying.turn(project):
+        project.require_history()
+        project.require_owner()
+        project.require_whole_vault()
+        applying.recover(project)
+        yield Leases(project.state_folder)
 
 
 def _in_batches(items: Iterable[Item], task: Task, fewest: int) -> Iterator[list[Item]]:

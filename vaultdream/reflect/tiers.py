@@ -61,7 +61,6 @@ def _store(tier: int, project: Project, batch: str, items: Sequence[Item | None]
         new = "vd-" + digest(project.name, batch, line.text, *sources)
         made[new] = Reflection(new, tier, line.text, line.importance, sources, min(days), max(days), batch)
     events = tuple(Event("reflected", source) for source in ids if source)
-    project.read(may_be_empty=True)
     applying.commit(project, Plan(events=events, reflections=tuple(made.values())), "reflect")
     publishing.publish(project)
     return list(made)

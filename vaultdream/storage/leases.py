@@ -24,15 +24,8 @@ class Leases:
         self.folder = state / "leases"
 
     def all(self) -> dict[str, Lease]:
-        found = {}
-        for path in self.folder.glob("*.json"):
-            try:
-                stored = json.loads(path.read_bytes())
-                expires = datetime.fromisoformat(stored["expires"])
-                found[path.stem] = Lease(path.stem, stored["task"], stored["keys"], expires, stored["ids"])
-            except (ValueError, KeyError, TypeError):
-                continue  # Its items are free again.
-        return found
+        """A lease that is damaged is left out, so its items are free again."""
+        return {lease.batch: lease for lease in map(_read, self.folder.glob("*.json")) if lease}
 
     def save(self, lease: Lease) -> None:
         stored = {"format": FORMAT, **lease._asdict(), "expires": lease.expires.isoformat()}
@@ -41,4 +34,15 @@ class Leases:
     def expire(self, now: datetime) -> None:
         for lease in self.all().values():
             if lease.expires + REMEMBERED < now:
-                (self.folder / f"{lease.batch}.json").unlink()
+                (self.folder / f"{lease.batch}.json").unlink(missing_ok=True)
+
+
+def _read(path: Path) -> Lease | None:
+    try:
+        stored = json.loads(disk.read(path) or b"")
+        expires = datetime.fromisoformat(stored["expires"]).astimezone()
+        ids = None if stored["ids"] is None else list(map(str, stored["ids"]))
+        lease = Lease(path.stem, str(stored["task"]), list(map(str, stored["keys"])), expires, ids)
+        return lease if stored["format"] == FORMAT else None
+    except (ValueError, KeyError, TypeError, OverflowError):
+        return None

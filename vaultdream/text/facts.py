@@ -111,14 +111,15 @@ class _Known:
         """Only case and punctuation may differ, and a commit's hash may be cut short."""
         parts = PART.findall(name.casefold())
         body = "".join(
-            (r"[\W_]{1,3}" if part.isdigit() and before.isdigit() else r"[\W_]{0,3}") * bool(before) + re.escape(part)
+            (r"[\W_]++" if part.isdigit() and before.isdigit() else r"[\W_]*+") * bool(before) + re.escape(part)
             for before, part in zip(["", *parts], parts, strict=False)
         )
         end = "" if HASH.fullmatch(name) else rf"(?!{LETTER}|\d)"
         return bool(re.search(rf"(?<!{LETTER})(?<!\d){body}{end}", self.text))
 
     def has_code(self, code: str) -> bool:
-        return self.has_name(code) or (bool(dates.ISO.fullmatch(code)) and dates.full_dates(code) <= self.days)
+        is_day = bool(dates.ISO.fullmatch(code)) and not self.days.isdisjoint(dates.full_dates(code))
+        return is_day or not PART.search(code) or self.has_name(code)
 
     def has_day(self, found: dates.Found, spelling: str) -> bool:
         if not found.exact:
@@ -158,13 +159,18 @@ def _named_days(found: dates.Found, spelling: str) -> set[date]:
 
 
 def _numbers(text: str) -> Iterator[tuple[str, set[str]]]:
-    """Each number with the values that it can have: 1,200 is another number in German."""
+    """Each number with the values that it can have."""
     for match in NUMBER.finditer(text):
-        digits, values = match[1], set[Decimal]()
-        for point, group in (".,", ",."):
-            if re.fullmatch(rf"(?:\d+|\d{{1,3}}(?:\{group}\d{{3}})+)(?:\{point}\d+)?", digits):
-                values.add(Decimal(digits.replace(group, "").replace(point, ".")))
-        values |= {value * SCALES[match[2].lower()] for value in values if match[2]}
-        yield digits, {f"{value.normalize():f}" for value in values} or {digits}
+        scale = SCALES[match[2].lower()] if match[2] else 1
+        yield match[0], {f"{(value * scale).normalize():f}" for value in _values(match[1])} or {match[1]}
     for word in NUMBER_WORD.findall(text):
         yield word, {str(SPELLED[word.lower()])}
+
+
+def _values(digits: str) -> Iterator[Decimal]:
+    """1.200 is another number in German."""
+    for point, group in (".,", ",."):
+        if re.fullmatch(rf"(?:\d+|[1-9]\d?\d?(?:\{group}\d{{3}})+)(?:\{point}\d+)?", digits):
+            yield Decimal(digits.replace(group, "").replace(point, "."))
+            if "," in digits:
+                return

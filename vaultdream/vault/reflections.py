@@ -21,7 +21,7 @@ LABEL = 60
 def pages(vault: Vault, record: Record, templates: Templates) -> Iterator[Derived]:
     months = defaultdict(list)
     for reflection in sorted(record.reflections.values(), key=lambda each: (each.until, each.since)):
-        months[f"{reflection.until:%Y-%m}"].append(reflection)
+        months[reflection.month].append(reflection)
     linker, overview = (
         Linker(record, vault.names),
         vault.page("overview", vault.folder / f"Overview ({vault.project}).md"),
@@ -35,25 +35,23 @@ def pages(vault: Vault, record: Record, templates: Templates) -> Iterator[Derive
             before=links[at],
             after=links[at + 2],
             overview=f"[[{overview.name}]]",
-            principles=[_line(each, vault, linker) for each in principles],
-            events=[_line(each, vault, linker) for each in inside if each.tier == 2],
+            principles=[_line(each, linker) for each in principles],
+            events=[_line(each, linker) for each in inside if each.tier == 2],
         )
         properties: dict[str, Value] = {"vd_type": "reflections", "vd_project": vault.project, "vd_lines": len(inside)}
         yield Derived(page_of(vault, inside[0]), f"reflections/{month}", properties, lines)
 
 
 def page_of(vault: Vault, reflection: Reflection) -> Page:
-    month = f"{reflection.until:%Y-%m}"
-    return vault.page(
-        f"reflections/{month}", vault.folder / "Reflections" / f"Reflections {month} ({vault.project}).md"
-    )
+    path = vault.folder / "Reflections" / f"{vault.names.reflection(reflection)}.md"
+    return vault.page(f"reflections/{reflection.month}", path)
 
 
 def ids_on(page: Page) -> set[str]:
     return {line.rstrip().rpartition(" ^")[2] for line in page.lines if " ^vd-" in line}
 
 
-def _line(reflection: Reflection, vault: Vault, linker: Linker) -> dict[str, object]:
+def _line(reflection: Reflection, linker: Linker) -> dict[str, object]:
     record = linker.record
     is_exact = all(record.entries[each].exact for each in reflection.sources if each in record.entries)
     one_day = f"{'' if is_exact else 'by '}{reflection.until}"
@@ -62,16 +60,14 @@ def _line(reflection: Reflection, vault: Vault, linker: Linker) -> dict[str, obj
         "period": one_day if reflection.since == reflection.until else f"{reflection.since} to {reflection.until}",
         "text": "" if record.state(reflection.id) == "forgotten" else disarm.inline(reflection.text),
         "importance": reflection.importance,
-        "sources": [_link(source, vault, linker) for source in reflection.sources],
+        "sources": [_link(source, linker) for source in reflection.sources],
     }
 
 
-def _link(source: str, vault: Vault, linker: Linker) -> str:
+def _link(source: str, linker: Linker) -> str:
     record = linker.record
-    if below := record.reflections.get(source):
-        target, title = f"{page_of(vault, below).name}#^{source}", below.text
-    elif source in record.entries:
-        target, title = str(linker.target(source)), record.entries[source].title
-    else:
+    if source not in record.reflections and source not in record.entries:
         return "a source that the record has lost"
-    return f"[[{target}|{GAP if record.state(source) == 'forgotten' else disarm.label(shorten(plain(title), LABEL))}]]"
+    title = record.entries[source].title if source in record.entries else record.reflections[source].text
+    label = GAP if record.state(source) == "forgotten" else disarm.label(shorten(plain(title), LABEL))
+    return f"[[{linker.target(source)}|{label}]]"
