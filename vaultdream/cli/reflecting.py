@@ -66,7 +66,10 @@ def _reflect(
 @click.option("--prune", is_flag=True, help="Sentences and pairs to rule on, in place of a reflection.")
 @on_project
 def checkout(project: "Project", tier: int | None, prune: bool, as_json: bool) -> None:
-    """Lease a batch for 15 minutes, and print it as JSON for any model to answer."""
+    """Lease a batch for any model to answer.
+
+    It is printed as JSON, and its lease lasts 15 minutes.
+    """
     from vaultdream.reflect import batches
 
     tasks = batches.PRUNING if prune else [f"tier{tier}"] if tier else batches.REFLECTING

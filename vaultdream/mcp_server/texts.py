@@ -84,7 +84,7 @@ def node(graph: "Graph[str]", name: str) -> str:
     data = graph.nodes[name]
     if data["kind"] == "note":
         return name + " (no longer in memory)" * bool(data["gone"])
-    return f"{name} | " * name.startswith("vd-") + f"{data['date'] or 'undated'} | {data['title']}"
+    return f"{'status line' if data['kind'] == 'status' else name} | {data['date'] or 'undated'} | {data['title']}"
 
 
 def branches(graph: "Graph[str]", found: Sequence["Branch"], depth: int = 1) -> Iterator[str]:
