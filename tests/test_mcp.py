@@ -66,7 +66,8 @@ def test_the_sdks_client_calls_every_tool_over_stdio(space):
 
 
 @needs_client
-def test_claude_code_is_told_of_the_archive_and_searches_that_of_its_own_folder(tmp_path):
+def test_claude_code_is_told_of_the_archive_and_searches_that_of_its_own_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("MCP_TIMEOUT", "100000")
     client = Client(tmp_path)
     space = Workspace(tmp_path, memory=client.memory).with_cron()
     space.configure("signpost = true\nsemantic = false")

@@ -101,10 +101,14 @@ def test_a_refused_answer_goes_back_with_the_reason_and_no_lock_is_held_meanwhil
     assert "18 of 21 caches" in again and "source 1 lacks" in again
 
 
-@pytest.mark.parametrize("reply", ["I'm sorry, I cannot help with that.", "", '{"entries": [{"text": "A st'])
-def test_an_apology_or_a_broken_reply_changes_nothing_and_frees_the_batch(space, server, reply):
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [("I'm sorry, I cannot help with that.", "not JSON"), ("", "empty"), ('{"entries": [{"text": "A st', "cut short")],
+)
+def test_an_apology_or_a_broken_reply_changes_nothing_and_frees_the_batch(space, server, reply, cause):
     server.script, before = [completion(reply)], with_stories(space).both()
-    assert "refused (3 tries)" in space.run("reflect", "--no-prune", code=1).stdout
+    shown = space.run("reflect", "--no-prune", code=1).stdout
+    assert "refused (3 tries)" in shown and cause in shown
     assert len(server.requests) == 3 and space.both() == before and waiting(space) == [2]
 
 
@@ -160,7 +164,7 @@ def test_secrets_and_private_text_are_not_sent(space, server):
 def test_reflection_goes_on_when_there_is_no_memory_to_prune(space, server):
     with_stories(space).memory.rename(space.root / "unmounted")
     report = space.json("reflect", code=1)
-    assert "does not exist" in report["error"] and report["batches"][0]["ids"]
+    assert "does not exist" in report["error"] and [each["task"] for each in report["batches"]] == ["tier2"]
 
 
 def test_options_before_a_subcommand_are_not_ignored(space):

@@ -92,7 +92,8 @@ def answer_in(reply: str) -> Any:
             return json.loads(candidate)
         except (ValueError, RecursionError):
             continue
-    raise Refused(f'The answer is not JSON: "{quoted(text, 80)}". Nothing was changed.')
+    cause = "it is malformed, or was cut short" if text.startswith("{") else f'it reads "{quoted(text, 80)}"'
+    raise Refused(f"The answer is not JSON: {cause}. Nothing was changed.")
 
 
 def _inside(text: str) -> list[str]:
