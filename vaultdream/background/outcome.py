@@ -1,6 +1,7 @@
 """How an unasked cycle went, as one line for the log. The line names notes, and quotes none."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from vaultdream.text.words import count
@@ -16,7 +17,8 @@ class Outcome(NamedTuple):
     line: str = ""  # Empty where there was nothing to do.
     failed: bool = False  # Or put off. Either way it has to be tried again.
     unsettled: bool = False  # It left a note alone that may only have been in the middle of a save.
-    warnings: tuple[str, ...] = ()
+    warnings: Sequence[str] = ()
+    changed: Sequence[str] = ()
     pages: str = ""  # The project's folder in the vault, which the user may have moved.
 
 
@@ -35,12 +37,13 @@ def tell(report: "Report", due: str) -> Outcome:
         if number
     ]
     line = ", ".join(done)
-    if due:
+    if due and not any(notice.kind == "branch" for notice in report.notices):
         review = f"; {count(len(report.proposals), 'proposal')} to review" if report.proposals else ""
         line = f"consolidated ({due}): {line or 'nothing to change'}{review}"
     return Outcome(
         line and f"{line}{f' (cycle {report.cycle})' if report.cycle else ''}.",
         unsettled=any(notice.kind in UNSETTLED for notice in report.notices),
         warnings=tuple(f"{each.path}: {each.text}." for each in report.notices if each.path),
+        changed=report.changed,
         pages=str(report.overview.parent) if report.overview else "",
     )

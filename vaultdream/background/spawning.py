@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 from pathlib import Path
-from typing import IO
 
 from vaultdream.storage.background import Background
 
@@ -12,7 +11,7 @@ FOLDERS = ("VAULTDREAM_HOME", "CLAUDE_CONFIG_DIR")
 WINDOWS_APART = 0x08000200  # CREATE_NO_WINDOW and CREATE_NEW_PROCESS_GROUP
 
 
-def start_worker(files: Background, *arguments: str, output: IO[bytes] | None = None) -> "subprocess.Popen[bytes]":
+def start_worker(files: Background, *arguments: str, output: int | None = None) -> "subprocess.Popen[bytes]":
     """It has a session of its own, so neither Ctrl-C nor the end of the agent cuts a cycle short."""
     folders = {name: str(Path(os.environ[name]).expanduser().absolute()) for name in FOLDERS if os.environ.get(name)}
     with files.open_log() as log:

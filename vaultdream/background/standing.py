@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
+from pathlib import Path
 
 from vaultdream import settings
 from vaultdream.agents import claude
@@ -28,12 +29,12 @@ TICKED = re.compile(r"^\s*[-*+] \[[xX]\](?:(?!\n\s*[-*+] \[).)*?\^p-[0-9a-f]{10}
 class Standing:
     """One look: each file is read once, and only if it is asked about."""
 
-    def __init__(self, target: Target) -> None:
+    def __init__(self, target: Target, pages: Path | None = None) -> None:
         self.target = Target(target.project, target.vault.resolve(), target.memory.resolve())
         self.settings = settings.load(settings.config_folder(), target.project)
         self.last = last_sync.load(State(settings.state_folder()).of(self.target))
         self.now = settings.now()
-        self.pages = self.target.vault / self.settings.folder / target.project
+        self.pages = pages or self.target.vault / self.settings.folder / target.project
 
     @cached_property
     def decision(self) -> Decision:
@@ -44,7 +45,7 @@ class Standing:
         consolidated = left = None
         with suppress(ValueError, TypeError):
             consolidated = datetime.fromisoformat(self.last.consolidated).astimezone()
-            left = Size(*map(int, getattr(self.last, "index_left", None) or ()))
+            left = Size(*map(int, self.last.index_left or ()))
         index = budget.size(*self.index) if self.index else None
         return Facts(consolidated, tuple(self.sessions.values()), index, left, self.ticked)
 

@@ -39,11 +39,15 @@ def on_project(command: Command, needs_memory: bool = True) -> Command:
 
         targets = fitting(project, vault, memory, needs_memory)
         if len(targets) > 1:
-            raise click.UsageError(f"Say which project, with --project: {', '.join(each.project for each in targets)}.")
+            raise which_project(targets)
         with terminal.Progress() as progress:
             command(Project(targets[0], progress), **options)
 
     return run
+
+
+def which_project(targets: list["Target"]) -> click.UsageError:
+    return click.UsageError(f"Say which project, with --project: {', '.join(each.project for each in targets)}.")
 
 
 def on_vault(command: Command) -> Command:
@@ -70,6 +74,11 @@ def fitting(name: str | None, vault: Path | None, memory: Path | None, needs_mem
             else (not memory or each.memory == memory.resolve()) and (not vault or each.vault == vault.resolve())
         )
     ]
+    if not known and name is None and not vault and not memory:
+        raise click.UsageError(
+            "There is no project yet. `vaultdream init` finds your vault and your agent's memory. "
+            "Without it, a project's first sync needs --vault DIR, --memory DIR and --project NAME."
+        )
     if not found:
         hint = f" Known projects: {', '.join(sorted(known))}." if known else ""
         raise click.UsageError(f"A project's first sync needs --vault DIR, --memory DIR and --project NAME.{hint}")

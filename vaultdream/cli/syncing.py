@@ -1,16 +1,20 @@
 """`sync` and `diff`."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from vaultdream.cli import reports, terminal
-from vaultdream.cli.options import on_project, on_vault
+from vaultdream.cli.options import fitting, naming_a_project, on_vault, which_project
 from vaultdream.cli.terminal import say
+from vaultdream.errors import VaultdreamError
 from vaultdream.model import PASSES, Options
+from vaultdream.text.words import count
 
 if TYPE_CHECKING:
     from vaultdream.cycle.project import Project
+    from vaultdream.storage.state import Target
 
 
 def _passes(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[str]:
@@ -23,6 +27,7 @@ def _passes(context: click.Context, option: click.Parameter, values: tuple[str, 
 
 @click.command(epilog="Example: vaultdream sync --dry-run --vault ~/Notes --memory ./memory --project shop")
 @click.option("--dry-run", is_flag=True, help="Show each change with its reason, and write nothing.")
+@click.option("--if-due", is_flag=True, help="Only if the schedule says so. Otherwise say what it waits for.")
 @click.option(
     "--include", multiple=True, callback=_passes, metavar="PASS,..", help=f"Run only these of: {', '.join(PASSES)}."
 )
@@ -31,15 +36,84 @@ def _passes(context: click.Context, option: click.Parameter, values: tuple[str, 
 @click.option("--from-git", is_flag=True, help="Also archive what past git commits deleted.")
 @click.option("--redo", is_flag=True, help="Prune again what you undid or restored.")
 @click.option("--adopt", is_flag=True, help="Take the project over from another machine or folder.")
-@on_project
+@naming_a_project
 def sync(
-    project: "Project", dry_run: bool, include: list[str], exclude: list[str], as_json: bool, **flags: Any
+    vault: Path | None,
+    memory: Path | None,
+    project: str | None,
+    as_json: bool,
+    dry_run: bool,
+    if_due: bool,
+    include: list[str],
+    exclude: list[str],
+    **flags: Any,
 ) -> None:
-    """Archive finished work, and make the index load whole."""
-    from vaultdream.cycle import sync as syncing
+    """Archive finished work, and make the index load whole.
 
-    options = Options([name for name in include or PASSES if name not in exclude], **flags)
-    reports.present((syncing.preview if dry_run else syncing.sync)(project, options), as_json)
+    With no --project it covers all accepted projects, and lists new memory folders without touching them.
+    """
+    targets = fitting(project, vault, memory, needs_memory=True)
+    if len(targets) > 1 and (flags["adopt"] or flags["redo"]):
+        raise which_project(targets)
+    options = Options([name for name in include or PASSES if name not in exclude], explicit=not if_due, **flags)
+    results = []
+    for target in targets:
+        try:
+            results.append(_sync(target, options, dry_run, as_json))
+        except (VaultdreamError, OSError) as error:
+            if len(targets) == 1:
+                raise click.ClickException(str(error)) from error
+            say((f"{target.project}: ", "bold"), ("failed. ", "red"), str(error), error=True)
+            results.append({"project": target.project, "error": str(error)})
+    new = _new_folders(as_json) if project is None and not vault and not memory else {}
+    if as_json:
+        terminal.print_json((results[0] if len(results) == 1 else {"projects": results}) | new)
+    if any("error" in result for result in results):
+        raise SystemExit(1)
+
+
+def _sync(target: "Target", options: Options, dry_run: bool, as_json: bool) -> dict[str, Any]:
+    """Shows the result, or else returns it for JSON."""
+    from vaultdream.cycle import running
+
+    timing = {} if options.explicit else _timing(target)
+    if waits_for := timing.get("waits_for"):
+        from vaultdream.cycle.report import Report
+
+        if not as_json:
+            state = "due, but not now" if timing["due"] else "not due"
+            say((f"{target.project}: ", "bold"), f"{state}. It waits for {waits_for}.")
+        return reports.to_json(Report(target.project, dry_run=dry_run)) | timing
+    with terminal.Progress() as progress:
+        report = running.run(target, options, dry_run, progress)
+    if as_json:
+        return reports.to_json(report) | timing
+    reports.present(report, as_json=False)
+    return {}
+
+
+def _timing(target: "Target") -> dict[str, Any]:
+    from vaultdream.background.standing import Standing
+
+    standing = Standing(target)
+    if not standing.decision.due:
+        return {"due": False, "waits_for": standing.decision.why}
+    return {"due": True, "waits_for": "the agent to be idle" if standing.is_in_use() else None}
+
+
+def _new_folders(as_json: bool) -> dict[str, Any]:
+    from vaultdream import settings
+    from vaultdream.agents import discovery
+    from vaultdream.storage.state import State
+
+    folders = discovery.unaccepted(State(settings.state_folder()))
+    if folders and not as_json:
+        say(
+            f"Left alone until you accept or decline with `vaultdream init`: {count(len(folders), 'new memory folder')}"
+        )
+        for folder in folders:
+            say((f"  {folder}", "dim"))
+    return {"new_folders": folders}
 
 
 @click.command(epilog="Example: vaultdream diff c3fa9c1d")

@@ -1,15 +1,24 @@
 """The files of what runs unasked: its log, its claims, and what the hooks have asked for. None holds a note's text."""
 
+import json
 import os
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
+from vaultdream.model import FORMAT
 from vaultdream.storage import disk
+from vaultdream.storage.claim import is_held
 
 LOG_BYTES, OLD_LOGS = 1_000_000, 2
+
+
+class Running(NamedTuple):
+    pid: int | None
+    projects: list[str]
 
 
 class Background:
@@ -49,6 +58,24 @@ class Background:
         for request in requests:
             (self._requests / request).unlink(missing_ok=True)
         return requests
+
+    def last_asked(self) -> float | None:
+        return self._requests.stat().st_mtime if self._requests.is_dir() else None
+
+    def announce(self, projects: Iterable[str]) -> None:
+        """What the watcher covers. It counts only while the watcher's claim is held."""
+        stored = {"format": FORMAT, "pid": os.getpid(), "projects": sorted(projects)}
+        with suppress(OSError):
+            disk.write_private(self.folder / "watcher.json", json.dumps(stored).encode())
+
+    def running_watcher(self) -> Running | None:
+        if not is_held(self.watcher):
+            return None
+        try:
+            stored = json.loads((self.folder / "watcher.json").read_bytes())
+            return Running(int(stored["pid"]), list(stored["projects"]))
+        except (OSError, ValueError, KeyError, TypeError):
+            return Running(None, [])
 
     def _rotate(self) -> None:
         logs = [self.log, *(self.log.with_suffix(f".{number}.log") for number in range(1, OLD_LOGS + 1))]

@@ -1,0 +1,100 @@
+"""What `status` reports, as plain values."""
+
+import json
+import re
+from contextlib import suppress
+from datetime import datetime
+from typing import Any
+
+from vaultdream import settings
+from vaultdream.agents import claude
+from vaultdream.background import schedule
+from vaultdream.background.standing import Standing
+from vaultdream.errors import VaultdreamError
+from vaultdream.model import Form, Lines
+from vaultdream.storage.background import Background
+from vaultdream.storage.state import Target
+from vaultdream.text import budget
+
+OUR_HOOK = re.compile(r"vaultdream\b.*\bhook\b")
+
+
+def of_machine() -> dict[str, Any]:
+    files = Background(settings.state_folder())
+    watcher, fired = files.running_watcher(), files.last_asked()
+    return {
+        "watcher": {"running": bool(watcher), **(watcher._asdict() if watcher else {"pid": None, "projects": []})},
+        "hooks": {
+            **_hooks(),
+            "last_fired": datetime.fromtimestamp(int(fired)).astimezone().isoformat() if fired else None,
+        },
+        "log": files.log if files.log.exists() else None,
+    }
+
+
+def of_project(target: Target) -> dict[str, Any]:
+    """A project that cannot be synced has a `problem`, and does not hide the others."""
+    head = {"name": target.project, "vault": target.vault, "memory": target.memory}
+    try:
+        standing = Standing(target)
+    except (VaultdreamError, OSError) as error:
+        return head | {"mode": None, "due": False, "problem": str(error)}
+    decision, last = standing.decision, standing.last
+    missing = [
+        f"The {name} {path} is missing."
+        for name, path in (("vault", target.vault), ("memory folder", target.memory))
+        if not path.is_dir()
+    ]
+    return head | {
+        "mode": standing.settings.schedule,
+        "mode_source": settings.source(settings.config_folder(), target.project, "schedule"),
+        "schedule": schedule.describe(standing.settings),
+        "due": decision.due,
+        "due_because": decision.why if decision.due else None,
+        "waits_for": None if decision.due else decision.why,
+        "earliest": decision.earliest.isoformat() if decision.earliest else None,
+        "in_use": standing.is_in_use(),
+        "last_sync": last.time or None,
+        "last_consolidation": last.consolidated or None,
+        "last_cycle": last.cycle,
+        "index": _index(*standing.index) if standing.index else None,
+        "proposals": last.proposals,
+        "ticked": standing.ticked,
+        "problem": " ".join(missing) or None,
+    }
+
+
+def _index(lines: Lines, form: Form) -> dict[str, Any]:
+    size = budget.size(lines, form)
+    lost = _cut_off(lines, form) if not size.loads else []
+    return size._asdict() | {"loads": size.loads, "near_limit": not size.under(budget.CROWDED), "cut_off": lost}
+
+
+def _cut_off(lines: Lines, form: Form) -> list[str]:
+    """The lines that do not reach the model, or not whole."""
+    sent, room = "\n".join(budget.loaded(lines)).strip().split("\n"), budget.LIMIT.units
+    for at, line in enumerate(sent):
+        if at == budget.LIMIT.lines or budget.units(line) > room:
+            return [each for each in sent[at:] if each.strip()]
+        room -= budget.units(line) + len(form.newline)
+    return []
+
+
+def _hooks() -> dict[str, Any]:
+    """In the user's own settings of Claude Code, or as its plugin."""
+    with suppress(OSError, ValueError, AttributeError, TypeError):
+        stored = json.loads(claude.settings_file().read_bytes())
+        handlers = (
+            " ".join(map(str, (handler.get("command", ""), *handler.get("args", ()))))
+            for groups in stored.get("hooks", {}).values()
+            for group in groups
+            for handler in group.get("hooks", ())
+        )
+        plugins = (name for name, is_on in stored.get("enabledPlugins", {}).items() if is_on)
+        if stored.get("disableAllHooks"):
+            return {"installed": False, "through": None}
+        if any(map(OUR_HOOK.search, handlers)):
+            return {"installed": True, "through": "settings"}
+        if any(name.startswith("vaultdream@") for name in plugins):
+            return {"installed": True, "through": "plugin"}
+    return {"installed": False, "through": None}

@@ -1,0 +1,148 @@
+"""One project under the watcher: when to look at it, when to capture, and when to consolidate."""
+
+import math
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from vaultdream.background import stamps
+from vaultdream.background.outcome import Outcome
+from vaultdream.background.standing import Standing
+from vaultdream.errors import VaultdreamError
+from vaultdream.model import Settings
+from vaultdream.storage.state import Target
+
+# In seconds.
+RESCAN, SHORTEST_POLL, DECIDE = 300, 1, 30
+FIRST_RETRY, SECOND_TRY_WHEN_DUE, LONGEST_RETRY = 6, 60, 3600
+# In quiet spells. A page waits longer than a note, as a person is typing there. No change waits longer than the last.
+PAGE_QUIET, LONGEST_QUIET = 5, 30
+POLL_SHARE = 0.01  # Of a core.
+
+
+class Watched:
+    """All times are those of the monotonic clock."""
+
+    def __init__(self, target: Target, cycle: Callable[[Target, str], Outcome], tell: Callable[[str], None]) -> None:
+        self.target, self._cycle, self._tell = target, cycle, tell
+        self.settings = Settings()
+        self.pages = target.vault / self.settings.folder / target.project
+        self.is_polled = False
+        self._stirred: dict[Path, tuple[float, float]] = {}  # When a folder first and last stirred.
+        self._seen: dict[Path, stamps.Stamp] = {}
+        self._covered: list[int] = []  # The stamps from just before the last cycle.
+        self._own: dict[str, int] = {}
+        self._told: set[str] = set()
+        self._scan_at = self._decide_at = self._retry_at = self._consolidate_at = 0.0
+        self._failures = self._tries = 0
+
+    @property
+    def folders(self) -> tuple[Path, Path]:
+        return self.target.memory, self.pages
+
+    def start_afresh(self) -> None:
+        """At the start, after sleep and when the settings have changed."""
+        self._decide_at = self._retry_at = self._consolidate_at = self._failures = self._tries = 0
+        with suppress(VaultdreamError):  # The cycle meets the same mistake, and tells of it.
+            standing = Standing(self.target)
+            self.settings, self.pages = standing.settings, standing.pages
+
+    def stir(self, folder: Path, when: float) -> None:
+        self._stirred[folder] = self._stirred.get(folder, (when, when))[0], when
+
+    def next_time(self) -> float:
+        times = [self._retry_at, self._scan_at, *map(self._calm_at, self._stirred)]
+        return min(times if self._stirred else [*times, self._decide_at])
+
+    def attend(self) -> None:
+        """Does whatever it is time for."""
+        now = time.monotonic()
+        if now >= self._scan_at:
+            self._poll(now)
+        calm = [folder for folder in self._stirred if now >= self._calm_at(folder)]
+        if calm or now >= self._retry_at:
+            for folder in calm:
+                del self._stirred[folder]
+            self._capture(is_retry=now >= self._retry_at)
+        elif now >= self._decide_at and not self._stirred:
+            self._consolidate(now)
+
+    def _calm_at(self, folder: Path) -> float:
+        first, last = self._stirred[folder]
+        quiet = self.settings.quiet_seconds * (PAGE_QUIET if folder == self.pages else 1)
+        return min(last + quiet, first + LONGEST_QUIET * quiet)
+
+    def _poll(self, now: float) -> None:
+        """Now and then even with events, since some drives send none."""
+        before, started = self._seen, time.process_time()
+        self._scan()
+        for folder, stamp in self._seen.items():
+            if before.get(folder, stamp).digest != stamp.digest:
+                self.stir(folder, now)
+        often = max(SHORTEST_POLL, (time.process_time() - started) / POLL_SHARE)
+        self._scan_at = now + (often if self.is_polled else RESCAN)
+
+    def poll_from_now(self, is_polled: bool) -> None:
+        if is_polled != self.is_polled:
+            self.is_polled, self._scan_at = is_polled, 0
+
+    def _scan(self) -> list[int]:
+        self._seen = {folder: stamps.of(folder, self._own) for folder in self.folders}
+        return [stamp.digest for stamp in self._seen.values()]
+
+    def _capture(self, is_retry: bool) -> None:
+        found = self._scan()
+        if is_retry or found != self._covered:
+            self._covered = found
+            self._run("", may_look_again=not is_retry or not self._decide_at)
+        self._decide_at = time.monotonic()
+
+    def _consolidate(self, now: float) -> None:
+        self._decide_at = now + DECIDE
+        try:
+            standing = Standing(self.target, self.pages)
+            decision = standing.decision
+        except (VaultdreamError, OSError):
+            return
+        if not decision.due:
+            self._consolidate_at = self._tries = 0
+        elif now >= self._consolidate_at and not self._failures:
+            wait = standing.until_idle([self._seen[self.target.memory].newest, *standing.sessions.values()])
+            if wait or standing.is_in_use():
+                self._decide_at = now + min(wait or DECIDE, DECIDE)
+                self._tell_once("a consolidation is due, and waits until the agent is idle.")
+                return
+            self._told.clear()
+            self._run(decision.why)
+            # Whatever keeps it due, such as a branch that is not pruned, must not cause one cycle after another.
+            self._consolidate_at = time.monotonic() + _backoff(SECOND_TRY_WHEN_DUE, self._tries)
+            self._tries, self._decide_at = self._tries + 1, now
+
+    def _run(self, due: str, may_look_again: bool = True) -> None:
+        outcome = self._cycle(self.target, due)
+        now = time.monotonic()
+        if outcome.failed:
+            self._tell_once(outcome.line)
+            self._retry_at, self._failures = now + _backoff(FIRST_RETRY, self._failures), self._failures + 1
+            return
+        if self._failures:
+            self._told.clear()
+        if line := outcome.line or "works again." * bool(self._failures):
+            self._tell(line)
+        for warning in outcome.warnings:
+            self._tell_once(warning)
+        self._retry_at = now + FIRST_RETRY if outcome.unsettled and may_look_again else math.inf
+        self._failures, self.pages = 0, Path(outcome.pages or self.pages)
+        for path in outcome.changed:
+            with suppress(OSError):
+                self._own[str(self.target.memory / path)] = (self.target.memory / path).stat().st_mtime_ns
+
+    def _tell_once(self, line: str) -> None:
+        if line not in self._told:
+            self._told.add(line)
+            self._tell(line)
+
+
+def _backoff(first: float, times: int) -> float:
+    return min(first * (1 << min(times, 12)), LONGEST_RETRY)

@@ -1,0 +1,125 @@
+"""`schedule` and `status`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from vaultdream import settings
+from vaultdream.background import overview
+from vaultdream.background.schedule import describe
+from vaultdream.cli import status_report, terminal
+from vaultdream.cli.options import fitting, naming_a_project
+from vaultdream.cli.terminal import say
+from vaultdream.model import Settings
+from vaultdream.storage.state import State, Target
+
+
+@click.command(epilog="Example: vaultdream schedule on --at 03:00")
+@click.argument("mode", required=False, type=click.Choice(["off", "auto", "on"]))
+@click.option("--interval", metavar="3h", help="For on: the time between consolidations. By default 24h.")
+@click.option("--at", metavar="03:00", help="For on: once a day, at this local time.")
+@click.option("--reset", is_flag=True, help="Go back to the default, or with --project to the schedule of all.")
+@naming_a_project
+def schedule(vault: Path | None, memory: Path | None, project: str | None, as_json: bool, **wishes: Any) -> None:
+    """Set when memory is consolidated, or show it.
+
+    off: only when you ask. auto: after 24 hours and five sessions, or when the index is near its limit. on: by the
+    clock. It holds for all projects, unless you give --project.
+    """
+    values, folder = _values(**wishes), settings.config_folder()
+    name = fitting(project, vault, memory, needs_memory=False)[0].project if project is not None else None
+    if values:
+        from vaultdream.storage import settings_file
+
+        try:
+            settings_file.change(folder, name, values)
+        except OSError as error:
+            raise click.ClickException(
+                f"{folder / settings.FILE} cannot be written: {error.strerror}. Nothing was changed."
+            ) from error
+    known = [] if name else sorted(State(settings.state_folder()).projects())
+    shown = _schedule(name) | {
+        "overridden": [_schedule(each) for each in known if settings.source(folder, each, "schedule") == "project"]
+    }
+    if as_json:
+        terminal.print_json(shown)
+        return
+    for each in (shown, *shown["overridden"]):
+        own = ". It keeps this schedule of its own" if each is not shown else ""
+        say((f"{each['project'] or 'All projects'}: ", "bold"), f"{each['mode']}, {each['schedule']}{own}.")
+    machine = overview.of_machine()
+    if shown["mode"] != "off" and not (machine["watcher"]["running"] or machine["hooks"]["installed"]):
+        say(
+            ("Nothing keeps it yet: use `vaultdream connect`, `vaultdream watch` or `vaultdream sync --if-due`.", "dim")
+        )
+
+
+def _values(mode: str | None, interval: str | None, at: str | None, reset: bool) -> dict[str, str | None]:
+    is_timed = interval is not None or at is not None
+    if reset and (mode or is_timed):
+        raise click.UsageError("--reset takes no mode, --interval or --at.")
+    if is_timed and mode not in (None, "on"):
+        raise click.UsageError("--interval and --at go with `schedule on`.")
+    if interval is not None and at is not None:
+        raise click.UsageError("Give --interval or --at, not both.")
+    if interval is not None and not settings.interval(interval):
+        raise click.BadParameter("it must be five minutes or more, as in 30m, 3h or 2d.", param_hint="--interval")
+    if at is not None and not settings.TIME_OF_DAY.fullmatch(at):
+        raise click.BadParameter("it must be a time of day, as in 03:00 or 22:30.", param_hint="--at")
+    if reset:
+        return dict.fromkeys(("schedule", "interval", "at"))
+    if mode == "on" or is_timed:
+        return {"schedule": "on", "interval": interval or Settings.interval, "at": at or ""}
+    return {"schedule": mode} if mode else {}
+
+
+def _schedule(project: str | None) -> dict[str, Any]:
+    found = settings.load(settings.config_folder(), project or "")
+    return {
+        "project": project,
+        "mode": found.schedule,
+        "mode_source": settings.source(settings.config_folder(), project or "", "schedule"),
+        "interval": found.interval,
+        "at": found.at or None,
+        "schedule": describe(found),
+    }
+
+
+@click.command(epilog="Example: vaultdream status --project shop --cycles")
+@click.option("--cycles", is_flag=True, help="List past cycles, newest first.")
+@click.option(
+    "--limit", type=click.IntRange(0), default=20, metavar="N", help="With --cycles: how many. By default 20; 0 is all."
+)
+@naming_a_project
+def status(
+    cycles: bool, limit: int, vault: Path | None, memory: Path | None, project: str | None, as_json: bool
+) -> None:
+    """Show how each project stands, and what its next cycle waits for."""
+    is_bare = project is None and not vault and not memory
+    known = State(settings.state_folder()).projects()
+    targets = sorted(known.values()) if is_bare else fitting(project, vault, memory, needs_memory=True)
+    machine, projects = overview.of_machine(), [overview.of_project(target) for target in targets]
+    for target, found in zip(targets, projects, strict=True):
+        found["watched"] = target.project in machine["watcher"]["projects"]
+        if cycles:
+            found |= _cycles(target, limit)
+    if as_json:
+        terminal.print_json({"projects": projects, **machine})
+    elif not projects:
+        say("There is no project yet. `vaultdream init` finds your vault and your agent's memory.")
+    elif cycles:
+        status_report.show_cycles(projects)
+    else:
+        status_report.show(projects, machine)
+
+
+def _cycles(target: Target, limit: int) -> dict[str, Any]:
+    from vaultdream.background.past import cycles
+    from vaultdream.errors import VaultdreamError
+
+    try:
+        found = cycles(target)
+    except VaultdreamError as error:
+        return {"cycles": [], "cycles_in_all": 0, "problem": str(error)}
+    return {"cycles": found[: limit or None], "cycles_in_all": len(found)}
