@@ -20,8 +20,6 @@ class Facts(NamedTuple):
     index_now: Size | None = None
     index_left: Size | None = None  # As the last consolidation left it.
     ticked: int = 0  # Proposals that are ticked on the Review page.
-    limit: Size = budget.LIMIT
-    crowded: Size = budget.CROWDED
 
 
 class Decision(NamedTuple):
@@ -101,14 +99,10 @@ def _by_need(settings: Settings, facts: Facts, now: datetime) -> Decision:
 
 def _pressing(facts: Facts) -> str:
     index, left = facts.index_now, facts.index_left
-    if not index or index.under(facts.crowded):
+    if not index or index.under(budget.CROWDED):
         return ""
-    if left and not left.under(facts.crowded):
+    if left and not left.under(budget.CROWDED):
         has_grown = not Size(index.lines - left.lines, index.units - left.units).under(GROWTH)
-        if not has_grown and (fits(index, facts.limit) or not fits(left, facts.limit)):
+        if not has_grown and (index.loads or not left.loads):
             return ""
-    return "the index is near its limit" if fits(index, facts.limit) else "the index does not load whole"
-
-
-def fits(index: Size, limit: Size) -> bool:
-    return index.lines <= limit.lines and index.units <= limit.units
+    return "the index is near its limit" if index.loads else "the index does not load whole"

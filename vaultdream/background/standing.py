@@ -46,7 +46,7 @@ class Standing:
         with suppress(ValueError, TypeError):
             consolidated = datetime.fromisoformat(self.last.consolidated).astimezone()
             left = Size(*map(int, self.last.index_left or ()))
-        index = budget.size(*self.index) if self.index else None
+        index = budget.size(*self.index) if self.index and not self.is_workspace else None
         return Facts(consolidated, tuple(self.sessions.values()), index, left, self.ticked)
 
     @cached_property
@@ -55,6 +55,15 @@ class Standing:
             path = self.target.memory / "MEMORY.md"
             return forms.decode((path if path.exists() else path.with_name("memory.md")).read_bytes())
         return None
+
+    @cached_property
+    def is_workspace(self) -> bool:
+        """OpenClaw's `MEMORY.md` is content and no index, so its size makes nothing due."""
+        if not any((self.target.memory / name).exists() for name in ("memory", "SOUL.md")):
+            return False  # Without the import, which is slow.
+        from vaultdream.agents import openclaw
+
+        return openclaw.is_workspace(self.target.memory)
 
     @cached_property
     def ticked(self) -> int:

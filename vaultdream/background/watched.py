@@ -14,7 +14,7 @@ from vaultdream.model import Settings
 from vaultdream.storage.state import Target
 
 # In seconds.
-RESCAN, SHORTEST_POLL, DECIDE = 300, 1, 30
+RESCAN, SHORTEST_POLL, DECIDE = 300, 1, 60
 FIRST_RETRY, SECOND_TRY_WHEN_DUE, LONGEST_RETRY = 6, 60, 3600
 # In quiet spells. A page waits longer than a note, as a person is typing there. No change waits longer than the last.
 PAGE_QUIET, LONGEST_QUIET = 5, 30
@@ -107,6 +107,8 @@ class Watched:
             return
         if not decision.due:
             self._consolidate_at = self._tries = 0
+            if decision.earliest:  # Listing the sessions costs something, and until then they make no difference.
+                self._decide_at = now + min((decision.earliest - standing.now).total_seconds(), RESCAN)
         elif now >= self._consolidate_at and not self._failures:
             wait = standing.until_idle([self._seen[self.target.memory].newest, *standing.sessions.values()])
             if wait or standing.is_in_use():

@@ -13,6 +13,7 @@ from vaultdream.background.standing import Standing
 from vaultdream.cycle import running
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import CAPTURE, PASSES, Options
+from vaultdream.reflect import automatic
 from vaultdream.storage.background import Background
 from vaultdream.storage.claim import claim
 from vaultdream.storage.state import State, Target
@@ -22,6 +23,8 @@ def cycle(target: Target, due: str = "") -> Outcome:
     """A capture, or with the reason that it is `due`, a consolidation. No failure gets past it."""
     try:
         report = running.run(target, Options(PASSES if due else CAPTURE, explicit=False))
+        if not report.deferred:
+            automatic.start(target)
         return tell(report, due)
     except (VaultdreamError, OSError) as error:
         return Outcome(f"failed. {error}", failed=True)

@@ -75,6 +75,7 @@ def sync(
 def _sync(target: "Target", options: Options, dry_run: bool, as_json: bool) -> dict[str, Any]:
     """Shows the result, or else returns it for JSON."""
     from vaultdream.cycle import running
+    from vaultdream.reflect import automatic
 
     timing = {} if options.explicit else _timing(target)
     if waits_for := timing.get("waits_for"):
@@ -86,6 +87,8 @@ def _sync(target: "Target", options: Options, dry_run: bool, as_json: bool) -> d
         return reports.to_json(Report(target.project, dry_run=dry_run)) | timing
     with terminal.Progress() as progress:
         report = running.run(target, options, dry_run, progress)
+    if not (dry_run or report.deferred):
+        automatic.start(target)
     if as_json:
         return reports.to_json(report) | timing
     reports.present(report, as_json=False)
