@@ -63,6 +63,15 @@ def test_it_quotes_what_is_cut_off(space, lines, newline, first_lost):
     assert first_lost in space.run("status").stdout
 
 
+def test_an_openclaw_workspace_is_held_to_its_own_budget(space):
+    facts = "".join(f"- Room {number} has a window.\n" for number in range(300))
+    space.write({"MEMORY.md": facts, "memory/2026-06-20.md": "Quiet day.\n", "SOUL.md": "Be kind.\n"}).sync()
+    space.write({"MEMORY.md": facts * 2})
+    (project,) = status("--json")["projects"]
+    assert (project["due"], project["index"], project["content"]["loads"]) == (False, None, True)
+    assert "of 20,000 characters. It loads whole." in status()
+
+
 def test_it_counts_proposals_and_ticks(space):
     space.configure("review_all = true")
     space.with_cron().sync()

@@ -11,12 +11,12 @@ from vaultdream.agents import claude
 from vaultdream.background import schedule
 from vaultdream.background.standing import Standing
 from vaultdream.errors import VaultdreamError
-from vaultdream.model import Form, Lines
+from vaultdream.model import Form, Lines, Settings
 from vaultdream.storage.background import Background
 from vaultdream.storage.state import Target
 from vaultdream.text import budget
 
-OUR_HOOK = re.compile(r"vaultdream\b.*\bhook\b")
+OUR_HOOK = re.compile(r"""vaultdream(?:\.exe)?["']? ["']?hook\b""")
 
 
 def of_machine() -> dict[str, Any]:
@@ -57,7 +57,8 @@ def of_project(target: Target) -> dict[str, Any]:
         "last_sync": last.time or None,
         "last_consolidation": last.consolidated or None,
         "last_cycle": last.cycle,
-        "index": _index(*standing.index) if standing.index else None,
+        "index": _index(*standing.index) if standing.index and not standing.is_workspace else None,
+        "content": _content(*standing.index, standing.settings) if standing.index and standing.is_workspace else None,
         "proposals": last.proposals,
         "ticked": standing.ticked,
         "problem": " ".join(missing) or None,
@@ -68,6 +69,11 @@ def _index(lines: Lines, form: Form) -> dict[str, Any]:
     size = budget.size(lines, form)
     lost = _cut_off(lines, form) if not size.loads else []
     return size._asdict() | {"loads": size.loads, "near_limit": not size.under(budget.CROWDED), "cut_off": lost}
+
+
+def _content(lines: Lines, form: Form, chosen: Settings) -> dict[str, Any]:
+    content = budget.Content.of(lines, form, chosen.content_budget)
+    return content._asdict() | {"loads": content.loads}
 
 
 def _cut_off(lines: Lines, form: Form) -> list[str]:

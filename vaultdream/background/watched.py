@@ -93,10 +93,19 @@ class Watched:
 
     def _capture(self, is_retry: bool) -> None:
         found = self._scan()
-        if is_retry or found != self._covered:
-            self._covered = found
-            self._run("", may_look_again=not is_retry or not self._decide_at)
-        self._decide_at = time.monotonic()
+        has_changed, self._covered, self._decide_at = found != self._covered, found, 0
+        if not (is_retry or has_changed):
+            return
+        outcome = self._run("")
+        if outcome.failed:
+            self._retry_at = time.monotonic() + _backoff(FIRST_RETRY, self._failures)
+            self._failures += 1
+            return
+        if self._failures:
+            self._told.clear()
+            self._tell("works again.")
+        self._retry_at = time.monotonic() + FIRST_RETRY if outcome.unsettled and has_changed else math.inf
+        self._failures = 0
 
     def _consolidate(self, now: float) -> None:
         self._decide_at = now + DECIDE
@@ -121,24 +130,17 @@ class Watched:
             self._consolidate_at = time.monotonic() + _backoff(SECOND_TRY_WHEN_DUE, self._tries)
             self._tries, self._decide_at = self._tries + 1, now
 
-    def _run(self, due: str, may_look_again: bool = True) -> None:
+    def _run(self, due: str) -> Outcome:
         outcome = self._cycle(self.target, due)
-        now = time.monotonic()
-        if outcome.failed:
-            self._tell_once(outcome.line)
-            self._retry_at, self._failures = now + _backoff(FIRST_RETRY, self._failures), self._failures + 1
-            return
-        if self._failures:
-            self._told.clear()
-        if line := outcome.line or "works again." * bool(self._failures):
-            self._tell(line)
+        if outcome.line:
+            (self._tell_once if outcome.failed else self._tell)(outcome.line)
         for warning in outcome.warnings:
             self._tell_once(warning)
-        self._retry_at = now + FIRST_RETRY if outcome.unsettled and may_look_again else math.inf
-        self._failures, self.pages = 0, Path(outcome.pages or self.pages)
+        self.pages = Path(outcome.pages or self.pages)
         for path in outcome.changed:
             with suppress(OSError):
                 self._own[str(self.target.memory / path)] = (self.target.memory / path).stat().st_mtime_ns
+        return outcome
 
     def _tell_once(self, line: str) -> None:
         if line not in self._told:

@@ -62,7 +62,11 @@ def _show_project(project: Found) -> None:
         _row("Next", ("due", "yellow"), f": {project['due_because']}", ". The agent is at work" * project["in_use"])
     else:
         _row("Next", f"waits for {project['waits_for']}")
-    _show_index(project["index"])
+    if content := project["content"]:
+        fits = ("It loads whole.", "green") if content["loads"] else ("It does not load whole.", "red")
+        _row("MEMORY.md", f"{content['characters']:,} of {content['budget']:,} characters. ", fits)
+    else:
+        _show_index(project["index"])
     if project["proposals"]:
         _row("Review", f"{count(project['proposals'], 'proposal')}: `vaultdream review`, or the Review page")
 
