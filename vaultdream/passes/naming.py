@@ -54,8 +54,7 @@ def heading(note: Note, block: Block) -> str:
         and text[last.start : last.end].isupper()
     ):
         return text
-    start = "".join(sentences(rest)[:1])[:40]
-    found = cues.marker(start, note.spoken) if label else None
+    found = cues.marker("".join(sentences(rest)[:1])[:40], note.spoken) if label else None
     return f"{label} — {''.join(sentences(rest)[:1])[:120]}" if found and found.start <= 4 else label or opening(text)
 
 
@@ -144,6 +143,14 @@ def _without_opening(sentence: str, note: Note) -> str:
     found = cues.marker(sentence[:30], note.spoken)
     shouted = found and not found.start and sentence[: found.end].isupper()
     return re.sub(r"^\s*\([^()]{0,80}\)", "", sentence[found.end :]) if found and shouted else sentence
+
+
+def may_be_told(text: str) -> bool:
+    """If not, no part of this text passes `is_told`."""
+    counted = (cues.HASH, cues.TEST_COUNT, cues.PULL_REQUEST, cues.FULL_DATE, cues.VERDICT)
+    return not languages.first_words("past", "teller").isdisjoint(words(text)) or bool(
+        cues.DIGIT.search(text) and any(pattern.search(text) for pattern in counted)
+    )
 
 
 def is_told(note: Note, block: Block, kept: Lines) -> bool:

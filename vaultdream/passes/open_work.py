@@ -12,7 +12,8 @@ PER_NOTE = 6
 
 
 def items(note: Note) -> list[str]:
-    found = () if note.is_timeless else _items(note, note.root, listed=False)
+    may_have = note.may_say("open_label", "next_label") or any(map(cues.OPEN_BOX.search, note.lines))
+    found = _items(note, note.root, listed=False) if may_have and not note.is_timeless else ()
     return list(dict.fromkeys(found))[:PER_NOTE]
 
 

@@ -1,9 +1,8 @@
 """A note as a tree of line ranges: sections hold blocks, and list items hold their children."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from vaultdream.model import Lines
 
@@ -24,8 +23,7 @@ KINDS = {
 }
 
 
-@dataclass(frozen=True)
-class Block:
+class Block(NamedTuple):
     """Lines `start` to `end`, of which those before `body` are its own: a heading, or an item's first paragraph."""
 
     kind: str
@@ -46,9 +44,10 @@ class Block:
         return [child for child in self.children if child.kind != "section"]
 
     def walk(self) -> Iterator["Block"]:
-        yield self
-        for child in self.children:
-            yield from child.walk()
+        waiting = [self]
+        while waiting:
+            yield (block := waiting.pop())
+            waiting += reversed(block.children)
 
 
 @cache
@@ -86,7 +85,7 @@ def _blocks(stream: Iterator["Token"], lines: Lines) -> list[Block]:
             end -= 1
         block = Block(kind, start, end, end)
         if kind == "section":
-            block = replace(block, level=int(token.tag[1]), title=" ".join(next(stream).content.split()))
+            block = block._replace(level=int(token.tag[1]), title=" ".join(next(stream).content.split()))
         elif kind == "item":
             block = _item(block, _blocks(stream, lines))
         elif kind in ("quote", "table"):
@@ -97,8 +96,8 @@ def _blocks(stream: Iterator["Token"], lines: Lines) -> list[Block]:
 
 def _item(item: Block, inside: list[Block]) -> Block:
     own = inside.pop(0).end if inside and inside[0].start == item.start else item.start + 1
-    children = (replace(child, kind="paragraph") if child.kind == "section" else child for child in inside)
-    return replace(item, body=own, children=tuple(children))
+    children = (child._replace(kind="paragraph") if child.kind == "section" else child for child in inside)
+    return item._replace(body=own, children=tuple(children))
 
 
 def _nest(waiting: list[Block], level: int) -> list[Block]:
@@ -110,4 +109,4 @@ def _nest(waiting: list[Block], level: int) -> list[Block]:
 
 
 def _close(section: Block, children: list[Block]) -> Block:
-    return replace(section, end=children[-1].end if children else section.end, children=tuple(children))
+    return section._replace(end=children[-1].end if children else section.end, children=tuple(children))

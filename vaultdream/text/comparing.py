@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
-from functools import lru_cache
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from vaultdream.text import cues, languages
@@ -16,6 +18,8 @@ TOKEN = re.compile(
 )
 BREAKS = frozenset(",;:()—，；：.")
 VALUE = re.compile(r"[$€£v]?\d[\d.,:]*+\w{0,3}%?$")
+NARROWING = frozenset("on in for at with when whil but only except unless if until not".split())
+CONTENT = ("word", "value", "code")
 ARTICLES = frozenset({"a", "an", "the"})
 
 
@@ -26,7 +30,8 @@ class Token(NamedTuple):
     negated: bool
 
 
-class Said(NamedTuple):
+@dataclass(frozen=True)
+class Said:
     """A statement as tokens."""
 
     text: str
@@ -36,39 +41,58 @@ class Said(NamedTuple):
     def of(self, *kinds: str) -> list[str]:
         return [token.text for token in self.tokens if token.kind in kinds]
 
-    @property
+    @cached_property
     def content(self) -> list[str]:
-        return self.of("word", "value", "code")
+        return self.of(*CONTENT)
 
-    @property
+    @cached_property
     def facts(self) -> set[str]:
-        return {token.text for token in self.tokens if token.kind == "code" or any(map(str.isdigit, token.text))}
+        return {text for text in self.content if not text.isalpha() and (text[0] == "`" or any(map(str.isdigit, text)))}
 
     def clauses(self, wanted: set[int]) -> "Said":
-        return self._replace(tokens=tuple(token for token in self.tokens if token.clause in wanted))
+        return Said(self.text, self.spoken, tuple(token for token in self.tokens if token.clause in wanted))
 
 
-@lru_cache(maxsize=50_000)
-def said(text: str, spoken: Spoken) -> Said:
-    lists = _lists(spoken)
-    tokens, clause, negated = [], 0, False
-    for raw in TOKEN.findall(nfc(plain(text)).replace("no longer", "not")):
+class _Lexicon(dict[str, tuple[str, str]]):
+    """What each word of a text is compared as, and its kind. Most words come up again and again."""
+
+    def __init__(self, spoken: Spoken) -> None:
+        kinds = ("small", "role", "change", "joins", "negation")
+        self._lists = {each[0]: kind for kind in kinds for each in languages.phrases(kind, spoken) if len(each) == 1}
+        self._lists |= dict.fromkeys(BREAKS, "joins")
+
+    def __missing__(self, raw: str) -> tuple[str, str]:
         word = raw if CODE_SPAN.fullmatch(raw) else raw.lower()
-        kind = (
-            "code"
-            if raw.startswith("`")
-            else "value"
-            if VALUE.match(word)
-            else "role"
-            if word[0] in "<>=≤≥≠"
-            else lists.get(word, "word")
-        )
-        if word in BREAKS or kind == "joins":
+        if raw.startswith("`"):
+            kind = "code"
+        else:
+            kind = "value" if VALUE.match(word) else "role" if word[0] in "<>=≤≥≠" else self._lists.get(word, "word")
+        self[raw] = found = (stem(word) if kind == "word" else word, kind)
+        return found
+
+
+_lexicon = lru_cache(_Lexicon)
+
+
+@lru_cache(maxsize=8192)
+def said(text: str, spoken: Spoken) -> Said:
+    tokens, clause, negated = [], 0, False
+    for word, kind in _read(text, spoken):
+        if kind == "joins":
             clause, negated = clause + 1, False
-            continue
-        negated = negated or kind == "negation"
-        tokens.append(Token(stem(word) if kind == "word" else word, kind, clause, negated))
+        else:
+            negated = negated or kind == "negation"
+            tokens.append(Token(word, kind, clause, negated))
     return Said(text, spoken, tuple(tokens))
+
+
+def content(text: str, spoken: Spoken) -> tuple[str, ...]:
+    """The content words of `said`, each once, at a fraction of its cost."""
+    return tuple({word: None for word, kind in _read(text, spoken) if kind in CONTENT})
+
+
+def _read(text: str, spoken: Spoken) -> Iterator[tuple[str, str]]:
+    return map(_lexicon(spoken).__getitem__, TOKEN.findall(nfc(plain(text)).replace("no longer", "not")))
 
 
 def says_all_of(newer: Said, older: Said) -> bool:
@@ -309,24 +333,8 @@ def _limits_it(whole: Said, part: Said) -> bool:
         for before, token in zip([None, *rest], rest, strict=False)
         if not before or before.clause != token.clause
     }
-    narrowing = {
-        "on",
-        "in",
-        "for",
-        "at",
-        "with",
-        "when",
-        "whil",
-        "but",
-        "only",
-        "except",
-        "unless",
-        "if",
-        "until",
-        "not",
-    }
     return any(token.clause < min(used, default=0) and token.kind == "word" for token in rest) or bool(
-        starts & narrowing
+        starts & NARROWING
     )
 
 
@@ -351,9 +359,3 @@ def _neighbours(statement: Said, word: str, number: int = 1) -> list[str]:
                 if each.kind in ("word", "value", "code") and each.clause == token.clause
             ][:number]
     return found
-
-
-@lru_cache
-def _lists(spoken: Spoken) -> dict[str, str]:
-    kinds = ("small", "role", "change", "joins", "negation")
-    return {phrase[0]: kind for kind in kinds for phrase in languages.phrases(kind, spoken) if len(phrase) == 1}

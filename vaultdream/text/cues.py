@@ -25,6 +25,9 @@ LEAD_IN = re.compile(
     r"|(?P<bare>[^\W\d][\w ()/'-]{0,30}+)(?::\s++|:$|：)"
 )
 ADJECTIVE = re.compile(r"(?<=\w-)(?<![Rr]e-)[a-z]{2,30}ed\b")  # As in "pre-scaled".
+# With the characters that a text has to have for each to apply.
+NO_PROSE = (("`", CODE_SPAN, " x "), ("]", LINK_TARGET, r"\1"), ("/_", PATH, " x "), ("-", ADJECTIVE, "x"))
+DIGIT = re.compile(r"\d")
 OPEN_BOX = re.compile(r"\[[ /]\]")
 NAMES_OPEN_WORK = re.compile(r"(?i)(?:todo|fixme|future work)\W{0,2}:")
 TICK = re.compile(r"[✅✔✓☑]|^\[[xX]\]")
@@ -41,15 +44,16 @@ class Reading(NamedTuple):
     words: tuple[str, ...]
     hits: tuple[Hit, ...]
     pasts: frozenset[int]  # Where an irregular past tense starts.
+    kinds: frozenset[str]
 
     def has(self, *kinds: str) -> bool:
-        return any(hit.kind in kinds for hit in self.hits)
+        return not self.kinds.isdisjoint(kinds)
 
     def starts(self, *kinds: str) -> bool:
-        return any(hit.kind in kinds and hit.start == 0 for hit in self.hits)
+        return self.has(*kinds) and any(hit.kind in kinds and hit.start == 0 for hit in self.hits)
 
     def is_just(self, kind: str) -> bool:
-        return Hit(kind, 0, len(self.words)) in self.hits
+        return kind in self.kinds and Hit(kind, 0, len(self.words)) in self.hits
 
 
 class Marker(NamedTuple):
@@ -59,13 +63,16 @@ class Marker(NamedTuple):
     shelved: bool
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=8192)
 def read(text: str, spoken: Spoken) -> Reading:
     """Code, paths and identifiers hold no cues: `never_retry` is a name, not a rule."""
-    prose = LINK_TARGET.sub(r"\1", CODE_SPAN.sub(" x ", text))
-    found = tuple(words(ADJECTIVE.sub("x", PATH.sub(" x ", prose))))
+    for sign, pattern, replacement in NO_PROSE:
+        if sign[0] in text or sign[-1] in text:
+            text = pattern.sub(replacement, text)
+    found = tuple(words(text))
     hits = tuple(languages.hits(found, spoken))
-    return Reading(found, hits, frozenset(hit.start for hit in hits if hit.kind == "past" and hit.end - hit.start < 3))
+    pasts = frozenset([hit.start for hit in hits if hit.kind == "past" and hit.end - hit.start < 3])
+    return Reading(found, hits, pasts, frozenset([hit.kind for hit in hits]))
 
 
 def lead_in(text: str) -> tuple[str, str]:
@@ -112,23 +119,24 @@ def is_story_label(label: str, spoken: Spoken, kind: str = "story_label") -> boo
     return bool(covered) and 2 * len(covered) >= sum(not word.isdigit() for word in reading.words)
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=8192)
 def storyness(text: str, spoken: Spoken) -> float:
     """Above zero, a sentence reads like an account of what happened; below, like a statement of how things are."""
     reading = read(text, spoken)
     past, present = _verbs(reading, spoken)
     opening = read(lead_in(text)[1], spoken)
+    figures = text if DIGIT.search(text) else ""
     return (
         0.75 * min(past * min(1, TYPICAL_WORDS / max(len(reading.words), 1)), 2)
         + 0.5 * reading.has("past")
         + 0.5 * (bool(opening.words) and _is_past(opening, 0, spoken))
         + 0.5 * (bool(past) and reading.has("teller"))
-        + 1.0 * bool(HASH.search(text))
-        + 1.5 * bool(TEST_COUNT.search(text) or (VERDICT.search(text) and re.search(r"\d", text)))
-        + 1.0 * bool(PULL_REQUEST.search(text))
+        + 1.0 * bool(HASH.search(figures))
+        + 1.5 * bool(TEST_COUNT.search(figures) or VERDICT.search(figures))
+        + 1.0 * bool(PULL_REQUEST.search(figures))
         + 1.0 * bool(TICK.search(text))
-        + 0.5 * bool(FULL_DATE.search(text) and not present)
-        + 0.5 * (len(MEASURED.findall(text)) > 1)
+        + 0.5 * bool(FULL_DATE.search(figures) and not present)
+        + 0.5 * (len(MEASURED.findall(figures)) > 1)
         - 0.75 * min(present, 2)
         - 0.5 * reading.has("general")
     )
@@ -141,11 +149,13 @@ def tenses(text: str, spoken: Spoken) -> tuple[int, int]:
 
 def marker(title: str, spoken: Spoken) -> Marker | None:
     """The word by which a title says that its work is over, if it says so without reserve."""
+    if languages.MARKERS.keys().isdisjoint(words(title)):
+        return None
     title = nfc(title)
     masked = blank_code(title, "x")
     places = list(WORD.finditer(masked))
     found = [place[0].lower() for place in places]
-    every = list(languages.hits(found, spoken | languages.spoken_by_markers(found)))
+    every = languages.hits(found, spoken | languages.spoken_by_markers(found))
     markers = [hit for hit in every if hit.kind in ("done", "shelved")]
     # In "Texts delivered at 3 am — FIXED", the capitals show which word is the marker.
     for hit in sorted(markers, key=lambda hit: (not places[hit.start][0].isupper(), hit.start - hit.end)):
@@ -213,7 +223,6 @@ def _only_describes(reading: Reading, hit: Hit, spoken: Spoken) -> bool:
     )
 
 
-@lru_cache(maxsize=64)
 def _verbs(reading: Reading, spoken: Spoken) -> tuple[int, int]:
     """How many verbs are in the past and in the present. "Is stored" is present."""
     found = reading.words
@@ -223,7 +232,9 @@ def _verbs(reading: Reading, spoken: Spoken) -> tuple[int, int]:
     objects = {hit.start - 1 for hit in reading.hits if hit.kind == "an_object"}
     present |= {at for at in objects - leads if at >= 0 and re.fullmatch(r"[a-z]{2,}[^siua]s", found[at])}
     passive = leads | {at + step for at in present for step in (1, 2)}
-    return sum(_is_past(reading, at, spoken) for at in range(len(found)) if at not in passive), len(present)
+    endings = languages.past_endings(spoken)
+    maybe = reading.pasts.union([at for at, word in enumerate(found) if word.endswith(endings)])
+    return sum(_is_past(reading, at, spoken) for at in maybe - passive), len(present)
 
 
 def _is_past(reading: Reading, at: int, spoken: Spoken) -> bool:

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from vaultdream.text.languages import MONTHS
-from vaultdream.text.words import blank_code
+from vaultdream.text.words import blank_code, words
 
 MONTH = "|".join(sorted(map(re.escape, MONTHS), key=len, reverse=True))
 YEAR, ORDINAL = r"(?:19|20)\d\d", r"(?:st|nd|rd|th|er|\.)?"
@@ -23,10 +23,10 @@ SPELLINGS = [
     rf"(?<![\w#.])(?P<d>\d\d?){ORDINAL} (?:de |of )?(?P<name>{MONTH})\b",
     r"(?<!\d)(?P<m>\d\d?) ?[月월] ?(?P<d>\d\d?) ?[日일]",
 ]
-PATTERNS = [re.compile(spelling, re.I) for spelling in SPELLINGS]
-ISO = PATTERNS[0]
+ISO = re.compile(SPELLINGS[0])
 SHORT = re.compile(r"(?:^|(?<=[(（]))(?P<a>\d\d?)[./-](?P<b>\d\d?)(?![\w%]|[./-]\d)")
-HAS_MONTH = re.compile(rf"(?i)\b(?:{MONTH})\b")
+MAY_BE_A_DAY = re.compile(r"\d(?:\d{3}| ?[月월])")  # With no month's name, every spelling has this.
+DIGIT = re.compile(r"\d")
 ADDED_DAY = re.compile(r" ?\((?:week of )?\d{4}-\d\d(?:-\d\d)?\)")
 NEAR = timedelta(days=14)
 
@@ -42,14 +42,16 @@ class Found(NamedTuple):
 
 def find(text: str, written: date, nearby: Collection[date] = ()) -> list[Found]:
     """The days in `text`, in order. `nearby` are the note's full dates, which settle a missing year or order."""
-    if not any(map(str.isdigit, text)):
+    if not DIGIT.search(text):
+        return []
+    has_month = not MONTHS.keys().isdisjoint(words(text))
+    if not has_month and not MAY_BE_A_DAY.search(text):
         return []
     text, found = blank_code(text), []
-    has_month = bool(HAS_MONTH.search(text))
-    for pattern in PATTERNS:
-        if "name" in pattern.groupindex and not has_month:
+    for spelling in SPELLINGS:
+        if "<name>" in spelling and not has_month:
             continue
-        new = [day for match in pattern.finditer(text) for day in _read(match, written, nearby)]
+        new = [day for match in re.finditer(spelling, text, re.I) for day in _read(match, written, nearby)]
         if new:
             letters = list(text)
             for day in new:
@@ -90,7 +92,9 @@ def without_added_days(line: str) -> str:
 
 def full_dates(text: str) -> frozenset[date]:
     return frozenset(
-        day for match in ISO.finditer(text) for day in _valid(int(match["y"]), int(match["m"]), int(match["d"]))
+        day
+        for match in (ISO.finditer(text) if MAY_BE_A_DAY.search(text) else ())
+        for day in _valid(int(match["y"]), int(match["m"]), int(match["d"]))
     )
 
 

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from vaultdream.model import Lines
 from vaultdream.text import blocks, links
 from vaultdream.text.links import Link
+from vaultdream.text.words import blank_code
 
 LinkTo = Callable[[Link], str | None]
 """The wikilink target that a link should have in the vault, if it should stay a link."""
@@ -24,17 +25,20 @@ PLAIN_LANGUAGES = frozenset(
 )
 OPENING_FENCE = re.compile(r"(`{3,}+|~{3,}+).*")
 INLINE = re.compile(
-    rf"""(?P<escaped>\\[!-/:-@\[-`{{-~])
+    rf"""(?=[\\`!\[h<$%&:.^\#])(?:  # The first character, which lets the search skip all others.
+      (?P<escaped>\\[!-/:-@\[-`{{-~])
     | (?P<ticks>`++)
     | (?P<bang>!?)(?:{links.WIKILINK}|{links.MARKDOWN_LINK})
     | (?P<address>https?://[\w./?=:+~@,;*'()-]++(?:(?:\#|&(?!\#?\w{{1,32}};)|%(?!%))[\w./?=:+~@,;*'()-]*+)*+
         (?=[^\s\[<$%&^`\#\\]{{0,200}}+(?:\s|$)))  # A bare address would swallow the backslash of an escape after it.
     | (?P<active>[\[<$] | (?<=%)% | %(?=%) | &(?=\#?\w{{1,32}};) | (?<=:):(?=\s) | :(?=//) | (?<=\bwww)\.
         | \^(?=[\w-]++[ \t]*+$)
-        | (?<![^\W_])\#(?![\s\#]|$|\d++(?:[\s.,;:)'!?]|$)))""",
+        | (?<![^\W_])\#(?![\s\#]|$|\d++(?:[\s.,;:)'!?]|$))))""",
     re.X | re.M,
 )
 SAFE_URL = re.compile(r"https?://[^\s<>`\\\[\]$|\"]++$")
+MAY_BE_CODE_OR_TABLE = re.compile(r"```|~~~|\t|    |\|(?![^\[\]|\n]{0,300}+\]\])")
+IN_A_LABEL = str.maketrans("[]|<>", "()¦‹›", "`\\")
 CELL_BAR = re.compile(r"(?<!\\)\|")
 
 
@@ -44,6 +48,16 @@ def no_links(_: Link) -> None:
 
 def disarm(lines: Lines, link_to: LinkTo = no_links) -> Lines:
     result = [_printable(line) for line in lines]
+    text = "\n".join(result)
+    if not MAY_BE_CODE_OR_TABLE.search(text) and not any("`" in blank_code(line) for line in result):
+        # It is all prose and no code span crosses a line, so it need not be parsed.
+        result = _inline(text, link_to).split("\n") if result else []
+    else:
+        _disarm_blocks(result, link_to)
+    return tuple((ACTS_EVEN_IN_CODE.sub("<" + JOINER, line) if "<" in line else line).rstrip() for line in result)
+
+
+def _disarm_blocks(result: list[str], link_to: LinkTo) -> None:
     in_table = False
     for token in blocks.tokens(result, html=False):
         start, end = token.map or (0, 0)
@@ -57,7 +71,6 @@ def disarm(lines: Lines, link_to: LinkTo = no_links) -> Lines:
             _disarm_code(result, start, token.content, token.markup, token.info)
             if token.markup and token.level == 0 and end - start < token.content.count("\n") + 2:
                 result.append(token.markup)
-    return tuple(ACTS_EVEN_IN_CODE.sub("<" + JOINER, line).rstrip() for line in result)
 
 
 def quoted(lines: Lines, link_to: LinkTo = no_links) -> Lines:
@@ -79,12 +92,12 @@ def inline(text: str, link_to: LinkTo = no_links) -> str:
 
 def label(text: str) -> str:
     """Text for a wikilink's label, which has no escapes."""
-    text = " ".join(_printable(text).translate(str.maketrans("[]|<>", "()¦‹›", "`\\")).replace("**", "").split())
+    text = " ".join(_printable(text).translate(IN_A_LABEL).replace("**", "").split())
     return text.replace("%%", f"%{JOINER}%").replace("$", "＄") or "…"
 
 
 def _printable(line: str) -> str:
-    text = CONTROL.sub("\ufffd", line.rstrip("\r"))
+    text = line if line.isprintable() else CONTROL.sub("\ufffd", line.rstrip("\r"))
     # Tab stops would shift behind the `> ` of a callout.
     return re.sub(r"^[ \t>*+\d.)-]*+", lambda lead: lead[0].expandtabs(4), text) if "\t" in text else text
 

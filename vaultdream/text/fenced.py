@@ -13,11 +13,15 @@ ESCAPED_TEMPLATER = re.compile(r"<\\(?=\\*+%)")
 
 
 def escape(line: str) -> str:
+    if line.isprintable() and MARK not in line and "<" not in line and not line.endswith(" "):
+        return line
     marked = UNSAFE.sub(lambda match: "".join(f"{MARK}{byte:02x}" for byte in match[0].encode()), line)
     return TEMPLATER.sub(r"<\\", marked)
 
 
 def unescape(line: str) -> str:
+    if MARK not in line and "<" not in line:
+        return line
     line = ESCAPED_TEMPLATER.sub("<", line)
     return MARKED.sub(lambda match: bytes.fromhex(match[0].replace(MARK, "")).decode(errors="replace"), line)
 

@@ -1,11 +1,10 @@
 """One memory file with all that can be read from it. Each part is worked out on first use."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
-from fnmatch import fnmatchcase
-from functools import cached_property
+from fnmatch import translate
+from functools import cache, cached_property
 
 from vaultdream.model import INDEX as INDEX
 from vaultdream.model import File, Lines, Settings
@@ -140,6 +139,10 @@ class Note:
     def spoken(self) -> frozenset[str]:
         return languages.spoken_in(words("\n".join(self.lines)))
 
+    def may_say(self, *kinds: str) -> bool:
+        """If not, it has no phrase of those kinds, and a search for one can be spared."""
+        return not languages.first_words(*kinds).isdisjoint(words("\n".join(self.lines)))
+
     @cached_property
     def prose(self) -> Lines:
         """The lines with code blocks and comments blanked."""
@@ -158,17 +161,26 @@ class Note:
 
     def text(self, block: Block) -> str:
         """A block's own words, without its children, on one line."""
-        return flat(self.lines[block.start : block.body])
+        span = block.start, block.body
+        if span not in self._texts:
+            self._texts[span] = flat(self.lines[block.start : block.body])
+        return self._texts[span]
+
+    @cached_property
+    def _texts(self) -> dict[tuple[int, int], str]:
+        return {}
 
     def whole(self, block: Block) -> Lines:
         return self.lines[block.start : block.end]
 
-    def _matches(self, globs: Iterable[str]) -> bool:
+    def _matches(self, globs: tuple[str, ...]) -> bool:
         path = nfc(self.path).lower()
-        patterns = [nfc(glob).lower().removeprefix("./").rstrip("/") for glob in globs]
-        return any(
-            fnmatchcase(name, each)
-            for glob in patterns
-            for each in (glob, f"{glob}/*", glob.removeprefix("**/"))
-            for name in (path, path.rpartition("/")[2])
-        )
+        return bool(globs) and any(map(_pattern(globs).match, (path, path.rpartition("/")[2])))
+
+
+@cache
+def _pattern(globs: tuple[str, ...]) -> re.Pattern[str]:
+    tidied = (nfc(glob).lower().removeprefix("./").rstrip("/") for glob in globs)
+    return re.compile(
+        "|".join(translate(each) for glob in tidied for each in (glob, f"{glob}/*", glob.removeprefix("**/")))
+    )

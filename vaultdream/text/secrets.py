@@ -32,26 +32,28 @@ GAP = r"(?: {1,3}+(?:\r?\n[ \t>]*+)?|\r?\n[ \t>]*+)"  # A sentence may be wrappe
 VALUE = r"""(?P<value>"[^"\n]{1,200}+"|'[^'\n]{1,200}+'|`[^`\n]{1,200}+`|[^\s`"']{1,500}+)"""
 
 # Here the place alone says that the value is a secret.
-BY_PLACE = [
-    re.compile(r"://[^\s/:@]{0,200}+:(?!\d++/)(?P<value>[^\s`\"]{1,200})@"),
-    re.compile(r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<value>[\w/-]++)"),
-    re.compile(r"(?i)\b(?:authorization\W{1,4}(?:bearer|basic|token)|bearer) +(?P<value>[\w.+/=~-]{16,}+)"),
-    re.compile(rf"(?:PASSWORD|PASSWD|SECRET|TOKEN|_PASS|_PWD|(?:API|SECRET|ACCESS|PRIVATE)_?KEY)(?:_BASE)?={VALUE}"),
-    re.compile(rf"(?:--password[= ]|sshpass -p ?|[;?&](?i:password|pwd)=){VALUE}"),
-    re.compile(r"\bmysql\w*+[^\n]{0,200}? -p(?P<value>[^\s`]{3,}+)"),
-    re.compile(r"(?i)\b(?:log|sign) ?in(?: as| with|:) `?[\w.@-]{1,80}+`? / `?(?P<value>[^\s`]{4,}+)"),
-    re.compile(r"\bcurl\b[^\n]{0,200}? (?:-u|--user) ['\"]?[^\s:]{1,100}+:(?P<value>[^\s`'\"]++)"),
-]
+# Each with the words of which a text has to have one, which spares most notes most of the search.
+BY_PLACE = {
+    r"://[^\s/:@]{0,200}+:(?!\d++/)(?P<value>[^\s`\"]{1,200})@": ("://",),
+    r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<value>[\w/-]++)": ("hooks",),
+    r"(?i)\b(?:authorization\W{1,4}(?:bearer|basic|token)|bearer) +(?P<value>[\w.+/=~-]{16,}+)": ("author", "bearer"),
+    rf"(?:PASSWORD|PASSWD|SECRET|TOKEN|_PASS|_PWD|(?:API|SECRET|ACCESS|PRIVATE)_?KEY)(?:_BASE)?={VALUE}": ("=",),
+    rf"(?:--password[= ]|sshpass -p ?|[;?&](?i:password|pwd)=){VALUE}": ("pass", "pwd"),
+    r"\bmysql\w*+[^\n]{0,200}? -p(?P<value>[^\s`]{3,}+)": ("mysql",),
+    r"(?i)\b(?:log|sign) ?in(?: as| with|:) `?[\w.@-]{1,80}+`? / `?(?P<value>[^\s`]{4,}+)": (" / ",),
+    r"\bcurl\b[^\n]{0,200}? (?:-u|--user) ['\"]?[^\s:]{1,100}+:(?P<value>[^\s`'\"]++)": ("curl",),
+}
 # Here it may as well be prose or code, so the value has to look the part.
-BY_NAME = re.compile(
+BY_NAME = (
     rf"(?i)(?P<name>{SECRET_NAME}|{PASSWORD}|密码|パスワード|비밀번호)"
     rf"[*`\"']{{0,3}} ?(?:[:=：|](?![:=]))[* \t]{{0,6}}{VALUE}"
 )
-IN_PROSE = re.compile(
+IN_PROSE = (
     rf"(?i)\b(?P<name>{PASSWORD}|api key|token|secret)(?: (?:for|of|to|on) [^\n.,;]{{1,40}}?)?"
     rf"{GAP}(?:(?:(?:is |was |has been )?(?:changed|set|reset) to|is|was|ist|lautet|es|est|é)"
     rf"(?: now| still)?:?{GAP}\**|(?=[`\"'])){VALUE}"
 )
+NAME_PARTS = "pass secret token key pwd kennwort contraseña senha wachtwoord пароль 密码 パスワード 비밀번호".split()
 PLACEHOLDER = re.compile(
     r"(?i)\$(?:[{(]|(?-i:[A-Z_0-9]+|[a-z_]+)\W*$|env:)|[<{%\[(⟨~/]|\W*$|x{3,}$|your[_-]|(?:os|process|env|self|settings|config|secrets)\.|https?://"
     r"|(?:true|false|none|null|nil|str|string|redacted|required|optional|yes|no)\W*$"
@@ -80,13 +82,17 @@ ABOUT_CREDENTIALS = re.compile(r"\b(?:no|not|never|don t|avoid|without|how|rotat
 
 def redact(lines: Lines, forgotten: Set[str] = frozenset()) -> Lines:
     text = original = "\n".join(lines)
-    text = PRIVATE_SPAN.sub(lambda span: _blanked(span[0], PRIVATE), text)
+    text = PRIVATE_SPAN.sub(lambda span: _blanked(span[0], PRIVATE), text) if "<" in text else text
     text = KEY_BLOCK.sub(lambda block: _blanked(block[0], REDACTED), text)
     text = TOKEN.sub(REDACTED, text)
-    for pattern in BY_PLACE:
-        text = pattern.sub(lambda match: _hidden(match, not PLACEHOLDER.match(match["value"].strip("`\"'"))), text)
-    for pattern in (BY_NAME, IN_PROSE):
-        text = pattern.sub(lambda match: _hidden(match, _looks_secret(match)), text)
+    folded = text.casefold()
+    for pattern, signs in BY_PLACE.items():
+        if any(sign in folded for sign in signs):
+            text = re.sub(
+                pattern, lambda match: _hidden(match, not PLACEHOLDER.match(match["value"].strip("`\"'"))), text
+            )
+    for pattern in (BY_NAME, IN_PROSE) if any(part in folded for part in NAME_PARTS) else ():
+        text = re.sub(pattern, lambda match: _hidden(match, _looks_secret(match)), text)
     shown = lines if text == original else tuple(text.split("\n"))
     shown = _without_secret_columns(shown) if "|" in text else shown
     return tuple(FORGOTTEN if line_key(line) in forgotten else line for line in shown) if forgotten else shown

@@ -56,6 +56,6 @@ def earlier_count(line: str) -> int:
 
 
 def is_ours(line: str) -> bool:
-    return bool(
-        parse(line) or principle.parse(line) or earlier_count(line) or BEFORE.match(line) or line.strip() == SIGNPOST
-    ) or (line.startswith("#") and line.strip("# \r") == FINISHED_HEADING)
+    if "[[" in line:
+        return bool(parse(line) or principle.parse(line) or earlier_count(line) or BEFORE.match(line))
+    return line.strip() == SIGNPOST or (line.startswith("#") and line.strip("# \r") == FINISHED_HEADING)

@@ -8,12 +8,18 @@ from functools import lru_cache
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
-CODE_SPAN = re.compile(r"(?<![`\\])(`{1,8}+)(?!`)(.{1,500}?)(?<!`)\1(?!`)", re.S)
-LINE_MARKS = re.compile(r"^(?:[ \t]*+(?:>|(?:[-*+]|\d{1,9}[.)]|#{1,6})(?=\s|$)))*+[ \t]*+", re.M)
+CODE_SPAN = re.compile(r"(`(?<![`\\]`)`{0,7}+)(?!`)(.{1,500}?)(?<!`)\1(?!`)", re.S)
+MARKS = r"(?:[ \t]*+(?:>|(?:[-*+]|\d{1,9}[.)]|#{1,6})(?=\s|$)))*+[ \t]*+"
+LINE_MARKS, NEXT_LINE_MARKS = re.compile(f"^{MARKS}", re.M), re.compile(f"\n{MARKS}", re.M)
+ASCII_WORDS = bytes(
+    ord(letter.lower() if letter.isascii() and letter.isalnum() else " ") for letter in map(chr, range(256))
+)
 LINK_TARGET = re.compile(r"\[([^\[\]\n]{0,300}+)\]\((?:[^()\n]|\([^()\n]{0,100}+\)){0,500}+\)")
 WIKILINK_MARKS = re.compile(r"\[\[(?:[^\[\]|\n]{0,300}+\|)?([^\[\]\n]{0,300}+)\]\]")
+BOLD_OR_STRUCK = re.compile(r"\*\*|~~")
 INFLECTION, STEM_END = re.compile(r"(?<=\w{3})(?:ing|ed|es|s)$"), re.compile(r"(?<=\w{3})e$|(?<=(\w))\1$")
 SENTENCE_END = re.compile(r"(?<=[.!?])[*_)\"”]{0,4}+\s++(?=[^a-z\s])|(?<=[。！？])[*_）」]{0,4}+\s*+")
+MAY_END = re.compile(r"[.!?][*_)\"”\s]|[。！？]")
 ABBREVIATION = re.compile(r"(?i)(?:\b(?:e\.g|i\.e|vs|cf|etc|approx|incl|fig|eq|sec|no|al|resp|[a-z])|^\W*\d+)\.$")
 
 
@@ -26,6 +32,8 @@ def nfc(text: str) -> str:
 
 
 def words(text: str) -> list[str]:
+    if text.isascii():  # Several times quicker.
+        return text.encode().translate(ASCII_WORDS).decode().split()
     return WORD.findall(nfc(text).lower())
 
 
@@ -43,7 +51,7 @@ def triples(text: str) -> set[tuple[str, str, str]]:
 
 def flat(lines: Iterable[str]) -> str:
     """One line of text, blind to wrapping, indentation, bullets and heading levels."""
-    return " ".join(LINE_MARKS.sub("", nfc("\n".join(lines))).split())
+    return " ".join(NEXT_LINE_MARKS.sub(" ", nfc("\n" + "\n".join(lines))).split())
 
 
 def blank_code(text: str, filler: str = "_") -> str:
@@ -53,8 +61,8 @@ def blank_code(text: str, filler: str = "_") -> str:
 
 def plain(text: str) -> str:
     """A line for use as a title: no links and no bold."""
-    text = WIKILINK_MARKS.sub(r"\1", LINK_TARGET.sub(r"\1", text))
-    return " ".join(outside_code(text, re.compile(r"\*\*|~~"), "").split())
+    text = WIKILINK_MARKS.sub(r"\1", LINK_TARGET.sub(r"\1", text)) if "[" in text else text
+    return " ".join((outside_code(text, BOLD_OR_STRUCK, "") if "**" in text or "~~" in text else text).split())
 
 
 def outside_code(text: str, pattern: re.Pattern[str], replacement: str) -> str:
@@ -67,6 +75,8 @@ def outside_code(text: str, pattern: re.Pattern[str], replacement: str) -> str:
 
 def sentences(text: str) -> list[str]:
     """Pieces that join up to `text` again. None ends inside code or brackets."""
+    if not MAY_END.search(text):
+        return [text] if text else []
     masked, pieces, start, depth, counted = blank_code(text, "X"), [], 0, 0, 0
     for end in SENTENCE_END.finditer(masked):
         between = masked[counted : end.end()]

@@ -81,6 +81,8 @@ def _are_different_tickets(one: Claim, other: Claim) -> bool:
 
 
 def _claims(memory: Memory, note: Note) -> list[Claim]:
+    if not note.may_say("done", "state_open"):
+        return []
     return [
         claim
         for section in note.root.walk()

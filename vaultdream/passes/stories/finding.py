@@ -13,11 +13,11 @@ from vaultdream.passes.memory import Memory, When
 from vaultdream.passes.stories import stacks
 from vaultdream.passes.stories.closing import Closed
 from vaultdream.passes.stories.sifting import DIARY, FINISHED, LABELLED, REPORT, Sieve, Sifted
-from vaultdream.text import cues, dates, status
+from vaultdream.text import cues, dates, languages, status
 from vaultdream.text.blocks import Block
 from vaultdream.text.cues import Marker
 from vaultdream.text.note import Note
-from vaultdream.text.words import flat
+from vaultdream.text.words import flat, words
 
 UNMARKED = "LOGGED"  # Work that only stopped is never called done.
 # A status line has about this many characters of its own, so less than that is left as it is.
@@ -84,11 +84,15 @@ class Finder:
         note = self.note
         if block.start in self._stack.newest and block is not note.root:
             return
+        if self._is_plainly_live(block) and not shelf:
+            return
         heading, settled = naming.heading(note, block), is_settled(note, block)
         holds_newest = any(block.start <= start < block.end for start in self._stack.newest)
         is_shelf = self._is_shelf(block, heading)
         signs = [] if holds_newest or settled or is_shelf else [*self._signs(block, heading, above, shelf)]
         for sign in signs:
+            if sign.woven and not block.level and len(flat(note.whole(block)).encode()) < WORTH_A_LINE:
+                continue
             when = naming.when(self.memory, note, block, heading, above)
             if self.memory.is_recent(max([when.day, *self._days_inside(block)])):
                 if sign.woven:
@@ -113,6 +117,18 @@ class Finder:
                     and not reading.pointer(self.memory, note, child)
                 ):
                     yield from self._visit(child, (*above, block), shelf)
+
+    def _is_plainly_live(self, block: Block) -> bool:
+        """Most blocks have nothing that any sign could go by, and are passed over at little cost."""
+        text = "\n".join(self.note.whole(block))
+        named = (*self._stack.old, *(each.start for each in self.closed))
+        return not (
+            (block.start <= self.note.top.start and block.kind == "section")
+            or any(block.start <= start < block.end for start in named)
+            or not languages.first_words("done", "shelved", "ledger_label").isdisjoint(words(text))
+            or (cues.TICK.search(text) or "[x]" in text.lower())
+            or naming.may_be_told(text)
+        )
 
     def _was_sifted(self, section: Block) -> bool:
         """Its own status line comes first, with no other beside it."""
@@ -166,7 +182,7 @@ class Finder:
             if closed.start == block.start:
                 yield Sign(closed.reason, REPORT, "SUPERSEDED", True, closed.doubt, (closed.relation,))
         marker = cues.marker(heading, spoken)
-        if cues.read(flat(note.whole(block))[:20_000], spoken).has("reopened") and block.start not in self._stack.old:
+        if block.start not in self._stack.old and self._was_reopened(block):
             return
         if not marker and (cues.read(heading, spoken).has(*cues.LIVE) or naming.is_qualified(heading, note)):
             return
@@ -207,6 +223,10 @@ class Finder:
             if self._is_long or is_dated:
                 yield Sign("an account of what happened, inside live text", prior, woven=True)
             yield Sign("it reads like an account of what happened", prior + PROPOSED, doubt=1.0, woven=True)
+
+    def _was_reopened(self, block: Block) -> bool:
+        text = flat(self.note.whole(block))[:20_000]
+        return cues.read(text, self.note.spoken).has("reopened")
 
     def _signs_of_note(self, heading: str) -> Iterator[Sign]:
         note = self.note

@@ -91,7 +91,9 @@ def _members(note: Note, parent: Block, written: date) -> Iterator[tuple[object,
             continue
         text = note.text(block)
         head = block.title or cues.lead_in(text)[0] or naming.opening(text) or text[:11]
-        days = dates.in_heading(head, written, note.days) if any(map(str.isdigit, head)) else []
+        if not cues.DIGIT.search(head):
+            continue
+        days = dates.in_heading(head, written, note.days)
         rest = cues.read(head[: days[0].start] if days else "", note.spoken)
         if number := naming.session_number(head, note):
             word = words(number[0])[0]

@@ -2,7 +2,7 @@
 
 import tomllib
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
@@ -47,15 +47,18 @@ COMMON = {name: frozenset(word for (word,) in lists["common"]) for name, lists i
 def spoken_in(found: Sequence[str]) -> frozenset[str]:
     """The known languages of a text. English is always among them: agents mix it into every other."""
     counts = Counter(found)
+    shared = {name: counts.keys() & common for name, common in COMMON.items()}
     return ENGLISH | {
         name
-        for name, common in COMMON.items()
-        if len(common & counts.keys()) >= 2 and sum(counts[word] for word in common) >= 0.02 * len(found)
+        for name, some in shared.items()
+        if len(some) >= 2 and sum(map(counts.__getitem__, some)) >= 0.02 * len(found)
     }
 
 
 def is_foreign(found: Sequence[str], spoken: frozenset[str]) -> bool:
     """Whether a text is in a language whose rule words are unknown."""
+    if "".join(found).isascii():
+        return False
     known = sum(any(word in COMMON[name] for name in spoken) for word in found)
     unusual = sum(not word.isascii() and len(word) > 1 for word in found)
     return known < 0.06 * len(found) and unusual > 0.08 * len(found)
@@ -65,12 +68,20 @@ def looks_english(found: Sequence[str]) -> bool:
     return all(word.isascii() for word in found) and spoken_in(found) == ENGLISH
 
 
-def hits(found: Sequence[str], spoken: frozenset[str]) -> Iterator[Hit]:
-    table = _by_first_word(spoken)
+def hits(found: Sequence[str], spoken: frozenset[str]) -> list[Hit]:
+    table, result = _by_first_words(spoken), []
     for at, word in enumerate(found):
-        for phrase, kind in table.get(word, ()):
-            if len(phrase) == 1 or tuple(found[at : at + len(phrase)]) == phrase:
-                yield Hit(kind, at, at + len(phrase))
+        if by_second := table.get(word):
+            for phrase, kind in by_second.get(found[at + 1] if at + 1 < len(found) else "") or by_second[""]:
+                if len(phrase) < 3 or tuple(found[at : at + len(phrase)]) == phrase:
+                    result.append(Hit(kind, at, at + len(phrase)))
+    return result
+
+
+@cache
+def first_words(*kinds: str) -> frozenset[str]:
+    """A text with none of these has no phrase of those kinds, in any language."""
+    return frozenset(phrase[0] for lists in LANGUAGES.values() for kind in kinds for phrase in lists.get(kind, ()))
 
 
 @cache
@@ -79,13 +90,20 @@ def phrases(kind: str, spoken: frozenset[str]) -> tuple[Phrase, ...]:
 
 
 @cache
-def _by_first_word(spoken: frozenset[str]) -> dict[str, list[tuple[Phrase, str]]]:
+def _by_first_words(spoken: frozenset[str]) -> dict[str, dict[str, list[tuple[Phrase, str]]]]:
+    """The phrases that may start at a word, given the next one. Under "" are those of one word."""
     table = defaultdict(list)
     for kind in sorted({kind for name in spoken for kind in LANGUAGES[name]} - {"common", "months", "past_ending"}):
         # One rule in another language, too short to be recognised as such, still has to hold its passage back.
         for phrase in dict.fromkeys(phrases(kind, frozenset(LANGUAGES) if kind in ALWAYS else spoken)):
             table[phrase[0]].append((phrase, kind))
-    return table
+    return {
+        first: {
+            second: [each for each in found if each[0][1:2] in ((), (second,))]
+            for second in {"", *(phrase[1] for phrase, _ in found if len(phrase) > 1)}
+        }
+        for first, found in table.items()
+    }
 
 
 @cache
@@ -96,11 +114,15 @@ def past_endings(spoken: frozenset[str]) -> tuple[str, ...]:
 def spoken_by_markers(found: Sequence[str]) -> frozenset[str]:
     """A heading is too short to show its language by common words, but its marker may."""
     text = f" {' '.join(found)} "
-    return frozenset(name for name, marker in MARKERS if marker in text)
+    return frozenset(name for word in MARKERS.keys() & found for name, marker in MARKERS[word] if marker in text)
 
 
-MARKERS = [
-    (name, f" {' '.join(phrase)} ")
-    for name, lists in LANGUAGES.items()
-    for phrase in (*lists["done"], *lists.get("shelved", ()))
-]
+def _markers() -> dict[str, list[tuple[str, str]]]:
+    by_first_word = defaultdict(list)
+    for name, lists in LANGUAGES.items():
+        for phrase in (*lists["done"], *lists.get("shelved", ())):
+            by_first_word[phrase[0]].append((name, f" {' '.join(phrase)} "))
+    return dict(by_first_word)
+
+
+MARKERS = _markers()
