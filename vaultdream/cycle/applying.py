@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from vaultdream import reverse
-from vaultdream.cycle import publishing
+from vaultdream.cycle import evidence, publishing
 from vaultdream.cycle.project import Project
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import Cycle, CycleKind, Entry, File, Lines, Notice, Plan
@@ -294,6 +294,7 @@ def _erase(project: Project, cycle: Cycle) -> None:
     _write(project, lambda: pages("changes"))
     project.journal.rewrite(lambda text: "\n".join(erasing.erased(tuple(text.split("\n")), ids, keys)))
     project.search_index.remove()
+    evidence.erase(project)
     publishing.publish(project, proposals={})
     project.notes_keeper.purge()
     project.pages_keeper.purge()
