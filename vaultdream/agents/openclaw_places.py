@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterator
 from pathlib import Path
+
+from vaultdream.agents import openclaw
 
 # Its settings are JSON5. Strings and comments are matched too, so that nothing inside them is taken for a key.
 STRING = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
@@ -12,15 +13,13 @@ WORKSPACE = re.compile(
 )
 
 
-def workspaces() -> Iterator[Path]:
-    """Those of every profile and agent that have `MEMORY.md` beside daily notes."""
+def workspaces() -> list[Path]:
+    """Those of every profile and agent."""
     homes = [*_from_environment("OPENCLAW_STATE_DIR"), *sorted(Path.home().glob(".openclaw*"))]
     places = _from_environment("OPENCLAW_WORKSPACE_DIR")
     for home in homes:
         places += [*_configured(home / "openclaw.json"), *sorted(home.glob("workspace*"))]
-    for place in places:
-        if any(place.glob("MEMORY.md")) and any(place.glob("memory/[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]*.md")):
-            yield place
+    return [*filter(openclaw.is_workspace, places)]
 
 
 def name(workspace: Path) -> str:

@@ -9,17 +9,21 @@ import click
 from vaultdream.cli import asking, reports, terminal
 from vaultdream.cli.asking import paragraph, short
 from vaultdream.cli.terminal import Part, say
-from vaultdream.cycle.report import Report
+from vaultdream.cycle.report import Extent, Report
 from vaultdream.setting_up.offers import Backlog
-from vaultdream.setting_up.survey import Candidate
+from vaultdream.setting_up.survey import Candidate, typed_path
 from vaultdream.storage.state import State
 from vaultdream.text import budget
-from vaultdream.text.budget import Size
 from vaultdream.text.words import count
 
 DREAM = (
     "Claude Code's own dream is on. It rewrites and deletes notes and keeps no archive. "
     "vaultdream waits while it runs and rescues what it removes, but cannot keep it from dropping a rule."
+)
+MODEL = (
+    "Claude Code is installed. It can find the history that is woven into prose, which rules miss, and sum up the log. "
+    "The notes and archived passages of all your projects, less secrets and private text, would be sent to its model "
+    "on your own account."
 )
 
 
@@ -64,14 +68,12 @@ def to_json(candidate: Candidate) -> dict[str, Any]:
     }
 
 
-def model_offer(backlog: Backlog) -> str:
+def model_offer(backlog: Backlog | None) -> str:
+    if not backlog:
+        return f"{MODEL} How many tokens that takes is known after the first sync."
     rounded, batches = float(f"{backlog.tokens:.2g}"), count(backlog.batches, "batch", "batches")
-    now = f"What waits now is about {rounded:,.0f} tokens, in {batches}" if backlog.batches else "Nothing waits now"
-    return (
-        "Claude Code is installed. It can find the history that is woven into prose, which rules miss, and sum up the "
-        "log. It would be sent the notes and archived passages of all your projects, less secrets and private text, "
-        f"through `claude -p` on your own account. {now}; after that, only what is new is sent."
-    )
+    now = f"About {rounded:,.0f} tokens wait now, in {batches}" if backlog.batches else "Nothing waits now"
+    return f"{MODEL} {now}; later runs send what is new or changed."
 
 
 def chosen_vault(vaults: Sequence[Path], may_ask: bool) -> Path:
@@ -83,7 +85,7 @@ def chosen_vault(vaults: Sequence[Path], may_ask: bool) -> Path:
     question = "Which vault? Give its number or a path" if vaults else "Where is your Obsidian vault?"
     answer = click.prompt(question, "1" if vaults else None, err=True).strip().strip("'\"")
     numbered = {str(number): vault for number, vault in enumerate(vaults, start=1)}
-    return numbered.get(answer) or Path(answer).expanduser().resolve()
+    return numbered.get(answer) or typed_path(answer)
 
 
 def decided(candidates: Sequence[Candidate]) -> list[Candidate]:
@@ -120,13 +122,17 @@ def _rows(candidate: Candidate) -> Iterator[tuple[str, *tuple[Part, ...]]]:
     elif report.deferred:
         yield "Waiting", (report.deferred, "yellow")
     elif report.before:
-        yield "Health", f"{count(report.before.notes, 'note')}. ", _health(report.before.index, candidate.found.kind)
+        yield "Health", f"{count(report.before.notes, 'note')}. ", _health(report.before, candidate.found.kind)
         yield "Preview", _preview(report)
         if report.notices:
-            yield "Notices", f"{len(report.notices)}, which the sync lists"
+            yield "Notices", f"{len(report.notices)}, shown with the sync"
 
 
-def _health(index: Size | None, kind: str) -> Part:
+def _health(extent: Extent, kind: str) -> Part:
+    index, content = extent.index, extent.content
+    if content:
+        size = f"MEMORY.md ({content.characters:,} of {content.budget:,} characters)"
+        return (f"{size} loads whole.", "green") if content.loads else (f"{size} is cut off.", "red")
     if not index or not kind.startswith("Claude Code"):  # Other agents have other limits.
         return ""
     size = f"The index ({count(index.lines, 'line')}, {index.units:,} characters)"

@@ -32,10 +32,11 @@ class FirstRun:
     as_json: bool
 
     def __post_init__(self) -> None:
-        self.vault, self.memory = (path and path.expanduser().resolve() for path in (self.vault, self.memory))
+        self.vault, self.memory = (path and survey.typed_path(path) for path in (self.vault, self.memory))
         self.state = State(settings.state_folder())
         self.asks = asking.has_terminal() and not (self.yes or self.dry_run or self.as_json)
         self.may_write = self.asks or (self.yes and not self.dry_run)
+        self.is_first = not self.state.projects()
         self.is_narrowed = bool(self.memory or self.project is not None)
 
     def run(self) -> None:
@@ -50,7 +51,8 @@ class FirstRun:
             findings.show(self.state, vault, candidates)
         if self.asks:
             candidates = findings.decided(candidates)
-            self.may_write = not candidates or any(each.outcome in ("accepted", "declined") for each in candidates)
+            is_decided = any(each.outcome in ("accepted", "declined") for each in candidates)
+            self.may_write = is_decided or not candidates or self.stop_dream or self.use_claude
         elif self.may_write:
             candidates = [each if each.error else each._replace(outcome="accepted") for each in candidates]
         if self.may_write:
@@ -118,21 +120,22 @@ class FirstRun:
 
     def _model(self) -> dict[str, Any]:
         targets = self.state.projects().values()
-        is_offered = offers.has_claude() and not offers.runner() and bool(targets) and not self.is_narrowed
+        is_offered = offers.has_claude() and not offers.runner() and (self.is_first or not self.is_narrowed)
         if not (is_offered or self.use_claude):
             return {"runner": offers.runner(), "offer": None}
-        backlog = offers.backlog(targets)
+        backlog = offers.backlog(targets) if targets else None
         if not self.as_json:
             say()
             paragraph(findings.model_offer(backlog))
-        if self.may_write and (self.use_claude or (self.asks and asking.confirm("Use Claude Code for this?", False))):
+        may_ask = self.asks and self.may_write and backlog is not None  # Never without the figure.
+        if self.may_write and (self.use_claude or (may_ask and asking.confirm("Use Claude Code for this?", False))):
             offers.use_claude()
             then = 'Set runner = "claude". A backlog starts it in the background, and `vaultdream reflect` does now.'
         else:
             then = "To turn it on: vaultdream init --use-claude"
         if not self.as_json:
             paragraph(then)
-        return {"runner": offers.runner(), "offer": backlog._asdict()}
+        return {"runner": offers.runner(), "offer": backlog._asdict() if backlog else {"batches": None, "tokens": None}}
 
     def _finish(self, vault: Path, candidates: list[Candidate], **offered: dict[str, Any]) -> None:
         if self.as_json:

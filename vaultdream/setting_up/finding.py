@@ -5,7 +5,7 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from vaultdream.agents import claude, discovery, openclaw_places
+from vaultdream.agents import claude, discovery, openclaw, openclaw_places
 from vaultdream.agents.claude_roots import Roots
 from vaultdream.model import Notice
 from vaultdream.tracking import page_title
@@ -39,6 +39,8 @@ def everything() -> list[Found]:
 
 def by_path(memory: Path) -> Found:
     """A folder called `memory` says less than the one that holds it."""
+    if openclaw.is_workspace(memory):
+        return Found(memory, "OpenClaw", (openclaw_places.name(memory),))
     is_plain = memory.name.lower() in ("memory", "memories")
     return Found(memory, "Folder of notes", _names(memory.parent if is_plain else memory))
 
@@ -77,7 +79,7 @@ def _of_subagents(roots: Roots) -> Iterator[Found]:
 
 
 def _of_openclaw() -> Iterator[Found]:
-    return (Found(each, "OpenClaw", (openclaw_places.name(each),)) for each in openclaw_places.workspaces())
+    return map(by_path, openclaw_places.workspaces())
 
 
 def _noting_shared(found: Found) -> Found:

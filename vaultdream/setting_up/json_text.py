@@ -25,7 +25,7 @@ def rewritten(text: str, new: Any) -> str:
 
 def _value(text: str, new: Any, lead: str, step: str) -> str:
     old = json.loads(text)
-    if json.dumps(old) == json.dumps(new):  # In Python, 0 equals false.
+    if _same(old, new):
         return text
     if not (old and new and type(old) is type(new) and isinstance(new, dict | list)):
         return _fresh(new, lead, step)
@@ -51,12 +51,16 @@ def _of_object(members: list[_Member], new: dict[str, Any], lead: str, step: str
 def _of_list(members: list[_Member], new: list[Any], lead: str, step: str) -> list[str]:
     left, written = list(members), []
     for value in new:
-        if same := next((each for each in left if each.value == value), None):
+        if same := next((each for each in left if _same(each.value, value)), None):
             left.remove(same)
             written.append(same.lead + same.text + same.tail * (same is not members[-1]))
         else:
             written.append(lead + _fresh(value, lead, step))
     return written
+
+
+def _same(one: Any, other: Any) -> bool:
+    return json.dumps(one) == json.dumps(other)  # In Python, 0 equals false.
 
 
 def _fresh(value: Any, lead: str, step: str) -> str:

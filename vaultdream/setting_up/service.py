@@ -20,6 +20,7 @@ from vaultdream.setting_up.steps import Command, Rewrite, Step
 from vaultdream.storage import disk
 
 UNIT, LABEL, TASK = "vaultdream.service", "vaultdream.watch", "vaultdream"
+PLATFORM = sys.platform
 PURPOSE = "run `vaultdream watch` from login on, which mirrors each change as it happens"
 
 
@@ -32,7 +33,7 @@ class Service(NamedTuple):
 
 
 def step(remove: bool) -> Step:
-    service = {"darwin": _launchd, "win32": _task_scheduler}.get(sys.platform, _systemd)()
+    service = {"darwin": _launchd, "win32": _task_scheduler}.get(PLATFORM, _systemd)()
     before, after = disk.read(service.path), None if remove else service.data
     if before == after:
         return Step("service", PURPOSE)

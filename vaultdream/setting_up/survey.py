@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vaultdream import settings
-from vaultdream.agents import discovery
 from vaultdream.cycle import applying, running
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.report import Report
@@ -31,6 +30,11 @@ class Candidate(NamedTuple):
     report: Report | None = None  # The preview, or the first sync once that has run.
     error: str = ""
     outcome: str = "new"  # Or "accepted", "declined" or "failed".
+
+
+def typed_path(path: str | Path) -> Path:
+    """Unlike pathlib's, these functions raise for neither an unknown ~user nor a loop of links."""
+    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
 
 
 def vaults(state: State) -> list[Path]:
@@ -75,7 +79,7 @@ def folder_called(state: State, found: Sequence[Found], vault: Path | None, name
 
 def meant(state: State, name: str) -> tuple[str | None, Path]:
     """The accepted project, if it is one, and the folder that a name or a path stands for."""
-    known, (path,) = state.projects(), discovery.real([Path(os.path.expanduser(name))])  # noqa: PTH111 (never raises)
+    known, path = state.projects(), typed_path(name)
     if target := known.get(nfc(name)) or next((each for each in known.values() if each.memory == path), None):
         return target.project, target.memory
     if os.sep in name and path.is_dir():
@@ -111,8 +115,11 @@ def _names(state: State, found: Sequence[Found], vault: Path | None) -> dict[str
 
 def _is_anothers(target: Target) -> bool:
     project = Project(target)
-    with applying.looking(project):
-        return bool(project.record.cycles) and project.record.cycles[-1].owner != project.owner
+    try:
+        with applying.looking(project):
+            return bool(project.record.cycles) and project.record.cycles[-1].owner != project.owner
+    except VaultdreamError:
+        return False  # The preview meets the same fault, and shows it.
 
 
 def _require_no_clash(new: Target, known: Collection[Target]) -> None:
