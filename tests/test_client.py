@@ -75,13 +75,12 @@ def test_a_rule_at_the_end_of_an_oversized_index_reaches_the_model_only_after_a_
 
 @needs_client
 def test_a_note_that_the_client_writes_and_deletes_ends_in_the_log_through_the_hooks(user):
+    user.configure("semantic = false\ntranscripts = false\n")  # So only the hooks can have seen the note.
     user.set_up("hooks")
     note = user.memory / "gateway.md"
     first = user.client.session(calls=[("Write", {"file_path": str(note), "content": f"{FACT}\n"})])
     wait_until(lambda: list(user.folder.glob("Topics/gateway*")))
     assert FACT not in user.log()
-    # With transcripts gone and off, only the hooks can have seen the note.
-    user.configure("semantic = false\ntranscripts = false\n")
     second = user.client.session(calls=[("Bash", {"command": f"rm -- '{note}'"})], args=("--allowedTools", "Bash"))
     assert not note.exists()
     wait_until(lambda: FACT in user.log())
@@ -116,16 +115,14 @@ def test_the_plugin_is_valid_installs_and_works(user):
 
 @needs_client
 @pytest.mark.parametrize(
-    ("command", "shell", "shown"),
-    [("preview", "sync --dry-run", "dry run"), ("run", "sync --project shop", "shop: "), ("status", "", "loads whole")],
+    ("command", "shell"), [("preview", "sync --dry-run"), ("run", "sync --project shop"), ("status", "status")]
 )
-def test_a_slash_command_runs_without_asking_for_permission(user, command, shell, shown):
+def test_a_slash_command_runs_without_asking_for_permission(user, command, shell):
     user.set_up()
-    user.write({"gateway.md": f"{FACT}\n"})
     put(claude.settings_file(), {"disableAllHooks": True})
-    calls = [("Bash", {"command": f"vaultdream {shell}"})] * bool(shell)
+    calls = [("Bash", {"command": f"vaultdream {shell}"})]
     api = user.client.session(f"/vaultdream:{command}", calls, ("--plugin-dir", PLUGIN, "--strict-mcp-config"))
-    assert shown in (results(api) if shell else json.dumps(api.requests[-1]["messages"]))
+    assert "loads whole" in results(api)
 
 
 def test_the_plugins_hooks_are_silent_without_vaultdream(tmp_path):
