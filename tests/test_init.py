@@ -60,7 +60,7 @@ def test_it_shows_health_and_a_preview_and_writes_nothing_without_a_yes(machine,
 
 def test_each_project_can_be_taken_mirrored_put_off_or_declined(machine):
     taken, mirrored, later, never = (machine.add_project(name) for name in "abcd")
-    machine.run("init", typed=["choose", "y", "what?", "mirror", "later", "never", "n"])
+    machine.run("init", typed=["choose", "y", "what?", "mirror", "n", "ignore", "n"])
     assert set(machine.state.projects()) == {"a", "b"}
     assert [(each / "cron.md").read_text() == CRON for each in (taken, mirrored, later, never)] == [
         False,

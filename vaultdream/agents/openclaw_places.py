@@ -4,8 +4,6 @@ import os
 import re
 from pathlib import Path
 
-from vaultdream.agents import openclaw
-
 # Its settings are JSON5. Strings and comments are matched too, so that nothing inside them is taken for a key.
 STRING = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
 WORKSPACE = re.compile(
@@ -19,6 +17,10 @@ def workspaces() -> list[Path]:
     places = _from_environment("OPENCLAW_WORKSPACE_DIR")
     for home in homes:
         places += [*_configured(home / "openclaw.json"), *sorted(home.glob("workspace*"))]
+    if not places:
+        return []
+    from vaultdream.agents import openclaw  # It brings the patterns for Markdown, which most syncs can do without.
+
     return [*filter(openclaw.is_workspace, places)]
 
 

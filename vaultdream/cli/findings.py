@@ -98,17 +98,15 @@ def decided(candidates: Sequence[Candidate]) -> list[Candidate]:
         for each in ready:
             show_result(each)
     if answer == "choose":
-        paragraph("With mirror, notes are copied and never changed. With never, a folder is not offered again.", "dim")
+        paragraph("With mirror, notes are copied and never changed. With ignore, it is not offered again.", "dim")
     decide = {"yes": lambda each: each._replace(outcome="accepted"), "no": lambda each: each, "choose": _chosen}[answer]
     return [each if each.error else decide(each) for each in candidates]
 
 
 def _chosen(candidate: Candidate) -> Candidate:
-    while (
-        answer := asking.choose(f"{candidate.target.project}?", "yes", "mirror", "later", "never", "diff")
-    ) == "diff":
+    while (answer := asking.choose(f"{candidate.target.project}?", "yes", "no", "mirror", "ignore", "diff")) == "diff":
         show_result(candidate)
-    outcome = {"later": "new", "never": "declined"}.get(answer, "accepted")
+    outcome = {"no": "new", "ignore": "declined"}.get(answer, "accepted")
     return candidate._replace(outcome=outcome, mirror=candidate.mirror or answer == "mirror")
 
 
