@@ -131,16 +131,17 @@ def _judge(memory: Memory, target: Target, theme: Theme, seen: list[Sighting], p
     size, form = target.size_with(edit), target.note.file.form
     unfit = "" if forms.can_hold(form, edit.lines) else f"{edit.path} is saved as {form.encoding}. Save it as UTF-8"
     total, wanted = score.total(parts), memory.settings.promote_score
-    doubt = _doubt(memory, target, theme, seen)
+    known = _known(target, theme)
+    doubt = "" if known else _doubt(memory, target, theme, seen)
     gates = (
         either("lasting", theme.routine and f"it is routine: {theme.routine}", "it is not routine output"),
-        either("new", _known(target, theme) or candidates.turned_down(memory, keys), f"{edit.path} does not say it"),
+        either("new", known or candidates.turned_down(memory, keys), f"{edit.path} does not say it"),
         *candidates.evidence_gates(memory, seen),
         either("secrets", "it stands with a secret or private text" * lead.has_secret, "it holds none"),
         either("writable", candidates.closed(memory, edit.path) or unfit, f"{edit.path} may be changed"),
         candidates.fits(edit.path, size),
         Gate("score", total >= wanted, f"its score is {total:.3f}, and {wanted:g} promotes unasked", firm=False),
-        either("certain", doubt, "nothing casts doubt on it", firm=False),
+        either("certain", doubt, "nothing else casts doubt on it", firm=False),
     )
     reason = f"it came up {candidates.how_often(seen)}" + f", but {doubt}" * bool(doubt)
     change = Change("promote", edit.path, titles.tidy(lead.text), reason, (edit,), keys=keys, about=keys[0])

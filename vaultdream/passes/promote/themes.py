@@ -9,8 +9,8 @@ from vaultdream.passes.promote import wording
 from vaultdream.passes.promote.mentions import Mention
 
 # On this many days in a row in the same words, it is part of a template and no longer being said.
-STREAK = {"decision": 7, "statement": 4, "event": 2, "terse": 3}
-TERSE = 3  # Terms, as in "Server load is low".
+STREAK = {"decision": 7, "choice": 4, "statement": 4, "event": 2, "terse": 3}
+TERSE = 5  # Words, as in "Server load is low".
 CHANGING = 3  # With this many different sets of numbers, a line is a measurement.
 NEAREST = 20  # How many of the latest sentences with a term are compared through it.
 
@@ -24,7 +24,7 @@ class Theme:
     @cached_property
     def lead(self) -> Mention:
         """The wording that would be promoted: the latest decision, since minds change."""
-        return max(reversed(self.mentions), key=lambda each: (each.kind == "decision", each.kind == "statement"))
+        return min(reversed(self.mentions), key=lambda each: wording.KINDS.index(each.kind))
 
     @property
     def days_in_full(self) -> int:
@@ -48,22 +48,23 @@ def of(mentions: list[Mention], enough_days: int) -> list[Theme]:
     for group in (*firm, *_alike(loose)):
         theme = Theme(tuple(sorted(group, key=_order)))
         kinds = Counter(each.kind for each in group)
-        lasts = kinds["decision"] or 2 * kinds["statement"] > len(group) or _days(group) == 1
+        lasts = kinds["decision"] or 2 * (kinds["choice"] + kinds["statement"]) > len(group) or _days(group) == 1
         why = "" if lasts else "it only tells what happened"
         found.append(Theme(theme.mentions, why, _rival(theme, decisions) if len(group) > 1 else None))
     return found
 
 
 def _routine(same: list[Mention]) -> str:
-    kind = min((each.kind for each in same), key=("decision", "statement", "event", "output").index)
+    kind = min((each.kind for each in same), key=wording.KINDS.index)
     if kind == "output":
         return "it reads like the report of a job"
-    if len({each.gist.values for each in same}) >= CHANGING:
+    values = Counter(each.gist.values for each in same)
+    if len(values) >= CHANGING and not (kind == "decision" and values[same[-1].gist.values] >= CHANGING):
         return "only its numbers change"
     if kind == "event" and _days(same) > 1:
         return "the same thing happened again"
     days = {each.day.toordinal() for each in same}
-    streak = STREAK["terse" if kind != "decision" and len(same[0].gist.terms) <= TERSE else kind]
+    streak = STREAK["terse" if kind == "statement" and len(wording.shape(same[0].text)) <= TERSE else kind]
     is_daily = any(days.issuperset(range(day, day + streak)) for day in days)
     return "it is written every day in the same words" if is_daily else ""
 

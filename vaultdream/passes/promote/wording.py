@@ -1,18 +1,20 @@
-"""What a sentence of a daily note is: a decision, a plain statement, an event, or the output of a job."""
+"""What a sentence of a daily note is: a decision, what may be a choice, a statement, an event, or output."""
 
 import re
 import tomllib
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
-from typing import Literal
+from typing import Literal, get_args
 
-from vaultdream.text import comparing, cues, languages
+from vaultdream.text import comparing, cues, dates, languages
 from vaultdream.text.cues import Spoken
 from vaultdream.text.words import CJK, blank_code, plain, words
 
-Kind = Literal["decision", "statement", "event", "output"]
+Kind = Literal["decision", "choice", "statement", "event", "output"]
+KINDS: tuple[Kind, ...] = get_args(Kind)  # The most deliberate first.
 UNSPACED = re.compile(f"[{CJK}]")
+JOINED = re.compile(r"(?<=[^\W\d])-(?=[^\W\d])|(?<=\d)-(?=[^\W\d])")
 LABEL_WORDS = 4  # A longer heading that has "cron" in it is about cron, and not written by it.
 
 
@@ -21,7 +23,7 @@ class Gist:
     """What a sentence says, less the way it is put."""
 
     terms: frozenset[str]
-    negated: bool
+    negated: frozenset[str]
     core: frozenset[str] = field(compare=False)  # The terms of its main clause, without the reason given.
 
     @property
@@ -29,21 +31,24 @@ class Gist:
         return frozenset(term for term in self.terms if any(map(str.isdigit, term)))
 
     def is_in(self, other: "Gist") -> bool:
-        return self.terms <= other.terms and self.negated == other.negated
+        return self.terms <= other.terms and self.negated == other.negated & self.terms
 
     def is_like(self, other: "Gist") -> bool:
-        """Two terms at least are shared, and half of the shorter one's: in all, or in their main clauses."""
+        """They share two terms, half of the shorter and a third of the longer: in all, or in their main clauses."""
         return any(
-            len(own & others) >= max(2, min(len(own), len(others)) / 2)
+            len(own & others) >= max(2, min(len(own), len(others)) / 2, max(len(own), len(others)) / 3)
             for own, others in ((self.terms, other.terms), (self.core, other.core))
         )
 
 
 def gist(text: str, spoken: Spoken) -> Gist:
-    said = comparing.said(text, spoken)
+    label, rest = cues.lead_in(text)
+    is_generic = label and any(cues.read(label, spoken).is_just(each) for each in ("live_label", "story_label"))
+    said = comparing.said(JOINED.sub(" ", dates.without_added_days(rest if is_generic else text)), spoken)
     clauses = (_terms(said.clauses({clause})) for clause in dict.fromkeys(token.clause for token in said.tokens))
     core = next((terms for terms in clauses if len(terms) > 1), frozenset[str]())
-    return Gist(_terms(said), bool(said.of("negation")), core)
+    denied = said._replace(tokens=tuple(token for token in said.tokens if token.negated))
+    return Gist(_terms(said), _terms(denied), core)
 
 
 def _terms(said: comparing.Said) -> frozenset[str]:
@@ -72,14 +77,16 @@ def kind(text: str, heading: str, spoken: Spoken) -> Kind:
     if _has(text, "idle") and not _is_order(rest, spoken) and not _has(label, "decision"):
         return "output"
     if _has(text, "decision") or _is_order(rest, spoken):
-        return "statement" if by_a_job and not _has(label, "decision") else "decision"
+        return "choice" if by_a_job and not _has(label, "decision") else "decision"
     if any(_has(each, "decision") or cues.read(each, spoken).has("rule_label") for each in labels):
         return "decision"
     if reports or by_a_job:
         return "output"
-    if not past and cues.read(text, spoken).has("rule"):
+    if cues.read(text, spoken).has("rule") and cues.in_force(text, spoken, plainly=True) == "rule":
         return "decision"
-    return "statement" if present or _has(text, "leaning") or (not past and _has_a_verb(text)) else "event"
+    if _has(text, "leaning"):
+        return "choice"
+    return "statement" if present or (not past and _has_a_verb(text)) else "event"
 
 
 def _is_order(text: str, spoken: Spoken) -> bool:
