@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.resources import files
 from typing import Literal, get_args
@@ -47,7 +47,7 @@ def gist(text: str, spoken: Spoken) -> Gist:
     said = comparing.said(JOINED.sub(" ", dates.without_added_days(rest if is_generic else text)), spoken)
     clauses = (_terms(said.clauses({clause})) for clause in dict.fromkeys(token.clause for token in said.tokens))
     core = next((terms for terms in clauses if len(terms) > 1), frozenset[str]())
-    denied = said._replace(tokens=tuple(token for token in said.tokens if token.negated))
+    denied = replace(said, tokens=tuple(token for token in said.tokens if token.negated))
     return Gist(_terms(said), _terms(denied), core)
 
 
