@@ -5,7 +5,10 @@ request is still served, however many hooks fire meanwhile.
 """
 
 import json
+import os
 import re
+import sys
+from contextlib import suppress
 
 from vaultdream import settings
 from vaultdream.storage.background import Background
@@ -13,6 +16,13 @@ from vaultdream.storage.claim import is_held
 
 CAPTURE, DUE = "capture", "due-"  # The second is followed by the id of the session that asks.
 BETWEEN_TASKS = ("SessionStart", "SessionEnd")
+
+
+def run() -> None:
+    """Nothing that goes wrong here may reach the session."""
+    if "VAULTDREAM_CHILD" not in os.environ:  # It marks a session that vaultdream itself started.
+        with suppress(Exception):
+            fire(b"" if sys.stdin.isatty() else sys.stdin.buffer.read())
 
 
 def fire(event: bytes) -> None:

@@ -1,9 +1,5 @@
 """`hook`, which the agent runs. It never fails a session, and prints nothing into it."""
 
-import os
-import sys
-from contextlib import suppress
-
 import click
 
 
@@ -14,9 +10,6 @@ import click
 )
 def hook() -> None:
     """Take a Claude Code hook event on stdin, and sync in the background."""
-    if "VAULTDREAM_CHILD" in os.environ:  # The session is one that vaultdream itself started.
-        return
-    with suppress(Exception):
-        from vaultdream.background.hook import fire
+    from vaultdream.background.hook import run
 
-        fire(b"" if sys.stdin.isatty() else sys.stdin.buffer.read())
+    run()

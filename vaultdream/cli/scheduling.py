@@ -11,6 +11,7 @@ from vaultdream.background.schedule import describe
 from vaultdream.cli import status_report, terminal
 from vaultdream.cli.options import fitting, naming_a_project
 from vaultdream.cli.terminal import say
+from vaultdream.errors import VaultdreamError
 from vaultdream.model import Settings
 from vaultdream.storage.state import State, Target
 
@@ -116,7 +117,6 @@ def status(
 
 def _cycles(target: Target, limit: int) -> dict[str, Any]:
     from vaultdream.background.past import cycles
-    from vaultdream.errors import VaultdreamError
 
     try:
         found = cycles(target)
