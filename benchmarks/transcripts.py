@@ -50,7 +50,7 @@ class Writer:
         return self.record("assistant", [call]) + self.record("user", [answer], toolUseResult=result) + blob
 
     def turn(self):
-        """A prompt, ten calls with their output, and an answer. One in ten reads and edits a note."""
+        """A prompt, ten calls with their output, and an answer. One in twenty reads and edits one of forty notes."""
         opening = "Never touch the" if self.random.random() < 0.03 else "Please have a look at the"
         text = self.record(
             "user", f"{opening} {self.words(8)}. Then fix the {self.words(12)}.", origin={"kind": "human"}
@@ -58,8 +58,8 @@ class Writer:
         for _ in range(10):
             output = self.code[: int(self.random.lognormvariate(7, 1.2))]
             text += self.tool("Bash", {"command": f"cat src/{self.words(2, '/')}.py"}, output, {"stdout": output})
-        if self.random.random() < 0.1:
-            path = self.memory / f"{self.words(2, '-')}.md"
+        if self.random.random() < 0.05:
+            path = self.memory / f"note-{self.random.randrange(40)}.md"
             old = path.read_text() if path.exists() else "".join(f"- The {self.words(12)}.\n" for _ in range(30))
             path.write_text(new := f"{old}- The {self.words(12)}.\n")
             text += self.tool("Read", {"file_path": str(path)}, old, {"file": {"content": old, "startLine": 1}})
@@ -89,7 +89,8 @@ def sync(root, memory, label):
     read, peak = map(int, done.stderr.split()[-2:])
     entries = len(json.loads(done.stdout)["entries"])
     print(
-        f"{label:<22} {wall:5.1f} s, {cpu:5.1f} s of CPU, {read / 1e6:7.1f} MB read, peak {peak / 1e3:.0f} MB, {entries} entries"
+        f"{label:<22} {wall:5.1f} s, {cpu:5.1f} s of CPU, "
+        f"{read / 1e6:7.1f} MB read, peak {peak / 1e3:.0f} MB, {entries} entries"
     )
     return wall, cpu
 

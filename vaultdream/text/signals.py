@@ -2,9 +2,10 @@
 
 import re
 import tomllib
+from collections import defaultdict
 from functools import cache
 from importlib.resources import files
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from vaultdream.text import comparing, languages, typed
 from vaultdream.text.words import digest, shorten, words
@@ -51,7 +52,8 @@ def read(prompt: str) -> tuple[list[Found], list[str]]:
 
 def claim(quote: str) -> str:
     """A quotation without the words that only announce it: "No,", "Remember that"."""
-    return _patterns()["announces"].sub("", quote)
+    found = _pattern("announces").match(quote.lower())
+    return quote[found.end() :] if found else quote
 
 
 def needs_context(quote: str) -> bool:
@@ -77,7 +79,7 @@ def key(quote: str) -> str:
 
 
 def _kind(text: str) -> str:
-    text = _patterns()["idiom"].sub("", text).strip(" ,")
+    text = _pattern("idiom").sub("", text).strip(" ,")
     if _is("reproach", text):
         return "correction"
     if _is("question", text) and not _is("polite_rule", text):
@@ -99,15 +101,35 @@ def _goes_on(taken: list[str], text: str, kind: str) -> bool:
 
 
 def _is(name: str, text: str) -> bool:
-    return bool(_patterns()[name].search(text))
+    return bool(_pattern(name).search(text.lower()))
 
 
 @cache
-def _patterns() -> dict[str, re.Pattern[str]]:
-    table = tomllib.loads(files(__package__).joinpath("signals.toml").read_text(encoding="utf-8"))
-    parts = table.pop("parts")
+def _pattern(name: str) -> re.Pattern[str]:
+    """Alternatives that start alike share that start, so that most places in a sentence are given up at once."""
+    starts: dict[str, list[str]] = defaultdict(list)
+    for choice in _choices("|".join(_table()[name]).replace("\n", "")):
+        start = next(start for start in ("\\b", "{clause}", "^", "") if choice.startswith(start))
+        starts[start].append(choice.removeprefix(start))
+    return re.compile(_filled("|".join(f"{start}(?:{'|'.join(rest)})" for start, rest in starts.items())))
 
-    def filled(pattern: str) -> str:
-        return re.sub(r"\{([a-z_]+)\}", lambda name: f"(?:{filled(parts[name[1]])})", pattern.replace("\n", ""))
 
-    return {name: re.compile("|".join(map(filled, patterns)), re.I) for name, patterns in table.items()}
+def _choices(pattern: str) -> list[str]:
+    choices, depth = [""], 0
+    for piece in re.findall(r"\\.|\[(?:\\.|[^]])++\]|.", pattern):
+        depth += (piece == "(") - (piece == ")")
+        if piece == "|" and not depth:
+            choices.append("")
+        else:
+            choices[-1] += piece
+    return choices
+
+
+def _filled(pattern: str) -> str:
+    parts = _table()["parts"]
+    return re.sub(r"\{([a-z_]+)\}", lambda name: f"(?:{_filled(parts[name[1]])})", pattern.replace("\n", ""))
+
+
+@cache
+def _table() -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath("signals.toml").read_text(encoding="utf-8"))

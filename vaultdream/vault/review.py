@@ -86,7 +86,7 @@ def rewritten(
         {
             "id": proposal,
             "ticked": proposal in ticked,
-            "action": "Bring back" if change.returns else ACTIONS[change.rule],
+            "action": _action(change),
             "topic": linker.path(change.path),
             "title": disarm.inline(change.title),
             "reason": disarm.inline(change.reason),
@@ -126,6 +126,12 @@ def rewritten(
         *(ID.sub("", BOX.sub("-", line)).strip() for line in remarks),
         *lines[end:],
     )
+
+
+def _action(change: Change) -> str:
+    if change.returns:
+        return "Bring back"
+    return "Correct" if change.rule == "signals" and change.entries else ACTIONS[change.rule]
 
 
 def _conflicts(record: Record, linker: Linker) -> Iterator[dict[str, str]]:

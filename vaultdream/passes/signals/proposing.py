@@ -1,8 +1,9 @@
 """Offer signals to memory. They come from the record, so a proposal outlives both its transcript and the state."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 from vaultdream.model import Change, Edit, Entry, Relation
@@ -13,9 +14,11 @@ from vaultdream.passes.signals import entries
 from vaultdream.passes.statements import Statement
 from vaultdream.text import contradicting, signals
 from vaultdream.text.contradicting import Stance
+from vaultdream.text.words import words
 
 FEW = 5
 LATEST = 200
+NEAREST = 40
 LONGEST_STATEMENT = 40  # Words. A longer one says more than a correction replaces.
 DOUBTS = {"REMEMBER": 0.3, "RULE": 0.4, "RECURRING": 0.5, "DECISION": 0.6, "CORRECTION": 0.8}
 AGAINST_A_NOTE = 0.25
@@ -32,11 +35,11 @@ class Offer(NamedTuple):
 
 def propose(memory: Memory) -> Iterator[Change]:
     offers = _offers(memory)
-    noted = _by_word(memory) if offers else {}
+    noted = _by_word(memory, offers) if offers else {}
     waiting, is_starting = [], False
     for offer in offers:
-        near = {each: None for word in sorted(offer.stance.about) for each in noted.get(word, ())}
-        change = _change(memory, offer, list(near))
+        shared = Counter(chain.from_iterable(noted.get(word, ()) for word in sorted(offer.stance.about)))
+        change = _change(memory, offer, [each for each, _ in shared.most_common(NEAREST)])
         if not change:
             continue
         if change.keys[0] not in memory.verdicts.accepted:
@@ -67,11 +70,14 @@ def _offers(memory: Memory) -> list[Offer]:
     return offers
 
 
-def _by_word(memory: Memory) -> dict[str, list[Statement]]:
+def _by_word(memory: Memory, offers: list[Offer]) -> dict[str, list[Statement]]:
     found = defaultdict(list)
+    stems = tuple({part for offer in offers for word in offer.stance.about for part in words(word)[:1]})
     for statement in statements.of(memory):
-        for word in contradicting.stance(_text(statement)).about:
-            found[word].append(statement)
+        # Most statements share no word with any signal, and need no closer reading.
+        if any(word.startswith(stems) for word in statement.words):
+            for word in contradicting.stance(_text(statement)).about:
+                found[word].append(statement)
     return found
 
 
@@ -136,6 +142,6 @@ def _added(memory: Memory, line: str) -> tuple[Edit, ...]:
     pointer = (homes.pointer_line(HOME, TITLE, ABOUT),)
     if not index:
         return edit, Edit(memory.index_path, 0, 0, pointer)
-    # Above the first heading's end, since the end of a long index is not loaded.
+    # The end of a long index may not be loaded.
     at = placing.end_of_own_text(index.top) if len(index.lines) < 100 else index.top.body
     return (edit,) if any(f"({HOME})" in each for each in index.lines) else (edit, Edit(index.path, at, at, pointer))
