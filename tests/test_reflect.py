@@ -378,3 +378,11 @@ def test_the_note_keeps_its_most_important_lines_and_all_that_people_wrote(tmp_p
     texts = [each.partition(" [[")[0][2:] for each in space.read("principles-2.md").splitlines() if "[[" in each]
     assert len(texts) == 10 and texts[0] == "Clear the cache." and texts[-2:] == ["Mind the xxxxx.", "My own words."]
     assert space.read("principles.md") == "The agent's own.\n" and not space.sync()["cycle"]
+
+
+def test_a_principles_link_follows_a_renamed_page(tiers):
+    tiers.sync()
+    tick_all(tiers)
+    tiers.page("Reflections 2026-06").rename(tiers.folder / "Reflections" / "June.md")
+    assert tiers.sync()["changed"] == ["principles.md"]
+    assert f"[[June#^{tiers.rule}|principle]]" in tiers.read("principles.md") and tiers.json("verify")["ok"]

@@ -35,31 +35,48 @@ def forget(situation: Situation, entries: list[Entry], note: str = "", reflectio
             work.found.append(
                 Notice("not-forgotten", place, f"also has {count(len(staying), 'line')} of that text, which will stay")
             )
-    derived = _made_from(record, ids | _quoting(record, keys) | {reflection})
-    reflections = derived.keys() | ({reflection} if reflection else set())
+    reflections = _erase_reflections(work, ids, keys, reflection)
     keys |= {
         secrets.line_key(line)
         for revision in (*(each for _, each, _ in record.revisions()), *work.start.tracker.seen)
         for line in revision.lines or ()
         if _principle_id(line) in reflections
     }
-    for revision in work.start.tracker.current.values():
-        live = work.notes.get(revision.path)
-        if live and not live.pinned and (rest := _without(live.shown, ids | reflections)) != live.shown:
-            work.write(revision, rest)
+    _take_out_of_memory(work, ids | reflections)
     work.found += [
         Change("forget", record.notes[entry.passages[0].note].path, entry.id, "erased at the user's wish")
         for entry in entries
     ]
-    work.found += [Change("forget", "", reflection, "erased at the user's wish")] if reflection else []
-    work.found += [Change("forget", "", each, "a reflection on what was erased") for each in derived]
-    work.found += _to_reflect_on_again(record, derived.values(), ids | reflections)
     plan = work.plan()
     events = [
         Event("forgotten", each, tuple(sorted(keys)) if at == 0 else ())
         for at, each in enumerate([*sorted(ids | reflections), *[note] * bool(note)])
     ]
     return replace(plan, events=(*plan.events, *events))
+
+
+def _take_out_of_memory(work: Rewriting, ids: Set[str]) -> None:
+    for revision in work.start.tracker.current.values():
+        live = work.notes.get(revision.path)
+        if live and (rest := _without(live.shown, ids)) != live.shown:
+            if not live.pinned:
+                work.write(revision, rest)
+            elif len(rest) < len(live.shown):
+                work.found.append(Notice("not-forgotten", live.path, "is pinned, so it keeps an erased principle"))
+
+
+def _erase_reflections(work: Rewriting, entries: Set[str], keys: Set[str], named: str) -> set[str]:
+    """Returns the ids of the one that was named, and of all that were made from what is forgotten."""
+    record, wanted = work.situation.record, {named} - {""}
+    derived = _made_from(record, {*entries, *_quoting(record, keys), *wanted})
+    work.found += [Change("forget", "", each, "erased at the user's wish") for each in wanted]
+    work.found += [Change("forget", "", each, "a reflection on what was erased") for each in derived]
+    work.found += _to_reflect_on_again(record, derived.values(), {*entries, *derived, *wanted})
+    if derived:
+        work.found.append(
+            Notice("reflections", "Reflections", f"lost {count(len(derived), 'line')} made from that text")
+        )
+    return {*derived, *wanted}
 
 
 def _quoting(record: Record, keys: Set[str]) -> set[str]:

@@ -25,11 +25,9 @@ def propose(memory: Memory) -> Iterator[Change]:
     note = memory.notes.get(path)
     if not known or path in memory.skipped or (note and not memory.may_edit(note)):
         return
-    lines = note.lines if note else ()
     listed = {at: known[found.id] for at, found in _principles(note).items() if found.id in known}
-    if listed and len(listed) == sum(bool(line.strip()) for line in lines):
-        edit = Edit(path, 0, 0, HEADER)
-        yield Change("promote", path, "the note's description", "so that the agent opens it", (edit,), keys=(NAME,))
+    if note and listed:
+        yield from _upkeep(memory, note, listed)
     # A line that someone has reworded is theirs, and keeps its place.
     ours = {at: each for at, each in listed.items() if note and _is_untouched(memory, note, at, each)}
     room = max(0, MOST - len(listed) + len(ours))
@@ -42,6 +40,18 @@ def propose(memory: Memory) -> Iterator[Change]:
             below = (at for at, other in listed.items() if _rank(other) > _rank(each))
             at = next(below, _end_of_list(note, listed))
             yield _proposal(each, Edit(path, at, at, (_line(memory, each),)), is_full=len(listed) >= MOST)
+
+
+def _upkeep(memory: Memory, note: Note, listed: dict[int, Reflection]) -> Iterator[Change]:
+    """The description comes after the first lines, so that each of those can be accepted by itself."""
+    if len(listed) == sum(bool(line.strip()) for line in note.lines):
+        edit, why = Edit(note.path, 0, 0, HEADER), "so that the agent opens it"
+        yield Change("promote", note.path, "the note's description", why, (edit,), keys=("principles",))
+    for at, found in _principles(note).items():
+        page = memory.pages.reflections.get(listed[at].month) if at in listed else None
+        if page and page != found.page.rpartition("/")[2] and not memory.held(note, at, at + 1):
+            edit = Edit(note.path, at, at + 1, (note.lines[at].replace(f"[[{found.page}#", f"[[{page}#"),), exact=True)
+            yield Change("promote", note.path, "a principle's link", f"its page is now called {page}", (edit,))
 
 
 def _home(memory: Memory) -> str:
