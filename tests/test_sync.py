@@ -187,7 +187,7 @@ def test_after_one_sync_the_project_needs_no_options(space):
 
     assert "nothing to do" in CliRunner().invoke(main, ["sync"]).stdout
     Workspace(space.root, "garden", "other").with_cron().sync()
-    assert CliRunner().invoke(main, ["sync"]).exit_code == 2
+    assert CliRunner().invoke(main, ["undo"]).exit_code == 2
     assert json.loads(CliRunner().invoke(main, ["sync", "--project", "garden", "--json"]).stdout)["project"] == "garden"
 
 

@@ -358,6 +358,13 @@ class Cycle:
     reflections: tuple[Reflection, ...] = ()
 
 
+class Rested(NamedTuple):
+    """Where a plan came to rest. The next one of that day starts from here, and looks only at what has changed."""
+
+    notes: Mapping[str, tuple[str, bool]] = {}  # Each one's content key, and whether it was read-only.
+    left: Mapping[str, tuple[Change | Notice, ...]] = {}  # What each step had left to propose or tell.
+
+
 @dataclass(frozen=True)
 class Plan:
     """All that one cycle will do. A dry run prints it; a real run applies it."""
@@ -370,6 +377,7 @@ class Plan:
     notices: tuple[Notice, ...] = ()
     proposals: Mapping[str, Change] = field(default_factory=dict)  # By id, best first.
     questions: tuple[Question, ...] = ()
+    rested: Rested = Rested()
     reflections: tuple[Reflection, ...] = ()
 
     @property

@@ -7,7 +7,20 @@ from datetime import datetime
 from vaultdream import settling
 from vaultdream.check import check
 from vaultdream.errors import UnsafePlan
-from vaultdream.model import PASSES, Change, Event, File, Notice, PageEdit, Pages, Plan, Settings, Snapshot, Verdicts
+from vaultdream.model import (
+    PASSES,
+    Change,
+    Event,
+    File,
+    Notice,
+    PageEdit,
+    Pages,
+    Plan,
+    Rested,
+    Settings,
+    Snapshot,
+    Verdicts,
+)
 from vaultdream.passes import (
     daily_notes,
     drafts,
@@ -56,6 +69,8 @@ STEPS: Mapping[str, tuple[Step, ...]] = {
         trimming.report,
     ),
 }
+# The steps that pass over notes which are asleep.
+BY_NOTE = {settling.name(step) for name in ("dates", "stories", "duplicates", "supersede") for step in STEPS[name]}
 
 
 @dataclass(frozen=True)
@@ -69,6 +84,7 @@ class Situation:
     now: datetime
     verdicts: Verdicts = Verdicts()
     page_edits: tuple[PageEdit, ...] = ()
+    rested: Rested = Rested()
 
     def memory(self) -> Memory:
         notes = {path: Note(file, self.settings, self.record.forgotten) for path, file in self.snapshot.files.items()}
@@ -85,6 +101,7 @@ class Situation:
             self.verdicts,
             self.snapshot.evidence,
             self.snapshot.is_workspace,
+            asleep=frozenset(path for path, note in notes.items() if self.rested.notes.get(path) == _state(note)),
         )
         return settling.noting_crowding(memory)
 
@@ -129,11 +146,19 @@ def _plan(situation: Situation, passes: Collection[str], explicit: bool, past: b
     edited = [settling.explained(start, each) for each in edits if isinstance(each, Change)]
     wanted = set(passes) - ({"index"} if start.is_workspace else set())  # There, MEMORY.md is no index.
     steps = [step for name, steps in STEPS.items() if name in wanted for step in steps]
-    settled = settling.settle(settling.apply(start, edited), steps)
+    settled = settling.settle(settling.apply(start, edited), steps, situation.rested.left)
     found += [*edited, *(each for each in edits if not isinstance(each, Change)), *settled.changes, *settled.notices]
     result = conclude(start, settled.memory, [*found, *_notices(situation, start)])
     check(start.notes, settled.memory.notes, result)
-    return replace(result, proposals=settled.proposals, questions=settled.questions)
+    rested = Rested(
+        {path: _state(note) for path, note in settled.memory.notes.items()},
+        {step: left for step, left in settled.left.items() if step in BY_NOTE},
+    )
+    return replace(result, proposals=settled.proposals, questions=settled.questions, rested=rested)
+
+
+def _state(note: Note) -> tuple[str, bool]:
+    return note.key, note.file.read_only
 
 
 def observations(situation: Situation, memory: Memory, explicit: bool = True) -> Iterator[Change | Notice | Event]:

@@ -11,6 +11,7 @@ from vaultdream.model import Lines, Pages, Revision, Snapshot, Written
 from vaultdream.record import Record
 from vaultdream.text import links
 from vaultdream.text.dates import without_added_days
+from vaultdream.text.finding import LineFinder
 from vaultdream.text.note import Note
 from vaultdream.text.words import digest, flat, nfc
 
@@ -56,7 +57,10 @@ class Tracker:
             for path, old in missing.items()
             if old.note not in moved
         ]
-        self.seen = (*gone, *(new for new in self.current.values() if new != record.notes.get(new.note)))
+        self.seen = (
+            *gone,
+            *(new for new in self.current.values() if new is not (old := record.notes.get(new.note)) and new != old),
+        )
 
     def revision(self, note: Note) -> Revision:
         """The revision that a note has, or will have once a plan's edits to it are made."""
@@ -80,15 +84,20 @@ class Tracker:
         old = self._known.get(note.path) or self._former.get(note.path) or self._new(note.path)
         self._known.setdefault(note.path, old)
         if old.lines == note.shown:
-            return replace(old, path=note.path, form=note.file.form)
+            is_same = (old.path, old.form) == (note.path, note.file.form)
+            return old if is_same else replace(old, path=note.path, form=note.file.form)
+        evidence = self._snapshot.evidence.written
+        if not (self._record.cycles or own or evidence or self._git_days):  # Nothing tells one line from another.
+            written = (self._fallback(note, own),) * len(note.shown)
+            return Revision(old.note, note.path, old.topic, note.shown, written, note.file.form)
         days = {_key(line): day for line, day in zip(old.lines or (), old.written, strict=True)}
-        elsewhere = self._days_now if own else self._days_before
+        elsewhere = self._now_there if own else self._there_before
         fallback = self._fallback(note, own)
 
         def day_of(key: str) -> Written:
-            if known := days.get(key) or (elsewhere.get(key) if len(key) > 20 else None):
+            if known := days.get(key) or (elsewhere.day(key) if len(key) > 20 else None):
                 return known
-            if not own and (told := self._snapshot.evidence.written.get(digest(key))):
+            if evidence and not own and (told := evidence.get(digest(key))):
                 return Written(min(told, self._now.date()), sure=True)
             committed = None if own else self._git_days.get(key)
             return committed if committed and not (fallback.sure and fallback.day < committed.day) else fallback
@@ -119,12 +128,12 @@ class Tracker:
             return None
 
     @cached_property
-    def _days_before(self) -> dict[str, Written]:
-        return _days(self._record.present.values())
+    def _there_before(self) -> "_Lines":
+        return _Lines(self._record.present.values())
 
     @cached_property
-    def _days_now(self) -> dict[str, Written]:
-        return _days(self.current.values())
+    def _now_there(self) -> "_Lines":
+        return _Lines(self.current.values())
 
     @cached_property
     def _git_days(self) -> dict[str, Written]:
@@ -164,13 +173,14 @@ def _key(line: str) -> str:
     return flat([without_added_days(line)])
 
 
-def _days(revisions: Iterable[Revision]) -> dict[str, Written]:
-    days: dict[str, Written] = {}
-    for revision in revisions:
-        for line, day in zip(revision.lines or (), revision.written, strict=True):
-            key = _key(line)
-            days[key] = min(day, days.get(key, day))
-    return days
+class _Lines:
+    def __init__(self, revisions: Iterable[Revision]) -> None:
+        self._revisions = list(revisions)
+        self._finder = LineFinder((revision.lines or () for revision in self._revisions), _key)
+
+    def day(self, key: str) -> Written | None:
+        """When such a line first came, in any note."""
+        return min((self._revisions[number].written[at] for number, at in self._finder.places(key)), default=None)
 
 
 def _renames(missing: list[Revision], new: list[Note]) -> dict[str, Revision]:

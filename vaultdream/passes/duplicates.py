@@ -1,18 +1,18 @@
 """Say each thing once. Exactly one copy stays, whatever the order of the files."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 from vaultdream.model import Change, Question, Relation
 from vaultdream.passes import pairing, statements, titles
 from vaultdream.passes.memory import Memory, proposal_id
-from vaultdream.passes.statements import Statement
+from vaultdream.passes.statements import MIN_WORDS, Statement
 from vaultdream.text import comparing, cues, languages
-from vaultdream.text.words import CODE_SPAN, plain
+from vaultdream.text.words import plain
 
-MIN_WORDS = 4
 LIKELY = 0.55
 ALIKE_IN_ANY_LANGUAGE = 0.3
 ENTAILED = 0.975
@@ -20,9 +20,14 @@ ENTAILED = 0.975
 
 def exact_repeats(memory: Memory) -> Iterator[Change]:
     copies: dict[str, list[Statement]] = defaultdict(list)
-    for statement in statements.of(memory):
-        if len(statement.words) >= MIN_WORDS:
-            copies[_comparable(statement.text)].append(statement)
+    sketches = statements.sketches(memory)
+    times = Counter(chain.from_iterable(sketch.texts for sketch in sketches.values()))
+    twice = {text for note in memory.awake if note in sketches for text in sketches[note].texts if times[text] > 1}
+    for statement in statements.of(
+        memory, (note for note, each in sketches.items() if not twice.isdisjoint(each.texts))
+    ):
+        if statement.checksum in twice and len(statement.words) >= MIN_WORDS:
+            copies[statement.comparable].append(statement)
     for group in copies.values():
         kept: list[Statement] = []
         for copy in sorted(group, key=rank) if len(group) > 1 else ():
@@ -38,6 +43,8 @@ def in_other_words(memory: Memory) -> Iterator[Change | Question]:
     leaving: set[Statement] = set()
     staying: set[Statement] = set()
     for copy, survivor in pairing.alike(memory):
+        if memory.verdicts.entails is None and copy.overlap(survivor) < LIKELY:
+            continue  # With no model, only shared words can tell.
         if copy in leaving or copy in staying or survivor in leaving or not _may_give_way(memory, copy, survivor):
             continue
         same_subject = copy.subject == survivor.subject or (
@@ -122,11 +129,6 @@ def _is_likely(copy: Statement, survivor: Statement) -> bool:
         and not comparing.is_swapped(a, b)
         and (copy.is_before(survivor) or rank(copy) > rank(survivor))
     )
-
-
-def _comparable(text: str) -> str:
-    """In code, `-f` and `-F` are two things."""
-    return text.lower().rstrip(".") + "".join(span[0] for span in CODE_SPAN.finditer(text))
 
 
 def _leans_on_its_note(copy: Statement, survivor: Statement) -> bool:

@@ -10,6 +10,7 @@ from vaultdream.passes.memory import Memory
 from vaultdream.text import header, links
 from vaultdream.text.blocks import Block
 from vaultdream.text.note import Note
+from vaultdream.text.splice import ITEM
 
 DESCRIPTION = re.compile(r"(?i)\s*description:")
 
@@ -21,13 +22,18 @@ class Followed(NamedTuple):
 
 def pointers_to(memory: Memory, target: Note) -> Iterator[tuple[Note, Block]]:
     """One-line pointers that lead to this note alone."""
-    for path in memory.mentioned_in.get(target.path, ()):
-        note = memory.notes[path]
-        for block in note.root.walk():
-            found = reading.pointer(memory, note, block) if block.end == block.start + 1 else None
-            leads = found and block.kind == "item" and len(note.text(block)[: found.link.start].split()) < 2
-            if found and leads and found.target == target.path and len(list(links.find(note.lines[block.start]))) == 1:
-                yield note, block
+    for note, at in memory.mentioned_in.get(target.path, ()):
+        block = memory.per_note(_one_line_items, note).get(at) if ITEM.match(note.lines[at]) else None
+        found = reading.pointer(memory, note, block) if block else None
+        leads = (
+            block and found and found.target == target.path and len(note.text(block)[: found.link.start].split()) < 2
+        )
+        if block and leads and len(list(links.find(note.lines[at]))) == 1:
+            yield note, block
+
+
+def _one_line_items(memory: Memory, note: Note) -> dict[int, Block]:
+    return {block.start: block for block in note.root.walk() if block.kind == "item" and block.end == block.start + 1}
 
 
 def follow(memory: Memory, note: Note, rewrite: Callable[[str], str]) -> Followed:

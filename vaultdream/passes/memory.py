@@ -1,6 +1,6 @@
 """What a pass sees: the notes as the plan has left them so far, and all that is known about them."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
@@ -54,6 +54,7 @@ class Memory:
     brought_back: tuple[Entry, ...] = ()  # By this plan, so far.
     archived: tuple[Entry, ...] = ()  # By this plan, so far.
     crowded: bool = False  # The index has been at its limit during this plan, so it has to reach its target.
+    asleep: frozenset[str] = frozenset()  # Notes that are as a plan of today left them. Alone, they hold nothing new.
     _results: dict[Hashable, Any] = field(default_factory=dict)
 
     @cached_property
@@ -67,6 +68,15 @@ class Memory:
     @cached_property
     def editable(self) -> list[Note]:
         return [note for _, note in sorted(self.notes.items()) if self.may_edit(note)]
+
+    @cached_property
+    def awake(self) -> list[Note]:
+        """The notes in which a pass may find something new, whether or not they may be edited."""
+        return [self.notes[path] for path in sorted(self.notes.keys() - self.asleep)]
+
+    @cached_property
+    def editable_and_awake(self) -> list[Note]:
+        return [note for note in self.awake if self.may_edit(note)]
 
     @cached_property
     def resolver(self) -> links.Resolver:
@@ -95,22 +105,23 @@ class Memory:
     def mentions(self, path: str) -> list[str]:
         """The notes that one links to or names. Of the index, only what the agent gets counts."""
         note = self.notes.get(path)
-        return list(
-            self.resolver.mentioned((budget.loaded(note.lines) if note.is_index else note.lines) if note else (), path)
-        )
+        if not note:
+            return []
+        found = links.references(budget.loaded(note.lines), path) if note.is_index else note.references
+        return [target for _, target in self.resolver.mentioned(found)]
 
     @cached_property
-    def mentioned_in(self) -> dict[str, Counter[str]]:
-        """For each note, on how many lines each other note mentions it."""
-        found: dict[str, Counter[str]] = defaultdict(Counter)
+    def mentioned_in(self) -> dict[str, list[tuple[Note, int]]]:
+        """For each note, the lines of other notes that mention it."""
+        found = defaultdict(list)
         for path, note in self.notes.items():
-            for line in note.lines:
-                for target in set(self.resolver.mentioned((line,), path)) - {path}:
-                    found[target][path] += 1
+            for at, target in dict.fromkeys(self.resolver.mentioned(note.references)):
+                if target != path:
+                    found[target].append((note, at))
         return dict(found)
 
     def mentions_of(self, path: str) -> int:
-        return self.mentioned_in.get(path, Counter()).total()
+        return len(self.mentioned_in.get(path, ()))
 
     def is_daily(self, path: str) -> bool:
         return self.is_workspace and bool(openclaw.day_of(path))

@@ -1,47 +1,63 @@
 """Find the statements that are alike enough to compare, in time that grows with their number and not its square."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from math import log
 
 from vaultdream.passes import statements
 from vaultdream.passes.memory import Memory
 from vaultdream.passes.statements import Statement
 
-MAX_WORDS = 60  # Rules about single statements say nothing about paragraphs.
 TOO_COMMON = 40
 PARTNERS = 4
 SMALL_NOTE = 4
 
 
 def alike(memory: Memory) -> list[tuple[Statement, Statement]]:
-    """Each statement with its closest partners, in both orders."""
+    """Each statement with its closest partners, in both orders, where one of the two is in an awake note."""
     return memory.per_state(_alike)
 
 
 def _alike(memory: Memory) -> list[tuple[Statement, Statement]]:
-    short = [each for each in statements.of(memory) if 2 <= len(each.words) <= MAX_WORDS and each.stands_alone]
-    having: dict[str, list[int]] = defaultdict(list)
-    by_note: dict[str, list[int]] = defaultdict(list)
-    for number, statement in enumerate(short):
-        by_note[statement.note.path].append(number)
-        for word in dict.fromkeys(statement.said.content):
-            having[word].append(number)
-    pairs: set[tuple[int, int]] = set()
-    for number, statement in enumerate(short):
-        neighbours = by_note[statement.note.path]
-        for other in (*_closest(number, statement, having), *(neighbours if len(neighbours) <= SMALL_NOTE else ())):
-            pairs |= {(number, other), (other, number)} if other != number else set()
-    return [(short[a], short[b]) for a, b in sorted(pairs)]
+    sketches = statements.sketches(memory) if memory.awake else {}
+    places = [(note, at) for note, sketch in sketches.items() for at, words in enumerate(sketch.content) if words]
+    texts = [words for sketch in sketches.values() for words in sketch.content if words]
+    awake = {number for number, (note, _) in enumerate(places) if note.path not in memory.asleep}
+    index = _Index(texts)
+    near = index.sharing_a_word_with(awake)
+    index.sharing_a_word_with(near)
+    pairs = {(number, other) for number in near for other in index.closest(number) if number in awake or other in awake}
+    for number in awake:
+        around = range(max(0, number - SMALL_NOTE), min(len(places), number + SMALL_NOTE + 1))
+        neighbours = [other for other in around if places[other][0] is places[number][0]]
+        pairs.update((number, other) for other in neighbours if other != number and len(neighbours) <= SMALL_NOTE)
+    found = {number: statements.in_note(memory, places[number][0])[places[number][1]] for number in {*chain(*pairs)}}
+    return [(found[a], found[b]) for a, b in sorted(pairs | {(b, a) for a, b in pairs})]
 
 
-def _closest(number: int, statement: Statement, having: dict[str, list[int]]) -> Iterator[int]:
-    shared: Counter[int] = Counter()
-    own = dict.fromkeys(statement.said.content)
-    total = 0
-    for word in own:
-        if len(having[word]) <= TOO_COMMON:
-            weight = round(100 * log(1 + TOO_COMMON / len(having[word])))
-            total += weight
-            shared.update(dict.fromkeys(having[word], weight))
-    return (other for other, weight in shared.most_common(PARTNERS + 1) if other != number and weight >= 0.25 * total)
+class _Index:
+    """Statements by their rarer words. A word is entered only once it is asked for."""
+
+    def __init__(self, texts: list[tuple[str, ...]]) -> None:
+        self._texts = texts
+        self._unlisted = {word for word, times in Counter(chain.from_iterable(texts)).items() if times <= TOO_COMMON}
+        self._having: dict[str, list[int]] = {}
+
+    def sharing_a_word_with(self, numbers: Iterable[int]) -> set[int]:
+        words = {word for number in numbers for word in self._texts[number]}
+        new = words & self._unlisted
+        self._unlisted -= new
+        for number, text in enumerate(self._texts) if new else ():
+            for word in new.intersection(text):
+                self._having.setdefault(word, []).append(number)
+        return {number for word in words for number in self._having.get(word, ())}
+
+    def closest(self, number: int) -> Iterator[int]:
+        shared: dict[int, int] = {}
+        for having in filter(None, map(self._having.get, self._texts[number])):
+            weight = round(100 * log(1 + TOO_COMMON / len(having)))
+            for other in having:
+                shared[other] = shared.get(other, 0) + weight
+        best = sorted(shared, key=shared.__getitem__, reverse=True)[: PARTNERS + 1]
+        return (other for other in best if other != number and shared[other] >= 0.25 * shared[number])

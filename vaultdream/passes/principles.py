@@ -8,7 +8,7 @@ from itertools import count
 
 from vaultdream.model import Change, Edit, Reflection
 from vaultdream.passes.memory import Memory, proposal_id
-from vaultdream.text import principle
+from vaultdream.text import openclaw, principle
 from vaultdream.text.note import Note
 from vaultdream.text.words import plain, words
 
@@ -60,7 +60,8 @@ def _home(memory: Memory) -> str:
         if note.description == ABOUT:
             return path
     taken = {path.lower() for path in memory.notes if not _principles(memory.notes[path])}
-    paths = ("principles.md" if number == 1 else f"principles-{number}.md" for number in count(1))
+    home = openclaw.NOTES * memory.is_workspace + "principles"
+    paths = (f"{home}.md" if number == 1 else f"{home}-{number}.md" for number in count(1))
     return next(path for path in paths if path not in taken)
 
 

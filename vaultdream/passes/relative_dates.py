@@ -20,7 +20,7 @@ PART_OF_A_NOUN = re.compile(r"(?i)\b(?:the|than) $")
 
 
 def anchor(memory: Memory) -> Iterator[Change | Notice]:
-    for note in memory.editable:
+    for note in memory.editable_and_awake:
         yield from memory.per_note(_anchor, note)
 
 

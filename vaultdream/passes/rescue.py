@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import groupby
+from itertools import chain, groupby
 from typing import NamedTuple
 
 from vaultdream.model import Change, Event, File, Git, Lines, Notice, Passage, Revision
 from vaultdream.passes import titles
 from vaultdream.passes.memory import Memory, When
 from vaultdream.text import diff, header, openclaw, secrets, status
+from vaultdream.text.finding import LineFinder
 from vaultdream.text.note import Note
 from vaultdream.text.words import count, flat, words
 
@@ -28,20 +29,18 @@ class Haystack:
     """Text that still exists somewhere. Only `changed` texts can have gained a passage in another shape."""
 
     def __init__(self, changed: Iterable[Lines], others: Iterable[Lines], also: "Haystack | None" = None) -> None:
-        self._changed, self._others, self._also = list(changed), others, also
+        self._changed, self._also = list(changed), also
+        self._lines = LineFinder(chain(self._changed, others), lambda line: _comparable((line,)))
 
     def has(self, lines: Lines) -> bool:
         text = _comparable(lines)
-        if text in self._lines or all(_comparable((line,)) in self._lines for line in lines if line.strip()):
+        each_line = (self._lines.places(form) for line in lines if (form := _comparable((line,))))
+        if all(each_line) or (len(lines) > 1 and self._lines.places(text)):
             return True
         if self._also and self._also.has(lines):
             return True
         first = tuple(text.split(" ", 3)[:3])
         return (len(first) < 3 or first in self._openings) and f" {text} " in self._text
-
-    @cached_property
-    def _lines(self) -> set[str]:
-        return {_comparable((line,)) for text in (*self._changed, *self._others) for line in text}
 
     @cached_property
     def _text(self) -> str:
@@ -80,8 +79,8 @@ def rescue(memory: Memory, git: Git, flush: bool) -> Iterator[Change | Notice | 
         elif old and memory.is_daily(old.path):
             yield Event("unlogged", old.note)  # Its passages went into the log when they came.
         elif old and old.lines:
-            found = list(losses(old.lines, new.lines, still))
-            if out_of_sight and found != list(losses(old.lines, new.lines, in_sight)):
+            found = list(losses(old.lines, new.lines, still, old.path))
+            if out_of_sight and found != list(losses(old.lines, new.lines, in_sight, old.path)):
                 yield Event("unlogged", old.note)
             rewordings += [Event("reworded", old.note, loss.lines, loss.replaced_by) for loss in found if loss.reworded]
             yield from _removals(memory, old, new.lines is None, found, When(memory.today))
@@ -112,9 +111,9 @@ def from_git(memory: Memory, git: Git) -> Iterator[Change | Notice]:
                 )
 
 
-def losses(old: Lines, new: Lines | None, still: Haystack) -> Iterator[Loss]:
+def losses(old: Lines, new: Lines | None, still: Haystack, path: str = "") -> Iterator[Loss]:
     """Runs of blocks that are gone from `old`. A heading is lost only with what stood under it."""
-    note = Note(File("", old))
+    note = Note(File(path, old))
     spans = [(block.start, block.body) for block in note.root.walk() if block is not note.root and block.kind != "rule"]
     hunks = diff.hunks(old, new or ())
     place = {at: hunk for hunk in hunks for at in range(hunk.start, hunk.end)}

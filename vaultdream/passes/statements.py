@@ -1,20 +1,24 @@
 """Paragraphs and list items as statements that can be compared: what each says, where, and since when."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from typing import NamedTuple
+from zlib import crc32
 
 from vaultdream.model import Edit, Lines, Passage, Written
 from vaultdream.passes import naming
 from vaultdream.passes.memory import Memory, When
-from vaultdream.text import comparing, cues, dates, links, status
+from vaultdream.text import comparing, cues, dates, languages, links, status
 from vaultdream.text.blocks import Block
 from vaultdream.text.comparing import Said
 from vaultdream.text.dates import Found
 from vaultdream.text.note import Note
-from vaultdream.text.words import plain, words
+from vaultdream.text.words import CODE_SPAN, plain, words
 
+MIN_WORDS, MAX_WORDS = 4, 60  # Rules about single statements say nothing about scraps or paragraphs.
+ANY_DAY = date(2024, 12, 31)  # A sketch has no dates, so it does not matter when the note was written.
 SUBJECTLESS = ("filler", "session", "live_label", "rule_label", "next_label", "date_label", "rule")
 
 
@@ -39,7 +43,7 @@ class Statement:
     def lines(self) -> Lines:
         return self.note.whole(self.block)
 
-    @cached_property
+    @property
     def text(self) -> str:
         return self.note.text(self.block)
 
@@ -49,7 +53,31 @@ class Statement:
 
     @cached_property
     def said(self) -> Said:
-        return comparing.said(self._undated, self.note.spoken)
+        return comparing.said(self.undated, self.note.spoken)
+
+    @property
+    def comparable(self) -> str:
+        """For exact repeats. In code, `-f` and `-F` are two things."""
+        spans = CODE_SPAN.finditer(self.text) if "`" in self.text else ()
+        return self.text.lower().rstrip(".") + "".join(span[0] for span in spans)
+
+    @cached_property
+    def content(self) -> frozenset[str]:
+        return frozenset(comparing.content(self.undated, self.note.spoken))
+
+    def overlap(self, other: "Statement") -> float:
+        """The share of its content words that the other has too."""
+        return len(self.content & other.content) / max(len(self.content), 1)
+
+    @property
+    def checksum(self) -> int:
+        return crc32(self.comparable.encode(errors="replace"))
+
+    @property
+    def named(self) -> str:
+        """The code span that it leads with."""
+        may_have = "`" in self.text and len(words(self.text.partition("`")[0])) < 20
+        return next((token.text for token in self.said.tokens[:3] if token.kind == "code"), "") if may_have else ""
 
     @cached_property
     def _own_day(self) -> Found | None:
@@ -62,7 +90,7 @@ class Statement:
         return None
 
     @property
-    def _undated(self) -> str:
+    def undated(self) -> str:
         found = self._own_day
         return (
             (self.text[: found.start].rstrip("([") + self.text[found.end :].lstrip(")]")).lstrip(":—- ")
@@ -122,7 +150,8 @@ class Statement:
         """It reads the same wherever it stands. A pointer does not: it repeats its note on purpose."""
         if any(link.start < 30 for link in links.find(self.text)):
             return False
-        leans = cues.read(self.text, self.note.spoken).starts("refers_back")
+        may_lean = not languages.first_words("refers_back").isdisjoint(words(self.text[:40])[:1])
+        leans = may_lean and cues.read(self.text, self.note.spoken).starts("refers_back")
         return (
             not self.lead
             and not leans
@@ -157,39 +186,67 @@ class Statement:
         )
 
 
-def of(memory: Memory) -> Iterator[Statement]:
-    for _, note in sorted(memory.notes.items()):
-        if not note.private and not memory.is_daily(note.path):
-            yield from memory.per_note(_of_note, note)
+class Sketch(NamedTuple):
+    """Enough of a note's statements, in their order, to tell without parsing it whether any is like another."""
+
+    content: tuple[tuple[str, ...], ...]  # The words of each that is short and stands alone.
+    texts: tuple[int, ...]  # A checksum of each that could be repeated exactly.
+    names: frozenset[str]  # The code spans that they lead with.
+
+
+def of(memory: Memory, notes: Iterable[Note] | None = None) -> Iterator[Statement]:
+    """By default, those of all notes."""
+    for note in _compared(memory, [note for _, note in sorted(memory.notes.items())] if notes is None else notes):
+        yield from memory.per_note(_of_note, note)
+
+
+def in_note(memory: Memory, note: Note) -> list[Statement]:
+    return memory.per_note(_of_note, note)
+
+
+def sketches(memory: Memory) -> dict[Note, Sketch]:
+    return memory.per_state(_sketches)
+
+
+def _sketches(memory: Memory) -> dict[Note, Sketch]:
+    notes = _compared(memory, (note for _, note in sorted(memory.notes.items())))
+    return {note: note.fact(_sketch, note.hidden) for note in notes}
+
+
+def _sketch(note: Note, hidden: frozenset[int]) -> Sketch:
+    found = list(_walk(note, note.root, (note.root,), (Written(ANY_DAY),) * len(note.lines)))
+    sizes = [len(words(each.text)) for each in found]
+    return Sketch(
+        tuple(
+            comparing.content(each.undated, note.spoken) if 2 <= size <= MAX_WORDS and each.stands_alone else ()
+            for each, size in zip(found, sizes, strict=True)
+        ),
+        tuple(each.checksum for each, size in zip(found, sizes, strict=True) if size >= MIN_WORDS),
+        frozenset(each.named for each in found if each.named),
+    )
+
+
+def _compared(memory: Memory, notes: Iterable[Note]) -> Iterator[Note]:
+    return (note for note in notes if not note.private and not memory.is_daily(note.path))
 
 
 def _of_note(memory: Memory, note: Note) -> list[Statement]:
-    written = memory.tracker.revision(note).written
+    return list(_walk(note, note.root, (note.root,), memory.tracker.revision(note).written))
 
-    def walk(parent: Block, sections: tuple[Block, ...]) -> Iterator[Statement]:
-        lead = ""
-        for block in parent.children:
-            ours = status.is_ours(note.lines[block.start]) or block.start in note.promoted
-            if (
-                block.kind in ("paragraph", "item")
-                and not ours
-                and note.hidden.isdisjoint(range(block.start, block.end))
-            ):
-                yield Statement(
-                    note,
-                    block,
-                    parent,
-                    sections,
-                    lead if block.kind == "item" else "",
-                    max(written[block.start : block.body]),
-                )
-            if block.kind != "item":
-                text = note.text(block) if block.kind == "paragraph" else ""
-                lead = (
-                    text
-                    if text.rstrip("*").endswith((":", "：")) or (text.startswith("**") and text.endswith("**"))
-                    else ""
-                )
-            yield from walk(block, (*sections, block) if block.kind == "section" else sections)
 
-    return list(walk(note.root, (note.root,)))
+def _walk(note: Note, parent: Block, sections: tuple[Block, ...], written: Sequence[Written]) -> Iterator[Statement]:
+    lead = ""
+    for block in parent.children:
+        if block.kind in ("paragraph", "item") and not (
+            status.is_ours(note.lines[block.start])
+            or block.start in note.promoted
+            or not note.hidden.isdisjoint(range(block.start, block.end))
+        ):
+            since = max(written[block.start : block.body])
+            yield Statement(note, block, parent, sections, lead if block.kind == "item" else "", since)
+        if block.kind != "item":
+            text = note.text(block) if block.kind == "paragraph" else ""
+            introduces = text.rstrip("*").endswith((":", "：")) or (text.startswith("**") and text.endswith("**"))
+            lead = text if introduces else ""
+        if block.children:
+            yield from _walk(note, block, (*sections, block) if block.kind == "section" else sections, written)

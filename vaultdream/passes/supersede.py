@@ -9,7 +9,7 @@ from datetime import date
 from vaultdream.model import Change, Entry, Relation
 from vaultdream.passes import following, pairing, statements, titles
 from vaultdream.passes.memory import Memory, When
-from vaultdream.passes.statements import Statement
+from vaultdream.passes.statements import MAX_WORDS, Statement
 from vaultdream.text import comparing, cues, dates, languages
 from vaultdream.text.words import words
 
@@ -17,7 +17,7 @@ from vaultdream.text.words import words
 def next_pointers(memory: Memory) -> Iterator[Change]:
     """An older dated `Next` under a newer one for the same work: in one note, with one label, on one subject."""
     pointers: dict[tuple[object, ...], list[tuple[date, Statement]]] = defaultdict(list)
-    for statement in statements.of(memory):
+    for statement in statements.of(memory, (note for note in memory.awake if note.may_say("next_label"))):
         label = _next_label(statement)
         if label and not statement.note.is_timeless:
             found = dates.find(label, statement.written, statement.note.days)
@@ -80,27 +80,31 @@ def _conflict(newer: Statement, older: Statement) -> tuple[float, str] | None:
 
 def disproved(memory: Memory) -> Iterator[Change]:
     """A dead end that a later success with the same named thing calls into question. It is only ever proposed."""
-    every = [each for each in statements.of(memory) if "`" in each.text and len(each.words) <= pairing.MAX_WORDS]
+    sketches = statements.sketches(memory)
+    names = {name for note in memory.awake if note in sketches for name in sketches[note].names}
+    notes = (
+        note
+        for note, each in sketches.items()
+        if not names.isdisjoint(each.names) and note.may_say("success", "dead_end")
+    )
+    every = [each for each in statements.of(memory, notes) if each.named in names and len(each.words) <= MAX_WORDS]
     working: dict[str, list[Statement]] = defaultdict(list)
     for statement in every:
         if (
-            (named := _named(statement))
+            (named := statement.named)
             and _says(statement, "success")
             and not statement.said.clauses({0}).of("negation")
             and not _says(statement, "failure", "dead_end")
         ):
             working[named].append(statement)
     for older in every:
-        newer = next((each for each in working.get(_named(older), ()) if older.is_before(each)), None)
-        is_dead_end = _says(older, "dead_end") or cues.read(older.section.title, older.note.spoken).has("dead_end")
+        newer = next((each for each in working.get(older.named, ()) if older.is_before(each)), None)
+        is_dead_end = newer and (
+            _says(older, "dead_end") or cues.read(older.section.title, older.note.spoken).has("dead_end")
+        )
         if newer and is_dead_end and older.may_leave(memory):
             reason = f"a dead end that may be disproved: {newer.note.path} says “{titles.opening(newer.lines)}”"
             yield replace(retire(memory, older, newer, older.when(memory), reason), doubt=0.6)
-
-
-def _named(statement: Statement) -> str:
-    """The code span that a statement leads with."""
-    return next((token.text for token in statement.said.tokens[:3] if token.kind == "code"), "")
 
 
 def _says(statement: Statement, *kinds: str) -> bool:

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -18,6 +19,10 @@ MARKDOWN_LINK = (
 LINK = re.compile(rf"(?<!\\)(?:{WIKILINK}|{MARKDOWN_LINK})")
 FILE_NAME = re.compile(r"(?<![\w.%/+@-])[\w.%/+@-]{1,300}\.md\b")
 SCHEME = re.compile(r"[A-Za-z][\w+.-]{0,20}:|/|~")
+
+
+Reference = tuple[int, str | tuple[str, ...]]
+"""A line's number, and a wikilink's name or else the paths that it may mean."""
 
 
 class Link(NamedTuple):
@@ -70,7 +75,21 @@ def local_path(link: Link, source: str) -> str | None:
 
 
 def stem(path: str) -> str:
-    return posixpath.splitext(posixpath.basename(path))[0]
+    name = path.rpartition("/")[2]
+    return name[:-3] if name.endswith(".md") and name[0] != "." else posixpath.splitext(name)[0]
+
+
+def references(lines: Iterable[str], source: str) -> Iterator[Reference]:
+    """What the text links to, or names by file, as in "see `memory/cron.md`"."""
+    for at, line in enumerate(lines):
+        for link in find(line) if "[" in line else ():
+            if link.wiki:
+                yield at, nfc(link.target).removesuffix(".md")
+            elif path := local_path(link, source):
+                yield at, (nfc(path), nfc(link.target))
+        for name in FILE_NAME.findall(nfc(line)) if ".md" in line else ():
+            beside = posixpath.normpath(posixpath.join(posixpath.dirname(source), name))
+            yield at, (beside, name, name.rpartition("memory/")[2])
 
 
 class Resolver:
@@ -81,30 +100,28 @@ class Resolver:
         self._paths = {nfc(path): path for path in paths}
         self._exact = {names[path]: path for path in paths if names[path]}
         self._exact |= {nfc(handle): path for path in paths for handle in (stem(path), path[:-3])}
-        self._loose = {_loose(handle): path for handle, path in self._exact.items() if _loose(handle)}
 
-    def resolve(self, link: Link, source: str, exact: bool = False) -> str | None:
-        """With `exact`, only a spelling that an agent could follow without guessing."""
+    @cached_property
+    def _loose(self) -> dict[str, str]:
+        return {loose: path for handle, path in self._exact.items() if (loose := _loose(handle))}
+
+    def resolve(self, link: Link, source: str) -> str | None:
         if link.wiki:
             handle = nfc(link.target).removesuffix(".md")
-            return self._exact.get(handle) or (None if exact else self._loose.get(_loose(handle)))
+            return self._exact.get(handle) or self._loose.get(_loose(handle))
         path = local_path(link, source)
         if path is None:
             return None
-        found = self._paths.get(nfc(path)) or self._paths.get(nfc(link.target))
-        return found or (None if exact else self._loose.get(_loose(path[:-3])))
+        return self._paths.get(nfc(path)) or self._paths.get(nfc(link.target)) or self._loose.get(_loose(path[:-3]))
 
-    def mentioned(self, lines: Iterable[str], source: str) -> Iterator[str]:
-        """The notes that the text links to, or names by file, as in "see `memory/cron.md`"."""
-        for line in lines:
-            for link in find(line):
-                if path := self.resolve(link, source, exact=True):
-                    yield path
-            for name in FILE_NAME.findall(nfc(line)) if ".md" in line else ():
-                beside = posixpath.normpath(posixpath.join(posixpath.dirname(source), name))
-                spellings = (beside, name, name.rpartition("memory/")[2])
-                if path := next((self._paths[each] for each in spellings if each in self._paths), None):
-                    yield path
+    def mentioned(self, found: Iterable[Reference]) -> Iterator[tuple[int, str]]:
+        """Each line with the note that it leads to, in a spelling that an agent could follow without guessing."""
+        for at, name in found:
+            path = (
+                self._exact.get(name) if isinstance(name, str) else next(filter(None, map(self._paths.get, name)), None)
+            )
+            if path:
+                yield at, path
 
 
 def _loose(handle: str) -> str:

@@ -7,24 +7,34 @@ from fnmatch import translate
 from functools import cache, cached_property
 
 from vaultdream.model import INDEX as INDEX
-from vaultdream.model import File, Lines, Settings
-from vaultdream.text import blocks, dates, header, languages, links, openclaw, promoted, secrets
+from vaultdream.model import File, Lines, Revision, Settings
+from vaultdream.text import blocks, dates, header, languages, links, memo, openclaw, promoted, secrets
 from vaultdream.text.blocks import Block
 from vaultdream.text.words import blank_code, flat, nfc, plain, words
 
 KEEP = re.compile(r"(?i)<!--\s*+keep\s*+-->")
+TELLING = ("done", "shelved", "state_open", "open_label", "next_label", "success", "dead_end")
 KIND_IN_NAME = re.compile(r"(feedback|user|reference)(?:$|[_ -])")
 
 
 @dataclass(frozen=True, eq=False)
-class Note:
+class Note(memo.Knowing):
     file: File
     settings: Settings = Settings()
     forgotten: frozenset[str] = frozenset()
 
+    @classmethod
+    def of(cls, revision: Revision) -> "Note":
+        """A note as the vault knows it."""
+        return cls(File(revision.path, revision.lines or ()))
+
     @property
     def path(self) -> str:
         return self.file.path
+
+    @property
+    def key(self) -> str:
+        return memo.key_of(self.file.path, self.file.lines)
 
     @property
     def lines(self) -> Lines:
@@ -36,11 +46,11 @@ class Note:
 
     @cached_property
     def properties(self) -> dict[str, str]:
-        return header.properties(self.lines)
+        return self.fact(_properties)
 
     @cached_property
     def root(self) -> Block:
-        return blocks.parse(self.lines, header.find(self.lines).stop)
+        return self.fact(_root).value
 
     @cached_property
     def top(self) -> Block:
@@ -63,8 +73,7 @@ class Note:
     @cached_property
     def kind(self) -> str:
         """The note's `type`. Without one, the prefix that agents give such files."""
-        in_name = KIND_IN_NAME.match(links.stem(self.path).lower())
-        return self.properties.get("type", "").lower().split(" #")[0] or (in_name[1] if in_name else "")
+        return self.fact(_kind)
 
     @property
     def is_rule(self) -> bool:
@@ -89,21 +98,19 @@ class Note:
     @cached_property
     def holds_credentials(self) -> bool:
         """Patterns miss some secrets, so such a note is private until the user says otherwise."""
-        if secrets.TOKEN.search(self.path.replace("_", " ", 1)) or secrets.TOKEN.search(self.path):
-            return True
-        if self.is_index or "private" in self.properties or self._matches(self.settings.not_private):
-            return False
-        labels = (links.stem(self.path), self.properties.get("name", ""), self.description)
-        return any(map(secrets.holds_credentials, labels))
+        is_a_token, says_so = self.fact(_signs_of_credentials)
+        return is_a_token or (says_so and not self._matches(self.settings.not_private))
 
     @cached_property
     def shown(self) -> Lines:
         """The note as the vault may hold it, line for line."""
-        return secrets.redact(self.lines, self.forgotten)
+        return self.fact(_redacted, self.forgotten) or self.lines
 
     @cached_property
     def hidden(self) -> frozenset[int]:
         """Lines that the vault cannot hold, and that therefore never leave."""
+        if self.shown is self.lines:
+            return frozenset()
         return frozenset(
             at for at, (line, shown) in enumerate(zip(self.lines, self.shown, strict=True)) if line != shown
         )
@@ -137,11 +144,15 @@ class Note:
 
     @cached_property
     def spoken(self) -> frozenset[str]:
-        return languages.spoken_in(words("\n".join(self.lines)))
+        return self.fact(_vocabulary)[0]
 
     def may_say(self, *kinds: str) -> bool:
-        """If not, it has no phrase of those kinds, and a search for one can be spared."""
-        return not languages.first_words(*kinds).isdisjoint(words("\n".join(self.lines)))
+        """If not, it has no phrase of those kinds of `TELLING`, and a search for one can be spared."""
+        return not self.fact(_vocabulary)[1].isdisjoint(kinds)
+
+    @property
+    def references(self) -> tuple[links.Reference, ...]:
+        return self.fact(_references)
 
     @cached_property
     def prose(self) -> Lines:
@@ -176,6 +187,50 @@ class Note:
     def _matches(self, globs: tuple[str, ...]) -> bool:
         path = nfc(self.path).lower()
         return bool(globs) and any(map(_pattern(globs).match, (path, path.rpartition("/")[2])))
+
+
+def _properties(note: Note) -> dict[str, str]:
+    return header.properties(note.lines)
+
+
+def _root(note: Note) -> memo.Packed[Block]:
+    return memo.Packed(blocks.parse(note.lines, header.find(note.lines).stop))
+
+
+def _kind(note: Note) -> str:
+    in_name = KIND_IN_NAME.match(links.stem(note.path).lower())
+    return note.properties.get("type", "").lower().split(" #")[0] or (in_name[1] if in_name else "")
+
+
+def _signs_of_credentials(note: Note) -> tuple[bool, bool]:
+    """Whether its very name is a secret, and whether it says that it holds some."""
+    labels = (links.stem(note.path), note.properties.get("name", ""), note.description)
+    return (
+        bool(secrets.TOKEN.search(note.path.replace("_", " ", 1)) or secrets.TOKEN.search(note.path)),
+        not note.is_index and "private" not in note.properties and any(map(secrets.holds_credentials, labels)),
+    )
+
+
+def _redacted(note: Note, forgotten: frozenset[str]) -> Lines | None:
+    shown = secrets.redact(note.lines, forgotten)
+    return None if shown == note.lines else shown
+
+
+def _vocabulary(note: Note) -> tuple[frozenset[str], frozenset[str]]:
+    found = words("\n".join(note.lines))
+    distinct = set(found)
+    kinds = frozenset(kind for kind in TELLING if not languages.first_words(kind).isdisjoint(distinct))
+    return _shared((languages.spoken_in(found), kinds))
+
+
+@cache
+def _shared(value: tuple[frozenset[str], frozenset[str]]) -> tuple[frozenset[str], frozenset[str]]:
+    """One copy for all the notes that have it."""
+    return value
+
+
+def _references(note: Note) -> tuple[links.Reference, ...]:
+    return tuple(links.references(note.lines, note.path))
 
 
 @cache

@@ -105,6 +105,8 @@ def line_key(line: str) -> str:
 
 def holds_credentials(label: str) -> bool:
     """Whether a note's name or description says that it is a store of credentials, not a rule about them."""
+    if not any(part in label.lower() for part in ("cred", "pass", "secret", "login", "key", "token")):
+        return False
     clauses = [" ".join(words(clause)) for clause in re.split(r"[—;:(),]|\. ", label)[:2]]
     return any(SAYS_CREDENTIALS.search(clause) and not ABOUT_CREDENTIALS.search(clause) for clause in clauses)
 

@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from vaultdream.model import Relation
 from vaultdream.passes import naming, titles
-from vaultdream.passes.memory import Memory
+from vaultdream.passes.memory import Memory, When
 from vaultdream.text import cues, dates, status
 from vaultdream.text.blocks import Block
 from vaultdream.text.note import Note
 
 TICKET = re.compile(r"(?<!PR )(?<!\w)#\d{1,7}\b|\b[A-Z]{2,10}-\d{1,7}\b(?![.-]\w)")
 SESSION = re.compile(r"(?i)\bsessions? (\d{1,6})\b")
+ANY_LEAP_YEAR = date(2024, 12, 31)  # To cut a date out, its year does not matter.
 UNORDERED = 0.5  # The doubt where nothing says which of the two came first.
 
 
@@ -39,8 +40,15 @@ class Claim(NamedTuple):
 
 
 def closed(memory: Memory) -> dict[str, tuple[Closed, ...]]:
-    notes = (note for note in memory.notes.values() if not note.private and not memory.is_daily(note.path))
-    claims = [claim for note in notes for claim in memory.per_note(_claims, note)]
+    """Only work that an awake note speaks of is looked at, and only if some note calls it open."""
+    notes = [note for note in memory.notes.values() if not note.private and not memory.is_daily(note.path)]
+    spoken_of = {note: note.fact(_handles) for note in notes if note.may_say("done", "state_open")}
+    wanted = {handle for note in memory.awake for handle in spoken_of.get(note, ())}
+    wanted &= {handle for handles in spoken_of.values() for handle, is_open in handles.items() if is_open}
+    # A claim goes by its ticket and by its name, and either can close it.
+    wanted.update(*[handles for handles in spoken_of.values() if not wanted.isdisjoint(handles)])
+    notes = [note for note, handles in spoken_of.items() if not wanted.isdisjoint(handles)]
+    claims = [claim for note in notes for claim in memory.per_note(_claims, note) if wanted.issuperset(claim.handles)]
     closers = defaultdict(list)
     for claim in claims:
         for handle in claim.handles if claim.done else ():
@@ -80,37 +88,53 @@ def _are_different_tickets(one: Claim, other: Claim) -> bool:
     return bool(mine and theirs and mine.isdisjoint(theirs))
 
 
-def _claims(memory: Memory, note: Note) -> list[Claim]:
-    if not note.may_say("done", "state_open"):
-        return []
-    return [
-        claim
-        for section in note.root.walk()
-        if section.kind == "section"
-        for block in (section, *section.blocks)
-        for claim in _claim(memory, note, block, section)
-    ]
+def _handles(note: Note) -> dict[str, bool]:
+    """The tickets and names of the work that it speaks of, and whether it calls each open."""
+    found: dict[str, bool] = {}
+    for _, _, heading, done in _headings(note):
+        found |= {handle: found.get(handle, False) or not done for handle in _handles_in(heading, note)}
+    return found
 
 
-def _claim(memory: Memory, note: Note, block: Block, section: Block) -> Iterator[Claim]:
-    if block is note.root or block.kind not in ("section", "paragraph", "item") or block.start in note.hidden:
-        return
-    ours = status.parse(note.lines[block.start])
-    heading = ours.title if ours else naming.heading(note, block)
-    if ours:
-        marker, done = None, cues.read(ours.marker, note.spoken).is_just("done")
-    else:
-        marker = cues.marker(heading, note.spoken) or (naming.status_marker(note, block) if block.level else None)
-        done = bool(marker and not marker.shelved)
-    if not done and (ours or not block.level or not naming.is_open(note, block)):
-        return
-    written = memory.written(note, block.start, block.end).day
-    when = naming.when(memory, note, block, heading, (section,))
-    day = (ours.day if ours.exact else None) if ours else when.day if when.exact else None
+def _handles_in(heading: str, note: Note) -> tuple[str, ...]:
     tickets = TICKET.findall(heading)
-    name = naming.bare_name(dates.without(TICKET.sub("", heading), written), note)
+    name = naming.bare_name(dates.without(TICKET.sub("", heading), ANY_LEAP_YEAR), note)
+    return (*tickets[: len(tickets) == 1], *[" ".join(name)] * (len(name) > 1))
+
+
+def _headings(note: Note) -> Iterator[tuple[Block, Block, str, bool]]:
+    """The blocks that call some work open or done, each with its section, its heading and whether it is done."""
+    for section in note.root.walk():
+        for block in (section, *section.blocks) if section.kind == "section" else ():
+            if block is note.root or block.kind not in ("section", "paragraph", "item"):
+                continue
+            if ours := status.parse(note.lines[block.start]):
+                heading, done = ours.title, cues.read(ours.marker, note.spoken).is_just("done")
+            else:
+                heading = naming.heading(note, block)
+                marker = cues.marker(heading, note.spoken) or (
+                    naming.status_marker(note, block) if block.level else None
+                )
+                done = bool(marker and not marker.shelved)
+            if done or (not ours and block.level and naming.is_open(note, block)):
+                yield block, section, heading, done
+
+
+def _claims(memory: Memory, note: Note) -> list[Claim]:
+    return [_claim(memory, note, *each) for each in _headings(note) if each[0].start not in note.hidden]
+
+
+def _claim(memory: Memory, note: Note, block: Block, section: Block, heading: str, done: bool) -> Claim:
+    ours = status.parse(note.lines[block.start])
+    when = When(ours.day, ours.exact) if ours else naming.when(memory, note, block, heading, (section,))
     sessions = SESSION.findall(heading) or SESSION.findall("\n".join(note.whole(block)))
-    handles = (*tickets[: len(tickets) == 1], *[" ".join(name)] * (len(name) > 1))
-    yield Claim(
-        note, block.start, titles.tidy(heading), done, handles, day, max(map(int, sessions), default=0), written
+    return Claim(
+        note,
+        block.start,
+        titles.tidy(heading),
+        done,
+        _handles_in(heading, note),
+        when.day if when.exact else None,
+        max(map(int, sessions), default=0),
+        memory.written(note, block.start, block.end).day,
     )

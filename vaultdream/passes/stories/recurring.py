@@ -14,27 +14,18 @@ from vaultdream.text.words import count
 
 
 def link(memory: Memory) -> Iterator[Change]:
-    earlier: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
-    blank = memory.index or next(iter(memory.notes.values()), None)
-    for entry in {each.id: each for each in (*memory.record.entries.values(), *memory.archived)}.values():
-        if (
-            blank
-            and entry.kind == "story"
-            and entry.marker != UNMARKED
-            and memory.record.state(entry.id) not in ("returned", "forgotten")
-        ):
-            earlier[_name(entry.title, blank, memory)].append(entry)
-    for note in memory.editable if earlier else ():
-        for section in () if note.is_timeless else note.root.walk():
+    # What this plan has archived may have come again in any note.
+    for note in memory.editable if memory.archived else memory.editable_and_awake if memory.record.entries else ():
+        for section in () if note.is_timeless or not note.may_say("done", "shelved") else note.root.walk():
             if (
                 not section.level
-                or is_settled(note, section)
                 or not cues.marker(section.title, note.spoken)
+                or is_settled(note, section)
                 or memory.held(note, section.start, section.end)
             ):
                 continue
             name = _name(section.title, note, memory)
-            entries = earlier.get(name, []) if len(name) > 1 else []
+            entries = memory.per_state(_earlier).get(name, []) if len(name) > 1 else []
             when = naming.when(memory, note, section, section.title, ()) if entries else None
             if when and when.exact and all(entry.day < when.day for entry in entries):
                 line = status.before_line(
@@ -50,6 +41,20 @@ def link(memory: Memory) -> Iterator[Change]:
                     (Edit(note.path, section.body, section.body, (line,)),),
                     keys=(f"again:{entries[-1].id}:{when.day}",),
                 )
+
+
+def _earlier(memory: Memory) -> dict[tuple[str, ...], list[Entry]]:
+    earlier: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
+    blank = memory.index or next(iter(memory.notes.values()), None)
+    for entry in {each.id: each for each in (*memory.record.entries.values(), *memory.archived)}.values():
+        if (
+            blank
+            and entry.kind == "story"
+            and entry.marker != UNMARKED
+            and memory.record.state(entry.id) not in ("returned", "forgotten")
+        ):
+            earlier[_name(entry.title, blank, memory)].append(entry)
+    return earlier
 
 
 def _name(title: str, note: Note, memory: Memory) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from vaultdream.text.words import count
 
 def roll_up(memory: Memory) -> Iterator[Change]:
     """A note keeps its newest status lines, and those that give a kept lesson or a heading its context."""
-    for note in memory.editable:
+    for note in memory.editable_and_awake:
         if sum("#^vd-" in line for line in note.lines) > memory.settings.status_lines:
             yield from _roll_up(memory, note)
 
@@ -21,15 +21,23 @@ def relink(memory: Memory) -> Iterator[Change]:
     """Obsidian updates links when a log page is renamed, but not those in memory, which is outside the vault."""
     for note in memory.editable:
         edits = []
-        for at, line in enumerate(note.lines):
-            found = status.parse(line)
-            page = memory.pages.entries.get(found.id) if found else None
-            if found and page and page.lower() != found.page.rpartition("/")[2].lower():
-                edits.append(Edit(note.path, at, at + 1, (line.replace(f"[[{found.page}#", f"[[{page}#"),), exact=True))
+        for at, entry, old in note.fact(_status_links):
+            page = memory.pages.entries.get(entry)
+            if page and page.lower() != old.rpartition("/")[2].lower():
+                line = note.lines[at].replace(f"[[{old}#", f"[[{page}#")
+                edits.append(Edit(note.path, at, at + 1, (line,), exact=True))
         if edits:
             yield Change(
                 "stories", note.path, count(len(edits), "status line"), "the log page has a new name", tuple(edits)
             )
+
+
+def _status_links(note: Note) -> tuple[tuple[int, str, str], ...]:
+    return tuple(
+        (at, found.id, found.page)
+        for at, line in enumerate(note.lines)
+        if "#^vd-" in line and (found := status.parse(line))
+    )
 
 
 def _roll_up(memory: Memory, note: Note) -> Iterator[Change]:

@@ -58,23 +58,29 @@ def in_note(memory: Memory, note: Note) -> Stack:
 
 def series(memory: Memory) -> dict[str, str]:
     """Notes that are one finished piece of work each, with the reason for saying so."""
-    found: dict[str, str] = {}
     diaries: dict[object, list[tuple[int, str]]] = defaultdict(list)
     for path, note in memory.notes.items():
-        folder, name = path.rpartition("/")[0], re.sub(r"(?<=[a-zA-Z])(?=\d)|[_-]", " ", links.stem(path))
-        named = cues.read(name, note.spoken)
-        placed = cues.read(folder.replace("/", " ").replace("_", " "), note.spoken)
-        number, days = naming.session_number(name, note), dates.full_dates(path)
-        if named.has("retro") or (placed.has("retro") and name.lower() not in ("index", "readme")):
-            found[path] = RETROSPECTIVE
-        elif number:
-            diaries[folder, words(number[0])[0]].append((number[1], path))
-        elif days and (named.has("diary") or placed.has("diary") or not any(word.isalpha() for word in named.words)):
-            diaries[folder].append((max(days).toordinal() * 10_000 + _time_of_day(path), path))
+        if place := note.fact(place_in_series):
+            diaries[place[0]].append((place[1], path))
+    found = {path: RETROSPECTIVE for _, path in diaries.pop(None, ())}
     for members in diaries.values():
         newest = max(members)[0]
         found |= {path: "an older note of a series" for order, path in members if order < newest}
     return found
+
+
+def place_in_series(note: Note) -> tuple[object, int] | None:
+    """Which series its name puts it in, and how late. Retrospectives are the series None."""
+    folder, name = note.path.rpartition("/")[0], re.sub(r"(?<=[a-zA-Z])(?=\d)|[_-]", " ", links.stem(note.path))
+    named, placed = (cues.read(text, note.spoken) for text in (name, folder.replace("/", " ").replace("_", " ")))
+    number, days = naming.session_number(name, note), dates.full_dates(note.path)
+    if named.has("retro") or (placed.has("retro") and name.lower() not in ("index", "readme")):
+        return None, 0
+    if number:
+        return (folder, words(number[0])[0]), number[1]
+    if days and (named.has("diary") or placed.has("diary") or not any(word.isalpha() for word in named.words)):
+        return folder, max(days).toordinal() * 10_000 + _time_of_day(note.path)
+    return None
 
 
 def _time_of_day(path: str) -> int:

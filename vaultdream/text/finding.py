@@ -1,0 +1,49 @@
+"""Look for a line among all the lines of memory, without working out the form of each for the sake of a few."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import cached_property
+
+from vaultdream.model import Lines
+from vaultdream.text.words import nfc
+
+LETTERS = re.compile(r"[^\W\d_]+")
+SEARCHES = 20  # After so many, an index is quicker.
+
+
+class LineFinder:
+    """`form` is how lines are compared. It may drop marks and space, but it keeps each word whole."""
+
+    def __init__(self, texts: Iterable[Lines], form: Callable[[str], str]) -> None:
+        self._source, self._form, self._searches = texts, form, 0
+
+    def places(self, wanted: str) -> list[tuple[int, int]]:
+        """The number of each text that has a line of this form, and of that line."""
+        self._searches += 1
+        if self._searches > SEARCHES:
+            return self._index.get(wanted, [])
+        longest = sorted(LETTERS.findall(wanted), key=len)[-4:]
+        return [
+            (number, at)
+            for number, whole in enumerate(self._wholes)
+            if all(map(whole.__contains__, longest))
+            for at, line in enumerate(self._texts[number])
+            if all(map(nfc(line).__contains__, longest)) and self._form(line) == wanted
+        ]
+
+    @cached_property
+    def _texts(self) -> list[Lines]:
+        return list(self._source)
+
+    @cached_property
+    def _wholes(self) -> list[str]:
+        return [nfc("\n".join(text)) for text in self._texts]
+
+    @cached_property
+    def _index(self) -> dict[str, list[tuple[int, int]]]:
+        found = defaultdict(list)
+        for number, text in enumerate(self._texts):
+            for at, line in enumerate(text):
+                found[self._form(line)].append((number, at))
+        return found
