@@ -8,13 +8,15 @@ from importlib.resources import files
 from typing import Any, NamedTuple
 
 from vaultdream.text import comparing, languages, typed
-from vaultdream.text.words import digest, shorten, words
+from vaultdream.text.words import CJK, digest, shorten, words
 
 KINDS = ("remember", "decision", "rule", "correction")
 RECURRING = "recurring"
 QUOTE = 280
 MOST_IN_A_PROMPT = 3
 ENOUGH_WORDS = 7
+STARTS = {r"\b": r"\b(?=\w)", "{clause}": "{clause}", "^": "^", "": ""}
+OTHER_SCRIPT = re.compile(f"[а-я{CJK}]")
 
 
 class Found(NamedTuple):
@@ -27,10 +29,15 @@ def find(prompt: str) -> list[Found]:
 
 
 def read(prompt: str) -> tuple[list[Found], list[str]]:
-    """The signals, and the plain orders that would be one if they kept coming back."""
+    """The signals, and the plain orders that would be one if they kept coming back. Both are redacted."""
+    found, orders = _read(typed.paragraphs(prompt, redacted=False))
+    return _read(typed.paragraphs(prompt)) if found or orders else (found, orders)  # Few prompts need redacting.
+
+
+def _read(paragraphs: list[list[str]]) -> tuple[list[Found], list[str]]:
     found: list[Found] = []
     orders = []
-    for sentences in typed.paragraphs(prompt):
+    for sentences in paragraphs:
         texts = [typed.masked(sentence).lower() for sentence in sentences]
         kinds = [_kind(text) for text in texts]
         at = 0
@@ -90,7 +97,7 @@ def _kind(text: str) -> str:
     if _is("for_the_moment", text) and not _is("for_good", text):
         return "correction" if _is("contradicts", text) else ""
     kind = next((kind for kind in KINDS if _is(kind, text)), "")
-    return kind or ("correction" if _is("contradicts", text) else "")
+    return "correction" if kind in ("", "rule") and _is("contradicts", text) else kind
 
 
 def _goes_on(taken: list[str], text: str, kind: str) -> bool:
@@ -101,16 +108,17 @@ def _goes_on(taken: list[str], text: str, kind: str) -> bool:
 
 
 def _is(name: str, text: str) -> bool:
-    return bool(_pattern(name).search(text.lower()))
+    return bool(_pattern(name, text.isascii()).search(text.lower()))
 
 
 @cache
-def _pattern(name: str) -> re.Pattern[str]:
+def _pattern(name: str, latin_only: bool = False) -> re.Pattern[str]:
     """Alternatives that start alike share that start, so that most places in a sentence are given up at once."""
     starts: dict[str, list[str]] = defaultdict(list)
     for choice in _choices("|".join(_table()[name]).replace("\n", "")):
-        start = next(start for start in ("\\b", "{clause}", "^", "") if choice.startswith(start))
-        starts[start].append(choice.removeprefix(start))
+        if not (latin_only and OTHER_SCRIPT.search(choice)):
+            start = next(start for start in STARTS if choice.startswith(start))
+            starts[STARTS[start]].append(choice.removeprefix(start))
     return re.compile(_filled("|".join(f"{start}(?:{'|'.join(rest)})" for start, rest in starts.items())))
 
 

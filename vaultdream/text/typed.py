@@ -33,11 +33,12 @@ OWN_WORDS = re.compile(r"(?i)\b(?:I(?:'ve)? (?:\w+ )?sa(?:id|y)|remember|note|ru
 QUOTATION = re.compile(
     r"\"[^\"\n]*+\"|“[^”]*+”|„[^“”]*+[“”]|«[^»]*+»|「[^」]*+」|(?<!\w)'(?:[^'\n]|(?<=\w)'(?=\w))++'(?!\w)"
 )
-END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?]++(?:\s++|$)|[。！？]++")
+OPENING_MARKS = frozenset("\"“„«「'")
+END = re.compile(r"[.!?](?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)[.!?]*+(?:\s++|$)|[。！？]++")
 
 
-def paragraphs(prompt: str) -> list[list[str]]:
-    """Redacted sentences. Of a long prompt only the two ends count: an unmarked paste stands in the middle."""
+def paragraphs(prompt: str, redacted: bool = True) -> list[list[str]]:
+    """Each as its sentences. Of a long prompt only the two ends count: an unmarked paste stands in the middle."""
     text = prompt[:LONGEST_PROMPT].strip().replace("\r\n", "\n").replace("’", "'")
     if text.startswith("<command-"):
         text = "".join(ARGUMENTS.findall(text)[:1])
@@ -46,13 +47,15 @@ def paragraphs(prompt: str) -> list[list[str]]:
     text = secrets.PRIVATE_SPAN.sub(secrets.PRIVATE, nfc(UNPRINTABLE.sub("\ufffd", text)))
     for pattern in (WRAPPED, FENCED, MARKED_UP, PLACEHOLDER):
         text = pattern.sub("\n\n", text)
-    found = _own(re.split(r"\n\s*\n", "\n".join(secrets.redact(tuple(text.split("\n"))))))
+    text = "\n".join(secrets.redact(tuple(text.split("\n")))) if redacted else text
+    found = _own(re.split(r"\n\s*\n", text))
     return [_sentences(lines) for lines in (found if len(found) <= FEW_PARAGRAPHS else [found[0], found[-1]])]
 
 
 def masked(sentence: str) -> str:
     """With code and quotations filled in, so that no word in them is taken for the user's."""
-    return QUOTATION.sub(lambda found: "q" * len(found[0]), blank_code(sentence, "q"))
+    text = blank_code(sentence, "q")
+    return text if OPENING_MARKS.isdisjoint(text) else QUOTATION.sub(lambda found: "q" * len(found[0]), text)
 
 
 def _own(blocks: list[str]) -> list[list[str]]:
@@ -63,7 +66,7 @@ def _own(blocks: list[str]) -> list[list[str]]:
         for at, line in enumerate(lines):
             if NOT_PROSE.match(line):
                 continue
-            lead = INTRODUCES.search(shown := masked(line))
+            lead = INTRODUCES.search(shown := masked(line)) if ":" in line else None
             if lead and not OWN_WORDS.search(shown[: lead.end()]):
                 rest = shown[lead.end() :]
                 # A quotation shows where it ends. Anything else may run to the end of its paragraph.

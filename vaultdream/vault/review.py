@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Mapping
 
 from vaultdream.model import Change, Lines, Verdicts
+from vaultdream.passes import titles
 from vaultdream.record import Record
-from vaultdream.text import disarm, principle, status
+from vaultdream.text import disarm, principle, signals, status
 from vaultdream.text.words import flat, sentences, shorten
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.linker import Linker
@@ -18,6 +19,7 @@ QUOTE = 500
 LISTED = re.compile(r"<!-- vaultdream:listed (?P<ids>[\w -]*) / (?P<lines>[\w ]*)-->")
 BOX = re.compile(r"^\s*[-*+] \[(.)\]")
 ID = re.compile(r"\^(p-[0-9a-f]{10})\b")
+SAID = re.compile(r"The user said [^“]*+“(.*)”")
 ACTIONS = {
     "stories": "Archive",
     "duplicates": "Merge",
@@ -66,7 +68,8 @@ def effect(change: Change) -> tuple[str, str]:
         for line in edit.lines
         if flat([line]) not in old and (status.is_ours(line) or change.rule != "stories")
     ]
-    told = map(_without_our_link, written)
+    # Of a signal only its own line, without the frontmatter and pointer of a new note.
+    told = [said[0]] if (said := _said(change)) else map(_without_our_link, written)
     leaves = " ".join(
         part.strip() for edit in change.edits for part in sentences(flat(edit.old)) if part.strip() not in new
     )
@@ -88,7 +91,7 @@ def rewritten(
             "ticked": proposal in ticked,
             "action": _action(change),
             "topic": linker.path(change.path),
-            "title": disarm.inline(change.title),
+            "title": disarm.inline(_title(change)),
             "reason": disarm.inline(change.reason),
             **dict(zip(("leaves", "writes"), map(disarm.inline, effect(change)), strict=True)),
         }
@@ -126,6 +129,15 @@ def rewritten(
         *(ID.sub("", BOX.sub("-", line)).strip() for line in remarks),
         *lines[end:],
     )
+
+
+def _said(change: Change) -> re.Match[str] | None:
+    lines = (line for edit in change.edits for line in edit.lines) if change.rule == "signals" else ()
+    return next(filter(None, map(SAID.search, lines)), None)
+
+
+def _title(change: Change) -> str:
+    return titles.tidy(signals.claim(said[1]) or said[1]) if (said := _said(change)) else change.title
 
 
 def _action(change: Change) -> str:

@@ -34,9 +34,11 @@ class Reader:
     def __iter__(self) -> Iterator[Happening]:
         for offset, line in self.lines:
             try:
-                yield from self._read(offset, line)
+                found = self._read(offset, line)
             except MISSHAPEN:
                 continue
+            if found:
+                yield from found
 
     def context(self, typed: Typed) -> tuple[str, str]:
         """What the agent last did before a prompt: a verb, and its words, command or file."""
@@ -55,7 +57,8 @@ class Reader:
         if b'"api-request' in line[:32]:
             return []
         if b'"tool_result"' in line:
-            return self._results(stream.parsed(line)) if any(call in line for call in self.waiting) else []
+            is_awaited = self.waiting and any(call in line for call in self.waiting)
+            return self._results(stream.parsed(line)) if is_awaited else []
         if b'"assistant"' in line:
             self.last = offset
             if b'"tool_use"' in line and (b".md" in line or b"vd-" in line):

@@ -22,7 +22,7 @@ REASONS = {
 
 def log(memory: Memory) -> Iterator[Change]:
     for entry in new_entries(memory):
-        yield Change("signals", "", entry.title, entry.reason, entries=(entry,))
+        yield Change("signals", memory.index_path, entry.title, entry.reason, entries=(entry,))
 
 
 def new_entries(memory: Memory) -> list[Entry]:

@@ -20,7 +20,7 @@ FEW = 5
 LATEST = 200
 NEAREST = 40
 LONGEST_STATEMENT = 40  # Words. A longer one says more than a correction replaces.
-DOUBTS = {"REMEMBER": 0.3, "RULE": 0.4, "RECURRING": 0.5, "DECISION": 0.6, "CORRECTION": 0.8}
+DOUBTS = {"REMEMBER": 0.3, "RULE": 0.4, "RECURRING": 0.5, "DECISION": 0.6, "CORRECTION": 0.4}
 AGAINST_A_NOTE = 0.25
 HOME, TITLE, ABOUT = "feedback_from_the_user.md", "From the user", "rules and decisions in the user's own words"
 HEAD = ("---", "name: feedback-from-the-user", f"description: {ABOUT.capitalize()}", "type: feedback", "---", "")
@@ -91,6 +91,7 @@ def _change(memory: Memory, offer: Offer, near: list[Statement]) -> Change | Non
     entry, quote = offer.entry, entries.quote(offer.entry)
     if "⟨" in quote:
         return None
+    quote = quote.replace("<!--", "<! --")  # It would hide the lines below from the agent.
     line = f"- The user said ({entry.day}): “{quote}” [[{memory.pages.entry(entry)}#^{entry.id}|source]]"
     stances = {each: contradicting.stance(_text(each)) for each in near}
     opposed = {
@@ -106,9 +107,9 @@ def _change(memory: Memory, offer: Offer, near: list[Statement]) -> Change | Non
     is_known = any(contradicting.agrees(offer.stance, stance) for stance in stances.values())
     is_passing = offer.days == 1 and not signals.stands_alone(entry.marker.lower(), quote)
     edits = () if is_known or is_passing else _added(memory, line)
-    reason = f"{entry.reason} on {entry.day}" + f", and said it on {offer.days} days" * (offer.days > 1)
+    reason = entry.reason + f", and said it on {offer.days} days" * (offer.days > 1)
     doubt = DOUBTS.get(entry.marker, 1.0) / offer.days
-    return Change("signals", HOME, entry.title, reason, edits, keys=(offer.id,), doubt=doubt) if edits else None
+    return Change("signals", HOME, _title(entry), reason, edits, keys=(offer.id,), doubt=doubt) if edits else None
 
 
 def _in_place_of(memory: Memory, offer: Offer, older: Statement, line: str) -> Change | None:
@@ -124,12 +125,17 @@ def _in_place_of(memory: Memory, offer: Offer, older: Statement, line: str) -> C
         title=titles.opening(older.lines),
         reason="you said otherwise",
         when=older.when(memory),
-        relations=(Relation("superseded by", said.id, said.title),),
+        relations=(Relation("superseded by", said.id),),
     )
     indent = older.lines[0][: len(older.lines[0]) - len(older.lines[0].lstrip())]
     edit = Edit(note.path, block.start, block.end, (indent + line,), exact=True)
-    reason = f"on {said.day} you said otherwise than the note"
-    return Change("signals", note.path, said.title, reason, (edit,), (entry,), (own, offer.id), AGAINST_A_NOTE)
+    reason = "you contradicted the note"
+    return Change("signals", note.path, _title(said), reason, (edit,), (entry,), (own, offer.id), AGAINST_A_NOTE)
+
+
+def _title(said: Entry) -> str:
+    """Not its words: the record keeps a change's title where `forget` could not find them."""
+    return f"what you said on {said.day}"
 
 
 def _added(memory: Memory, line: str) -> tuple[Edit, ...]:
