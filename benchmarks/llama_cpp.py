@@ -28,12 +28,6 @@ NOTES = {
     "ferries.md": """\
 ## Double bookings — FIXED 2026-03-02
 Cabins were sold twice when people paid at the same moment. Traced it to a missing lock on the cabin, and added one.
-
-## Late tickets — RESOLVED 2026-03-09
-Tickets arrived hours late. The mail queue had stalled on a full disk. Cleared the disk and restarted the queue.
-
-## Wrong departure times — FIXED 2026-03-30
-The timetable was an hour off after the clocks changed. Times were stored in local time, so we moved them to UTC.
 """,
 }
 
@@ -99,7 +93,7 @@ def serving(program: str, model: Path, key: str, log: Path):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = [program, "--model", str(model), "--host", "127.0.0.1", "--port", str(port), "--api-key", key]
-    command += ["--threads", "1", "--parallel", "1", "--ctx-size", "4096", "--n-predict", "400"]
+    command += ["--threads", "1", "--parallel", "1", "--ctx-size", "4096", "--n-predict", "120", "--temp", "0.6"]
     with log.open("wb") as output, subprocess.Popen(command, stdout=output, stderr=output) as server:
         try:
             while not is_up(port):
