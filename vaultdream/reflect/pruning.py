@@ -194,7 +194,10 @@ def _refused(why: str) -> Refused:
 
 
 def _contract(task: str, instructions: str, form: type[Answer]) -> dict[str, Any]:
-    return {"version": 1, "task": task, "instructions": instructions, "schema": form.model_json_schema()}
+    """The schema has no references, which not every server can follow."""
+    schema = form.model_json_schema()
+    (schema["properties"]["items"]["items"],) = schema.pop("$defs").values()
+    return {"version": 1, "task": task, "instructions": instructions, "schema": schema}
 
 
 TASKS: dict[str, Task] = {

@@ -36,13 +36,15 @@ class Cuts:
                 yield from (flat([part.label * part.opens + part.text]) for part, stays in pairs if not stays)
 
     def is_gone(self, block: Block) -> bool:
-        """A heading goes with the last of its text, unless it states a rule itself."""
         if block.kind != "section":
             return block.kind == "rule" or (bool(self._own(block)) and not any(self._stays[block.start]))
-        note, heading = self.note, range(block.start, block.body)
-        is_needed = cues.in_force(block.title, note.spoken, plainly=True) in ("rule", "dead_end")
-        is_held = any(at in note.kept or at in note.hidden for at in heading)
-        return all(map(self.is_gone, block.children)) and self.size(block) > 0 and not (is_needed or is_held)
+        return all(map(self.is_gone, block.children)) and self.size(block) > 0 and not self.is_needed(block)
+
+    def is_needed(self, section: Block) -> bool:
+        """A heading goes with the last of its text, unless it states a rule itself, or may not leave."""
+        note = self.note
+        is_held = any(at in note.kept or at in note.hidden for at in range(section.start, section.body))
+        return is_held or cues.in_force(section.title, note.spoken, plainly=True) in ("rule", "dead_end")
 
     def edits(self, blocks: list[Block]) -> Iterator[Edit]:
         """For blocks that stand side by side."""

@@ -1,6 +1,8 @@
 """Archive the sentences that the user's model has labelled as story, with one status line for a section or a note."""
 
+import re
 from collections.abc import Iterator
+from datetime import date
 from typing import NamedTuple
 
 from vaultdream.model import Change, Edit, Lines
@@ -13,9 +15,11 @@ from vaultdream.passes.stories.sifting import Sifted
 from vaultdream.text import cues, dates, status
 from vaultdream.text.blocks import Block
 from vaultdream.text.note import Note
-from vaultdream.text.words import plain
+from vaultdream.text.words import words
 
 REASON = "your model read it as history"
+ANY_DAY = date(2000, 12, 31)  # To tell that a heading has a day, its year need not be right.
+SHORT = 4  # Words. So few make no title.
 WORTH_ITS_OWN_LINE = 800  # Bytes. Less than this, from a section with no date, shares the line of the section above.
 
 
@@ -25,6 +29,10 @@ class Cut(NamedTuple):
     section: Block
     whole: bool
     size: int
+
+    @property
+    def blocks(self) -> list[Block]:
+        return [self.section] if self.whole else self.section.blocks
 
 
 class Group(NamedTuple):
@@ -61,8 +69,7 @@ def _retire(memory: Memory, cuts: Cuts) -> Change | None:
         if cuts.is_gone(block):
             return False
         if block.kind == "section":
-            is_rule = cues.in_force(block.title, note.spoken, plainly=True) in ("rule", "dead_end")
-            return is_rule or not block.children or any(map(is_left, block.children))
+            return cuts.is_needed(block) or not block.children or any(map(is_left, block.children))
         return not status.is_ours(note.lines[block.start]) or any(map(is_left, block.children))
 
     if is_left(top) or not cuts.size(top):
@@ -79,18 +86,15 @@ def _groups(memory: Memory, cuts: Cuts) -> list[Group]:
     """A section has an entry of its own if much leaves it, or its heading has a day or a marker."""
     note, groups = cuts.note, list[Group]()
 
-    def is_an_event(section: Block) -> bool:
-        return bool(dates.in_heading(section.title, memory.today, note.days) or cues.marker(section.title, note.spoken))
-
     def loose(section: Block, above: tuple[Block, ...]) -> list[Cut]:
         is_top = section is note.top
-        if not is_top and cuts.is_gone(section) and not any(map(is_an_event, section.sections)):
+        if not is_top and cuts.is_gone(section) and not any(_is_an_event(note, each) for each in section.sections):
             found = [Cut(section, True, cuts.size(section))]
         else:
             own = sum(map(cuts.size, section.blocks))
             found = [Cut(section, False, own)] * bool(own)
             found += [cut for child in section.sections for cut in loose(child, (*above, section))]
-        least = WORTH_A_LINE if is_top else 1 if is_an_event(section) else WORTH_ITS_OWN_LINE
+        least = WORTH_A_LINE if is_top else 1 if _is_an_event(note, section) else WORTH_ITS_OWN_LINE
         if sum(cut.size for cut in found) < (least if found and found[0].whole else max(least, WORTH_A_LINE)):
             return found
         groups.append(Group(section, above, found))
@@ -98,6 +102,10 @@ def _groups(memory: Memory, cuts: Cuts) -> list[Group]:
 
     loose(note.top, ())
     return sorted(groups, key=lambda group: group.section.start)
+
+
+def _is_an_event(note: Note, section: Block) -> bool:
+    return bool(dates.in_heading(section.title, ANY_DAY, note.days) or cues.marker(section.title, note.spoken))
 
 
 def _change(memory: Memory, cuts: Cuts, group: Group) -> Change:
@@ -142,12 +150,16 @@ def _when(memory: Memory, note: Note, group: Group, spans: list[tuple[int, int]]
 
 
 def _title(cuts: Cuts, group: Group, own: str) -> str:
-    """The section's own, unless a status line of the note has that already."""
-    taken = {found.title for line in cuts.note.lines if (found := status.parse(line))}
-    headings = [plain(cut.section.title) for cut in group.cuts if cut.section is not group.section]
-    told = [text for cut in group.cuts for text in cuts.texts(cut.section)]
-    choices = (own, titles.tidy("; ".join(headings)), titles.tidy(max(told[:3], key=len)))
-    return next((title for title in choices if title and title not in taken), own)
+    """A heading that stays, or is as short as "Results", does not tell what has left. The first words of that do."""
+    note, section = cuts.note, group.section
+    told = [text for cut in group.cuts for block in cut.blocks for text in cuts.texts(block)]
+    prose = [text for text in told if not text.startswith(("|", "```", "~~~"))]
+    first = titles.tidy(next((text for text in prose if len(words(text)) > SHORT), ""))
+    is_taken = any(found.title == own for line in note.lines if (found := status.parse(line)))
+    if first and (is_taken or not (group.is_whole or section is note.top or _is_an_event(note, section))):
+        return first
+    own = re.sub(r"^\d+(?:\.\d*)+ ", "", own)
+    return titles.tidy(f"{own}: {first}") if first and len(words(own)) <= 2 and not _is_an_event(note, section) else own
 
 
 def _placed(note: Note, group: Group, line: Lines) -> Edit:

@@ -37,6 +37,7 @@ class Labelled(NamedTuple):
     block: Block
     parted: Parted
     sentences: list[Sentence]
+    is_recent: bool
 
 
 def ruling(label: Label, today: date) -> str:
@@ -45,24 +46,24 @@ def ruling(label: Label, today: date) -> str:
 
 def of(memory: Memory, note: Note) -> dict[int, Labelled]:
     """The blocks that may leave, by their first line. Rules, references and facts about the user never do."""
-    return memory.per_note(_of, note) if memory.may_edit(note) and not note.is_timeless else {}
+    return {each.block.start: each for each in memory.per_note(_labelled, note) if not each.is_recent}
 
 
 def holds_live(memory: Memory, note: Note, start: int, end: int) -> bool:
     """Whether the model has called any of these lines live."""
     return bool(memory.verdicts.rulings) and any(
         sentence.label == "live"
-        for at, each in of(memory, note).items()
-        if start <= at < end
+        for each in memory.per_note(_labelled, note)
+        if start <= each.block.start < end
         for sentence in each.sentences
     )
 
 
-def _of(memory: Memory, note: Note) -> dict[int, Labelled]:
-    found = {each.block.start: each for each in _walk(memory, note, note.root, ())}
-    staying = [one for each in found.values() for one in each.sentences if one.label != "story"]
+def _labelled(memory: Memory, note: Note) -> list[Labelled]:
+    found = list(_walk(memory, note, note.root, ())) if memory.may_edit(note) and not note.is_timeless else []
+    staying = [one for each in found if not each.is_recent for one in each.sentences if one.label != "story"]
     lapsed = {day for day in {one.asked for one in staying} if day and _has_changed_much(staying, day)}
-    for each in found.values() if lapsed else ():
+    for each in found if lapsed else ():
         each.sentences[:] = [
             one._replace(label="") if one.label != "story" and one.asked in lapsed else one for one in each.sentences
         ]
@@ -80,12 +81,12 @@ def _walk(memory: Memory, note: Note, parent: Block, headings: tuple[str, ...]) 
         if block.kind == "section":
             yield from _walk(memory, note, block, (*headings, block.title))
             continue
-        if not _is_fixed(memory, note, block) and not _is_recent(memory, note, block, headings):
+        if not _is_fixed(memory, note, block):
             parted, written = parts.of(note.lines, block), memory.written(note, block.start, block.body).day
             box = "".join(re.findall(r"\[.\] $", parted.head))
             sentences = [_sentence(memory, (memory.id(note), *headings, box), part, written) for part in parted.parts]
             if sentences:
-                yield Labelled(block, parted, sentences)
+                yield Labelled(block, parted, sentences, _is_recent(memory, note, block, headings))
         yield from _walk(memory, note, block, headings)
 
 
