@@ -33,7 +33,7 @@ def commit(shop, batch, answer, code=0):
 
 def numbered(item):
     body = item["text"].partition("\n\n")[2]
-    return dict(re.findall(r"(?s)\{(\d+)\} (.*?)(?=\{\d+\} |\n\n|\n#|\Z)", body))
+    return dict(re.findall(r"(?s)\{(\d+)\} (.*?)(?=\{[\d-]+\} |\n\n|\n#|\Z)", body))
 
 
 def label(shop, story="ferry", unsure="maybe", pairs="unsure"):
@@ -186,7 +186,7 @@ def test_what_may_not_leave_is_not_numbered_and_what_is_private_is_not_sent(shop
     token = "ghp_" + "a1" * 18
     start(
         shop,
-        f"Open to all.\n\n<!-- keep -->\nA kept ferry.\n\nThe ferry key is {token}.\n\n<private>A quiet ferry.</private>\n",
+        f"Open to all.\n\n<!-- keep -->\nA kept ferry.\n\nThe key is {token}.\n\n<private>A quiet ferry.</private>\n",
         **{
             "pinned.md": note("A pinned ferry.", description="Pinned title", pinned="true"),
             "private.md": note("A private ferry.", description="Private title", private="true"),
@@ -276,6 +276,8 @@ def test_numbers_are_not_applied_to_a_note_that_has_changed_since(shop):
         {"tides.md": note(f"Heights count from the chart datum, which is a metre below the quay. {PAST} {MORE}\n")}
     )
     assert json.loads(commit(shop, batch, {"items": [{"item": 1, "story": "1-2", "unsure": ""}]}).stdout) == {"ids": []}
+    shop.sync(at="2026-06-25T13:00:00+00:00")
+    shop.now = "2026-07-25T12:00:00+00:00"
     assert len(label(shop)) == 3
 
 
@@ -288,7 +290,7 @@ def conflict(shop, mark=""):
     return shop
 
 
-@pytest.mark.parametrize(("ruling", "stays", "proposed"), [("yes", False, 0), ("no", True, 0), ("unsure", True, 1)])
+@pytest.mark.parametrize(("ruling", "stays", "proposed"), [("yes", False, 0), ("no", True, 0), ("unsure", True, 2)])
 def test_a_ruling_on_a_pair(shop, ruling, stays, proposed):
     asked = label(conflict(shop), pairs=ruling)[-1]
     assert re.search(f"(?s)A, in tides.md, dated 2026-03-02.*{OLD}.*B, in tides.md, dated 2026-04-01.*{NEW}", asked)
@@ -301,8 +303,8 @@ def test_a_ruling_on_a_pair(shop, ruling, stays, proposed):
 
 @pytest.mark.parametrize(("ruling", "box", "stays"), [("yes", "-", True), ("no", "x", False)])
 def test_the_user_outranks_the_model(shop, ruling, box, stays):
-    label(conflict(shop), pairs=ruling)
-    shop.edit_page("Review", "- [ ]", f"- [{box}]")
+    assert "A, in tides.md" in label(conflict(shop), pairs=ruling)[-1]
+    shop.page("Review").write_text(shop.page("Review").read_text().replace("- [ ]", f"- [{box}]"))
     shop.sync()
     shop.sync()
     assert (OLD in shop.read("tides.md")) == stays
@@ -310,3 +312,13 @@ def test_the_user_outranks_the_model(shop, ruling, box, stays):
 
 def test_a_pair_with_a_pinned_side_is_not_sent(shop):
     assert not any(NEW in each for each in label(conflict(shop, "<!-- keep -->\n")))
+
+
+def test_two_statements_do_not_take_each_other_along(shop):
+    one, other = "Always run the tide import before noon.", "Always run the tide import before lunch."
+    third = "Always run the tide import before midday."
+    days = "".join(f"## Notes 2026-0{at}-02\n\n- {each}\n\n" for at, each in enumerate((one, other, third), start=2))
+    shop.write({"MEMORY.md": INDEX, "tides.md": note(days)}).sync()
+    assert sum("A, in tides.md" in each for each in label(shop, pairs="yes")) > 1
+    shop.sync()
+    assert [each for each in (one, other, third) if each in shop.read("tides.md")] == [third]

@@ -92,7 +92,8 @@ def _sides(memory: Memory, change: Change) -> tuple[list[Statement], ...]:
         return ()
     passage, relation = change.entries[0].passages[0], change.entries[0].relations[0]
     by_note = memory.per_state(_by_note)
-    leaving = [each for each in by_note.get(passage.note, ()) if each.lines == passage.lines]
+    near = (each for each in by_note.get(passage.note, ()) if each.lines[0] in passage.lines)
+    leaving = [each for each in near if each.passage(memory)[0] == passage]
     others = (each for each in by_note.get(relation.target, ()) if each not in leaving)
     return leaving, [each for each in others if titles.opening(each.lines) == relation.text]
 

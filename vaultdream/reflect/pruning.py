@@ -22,8 +22,9 @@ job, and history has piled up in them. Decide which sentences are only history. 
 archive that can be searched but that the agent does not read unless it asks. A dated line stays in their place.
 
 A number such as {7} stands before each sentence, list item, table row or code block to judge, and covers the text up \
-to the next number or the end of its block. Text with no number is context, and stays. Read the whole item first. Then \
-ask of each number: if the agent starts new work on this project tomorrow, will it do worse for not having read this?
+to the next number, a {-} or the end of its block. Text with no number is context, and stays. Read the whole item \
+first. Then ask of each number: if the agent starts new work on this project tomorrow, will it do worse for not \
+having read this?
 
 LIVE (yes, it would). Leave these out of your answer:
 - rules, preferences, decisions still in force, lessons, traps, and the reason that is needed to apply one

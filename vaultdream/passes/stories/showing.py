@@ -16,6 +16,7 @@ SHEET = 16_000  # Characters. A longer note is shown in parts.
 LONGEST = 6_000  # A longer fence or sentence is shown cut short, and so cannot be labelled.
 NEWER_NOTES = 3
 LEFT_OUT = "⟨left out⟩"
+CONTEXT = "{-} "  # Where a numbered sentence ends, and text that has its label follows.
 NUMBER = re.compile(r"\{(\d+)\}")
 
 
@@ -71,7 +72,9 @@ def _numbered(each: Labelled) -> Iterator[list[Piece]]:
         if sum(len(piece.text) for piece in row) > LONGEST:
             yield row
             row = []
-        row.append(Piece(_cut_short(text), "" if sentence.label or len(text) > LONGEST else sentence.key))
+        key = "" if sentence.label or len(text) > LONGEST else sentence.key
+        ends_a_number = bool(row and row[-1].key and not key)
+        row.append(Piece(CONTEXT * ends_a_number + _cut_short(text), key))
     yield [*row, Piece("\n")]
 
 
