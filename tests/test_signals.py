@@ -207,3 +207,16 @@ def test_a_forgotten_signal_leaves_no_copy_and_is_not_read_again(space):
     assert "Quokka" not in space.everything_but_memory()
     space.sync()
     assert "Quokka" not in space.everything_but_memory()
+
+
+@pytest.mark.parametrize("index", [None, note("- Quokka\n", private="true")])
+def test_a_signal_needs_no_index_that_the_vault_may_hold(tmp_path, index):
+    space = claude_space(tmp_path).write({"n.md": TOOLING} | ({"MEMORY.md": index} if index else {}))
+    Session(space).types(RULE)
+    space.sync()
+    decide(space, "linter")
+    space.sync()
+    assert RULE in space.read(HOME) and not space.sync()["cycle"]
+    assert space.read("MEMORY.md") == index if index else HOME in space.read("MEMORY.md")
+    assert "Quokka" not in space.everything_but_memory()
+    space.run("verify")

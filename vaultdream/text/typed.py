@@ -6,6 +6,7 @@ from vaultdream.text import secrets
 from vaultdream.text.words import blank_code, flat, nfc
 
 LONGEST_PROMPT = 200_000
+LONGEST_LINE = 5_000
 LONGEST_SENTENCE = 500
 FEW_PARAGRAPHS = 4
 
@@ -64,7 +65,7 @@ def _own(blocks: list[str]) -> list[list[str]]:
         lines = [] if is_announced and block is not blocks[-1] else block.split("\n")
         kept, is_announced = list[str](), False
         for at, line in enumerate(lines):
-            if NOT_PROSE.match(line):
+            if len(line) > LONGEST_LINE or NOT_PROSE.match(line):
                 continue
             lead = INTRODUCES.search(shown := masked(line)) if ":" in line else None
             if lead and not OWN_WORDS.search(shown[: lead.end()]):
