@@ -33,7 +33,7 @@ RULING = {"items": [{"item": 1, "story": "1-2", "unsure": ""}]}
 @pytest.fixture
 def server(space):
     with ChatServer() as server:
-        space.configure(server.settings())
+        space.configure(server.settings("auto_reflect = false"))
         yield server
 
 
@@ -338,9 +338,10 @@ def log_of(space):
     return log.read_text() if log.exists() else ""
 
 
-def test_a_backlog_starts_one_run_of_three_batches_in_the_background(space, server):
-    with_stories(space, 64)
-    assert [automatic.start(target_of(space)) for _ in range(3)] == [True, False, False]
+def test_a_sync_with_a_backlog_starts_one_run_of_three_batches_in_the_background(space, server):
+    with_stories(space, 64).configure(server.settings())
+    space.sync()
+    assert not automatic.start(target_of(space))
     until(lambda: "shop: reflect" in log_of(space))
     assert "committed 3 batches with tiny" in log_of(space) and waiting(space) == [4]
 
@@ -364,7 +365,7 @@ def test_a_run_starts_only_with_a_model_the_setting_and_the_cooldown_over(space,
 
 def test_the_background_run_spares_a_small_backlog_yields_to_another_and_logs_failures(space, server, monkeypatch):
     automatic.work(target_of(with_stories(space, 2)))
-    with_stories(space, 6)
+    with_stories(space, 6).configure(server.settings())
     with claim(Background(space.state).folder / automatic.LOCK):
         automatic.work(target_of(space))
     assert not server.requests and not log_of(space)
