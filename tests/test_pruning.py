@@ -127,6 +127,10 @@ CASES = {
         f"Steps to follow\n1. {PAST}\n2. Load the file.\n\nUse metres.\n```\n{MORE}\n```\nUse local time.\n",
         f"Steps to follow\n\n2. Load the file.\n\nUse metres.\n\nUse local time.\n\n{LINE}\n",
     ),
+    "a bold stub does not stay alone": (
+        f"- **Second try, maybe.** {PAST} {MORE}\n- **Heights are metric.** {PAST}\n",
+        f"- **Heights are metric.**\n{LINE}\n",
+    ),
     "doubt means live": (
         f"{PAST} {MORE} The ferry is maybe late.\n",
         f"The ferry is maybe late.\n\n{LINE}\n",
@@ -138,6 +142,12 @@ CASES = {
 @pytest.mark.parametrize(("before", "after"), CASES.values(), ids=CASES)
 def test_what_stays_reads_well(shop, before, after):
     assert re.sub(r"(Working notes).* →", r"\1 →", pruned(shop, before)) == after
+
+
+def test_a_status_line_does_not_keep_a_lead_in(shop):
+    label(start(shop, f"Use metres.\n\nCommits:\n- {PAST} {MORE}\n- 2 earlier items: [[tides (shop)|history]]\n"))
+    shop.sync()
+    assert body(shop).startswith("Use metres.\n\n- 2 earlier items")
 
 
 def test_no_sentence_ends_inside_markup(shop):

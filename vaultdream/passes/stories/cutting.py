@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from vaultdream.model import Edit
 from vaultdream.passes.stories.labels import Labelled
-from vaultdream.text import cues
+from vaultdream.text import cues, status
 from vaultdream.text.blocks import Block
 from vaultdream.text.note import Note
 from vaultdream.text.splice import ITEM
@@ -85,9 +85,10 @@ class Cuts:
             self._keep_context(list(block.children))
             if found := self._own(block):
                 stays = self._stays[block.start]
+                self._drop_stub(found)
                 self._settle_lead(found, self._introduced(block, blocks[at + 1 :]))
                 stays[-1] = stays[-1] or leans_back
-                stays[0] = stays[0] or (not any(stays) and self._holds_text(list(block.children)))
+                stays[0] = stays[0] or (not any(stays) and not all(map(self.is_gone, block.children)))
                 self._keep_antecedents(found)
             opening_stays = not found or self._stays[block.start][0]
             leans_back = block.kind == "paragraph" and opening_stays and self._refers_back(self.note.text(block))
@@ -110,14 +111,30 @@ class Cuts:
         if self._holds_text(introduced):
             stays[-1] = True
         elif stays[-1] and any(map(self.size, introduced)):
-            if len(words(text)) <= LABEL_WORDS and "`" not in text and not cues.in_force(text, self.note.spoken):
+            if self._is_a_label(text):
                 stays[-1] = False
             elif not text.endswith("**") or text.endswith(":**"):
                 for each in (each for block in introduced for each in block.walk() if self._own(each)):
                     self._stays[each.start] = [True] * len(self._stays[each.start])
 
+    def _drop_stub(self, found: Labelled) -> None:
+        """Such as "**First try.**", with nothing left after it, unless the model has called it live."""
+        stays, first = self._stays[found.block.start], found.parted.parts[0].text
+        is_alone = len(stays) > 1 and not any(stays[1:]) and found.sentences[0].label == "unsure"
+        if is_alone and BOLD.fullmatch(first) and self._is_a_label(first.strip()):
+            stays[0] = False
+
+    def _is_a_label(self, text: str) -> bool:
+        return len(words(text)) <= LABEL_WORDS and "`" not in text and not cues.in_force(text, self.note.spoken)
+
     def _holds_text(self, blocks: list[Block]) -> bool:
-        return not all(map(self.is_gone, blocks))
+        """A status line is no part of the list that it stands in."""
+        return any(
+            self._holds_text(list(block.children))
+            if status.is_ours(self.note.lines[block.start])
+            else not self.is_gone(block)
+            for block in blocks
+        )
 
     def _keep_antecedents(self, found: Labelled) -> None:
         """A bold opening states the point that the rest is about."""
