@@ -1,3 +1,21 @@
-from vaultdream.cli import main
+"""The program's entry point."""
 
-main()
+import gc
+import sys
+
+
+def main() -> None:
+    # A sync makes millions of small objects and few cycles, so the collector would mostly run for nothing.
+    gc.set_threshold(200_000, 50, 100)
+    if sys.argv[1:] == ["hook"]:  # It runs on every turn of the agent, and needs no parsing of options.
+        from vaultdream.background.hook import run
+
+        run()
+    else:
+        from vaultdream.cli import main as commands
+
+        commands(prog_name="vaultdream")
+
+
+if __name__ == "__main__":
+    main()

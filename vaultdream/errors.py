@@ -1,5 +1,8 @@
 """Errors that are meant for the user: each names a path, a cause and a next step."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class VaultdreamError(Exception):
     """A command cannot go on. Nothing has been lost."""
@@ -22,3 +25,15 @@ class UnsafePlan(VaultdreamError):
             "This is a fault in vaultdream: please report it, with the note if you can."
         )
         self.path, self.cause = path, cause
+
+
+@contextmanager
+def disk_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        path = error.filename2 or error.filename or "A file"
+        raise VaultdreamError(
+            f"{path}: {error.strerror or error}. Nothing is lost. "
+            "Mend that and run `vaultdream sync`, which finishes whatever was begun."
+        ) from error

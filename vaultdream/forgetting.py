@@ -29,6 +29,17 @@ def forget(situation: Situation, entries: list[Entry], note: str = "", reflectio
     }
     elsewhere = _standing_elsewhere(work, entries, note)
     keys = {secrets.line_key(line) for line in lines if not _is_empty(line) and flat([line]) not in elsewhere}
+    # A signal that was accepted is a live rule, so it stays in memory. The vault gives it up.
+    marks = tuple(f"#^{entry.id}|source]]" for entry in entries if entry.kind == "signal")
+    for revision in (*(each for _, each, _ in record.revisions()), *work.start.tracker.current.values()):
+        keys |= {secrets.line_key(line) for line in revision.lines or () if line.endswith(marks)}
+    work.found += [
+        Notice(
+            "not-forgotten", path, "still has the line that you accepted. Delete it there if the agent is to forget it"
+        )
+        for path, revision in work.start.tracker.current.items()
+        if any(line.endswith(marks) for line in revision.lines or ())
+    ]
     for place in sorted(set(elsewhere.values())):
         staying = {flat([line]) for line in lines if len(words(line)) > 3 and elsewhere.get(flat([line])) == place}
         if staying:

@@ -158,7 +158,7 @@ def _plan(situation: Situation, passes: Collection[str], explicit: bool, past: b
 
 
 def _state(note: Note) -> tuple[str, bool]:
-    return note.key, note.file.read_only
+    return note.content_key, note.file.read_only
 
 
 def observations(situation: Situation, memory: Memory, explicit: bool = True) -> Iterator[Change | Notice | Event]:

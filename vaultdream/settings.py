@@ -2,11 +2,10 @@
 
 import os
 import re
-import tomllib
 from dataclasses import fields
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import FORMAT, Settings
@@ -68,6 +67,8 @@ def load(folder: Path, project: str) -> Settings:
 def _read(path: Path) -> tuple[str, dict[str, Any]]:
     try:
         text = path.read_text(encoding="utf-8-sig")
+        import tomllib  # Only where there is a file.
+
         return text, tomllib.loads(text)
     except FileNotFoundError:
         return "", {}
@@ -76,24 +77,14 @@ def _read(path: Path) -> tuple[str, dict[str, Any]]:
 
 
 def _validated(path: Path, text: str, values: dict[str, Any]) -> Settings:
-    from difflib import get_close_matches
-
-    from pydantic import TypeAdapter, ValidationError
-
     known = [field.name for field in fields(Settings)]
     for key in values.keys() - known:
-        raise _mistake(
-            path,
-            text,
-            key,
-            "there is no such setting"
-            + "".join(f" (did you mean {near}?)" for near in get_close_matches(key, known, 1)),
-        )
-    try:
-        settings = TypeAdapter(Settings).validate_python(values)
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise _mistake(path, text, str(first["loc"][0]), first["msg"].replace("tuple", "list").lower()) from None
+        from difflib import get_close_matches
+
+        near = "".join(f" (did you mean {each}?)" for each in get_close_matches(key, known, 1))
+        raise _mistake(path, text, key, f"there is no such setting{near}")
+    values = {key: tuple(value) if isinstance(value, list) else value for key, value in values.items()}
+    settings = Settings(**values) if all(map(_is_plainly_right, values.items())) else _converted(path, text, values)
     if settings.at and not TIME_OF_DAY.fullmatch(settings.at):
         raise _mistake(path, text, "at", 'it must be a time of day, as in "03:00"')
     if not interval(settings.interval):
@@ -106,6 +97,25 @@ def _validated(path: Path, text: str, values: dict[str, Any]) -> Settings:
     ):
         raise _mistake(path, text, "folder", "it must name a visible folder inside the vault")
     return settings
+
+
+def _is_plainly_right(setting: tuple[str, Any]) -> bool:
+    """pydantic takes longer to import than most commands take to run, so it sees only what is not."""
+    key, value = setting
+    kind = Settings.__annotations__[key]
+    if isinstance(value, tuple):
+        return kind == tuple[str, ...] and all(isinstance(each, str) for each in value)
+    return type(value) is kind or (isinstance(value, str) and value in get_args(kind))
+
+
+def _converted(path: Path, text: str, values: dict[str, Any]) -> Settings:
+    from pydantic import TypeAdapter, ValidationError
+
+    try:
+        return TypeAdapter(Settings).validate_python(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise _mistake(path, text, str(first["loc"][0]), first["msg"].replace("tuple", "list").lower()) from None
 
 
 def _mistake(path: Path, text: str, key: str, cause: str) -> VaultdreamError:

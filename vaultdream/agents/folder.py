@@ -23,6 +23,7 @@ MAX_NOTES = 50_000
 
 SAVING = 0.1  # Seconds for which an editor may leave a name empty while it saves.
 FRESH = 5.0  # A file that was emptied less than this long ago may be half written.
+HALF_WRITTEN = "it has only just become empty, and may be half written. The next sync will look again"
 DREAM_LOCK, DREAM_SECONDS = ".consolidate-lock", 3600
 NESTING = re.compile(r"(?:[ \t]*+(?:>|[-*+](?= )|\d{1,9}[.)](?= )))*+")
 
@@ -152,7 +153,7 @@ def _read_note(folder: Folder, path: str, zone: tzinfo | None, had_text: bool) -
         raise Unreadable(f"it is larger than {MAX_BYTES // 1_000_000} MB, the limit. Split it")
     data = file.read_bytes()
     if had_text and not data.strip() and abs(time.time() - file.stat().st_mtime) < FRESH:
-        raise Unreadable("it has only just become empty, and may be half written. The next sync will look again")
+        raise Unreadable(HALF_WRITTEN)
     lines, form = forms.decode(data)
     _check_limits(lines)
     if forms.encode(lines, form) != data:
@@ -170,6 +171,8 @@ def _read_note(folder: Folder, path: str, zone: tzinfo | None, had_text: bool) -
 def _check_limits(lines: Lines) -> None:
     conflict = 0
     for number, line in enumerate(lines, start=1):
+        if len(line) <= MAX_LINE and (not line or line[0].isalpha() or line[2:3].isalpha()):
+            continue
         if len(line) > MAX_LINE:
             raise Unreadable(f"line {number} is longer than {MAX_LINE:,} characters, the limit. Break it up")
         marks = NESTING.match(line)

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from vaultdream.model import INDEX
 from vaultdream.text import links, openclaw
-from vaultdream.text.note import INDEX
 
 PERSONA = "SOUL.md"
 BESIDE_PERSONA = frozenset({"AGENTS.md", "IDENTITY.md", "HEARTBEAT.md", "TOOLS.md"})

@@ -44,8 +44,8 @@ def search(
 
     Ask in plain words. With only --since or --until, it lists that period in order.
     """
-    from vaultdream.cycle import recalling
-    from vaultdream.cycle.project import Project
+    from vaultdream.cycle import searching
+    from vaultdream.cycle.place import Place
     from vaultdream.storage.search_index import Filters
 
     if not (words or since or until or tier or min_importance):
@@ -53,16 +53,15 @@ def search(
     filters = Filters(str(since.date()) if since else None, str(until.date()) if until else None, tier, min_importance)
     targets = options.fitting(named["project"], named["vault"], named["memory"], needs_memory=False)
     hits: list[Hit] = []
+    most = limit or (HITS if words else None)
     for target in targets:
         try:
-            hits += recalling.search(Project(target), " ".join(words), filters, _warn)
+            hits += searching.search(Place(target), " ".join(words), filters, _warn, most)
         except VaultdreamError as error:
             if len(targets) == 1:
                 raise
             _warn(f"{target.project} was not searched. {error}")
-    hits = sorted(hits, key=lambda hit: -hit.score if words else hit.document.date or "")[
-        : limit or (HITS if words else None)
-    ]
+    hits = sorted(hits, key=lambda hit: -hit.score if words else hit.document.date or "")[:most]
     if as_json:
         terminal.print_json({"results": [_hit_json(hit) for hit in hits]})
         return

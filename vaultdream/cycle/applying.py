@@ -7,9 +7,10 @@ from dataclasses import replace
 from vaultdream import reverse
 from vaultdream.cycle import evidence, publishing
 from vaultdream.cycle.project import Project
-from vaultdream.errors import VaultdreamError
+from vaultdream.errors import VaultdreamError, disk_errors
 from vaultdream.model import Cycle, CycleKind, Entry, File, Lines, Notice, Plan
 from vaultdream.record import Record
+from vaultdream.storage import caches
 from vaultdream.storage.swap import Swap
 from vaultdream.text import forms
 from vaultdream.text.words import count, digest
@@ -51,18 +52,6 @@ def looking(project: Project) -> Iterator[None]:
     with disk_errors():
         project.load()
         yield
-
-
-@contextmanager
-def disk_errors() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        path = error.filename2 or error.filename or "A file"
-        raise VaultdreamError(
-            f"{path}: {error.strerror or error}. Nothing is lost. "
-            "Mend that and run `vaultdream sync`, which finishes whatever was begun."
-        ) from error
 
 
 def commit(project: Project, plan: Plan, kind: CycleKind, always: bool = False) -> Cycle | None:
@@ -296,16 +285,19 @@ def _erase(project: Project, cycle: Cycle) -> None:
     project.search_index.remove()
     evidence.erase(project)
     publishing.publish(project, proposals={})
+    caches.remove(project.state_folder)
     project.notes_keeper.purge()
     project.pages_keeper.purge()
 
 
 def _append_to_record(project: Project, cycle: Cycle, pieces: list[Lines]) -> None:
+    held = [[block[:3] for block in blocks.find(piece)] for piece in pieces]
+
     def lacking() -> list[Lines]:
-        return [piece for piece in pieces if not any(block[:3] in project.replay.have for block in blocks.find(piece))]
+        return [piece for piece, keys in zip(pieces, held, strict=True) if project.replay.have.keys().isdisjoint(keys)]
 
     _write(project, lambda: recording.additions(project.vault, project.now.date(), lacking()))
-    if any(block[:3] not in project.replay.have for piece in pieces for block in blocks.find(piece)):
+    if any(key not in project.replay.have for keys in held for key in keys):
         raise VaultdreamError(
             f"{project.vault.folder / 'Changes'}: cycle {cycle.id} could not be read back. Nothing is lost. "
             "Check the disk, and sync again."
@@ -315,10 +307,9 @@ def _append_to_record(project: Project, cycle: Cycle, pieces: list[Lines]) -> No
 def _write(project: Project, pages: Callable[[], list[tuple[Page, Lines]]]) -> None:
     """Write pages that have to be written, working them out again if the user typed in one meanwhile."""
     for _ in range(ATTEMPTS):
-        missed = project.write_pages(pages())
-        project.load()
-        if not missed:
+        if not (missed := project.write_pages(pages())):
             return
+        project.load()
     raise VaultdreamError(
         f"{missed[0]} keeps changing, or is in the way. Nothing is lost. Close or move it, and sync again."
     )

@@ -4,9 +4,8 @@ from datetime import datetime
 from pathlib import Path
 
 from vaultdream.assets import bundled
-from vaultdream.cycle import applying
 from vaultdream.cycle.project import Project
-from vaultdream.errors import VaultdreamError
+from vaultdream.errors import VaultdreamError, disk_errors
 from vaultdream.model import Progress
 from vaultdream.storage import disk
 from vaultdream.storage.state import Target
@@ -21,7 +20,7 @@ def prepare(folder: Path | None, progress: Progress) -> Project:
     names = (Path("vaultdream-demo" if number == 1 else f"vaultdream-demo-{number}") for number in range(1, 1000))
     root = (folder or next(name for name in names if not name.exists())).absolute()
     sample = bundled("sample_vault")
-    with applying.disk_errors():
+    with disk_errors():
         if root.exists() and (not root.is_dir() or any(root.iterdir())):
             raise VaultdreamError(f"{root} is not an empty folder. Nothing was changed. Name a new one.")
         for source in sorted(path for path in sample.rglob("*") if path.is_file()):

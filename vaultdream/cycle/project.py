@@ -1,22 +1,25 @@
 """One project, opened: its settings, its pages and record, and its memory folder."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
-from vaultdream import settings
 from vaultdream.agents import folder, machine
 from vaultdream.agents.git import Repository
 from vaultdream.cycle.evidence import Gathered
+from vaultdream.cycle.place import Place
 from vaultdream.errors import Deferred, VaultdreamError
 from vaultdream.model import Git, Lines, Notice, Progress, Snapshot, Verdicts, silent
 from vaultdream.plan import Situation
-from vaultdream.storage import rulings, swap
+from vaultdream.storage import caches, rulings, swap
 from vaultdream.storage.search_index import SearchIndex
-from vaultdream.storage.state import Journal, State, Target
+from vaultdream.storage.state import Journal, Target
 from vaultdream.storage.swap import Swap
+from vaultdream.text import memo
 from vaultdream.text.words import count
 from vaultdream.tracking import page_title
 from vaultdream.vault import changes
@@ -26,9 +29,11 @@ from vaultdream.vault.templates import Templates
 
 # How long a displaced file is watched for late writes. A shell can hold a note open for days; Obsidian never does.
 KEEP_NOTES, KEEP_PAGES = 3 * 86_400, 600
+BATCH = 2000  # Pages that are held in memory at once, to be written.
+FACTS = "facts.cache"
 
 
-class Project:
+class Project(Place):
     def __init__(
         self, target: Target, progress: Progress = silent, home: Path | None = None, now: datetime | None = None
     ) -> None:
@@ -42,31 +47,39 @@ class Project:
                 f'"{target.project}" cannot be part of a page name. '
                 "Choose a short project name of letters, digits, spaces and dashes."
             )
-        self.name, self.progress = target.project, progress
-        self.target = Target(target.project, target.vault.resolve(), target.memory.resolve())
-        self.memory = self.target.memory
-        self.now = now or settings.now()
-        self.settings = settings.load(home or settings.config_folder(), self.name)
-        self.templates = Templates((home or settings.config_folder()) / "templates")
-        self.state = State(home or settings.state_folder())
-        self.state_folder = self.state.of(self.target)
+        super().__init__(target, progress, home, now)
+        self.templates = Templates(self.config / "templates")
         self.journal = Journal(self.state_folder / "journal")
         self.owner = machine.owner(self.memory)
         self.notices: list[Notice] = []
         self.owed: frozenset[Path] = frozenset()  # Notes that a late write has yet to reach. They are not pruned.
         self._thorough = False
-        self._earlier: Vault | None = None
+        self.replay = changes.Replay()
         require_vault(self.target.vault)
 
     def load(self) -> None:
-        """Read the vault, again if it has been written to."""
-        self.vault = Vault(self.target.vault, self.settings.folder, self.name, self._thorough, self._earlier)
-        self._earlier = self.vault
-        self.replay = changes.read((self.vault.shown(page.path), page.lines) for page in self.vault.of_kind("changes"))
-        self.record = self.replay.record
+        """Read the vault."""
+        if not self.replay.have:
+            memo.start_from(caches.load(self.state_folder / FACTS) or {})
+        self.vault = Vault(self.target.vault, self.settings.folder, self.name, self._thorough)
+        self._replay()
         if not self._thorough and self._misses_pages():
             self._thorough = True
             self.load()
+
+    def keep_facts(self) -> None:
+        """Only those about text that the vault has, so the cache holds no secret."""
+        first_sights = {revision.note: revision for _, revision, _ in reversed(list(self.record.revisions()))}
+        notes = (*first_sights.values(), *self.record.notes.values())
+        keys = [memo.key_of(each.path, each.lines or ()) for each in notes]
+        caches.save(
+            self.state_folder / FACTS, memo.about([*keys, *(page.content_key for page in self.vault.pages.values())])
+        )
+
+    def _replay(self) -> None:
+        pages = ((self.vault.shown(page.path), page.blocks) for page in self.vault.of_kind("changes"))
+        self.replay = changes.read(pages, self.replay)
+        self.record = self.replay.record
 
     def _misses_pages(self) -> bool:
         names, record = self.vault.names, self.record
@@ -189,7 +202,7 @@ class Project:
         owed = {
             path: replace(file, read_only=True)
             for path, file in self.folder.files.items()
-            if self.memory / path in self.owed
+            if self.owed and self.memory / path in self.owed
         }
         return Situation(
             Snapshot(
@@ -218,12 +231,20 @@ class Project:
     def search_index(self) -> SearchIndex:
         return SearchIndex(self.state_folder)
 
-    def write_pages(self, pages: list[tuple[Page, Lines]]) -> list[Path]:
-        """Returns the pages that someone else changed first."""
-        return self.pages_keeper.swap(
-            [
-                Swap(page.path, page.data, page.encode(lines))
-                for page, lines in pages
-                if page.own and lines != page.lines
-            ]
+    def write_pages(self, pages: Iterable[tuple[Page, Lines | None]]) -> list[Path]:
+        """Write or delete pages, and read them back. Returns those that someone else changed first."""
+        swaps = (
+            Swap(page.path, page.data, None if lines is None else page.encode(lines))
+            for page, lines in pages
+            if page.own and lines != page.lines
         )
+        written, missed = list[Path](), list[Path]()
+        while batch := list(islice(swaps, BATCH)):
+            written += (each.path for each in batch)
+            missed += self.pages_keeper.swap(batch)
+        if written:
+            before = self.vault.of_kind("changes")
+            self.vault.reread(written)
+            if self.vault.of_kind("changes") != before:
+                self._replay()
+        return missed

@@ -1,16 +1,18 @@
 """Refresh the derived pages. One that the user has edited is left alone, and one that is current is not touched."""
 
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 
 from vaultdream.assets import bundled
+from vaultdream.cycle import searching
 from vaultdream.cycle.project import Project
-from vaultdream.errors import Unreadable, VaultdreamError
+from vaultdream.errors import VaultdreamError
 from vaultdream.model import Change, Lines, Notice
 from vaultdream.recall import documents
 from vaultdream.storage.swap import Swap
-from vaultdream.text.words import digest
-from vaultdream.vault import derived, reflections, review
+from vaultdream.vault import days, derived, overview, reflections, review, topics
+from vaultdream.vault.derived import Derived
 from vaultdream.vault.page import Page
 
 MOVED = "is outside {}, so it is no longer updated. Move it back or delete it"
@@ -33,16 +35,20 @@ def publish(project: Project, proposals: Mapping[str, Change] | None = None) -> 
         limit = review.FEW * (4 if project.settings.review_all else 1)
         if lines := review.rewritten(vault, project.record, project.templates, proposals, limit):
             pages, waiting = [(page, lines)], len(proposals)
-    publisher = derived.Publisher(vault, project.record, project.templates, waiting, project.settings.content_budget)
-    pages += _derived(project, publisher)
+    view = derived.View(vault, project.record, project.templates)
+    listed = days.listed(view)
+    made = chain(
+        topics.pages(view),
+        days.pages(view, listed),
+        overview.page(view, listed, waiting, project.settings.content_budget),
+        reflections.pages(vault, project.record, project.templates),
+        overview.home(view),
+    )
     base = vault.home / "Status.base"
     if not base.exists():
         project.pages_keeper.swap([Swap(base, None, (bundled("templates") / base.name).read_bytes())])
-    project.write_pages(pages)
-    project.pages_keeper.swap([Swap(page.path, page.data, None) for page in publisher.emptied()])
-    if project.search_index.stamp() != record_stamp(project) or any(lines != page.lines for page, lines in pages):
-        project.load()
-        index(project)
+    project.write_pages(chain(pages, _current(project, made), ((page, None) for page in days.emptied(view, listed))))
+    index(project)
     project.notices += vault.notices()
     project.journal.expire(project.now.date(), project.settings.journal_days)
     project.state.remember(project.target)
@@ -53,25 +59,22 @@ def index(project: Project, anew: bool = False) -> None:
     try:
         if anew:
             project.search_index.remove()
-        project.search_index.update(record_stamp(project), documents.documents(project.vault, project.record))
+        project.search_index.update(
+            searching.record_stamp(project), lambda: documents.documents(project.vault, project.record)
+        )
     except sqlite3.Error as error:
         raise VaultdreamError(
             f"{project.search_index.path}: {error}. It is only a cache, and nothing is lost. Check the disk."
         ) from error
 
 
-def record_stamp(project: Project) -> str:
-    """It changes when the record does, on this machine or another, and takes no reading to work out."""
-    pages = sorted((project.target.vault / project.settings.folder / project.name / "Changes").glob("*.md"))
-    return digest(*(f"{page.name} {page.stat().st_size} {page.stat().st_mtime_ns}" for page in pages))
-
-
-def _derived(project: Project, publisher: derived.Publisher) -> Iterator[tuple[Page, Lines]]:
+def _current(project: Project, made: Iterable[Derived]) -> Iterator[tuple[Page, Lines]]:
+    """Each page that may be written, with the lines that it should have."""
     vault = project.vault
     flowed = {event.id for _, event in project.record.events("flowed")}
-    for each in (*publisher.pages(), *reflections.pages(vault, project.record, project.templates), *_home(project)):
+    for each in made:
         page = each.page
-        has_flowed = page.text_edit in flowed and not page.edited_around_text
+        has_flowed = page.card.text_edit in flowed and not page.edited_around_text
         if not page.own:
             project.notices.append(
                 Notice("moved-page", vault.shown(page.path), MOVED.format(vault.shown(vault.folder)))
@@ -79,11 +82,6 @@ def _derived(project: Project, publisher: derived.Publisher) -> Iterator[tuple[P
         elif page.edited and not has_flowed:
             project.notices.append(Notice("edited-page", vault.shown(page.path), EDITED))
         elif page.path not in vault.unavailable:
-            yield page, page.regenerated(each.id, each.properties, each.body, force=has_flowed)
-
-
-def _home(project: Project) -> list[derived.Derived]:
-    try:
-        return [derived.home(project.vault, project.templates)]
-    except Unreadable:
-        return []
+            lines = page.regenerated(each.id, each.properties, each.body, force=has_flowed)
+            derived.remember(page if lines == page.lines else Page(page.path, page.encode(lines)), each.made_from)
+            yield page, lines

@@ -1,49 +1,14 @@
 """Search, history and lineage of an opened project."""
 
-import sqlite3
-from collections.abc import Callable
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from vaultdream import semantic
-from vaultdream.cycle import applying, lookup, publishing
+from vaultdream.cycle import applying, lookup
 from vaultdream.cycle.project import Project
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import Revision
-from vaultdream.recall import searching
-from vaultdream.recall.searching import Hit
-from vaultdream.semantic.meaning import Embedder
-from vaultdream.storage.search_index import Filters
 
 if TYPE_CHECKING:
     from vaultdream.lineage.graph import Graph
-
-
-def search(project: Project, query: str, filters: Filters, warn: Callable[[str], None]) -> list[Hit]:
-    """The vault is read only if the index is missing, damaged, or behind the record."""
-    index, embedder = project.search_index, None
-    if project.settings.semantic and searching.is_a_question(query) and semantic.is_installed():
-        embedder = _embedder(project.settings.search_model_folder, warn)
-    with applying.disk_errors():
-        for is_sound in (index.stamp() == publishing.record_stamp(project), False):
-            if not is_sound:
-                project.load()
-                project.require_history()
-                publishing.index(project, anew=True)
-            try:
-                return searching.search(index, project.name, project.target.vault.name, query, filters, embedder)
-            except sqlite3.DatabaseError as error:
-                cause = error
-    raise VaultdreamError(f"{index.path}: {cause}. It is only a cache: check the disk, delete it and search again.")
-
-
-@lru_cache(maxsize=1)
-def _embedder(folder: str, warn: Callable[[str], None]) -> Embedder | None:
-    try:
-        return Embedder(folder)
-    except VaultdreamError as error:
-        warn(f"The search model {error}.")
-        return None
 
 
 def opened(project: Project) -> Project:

@@ -48,7 +48,7 @@ def of(
     done = {revision.path for revision in cycle.changed} if cycle else set(plan.files)
     left = plan.files.keys() - done
     after = {path: file for path, file in ({**before} | {path: plan.files[path] for path in done}).items() if file}
-    overview = project.vault.page("overview", project.vault.folder / f"Overview ({project.name}).md").path
+    overview = project.vault.overview.path
     return Report(
         project.name,
         cycle.id if cycle else None,
@@ -67,7 +67,11 @@ def of(
 
 def _extent(project: "Project", files: Mapping[str, File]) -> Extent:
     index = files.get(index_path(files))
-    size = sum(len(forms.encode(file.lines, file.form)) for file in files.values())
+    read = project.folder
+    size = sum(
+        len(read.data[path] if file is read.files.get(path) else forms.encode(file.lines, file.form))
+        for path, file in files.items()
+    )
     if index and project.folder.is_workspace:
         return Extent(len(files), size, None, Content.of(index.lines, index.form, project.settings.content_budget))
     return Extent(len(files), size, budget.size(index.lines, index.form) if index else None)

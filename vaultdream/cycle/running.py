@@ -1,16 +1,47 @@
 """The way into a sync. It imports little, so that a sync with nothing to do is soon over."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Collection
+from dataclasses import replace
 
-from vaultdream.model import Options, Progress, silent
+from vaultdream.cycle import resting
+from vaultdream.cycle.place import Place
+from vaultdream.cycle.report import Report
+from vaultdream.errors import disk_errors
+from vaultdream.model import CAPTURE, PASSES, Options, Progress, silent
+from vaultdream.storage import last_sync
 from vaultdream.storage.state import Target
 
-if TYPE_CHECKING:
-    from vaultdream.cycle.report import Report
 
-
-def run(target: Target, options: Options, dry_run: bool = False, progress: Progress = silent) -> "Report":
+def run(target: Target, options: Options, dry_run: bool = False, progress: Progress = silent) -> Report:
+    place = Place(target)
+    with disk_errors():
+        if report := resting.report(place, options):
+            if not dry_run:
+                note_down(place, report, place.settings.prune and is_whole(options.passes))
+            return replace(report, dry_run=dry_run)
     from vaultdream.cycle import sync
     from vaultdream.cycle.project import Project
 
     return (sync.preview if dry_run else sync.sync)(Project(target, progress), options)
+
+
+def is_at_rest(target: Target, options: Options) -> bool:
+    """Whether a sync is known to have nothing to do. It writes nothing."""
+    return resting.report(Place(target), options) is not None
+
+
+def is_whole(passes: Collection[str]) -> bool:
+    return set(passes) >= set(PASSES) - set(CAPTURE)
+
+
+def note_down(place: Place, done: Report, was_whole: bool) -> None:
+    """For the schedule and for `status`."""
+    now = place.now.isoformat()
+    last = last_sync.load(place.state_folder)._replace(time=now)
+    if was_whole:
+        left = list(done.after.index) if done.after and done.after.index else None
+        last = last._replace(consolidated=now, proposals=len(done.proposals), index_left=left)
+    if done.cycle:
+        counts = {"seen": done.seen, "changed": len(done.changed), "entries": len(done.entries)}
+        last = last._replace(cycle={"id": done.cycle, "time": now, **counts})
+    last_sync.save(place.state_folder, last)

@@ -6,17 +6,19 @@ from fnmatch import fnmatchcase
 from functools import partial
 
 from vaultdream import semantic
-from vaultdream.cycle import applying, publishing, report
+from vaultdream.agents import folder
+from vaultdream.cycle import applying, publishing, report, resting, running
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.report import Report
-from vaultdream.errors import Deferred, VaultdreamError
-from vaultdream.model import CAPTURE, PASSES, Change, Cycle, Event, Notice, Options, Plan, Question
+from vaultdream.errors import Deferred, VaultdreamError, disk_errors
+from vaultdream.model import Change, Cycle, Event, Notice, Options, Plan, Question, Rested
 from vaultdream.plan import Situation, plan
 from vaultdream.record import Record
-from vaultdream.semantic.entailment import Judge
-from vaultdream.storage import last_sync
+from vaultdream.storage import caches, rulings, stats
 from vaultdream.text.words import count
 from vaultdream.vault import page_edits, review
+
+RESTED = "rested.cache"
 
 
 def preview(project: Project, options: Options) -> Report:
@@ -39,6 +41,7 @@ def proposals(project: Project) -> Mapping[str, Change]:
 
 
 def sync(project: Project, options: Options) -> Report:
+    stillness = resting.Stillness(project)
     try:
         with applying.turn(project):
             project.require_memory()
@@ -53,27 +56,52 @@ def sync(project: Project, options: Options) -> Report:
             cycle = applying.commit(project, planned, "sync", always=adopting)
             passes = _passes(project, options)
             project.gathered.save(frozenset(passes))
-            is_whole = set(passes) >= set(PASSES) - set(CAPTURE)
+            is_whole = running.is_whole(passes)
             publishing.publish(project, planned.proposals if is_whole else None)
             if cycle and (project.settings.commit if options.commit is None else options.commit):
                 _commit_to_git(project, cycle)
             done = report.of(project, situation.snapshot.files, planned, cycle)
-            _remember(project, done, is_whole)
-            return done
+            _keep_for_next_time(project, planned, is_whole)
+            stillness.look_again(project.notes_keeper.written | project.pages_keeper.written)
     except Deferred as reason:
         return Report(project.name, deferred=str(reason))
+    done = replace(done, notices=tuple(dict.fromkeys((*done.notices, *project.notices))))
+    with disk_errors():
+        running.note_down(project, done, is_whole)
+        if _is_all_in_sight(project):
+            stillness.keep(options, done)
+    return done
 
 
-def _remember(project: Project, done: Report, is_whole: bool) -> None:
-    before, now = last_sync.load(project.state_folder), project.now.isoformat()
-    after = before._replace(time=now)
-    if is_whole:
-        left = list(done.after.index) if done.after and done.after.index else None
-        after = after._replace(consolidated=now, proposals=len(done.proposals), index_left=left)
-    if done.cycle:
-        counts = {"seen": done.seen, "changed": len(done.changed), "entries": len(done.entries)}
-        after = after._replace(cycle={"id": done.cycle, "time": now, **counts})
-    last_sync.save(project.state_folder, after)
+def _is_all_in_sight(project: Project) -> bool:
+    """Whether the files that a rest goes by would show any reason for another cycle."""
+    is_half_written = folder.HALF_WRITTEN in project.folder.skipped.values()
+    has_moved = project.vault.folder != project.pages_folder or project.vault.home != project.pages_folder.parent
+    return not (project.owed or is_half_written or has_moved or project.settings.branches)
+
+
+def _keep_for_next_time(project: Project, planned: Plan, is_whole: bool) -> None:
+    project.keep_facts()
+    if is_whole and resting.UNFINISHED.isdisjoint(each.kind for each in project.notices):
+        caches.save(project.state_folder / RESTED, planned.rested, _grounds(project))
+
+
+def _grounds(project: Project) -> str:
+    """What a plan rests on, beside the notes. If any of it changes, every note is looked at again."""
+    record = project.record
+    decided = [cycle.id for cycle in record.cycles if cycle.kind != "sync" or not cycle.finished][-1:]
+    first = [cycle.id for cycle in record.cycles[:1]]
+    rulings_file = stats.digest(stats.of([stats.Watched(str(project.state_folder / rulings.FILE))]))
+    return repr(
+        (
+            resting.conditions(project),
+            first,
+            decided,
+            len(record.rejected),
+            len(record.binding) - len(record.cycles),
+            rulings_file,
+        )
+    )
 
 
 def may_prune(project: Project) -> bool:
@@ -114,7 +142,9 @@ def _plan(project: Project, options: Options, save: bool = True) -> tuple[Situat
         accepted=ticked.accepted | options.verdicts.accepted, rejected=ticked.rejected | options.verdicts.rejected
     )
     edits = tuple(page_edits.find(project.vault, project.record)) if project.settings.edits_flow_back else ()
-    situation = replace(situation, verdicts=verdicts, page_edits=edits)
+    is_new = released or verdicts.accepted or verdicts.rejected
+    rested = None if is_new else caches.load(project.state_folder / RESTED, _grounds(project))
+    situation = replace(situation, verdicts=verdicts, page_edits=edits, rested=rested or Rested())
     project.progress("Planning")
     planned = _answering(
         project, situation, partial(plan, passes=passes, explicit=options.explicit, past=options.from_git), save
@@ -126,6 +156,8 @@ def _answering(project: Project, situation: Situation, make_plan: Callable[[Situ
     """Plan, let the model answer the plan's questions, and plan again."""
     if not (project.settings.semantic and semantic.is_installed()):
         return make_plan(situation)
+    from vaultdream.semantic.entailment import Judge
+
     judge, answers = Judge(project.settings, project.state.folder), dict[Question, float]()
     while (planned := make_plan(replace(situation, verdicts=situation.verdicts._replace(entails=answers)))).questions:
         project.progress("Comparing statements")

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from vaultdream.cycle import lookup, recalling
+from vaultdream.cycle import lookup, recalling, searching
 from vaultdream.cycle.project import Project
 from vaultdream.errors import VaultdreamError
 from vaultdream.mcp_server import texts
@@ -45,7 +45,7 @@ class Tools:
         if not (query.strip() or any(filters)):
             raise VaultdreamError("Give a query, or a period with since and until.")
         opened = self._projects.open(project)
-        hits = recalling.search(opened, query, filters, _warn)
+        hits = searching.search(opened, query, filters, _warn)
         hits.sort(key=lambda hit: -hit.score if query.strip() else hit.document.date or "")
         if not hits:
             return f"Nothing found in {opened.name}."

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
-from vaultdream.model import File
 from vaultdream.passes import naming, titles
 from vaultdream.record import Record
 from vaultdream.text import cues, dates, status
@@ -24,34 +23,38 @@ def find(record: Record, notes: dict[str, Note]) -> Iterator[News]:
     today = record.cycles[-1].time.date()
     known: set[str] = set()
     for _, revision, own in record.revisions():
-        if revision.note not in known and revision.written and not own and not min(revision.written).vague:
-            note = Note(File(revision.path, revision.lines or ()))
+        if revision.note not in known and revision.written and not own and not (first := min(revision.written)).vague:
+            note = Note.of(revision)
             if not (note.is_index or record.notes[revision.note].private or record.is_daily(revision.path)):
-                yield News(min(revision.written).day, revision.note, "", titles.tidy(note.description))
+                yield News(first.day, revision.note, "", note.fact(_about))
         known.add(revision.note)
     for note_id, note in notes.items():
         yield from () if note.is_timeless or record.is_daily(note.path) else _finished(note, note_id, record, today)
 
 
+def _about(note: Note) -> str:
+    return titles.tidy(note.description)
+
+
 def _finished(note: Note, note_id: str, record: Record, today: date) -> Iterator[News]:
     written = record.notes[note_id].written
-    for section in note.root.walk():
+    for start, heading, marker in note.fact(_marked):
+        found = dates.find(heading, written[start].day, note.days)
+        days = [each.day for each in found if each.exact and each.day <= today]
+        title = titles.tidy(dates.without(heading[: marker.start] + heading[marker.end :], today))
+        if title and (days or written[start].sure):
+            yield News(max(days, default=written[start].day), note_id, marker.word, title)
+
+
+def _marked(note: Note) -> tuple[tuple[int, str, cues.Marker], ...]:
+    """The blocks that say that their work is done."""
+    found = []
+    for section in note.root.walk() if note.may_say("done") else ():
         for block in (section, *section.blocks) if section.kind == "section" else ():
             first = block.children[0] if block.level and block.children else block
-            if (
-                block is note.root
-                or block.kind not in ("section", "paragraph", "item")
-                or status.parse(note.lines[first.start])
-            ):
+            if block is note.root or block.kind not in ("section", "paragraph", "item"):
                 continue
-            heading = nfc(naming.heading(note, block))
-            marker = cues.marker(heading, note.spoken)
-            if marker and not marker.shelved:
-                days = [
-                    each.day
-                    for each in dates.find(heading, written[block.start].day, note.days)
-                    if each.exact and each.day <= today
-                ]
-                title = titles.tidy(dates.without(heading[: marker.start] + heading[marker.end :], today))
-                if title and (days or written[block.start].sure):
-                    yield News(max(days, default=written[block.start].day), note_id, marker.word, title)
+            heading = "" if status.parse(note.lines[first.start]) else nfc(naming.heading(note, block))
+            if (marker := cues.marker(heading, note.spoken)) and not marker.shelved:
+                found.append((block.start, heading, marker))
+    return tuple(found)

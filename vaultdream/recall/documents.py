@@ -1,28 +1,39 @@
 """What search looks through: entries, notes by section, and reflections."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from vaultdream.model import File
+from vaultdream.model import Revision
 from vaultdream.record import Record
-from vaultdream.storage.search_index import Document
+from vaultdream.storage.search_index import Document, Indexed
+from vaultdream.text import memo
 from vaultdream.text.note import Note
 from vaultdream.text.words import CJK, digest, flat, nfc, shorten
 from vaultdream.vault import reflections
 from vaultdream.vault.folder import Vault
 
-UNSPACED = re.compile(f"[{CJK}]")
 SUPERSEDING = ("superseded by", "merged into")
 EXCERPT, TITLE = 200, 80
 
 
-def documents(vault: Vault, record: Record) -> dict[str, tuple[Document, str, str]]:
-    # A reflection's title is the start of its text, which must not count twice.
-    return {
-        digest(*map(str, each)): (each, _spaced(each.title) if each.tier == 1 else "", _spaced(each.text))
-        for each in (*_documents(vault, record), *_reflections(vault, record))
+def documents(vault: Vault, record: Record) -> dict[str, Iterable[Indexed]]:
+    """Groups of documents, by a key that changes when they do. A note is cut into sections only if its key is new."""
+    found: dict[str, Iterable[Indexed]] = {
+        digest(*map(str, each)): _indexed((each,)) for each in (*_entries(vault, record), *_reflections(vault, record))
     }
+    for path, revision in record.present.items():
+        if not record.is_daily(path):  # Its entries are found instead.
+            page = vault.pages.get(f"topic/{revision.note}")
+            place = vault.shown(page.path).removesuffix(".md") if page else revision.topic
+            key = digest(memo.key_of(path, revision.lines or ()), place, *map(str, dict.fromkeys(revision.written)))
+            found[key] = _indexed(_sections(revision, place))
+    return found
+
+
+def _indexed(found: Iterable[Document]) -> Iterator[Indexed]:
+    # A reflection's title is the start of its text, which must not count twice.
+    return ((each, _spaced(each.title) if each.tier == 1 else "", _spaced(each.text)) for each in found)
 
 
 def _reflections(vault: Vault, record: Record) -> Iterator[Document]:
@@ -35,7 +46,7 @@ def _reflections(vault: Vault, record: Record) -> Iterator[Document]:
             )
 
 
-def _documents(vault: Vault, record: Record) -> Iterator[Document]:
+def _entries(vault: Vault, record: Record) -> Iterator[Document]:
     for entry in record.entries.values():
         if record.state(entry.id) != "forgotten":
             places = vault.entries.get(entry.id)
@@ -63,23 +74,21 @@ def _documents(vault: Vault, record: Record) -> Iterator[Document]:
                 path,
                 successor,
             )
-    for path, revision in record.present.items():
-        if record.is_daily(path):
-            continue  # Its entries are found instead.
-        note, page = Note(File(path, revision.lines or ())), vault.pages.get(f"topic/{revision.note}")
-        place = vault.shown(page.path).removesuffix(".md") if page else revision.topic
-        # By section, so that a long note does not match by having everything somewhere.
-        starts = [note.root.start, *(each.start for each in note.top.sections), len(note.lines)]
-        for start, end in pairwise(starts):
-            lines = [line for line in note.lines[start:end] if "#^vd-" not in line]
-            text = "\n".join([note.description, *lines] if start == starts[0] else lines).strip()
-            day = max(revision.written[start:end], default=None)
-            if text:
-                yield Document(
-                    path, "note", 1, None, str(day.day) if day and not day.vague else None, note.title, text, place, ""
-                )
+
+
+def _sections(revision: Revision, place: str) -> Iterator[Document]:
+    """So that a long note does not match by having everything somewhere."""
+    note = Note.of(revision)
+    starts = [note.root.start, *(each.start for each in note.top.sections), len(note.lines)]
+    for start, end in pairwise(starts):
+        lines = [line for line in note.lines[start:end] if "#^vd-" not in line]
+        text = "\n".join([note.description, *lines] if start == starts[0] else lines).strip()
+        written = max(revision.written[start:end], default=None)
+        day = str(written.day) if written and not written.vague else None
+        if text:
+            yield Document(note.path, "note", 1, None, day, note.title, text, place, "")
 
 
 def _spaced(text: str) -> str:
     """SQLite takes a whole sentence of Chinese for one word."""
-    return UNSPACED.sub(r" \g<0> ", nfc(text))
+    return text if text.isascii() else re.sub(f"[{CJK}]", r" \g<0> ", nfc(text))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from vaultdream.cycle import applying, publishing
 from vaultdream.cycle.project import Project
-from vaultdream.errors import VaultdreamError
+from vaultdream.errors import VaultdreamError, disk_errors
 from vaultdream.reflect import pruning, tiers
 from vaultdream.reflect.task import Item, Task
 from vaultdream.storage.leases import Lease, Leases
@@ -93,7 +93,7 @@ def commit(project: Project, batch: str, answer: Any) -> list[str]:
 
 def release(project: Project, batch: Batch) -> None:
     """Free the items of a batch that will not be answered. One that has been committed stays so."""
-    with applying.disk_errors(), project.state.lock(lambda: None):
+    with disk_errors(), project.state.lock(lambda: None):
         leases = Leases(project.state_folder)
         if lease := leases.all().get(batch.lease.batch):
             leases.save(lease._replace(expires=min(lease.expires, project.now)))

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from vaultdream import settings
-from vaultdream.cycle import applying, running
-from vaultdream.errors import VaultdreamError
+from vaultdream.cycle import running
+from vaultdream.errors import VaultdreamError, disk_errors
 from vaultdream.model import Options, Progress, silent
 from vaultdream.setting_up.survey import Candidate
 from vaultdream.storage import settings_file
@@ -50,5 +50,5 @@ def remove(state: State, project: str) -> None:
 @contextmanager
 def _turn(state: State) -> Iterator[None]:
     """A cycle that is running writes the list of projects too."""
-    with applying.disk_errors(), state.lock(lambda: None):
+    with disk_errors(), state.lock(lambda: None):
         yield

@@ -27,6 +27,11 @@ def save(path: Path, value: object, key: str = "") -> None:
     disk.write_cache(path, _head(key, data) + b"\n" + data)
 
 
+def remove(folder: Path) -> None:
+    for path in folder.glob("*.cache*"):
+        path.unlink(missing_ok=True)
+
+
 def _head(key: str, data: bytes) -> bytes:
     return f"vaultdream {digest(_build(), key)} {zlib.crc32(data)}".encode()
 
@@ -34,4 +39,4 @@ def _head(key: str, data: bytes) -> bytes:
 @cache
 def _build() -> str:
     code = (Watched(str(assets.PACKAGE), (".py", ".toml")), Watched(str(assets.bundled("templates")), (".j2",)))
-    return digest(sys.version, repr(sorted(item for item in stats.of(code).items() if len(item[1]) > 1)))
+    return sys.version + stats.digest(stats.of(code))

@@ -1,12 +1,10 @@
 """The few file operations that all writing is made of. None of the ones used on a user's files can overwrite."""
 
-import ctypes
 import errno
 import os
-import shutil
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -15,6 +13,7 @@ T = TypeVar("T")
 
 UNSUPPORTED = {errno.EINVAL, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP}
 AT_FDCWD, RENAME_EXCHANGE, RENAME_SWAP = -100, 2, 2
+SYNCS_AT_ONCE = 32
 RETRY_WAITS = (0.02, 0.1, 0.3)
 
 
@@ -25,8 +24,8 @@ def read(path: Path) -> bytes | None:
         return None
 
 
-def write_new(path: Path, data: bytes, mode: int | None = None, mtime_ns: int | None = None) -> None:
-    """A file that must not exist yet, on disk by the time this returns."""
+def write_new(path: Path, data: bytes, mode: int | None = None, mtime_ns: int | None = None, wait: bool = True) -> None:
+    """A file that must not exist yet, on disk by the time this returns, or else once `sync_files` does."""
     with path.open("xb") as file:
         if mode is not None:
             path.chmod(mode)
@@ -34,7 +33,27 @@ def write_new(path: Path, data: bytes, mode: int | None = None, mtime_ns: int | 
         file.flush()
         if mtime_ns is not None:
             os.utime(path, ns=(mtime_ns, mtime_ns))
-        os.fsync(file.fileno())
+        if wait:
+            os.fsync(file.fileno())
+
+
+def sync_files(paths: Sequence[Path]) -> None:
+    """Many at once, so that the disk commits them together. That is some ten times quicker than one by one."""
+    if len(paths) <= SYNCS_AT_ONCE:
+        list(map(_sync_file, paths))
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(SYNCS_AT_ONCE) as pool:
+        list(pool.map(_sync_file, paths))
+
+
+def _sync_file(path: Path) -> None:
+    handle = os.open(path, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY)
+    try:
+        os.fsync(handle)
+    finally:
+        os.close(handle)
 
 
 def write_private(path: Path, data: bytes) -> None:
@@ -68,6 +87,8 @@ def make_private_folder(folder: Path) -> None:
 
 
 def remove_folder(folder: Path) -> None:
+    import shutil
+
     shutil.rmtree(folder)
 
 
@@ -112,6 +133,8 @@ def move_aside(path: Path, kept: Path) -> bool:
 
 def exchange(one: Path, other: Path) -> bool:
     """Swap two files in one step. False where the system or the volume cannot."""
+    import ctypes
+
     first, second = os.fsencode(one), os.fsencode(other)
     if call := _libc("renameat2"):
         failed = call(AT_FDCWD, first, AT_FDCWD, second, RENAME_EXCHANGE)
@@ -138,4 +161,6 @@ def patiently(call: Callable[[], T]) -> T:
 
 @cache
 def _libc(name: str) -> Any:
+    import ctypes
+
     return None if sys.platform == "win32" else getattr(ctypes.CDLL(None, use_errno=True), name, None)

@@ -1,14 +1,14 @@
 """The full-text index of one project, in SQLite. It is a cache: if it is damaged, it is thrown away."""
 
 import sqlite3
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from vaultdream.storage import disk
 
-VERSION = 2  # Of the tables. An index of another version is built anew.
+VERSION = 3  # Of the tables. An index of another version is built anew.
 SCHEMA = f"""
     CREATE TABLE IF NOT EXISTS meta (stamp TEXT);
     CREATE TABLE IF NOT EXISTS documents (
@@ -32,6 +32,10 @@ class Document(NamedTuple):
     path: str  # In the vault, with its block id.
     successor: str
     since: str | None = None  # Where a reflection's period begins. It ends on `date`.
+
+
+Indexed = tuple[Document, str, str]
+"""A document, with its title and text as they are to be indexed."""
 
 
 class Filters(NamedTuple):
@@ -61,15 +65,15 @@ class SearchIndex:
         except sqlite3.DatabaseError:
             return None
 
-    def update(self, stamp: str, documents: Mapping[str, tuple[Document, str, str]]) -> None:
-        """Each document, with its title and text as they are to be indexed, by a key that changes when it does."""
+    def update(self, stamp: str, documents: Callable[[], Mapping[str, Iterable[Indexed]]]) -> None:
+        """Groups of documents, each under a key that changes when it does. Only a new one is read."""
         if self.path.exists() and self._is_of_another_version():
             self.remove()
         try:
-            self._update(stamp, documents)
+            self._update(stamp, documents())
         except sqlite3.DatabaseError:
             self.remove()
-            self._update(stamp, documents)
+            self._update(stamp, documents())
 
     def remove(self) -> None:
         for path in self.path.parent.glob(f"{self.path.name}*"):
@@ -120,23 +124,21 @@ class SearchIndex:
         except sqlite3.DatabaseError:
             return True
 
-    def _update(self, stamp: str, documents: Mapping[str, tuple[Document, str, str]]) -> None:
+    def _update(self, stamp: str, documents: Mapping[str, Iterable[Indexed]]) -> None:
         disk.make_private_folder(self.path.parent)
         with self._open() as db:
             db.executescript(SCHEMA)
             with db:
                 db.execute("BEGIN IMMEDIATE")
-                known = dict(db.execute("SELECT key, rowid FROM documents"))
+                known = {row: key.partition("/")[0] for key, row in db.execute("SELECT key, rowid FROM documents")}
+                gone = [(row,) for row, group in known.items() if group not in documents]
                 for table in ("documents", "words", "vectors"):
-                    db.executemany(
-                        f"DELETE FROM {table} WHERE rowid = ?",
-                        [(row,) for key, row in known.items() if key not in documents],
-                    )
-                for key, (document, title, text) in documents.items():
-                    if key not in known:
-                        row = db.execute(
-                            f"INSERT INTO documents VALUES (NULL{', ?' * (len(document) + 1)})", (key, *document)
-                        ).lastrowid
+                    db.executemany(f"DELETE FROM {table} WHERE rowid = ?", gone)
+                groups = set(known.values())
+                for group, found in documents.items():
+                    for number, (document, title, text) in enumerate(() if group in groups else found):
+                        values = (f"{group}/{number}", *document)
+                        row = db.execute(f"INSERT INTO documents VALUES (NULL{', ?' * len(values)})", values).lastrowid
                         db.execute("INSERT INTO words (rowid, title, text) VALUES (?, ?, ?)", (row, title, text))
                 db.execute("DELETE FROM meta")
                 db.execute("INSERT INTO meta VALUES (?)", (stamp,))

@@ -1,6 +1,7 @@
 """What is private to the user and outside the vault. All of it can be lost without losing a word."""
 
 import json
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import date, timedelta
@@ -123,25 +124,27 @@ class Journal:
     def add(self, day: date, number: int, cycle: str, text: str) -> None:
         disk.write_private(self.folder / f"{day}_{number:06}_{cycle}.md", text.encode())
 
-    def files(self) -> dict[str, Path]:
-        """By cycle id, oldest first."""
-        return {path.stem.rpartition("_")[2]: path for path in sorted(self.folder.glob("*_*_*.md"))}
+    def files(self) -> dict[str, str]:
+        """Their names by cycle id, oldest first."""
+        names = sorted(os.listdir(self.folder)) if self.folder.is_dir() else []  # noqa: PTH208
+        return {name[:-3].rpartition("_")[2]: name for name in names if name.endswith(".md") and name.count("_") == 2}
 
     def read(self, cycle: str) -> str:
-        return self.files()[cycle].read_text(encoding="utf-8", errors="replace")
+        return (self.folder / self.files()[cycle]).read_text(encoding="utf-8", errors="replace")
 
     def rewrite(self, change: Callable[[str], str]) -> None:
         for staged in self.folder.glob("*.new"):
             staged.unlink()
-        for path in self.files().values():
+        for path in (self.folder / name for name in self.files().values()):
             text = path.read_text(encoding="utf-8", errors="replace")
             if (new := change(text)) != text:
                 disk.write_private(path, new.encode())
 
     def expire(self, today: date, days: int) -> None:
-        for path in self.files().values():
-            if path.name < str(today - timedelta(days=days)):
-                path.unlink()
+        oldest = str(today - timedelta(days=days))
+        for name in self.files().values():
+            if name < oldest:
+                (self.folder / name).unlink()
 
     def set_aside(self, today: date) -> None:
         """Keep the copies, but stop expecting their cycles in the vault."""

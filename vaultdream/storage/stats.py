@@ -1,5 +1,6 @@
 """Tell whether files have changed without reading them."""
 
+import hashlib
 import os
 import time
 from collections.abc import Iterable, Iterator
@@ -27,6 +28,12 @@ def of(watched: Iterable[Watched]) -> Stats:
         except OSError:
             continue
     return found
+
+
+def digest(stats: Stats) -> str:
+    """A folder that holds none of the files makes no difference, unless it is shut."""
+    files = sorted(item for item in stats.items() if len(item[1]) > 1 or item[1][0] & 0o700 != 0o700)
+    return hashlib.sha256(repr(files).encode()).hexdigest()
 
 
 def are_telling(stats: Stats) -> bool:

@@ -5,20 +5,22 @@ file is kept, and it is read again later: whatever turns up in it is merged into
 """
 
 import json
-import secrets
+import os
 import stat
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from zlib import crc32
 
 from vaultdream.errors import Unreadable
 from vaultdream.model import FORMAT
-from vaultdream.storage import disk
+from vaultdream.storage import disk, stats
 from vaultdream.text import diff, forms
 
-MANIFEST = "manifest.json"
+MANIFEST, SETTLED, HIDDEN = "manifest.json", "settled", ".vaultdream-kept"
+KEPT_ENDINGS = (*"0123456789", ".aside")
 QUIET = 1.0  # Seconds without a write, after which a file is taken to be whole.
 GRACE = 0.1  # Seconds for a writer that opened a file just before the exchange.
 PATIENCE = 5.0
@@ -49,21 +51,25 @@ class Keeper:
 
     def __init__(self, folder: Path, seconds: float) -> None:
         self.folder, self.seconds = folder, seconds
+        self.written: dict[str, int | None] = {}  # The checksum of what each file was given.
         self._last_swap = 0.0
 
     def swap(self, swaps: Sequence[Swap]) -> list[Path]:
         """Returns the files that were left as they are, because they no longer hold what was read."""
         if not swaps:
             return []
-        batch = self.folder / f"{time.time_ns()}-{secrets.token_hex(4)}"
+        batch = self.folder / f"{time.time_ns()}-{os.urandom(4).hex()}"
         disk.make_private_folder(self.folder)
         if self.folder.name.startswith(".") and not (self.folder / ".gitignore").exists():
             disk.write_private(self.folder / ".gitignore", b"*\n")
         disk.make_private_folder(batch)
-        real = [swap.path.resolve() for swap in swaps]
-        for number, swap in enumerate(swaps):
-            if swap.after is not None:
-                disk.write_new(batch / str(number), swap.after, _mode(real[number]), swap.mtime_ns)
+        real = [swap.path if swap.before is None else swap.path.resolve() for swap in swaps]
+        staged = {batch / str(at): (swap, real[at]) for at, swap in enumerate(swaps) if swap.after is not None}
+        for path, (swap, place) in staged.items():
+            mode = None if swap.before is None else _mode(place)
+            disk.write_new(path, swap.after or b"", mode, swap.mtime_ns, wait=False)
+        disk.sync_files(list(staged))
+        self.written |= {str(swap.path): None if swap.after is None else crc32(swap.after) for swap in swaps}
         # Written after the staged files, so that half a staged file is never taken for a displaced one.
         kept = [
             Kept(str(at), str(real[at]), swap.before.decode("latin-1"), _text(swap.after))
@@ -77,7 +83,7 @@ class Keeper:
             for at, swap in enumerate(swaps)
             if not _swap(swap, swap.path if swap.after is None else real[at], batch / str(at))
         ]
-        for folder in {batch, *(path.parent for path in real if path.parent.is_dir())}:
+        for folder in filter(Path.is_dir, {batch, *(path.parent for path in real)}):
             disk.sync_folder(folder)
         if kept:
             self._last_swap = time.monotonic()
@@ -89,6 +95,10 @@ class Keeper:
         """Merge late writes into the live files, and expire old copies. Returns the files that are still owed text."""
         owed: set[Path] = set()
         for batch in sorted(self.folder.glob("[0-9]*")):
+            is_old = time.time() - int(batch.name.partition("-")[0]) / 1e9 > self.seconds
+            found = stats.of([stats.Watched(str(batch), KEPT_ENDINGS)])
+            if not is_old and disk.read(batch / SETTLED) == stats.digest(found).encode():
+                continue  # No one has written to it since it was last read.
             try:
                 kept = [Kept(**each) for each in json.loads((batch / MANIFEST).read_bytes())["kept"]]
             except FileNotFoundError:
@@ -98,10 +108,12 @@ class Keeper:
             bases = [each.base for each in kept]
             open_debts = {Path(each.path) for each in kept if not self._settle(batch, each)}
             owed |= open_debts
-            if not open_debts and (not kept or time.time() - int(batch.name.partition("-")[0]) / 1e9 > self.seconds):
+            if not open_debts and (not kept or is_old):
                 self._discard(batch)
             elif bases != [each.base for each in kept]:
                 _save(batch, kept)
+            elif not open_debts and stats.are_telling(found):
+                disk.write_cache(batch / SETTLED, stats.digest(found).encode())
         return owed
 
     def settle_patiently(self) -> set[Path]:
@@ -158,7 +170,7 @@ def keeper_for(root: Path, state: Path, seconds: float) -> Keeper:
     """The kept files go in the private state if a file can be moved there, and else in a hidden folder of `root`."""
     here, there = _nearest(root), _nearest(state)
     same_volume = here.stat().st_dev == there.stat().st_dev and _mount(here) == _mount(there)
-    return Keeper(state if same_volume else root / ".vaultdream-kept", seconds)
+    return Keeper(state if same_volume else root / HIDDEN, seconds)
 
 
 def _swap(swap: Swap, path: Path, staged: Path) -> bool:

@@ -7,7 +7,7 @@ PLACEHOLDER = re.compile(r"(?i)((?:.*/)?)\.([^/]+\.md)\.icloud$")
 
 
 def is_conflict_copy(name: str) -> bool:
-    return bool(CONFLICT.search(name))
+    return "conflict" in name.lower() and bool(CONFLICT.search(name))
 
 
 def stands_in_for(path: str) -> str:

@@ -1,6 +1,7 @@
 """The inert, exact form in which the record holds text: any line goes in, and the same line comes out."""
 
 import re
+from collections.abc import Iterable
 
 from vaultdream.model import Lines
 
@@ -19,9 +20,11 @@ def escape(line: str) -> str:
     return TEMPLATER.sub(r"<\\", marked)
 
 
-def unescape(line: str) -> str:
-    if MARK not in line and "<" not in line:
-        return line
+def unescaped(lines: Iterable[str]) -> Lines:
+    return tuple([_unescape(line) if MARK in line or "<" in line else line for line in lines])
+
+
+def _unescape(line: str) -> str:
     line = ESCAPED_TEMPLATER.sub("<", line)
     return MARKED.sub(lambda match: bytes.fromhex(match[0].replace(MARK, "")).decode(errors="replace"), line)
 

@@ -51,7 +51,7 @@ def _encoding(data: bytes) -> tuple[str, bool]:
     for encoding, mark in MARKS.items():
         if data.startswith(mark):
             return encoding, True
-    even, odd = data[0::2].count(0), data[1::2].count(0)
+    even, odd = (data[0::2].count(0), data[1::2].count(0)) if b"\0" in data else (0, 0)
     if max(even, odd) > len(data) / 4 and min(even, odd) < max(even, odd) / 10:
         return ("utf-16-le" if odd > even else "utf-16-be"), False
     try:
@@ -67,6 +67,6 @@ def _encoding(data: bytes) -> tuple[str, bool]:
 
 def _newline(text: str) -> str:
     """In a file of mixed endings, each CR stays at the end of its line."""
-    if "\n" not in text:
+    if "\r" not in text or "\n" not in text:
         return "\r" if "\r" in text else "\n"
     return "\r\n" if text.count("\r\n") == text.count("\n") else "\n"

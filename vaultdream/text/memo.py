@@ -21,13 +21,13 @@ _keys: dict[tuple[str, Lines], str] = {}
 class Knowing:
     """A text with facts."""
 
-    @property
-    def key(self) -> str:
+    @cached_property
+    def content_key(self) -> str:
         raise NotImplementedError
 
     @cached_property
     def facts(self) -> Facts:
-        return _known.setdefault(self.key, {})
+        return _known.setdefault(self.content_key, {})
 
     def fact(self, work: Callable[..., T], *given: Hashable) -> T:
         name = (_name(work), *given) if given else _name(work)

@@ -6,8 +6,7 @@ from datetime import date
 from fnmatch import translate
 from functools import cache, cached_property
 
-from vaultdream.model import INDEX as INDEX
-from vaultdream.model import File, Lines, Revision, Settings
+from vaultdream.model import INDEX, File, Lines, Revision, Settings
 from vaultdream.text import blocks, dates, header, languages, links, memo, openclaw, promoted, secrets
 from vaultdream.text.blocks import Block
 from vaultdream.text.words import blank_code, flat, nfc, plain, words
@@ -32,8 +31,8 @@ class Note(memo.Knowing):
     def path(self) -> str:
         return self.file.path
 
-    @property
-    def key(self) -> str:
+    @cached_property
+    def content_key(self) -> str:
         return memo.key_of(self.file.path, self.file.lines)
 
     @property

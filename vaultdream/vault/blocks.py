@@ -62,26 +62,27 @@ def split(cycle: str, kind: str, lines: Lines) -> list[Fenced]:
 
 def find(lines: Lines) -> Iterator[Fenced]:
     at = 0
-    while at + 1 < len(lines):
-        fence = FENCE.match(lines[at])
-        head = HEAD.match(lines[at + 1]) if fence else None
-        start, at = at, at + 1
+    for start in [number - 1 for number, line in enumerate(lines) if "vaultdream " in line]:
+        fence = FENCE.match(lines[start]) if start >= at else None
+        head = HEAD.match(lines[start + 1]) if fence else None
         if not fence or not head:
             continue
-        while at < len(lines) and lines[at].startswith(">") and lines[at][1:].strip() != fence[1]:
-            at += 1
-        raw = [line.rstrip("\r")[1:].removeprefix(" ") for line in lines[start + 2 : at]]
-        at += at < len(lines) and lines[at].startswith(">")
-        intact = digest(*raw, length=8) == head["hash"]
-        part, parts = int(head["part"] or 0), int(head["parts"] or 0)
+        ends = (
+            end
+            for end in range(start + 1, len(lines))
+            if lines[end][:1] != ">" or (fence[1] in lines[end] and lines[end][1:].strip() == fence[1])
+        )
+        end = next(ends, len(lines))
+        raw = [(line[2:] if line[1:2] == " " else line[1:]).rstrip("\r") for line in lines[start + 2 : end]]
+        at = end + (end < len(lines) and lines[end].startswith(">"))
         yield Fenced(
             head["cycle"] or "",
             head["kind"] or "",
-            part,
-            parts,
-            tuple(map(fenced.unescape, raw)),
+            int(head["part"] or 0),
+            int(head["parts"] or 0),
+            fenced.unescaped(raw),
             int(head["format"]),
-            intact,
+            digest(*raw, length=8) == head["hash"],
             range(start, at),
         )
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import asdict, dataclass, field, replace
 from datetime import date, datetime
+from itertools import chain
 from typing import Any
 
 from vaultdream.errors import VaultdreamError
@@ -38,7 +39,7 @@ class Replay:
 
     cycles: list[Cycle] = field(default_factory=list)
     faults: list[Notice] = field(default_factory=list)
-    have: set[tuple[str, str, int]] = field(default_factory=set)  # The intact blocks: cycle, kind, part.
+    have: dict[tuple[str, str, int], Fenced] = field(default_factory=dict)  # The intact blocks: cycle, kind, part.
     pending: Cycle | None = None  # The last cycle, with all that it meant to do, if it was cut short.
     known: dict[tuple[str, str], Revision] = field(default_factory=dict)
     last: dict[str, tuple[str, Revision]] = field(default_factory=dict)
@@ -95,33 +96,33 @@ def dumps(event: Json) -> str:
     return json.dumps({key: value for key, value in event.items() if value not in ("", (), [])}, ensure_ascii=False)
 
 
-def read(pages: Iterable[tuple[str, Lines]]) -> Replay:
-    replay = Replay()
-    found: dict[str, dict[str, dict[int, Fenced]]] = defaultdict(lambda: defaultdict(dict))
+def read(pages: Iterable[tuple[str, Iterable[Fenced]]], earlier: Replay | None = None) -> Replay:
+    """Each page's name with its blocks. Where the record has only grown since `earlier`, it goes on from there."""
+    have: dict[tuple[str, str, int], Fenced] = {}
     damaged: dict[tuple[str, str, int], str] = {}
-    for name, lines in pages:
-        for block in blocks.find(lines):
+    for name, found in pages:
+        for block in found:
             if block.format > FORMAT:
                 raise VaultdreamError(
                     f"{name} has format {block.format}, from a newer vaultdream; this one reads format {FORMAT}. "
                     "Nothing was changed. Upgrade vaultdream."
                 )
             if block.intact:
-                found[block.cycle][block.kind][block.part] = block
-                replay.have.add(block[:3])
+                have[block[:3]] = block
             else:
                 damaged[block[:3]] = name
+    replay = _unchanged_part(earlier or Replay(), have)
     replay.faults += [
         Notice("record", name, f"the text of cycle {key[0]} has been altered")
         for key, name in damaged.items()
-        if key not in replay.have
+        if key not in have
     ]
-    whole = {cycle: {kind: _joined(parts) for kind, parts in kinds.items()} for cycle, kinds in found.items()}
-    events = {
-        cycle: [json.loads(line) for line in kinds["events"]] for cycle, kinds in whole.items() if kinds.get("events")
-    }
-    for cycle in sorted(events, key=lambda cycle: (events[cycle][0]["number"], events[cycle][0]["time"], cycle)):
-        _replay(replay, cycle, events[cycle], whole[cycle])
+    new = _cycles_in(have, known={cycle.id for cycle in replay.cycles})
+    if new and replay.cycles and new[0][1][0]["number"] <= replay.cycles[-1].number:
+        replay = Replay(faults=replay.faults, have=have)
+        new = _cycles_in(have, known=set())
+    for cycle, events, kinds in new:
+        _replay(replay, cycle, events, kinds)
     numbers = {cycle.number for cycle in replay.cycles}
     if missing := sorted(set(range(1, max(numbers, default=0))) - numbers):
         replay.faults.append(
@@ -130,9 +131,38 @@ def read(pages: Iterable[tuple[str, Lines]]) -> Replay:
     return replay
 
 
+def _unchanged_part(earlier: Replay, have: dict[tuple[str, str, int], Fenced]) -> Replay:
+    """A cycle that was not finished is read again, which adds nothing twice."""
+    cycles = earlier.cycles[:-1] if earlier.pending else earlier.cycles[:]
+    done = {cycle.id for cycle in cycles}
+    has_only_grown = all(have.get(key) == block for key, block in earlier.have.items()) and done.isdisjoint(
+        cycle for cycle, _, _ in have.keys() - earlier.have.keys()
+    )
+    if earlier.faults or not has_only_grown:
+        return Replay(have=have)
+    return Replay(cycles, [], have, None, dict(earlier.known), dict(earlier.last))
+
+
+def _cycles_in(
+    have: dict[tuple[str, str, int], Fenced], known: set[str]
+) -> list[tuple[str, list[Json], dict[str, Lines]]]:
+    """In their order, each with its events and its text of each kind."""
+    parts: dict[str, dict[str, dict[int, Fenced]]] = defaultdict(lambda: defaultdict(dict))
+    for (cycle, kind, part), block in have.items():
+        if cycle not in known:
+            parts[cycle][kind][part] = block
+    whole = {cycle: {kind: _joined(each) for kind, each in kinds.items()} for cycle, kinds in parts.items()}
+    found = [
+        (cycle, json.loads(f"[{','.join(kinds['events'])}]"), kinds)
+        for cycle, kinds in whole.items()
+        if kinds.get("events")
+    ]
+    return sorted(found, key=lambda each: (each[1][0]["number"], each[1][0]["time"], each[0]))
+
+
 def _joined(parts: dict[int, Fenced]) -> Lines:
     complete = len(parts) == next(iter(parts.values())).parts
-    return tuple(line for _, block in sorted(parts.items()) for line in block.lines) if complete else ()
+    return tuple(chain.from_iterable(block.lines for _, block in sorted(parts.items()))) if complete else ()
 
 
 def _replay(replay: Replay, cycle_id: str, events: list[Json], kinds: dict[str, Lines]) -> None:

@@ -1,9 +1,8 @@
 """Find a project's pages, wherever the user has moved them and whatever they are called now."""
 
 import os
-import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -12,8 +11,6 @@ from vaultdream.model import Notice, Pages
 from vaultdream.text import copies
 from vaultdream.text.words import nfc
 from vaultdream.vault.page import Page
-
-ENTRY_ID = re.compile(r"(?:> ?)?\^(vd-[0-9a-f]{12})\s*$")
 
 
 def require_vault(root: Path) -> None:
@@ -43,44 +40,46 @@ def _is_vault(root: Path) -> bool:
 class Vault:
     """The pages of one project as they are on disk. With `thorough`, every page of the vault is opened to find them."""
 
-    def __init__(
-        self, root: Path, folder_name: str, project: str, thorough: bool = False, earlier: "Vault | None" = None
-    ) -> None:
-        self._read_so_far: dict[Path, Page] = earlier._read_so_far if earlier else {}
+    def __init__(self, root: Path, folder_name: str, project: str, thorough: bool = False) -> None:
         self.root, self.project = root, project
-        self.files = sorted(_walk(root))
+        self.files = set(_walk(str(root)))
         self.folder = self._locate(root / folder_name / project)
         self.home = (
             self.folder.parent if (self.folder.parent / f"{Path(folder_name).name}.md").exists() else root / folder_name
         )
         self.unavailable: dict[Path, str] = {}
-        self.copies: list[Page] = []
-        self.strays: list[Page] = []  # In our folder with no id: the user's own, or ours with its marks removed.
-        by_id: dict[str, list[Page]] = defaultdict(list)
-        for page in self._read(thorough):
-            if copies.is_conflict_copy(page.name):
-                self.copies.append(page)
-            else:
-                (by_id[page.id] if page.id else self.strays).append(page)
-        self.pages: dict[str, Page] = {}
-        for page_id, same in by_id.items():
-            self.pages[page_id], *others = sorted(
-                same, key=lambda page: (not page.name.endswith(f"({project})"), not page.own, len(page.name))
-            )
-            self.copies += others
+        self._found: dict[str, Page] = {}
+        self._read(self.files, thorough)
+
+    def reread(self, paths: Iterable[Path]) -> None:
+        """After a write, what is on disk is read back, and not taken for granted."""
+        names = {str(path) for path in paths if path.suffix == ".md"}
+        self._found = {name: page for name, page in self._found.items() if name not in names}
+        there = set(filter(os.path.lexists, names))
+        self.files = (self.files - names) | there
+        self._read(there, thorough=False)
+        for derived in ("entries", "logs", "names"):
+            vars(self).pop(derived, None)
 
     def of_kind(self, kind: str) -> list[Page]:
         strays = [page for page in self.strays if self.folder / kind.capitalize() in page.path.parents]
-        return [*(page for page in self.pages.values() if page.kind == kind), *strays]
+        return [*self._by_kind.get(kind, ()), *strays]
 
     @cached_property
     def entries(self) -> dict[str, list[tuple[Page, int]]]:
         """Each entry's page, and the line of its block id."""
         found = defaultdict(list)
         for page in self.of_kind("log"):
-            for at, line in enumerate(page.lines):
-                if line.startswith("^vd-") and (match := ENTRY_ID.match(line)):
-                    found[match[1]].append((page, at))
+            for entry, at in page.card.entries:
+                found[entry].append((page, at))
+        return dict(found)
+
+    @cached_property
+    def logs(self) -> dict[str, list[Page]]:
+        """The pages of each day, our own first."""
+        found = defaultdict(list)
+        for page in sorted(self.of_kind("log"), key=lambda page: not page.own):
+            found[page.key].append(page)
         return dict(found)
 
     @cached_property
@@ -90,9 +89,7 @@ class Vault:
             logs={page.key: page.name for page in self.of_kind("log") if page.own and page.id},
             entries={entry: places[0][0].name for entry, places in self.entries.items()},
             topics={page.key: page.name for page in self.of_kind("topic") if page.id},
-            taken=frozenset(
-                nfc(Path(copies.stands_in_for(path.name) or path.name).stem).lower() for path in self.files
-            ),
+            taken=frozenset(map(_name, self.files)),
             reflections={page.key: page.name for page in self.of_kind("reflections") if page.id},
         )
 
@@ -100,8 +97,12 @@ class Vault:
         """The page with that id, or else whatever is at the path where it belongs."""
         return self.pages.get(page_id) or next((page for page in self.strays if page.path == path), Page(path))
 
+    @property
+    def overview(self) -> Page:
+        return self.pages.get("overview") or self.page("overview", self.folder / f"Overview ({self.project}).md")
+
     def shown(self, path: Path) -> str:
-        return path.relative_to(self.root).as_posix()
+        return str(path).removeprefix(str(self.root)).lstrip(os.sep).replace(os.sep, "/")
 
     def notices(self) -> Iterator[Notice]:
         for page in self.copies:
@@ -115,30 +116,53 @@ class Vault:
 
     def _locate(self, expected: Path) -> Path:
         """Follow the project's folder if it was moved or renamed as a whole."""
-        ending = f" ({self.project}).md"
-        moved = [
-            path.parent.parent
-            for path in self.files
-            if path.parent.name == "Changes" and nfc(path.name).endswith(ending) and path.parent.parent != self.root
-        ]
-        return expected if expected in moved or not moved or expected.is_dir() else moved[0]
+        if expected.is_dir():
+            return expected
+        ours = sorted(Path(path) for path in self.files if nfc(path).endswith(f" ({self.project}).md"))
+        moved = (path.parent.parent for path in ours if path.parent.name == "Changes")
+        return next((folder for folder in moved if folder != self.root), expected)
 
-    def _read(self, thorough: bool) -> Iterator[Page]:
-        for path in self.files:
-            own = self.folder in path.parents
-            if original := copies.stands_in_for(path.name):
-                if own and not path.with_name(original).exists():
-                    self.unavailable[path.with_name(original)] = "it is a cloud placeholder. Download it"
-            elif own or f"({self.project})" in nfc(path.name) or (thorough and _has_our_properties(path)):
+    def _read(self, files: Iterable[str], thorough: bool) -> None:
+        inside = f"{self.folder}{os.sep}"
+        for file in files:
+            own, name = file.startswith(inside), file.rpartition(os.sep)[2]
+            if original := copies.stands_in_for(name):
+                if own and not Path(file).with_name(original).exists():
+                    self.unavailable[Path(file).with_name(original)] = "it is a cloud placeholder. Download it"
+            elif own or f"({self.project})" in nfc(name) or (thorough and _has_our_properties(Path(file))):
                 try:
-                    page = self._read_so_far[path] = Page.read(path, own, self._read_so_far.get(path))
+                    page = Page.read(Path(file), own)
                 except (OSError, Unreadable) as error:
-                    self.unavailable |= (
-                        {path: f"it cannot be read ({getattr(error, 'strerror', error)})"} if own else {}
-                    )
+                    if own:
+                        self.unavailable[Path(file)] = f"it cannot be read ({getattr(error, 'strerror', error)})"
                     continue
-                if page.properties.get("vd_project", self.project if own else "") == self.project:
-                    yield page
+                if page.card.project == self.project or (own and page.card.project is None):
+                    self._found[file] = page
+        self._sort_out()
+
+    def _sort_out(self) -> None:
+        self.copies: list[Page] = []
+        self.strays: list[Page] = []  # In our folder with no id: the user's own, or ours with its marks removed.
+        self.pages: dict[str, Page] = {}
+        for _, page in sorted(self._found.items()):
+            if copies.is_conflict_copy(page.name):
+                self.copies.append(page)
+            elif not page.card.id:
+                self.strays.append(page)
+            elif (first := self.pages.setdefault(page.card.id, page)) is not page:
+                self.pages[page.card.id], other = sorted((first, page), key=self._how_unlike_ours)
+                self.copies.append(other)
+        self._by_kind: dict[str, list[Page]] = defaultdict(list)
+        for page in self.pages.values():
+            self._by_kind[page.kind].append(page)
+
+    def _how_unlike_ours(self, page: Page) -> tuple[bool, bool, int]:
+        return not page.name.endswith(f"({self.project})"), not page.own, len(page.name)
+
+
+def _name(file: str) -> str:
+    name = file.rpartition(os.sep)[2]
+    return nfc((copies.stands_in_for(name) or name)[:-3]).lower()
 
 
 def _has_our_properties(path: Path) -> bool:
@@ -149,11 +173,10 @@ def _has_our_properties(path: Path) -> bool:
         return False
 
 
-def _walk(folder: Path) -> Iterator[Path]:
-    for parent, folders, names in os.walk(folder):
+def _walk(root: str) -> Iterator[str]:
+    for parent, folders, names in os.walk(root):
         folders[:] = [name for name in folders if not name.startswith(".") and name != "node_modules"]
+        prefix = parent.removesuffix(os.sep) + os.sep
         yield from (
-            Path(parent, name)
-            for name in names
-            if copies.stands_in_for(name) or (name.endswith(".md") and not name.startswith("."))
+            prefix + name for name in names if (copies.stands_in_for(name) if name[0] == "." else name.endswith(".md"))
         )

@@ -7,6 +7,7 @@ from vaultdream.record import Record
 from vaultdream.text import disarm, header, links
 from vaultdream.text.disarm import LinkTo
 from vaultdream.text.links import Link
+from vaultdream.text.note import Note
 
 
 class Linker:
@@ -60,7 +61,7 @@ class Linker:
     @cached_property
     def resolver(self) -> links.Resolver:
         return links.Resolver(
-            {path: header.properties(revision.lines or ()).get("name", "") for path, revision in self._by_path.items()}
+            {path: Note.of(revision).properties.get("name", "") for path, revision in self._by_path.items()}
         )
 
     @cached_property

@@ -105,7 +105,7 @@ def additions(vault: Vault, entries: Iterable[Entry], rendered: Mapping[str, Lin
 
 def page_for(vault: Vault, key: str) -> tuple[str, Page]:
     """A day's page that was moved out of our folder is not written to. The day gets a second page."""
-    same_day = [page for page in vault.of_kind("log") if page.key == key]
+    same_day = vault.logs.get(key, [])
     if own := next((page for page in same_day if page.own), None):
         return own.id, own
     folder = vault.folder / "Log" / (key[:4] if key[0].isdigit() else "")

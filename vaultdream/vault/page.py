@@ -1,5 +1,6 @@
 """One page: our properties and our marked part inside whatever the user has added."""
 
+import hashlib
 import json
 import re
 from collections.abc import Mapping
@@ -7,61 +8,83 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from vaultdream.model import Form, Lines
-from vaultdream.text import forms, header
+from vaultdream.text import forms, header, memo
 from vaultdream.text.disarm import JOINER
 from vaultdream.text.words import digest, nfc
+from vaultdream.vault import blocks
 
 START = re.compile(r"<!-- vaultdream:start (?P<id>\S+) (?P<seal>\w+) -->\s*$")
 END = "<!-- vaultdream:end -->"
 TEXT_START, TEXT_END = "<!-- vaultdream:text -->", "<!-- vaultdream:/text -->"
 LINK_TARGET = re.compile(r"\[\[[^\[\]|\n]{0,600}+")
 # What a formatter may change: space, escapes, the style of quotes, bullets and emphasis, and the width of rules.
-LAYOUT = re.compile(r"[\s\\*_+\"'“”‘’…]++|\.{3}|-{2,}+|^[>\s]*+(?:-|\d++[.)])(?=\s)", re.M)
+LAYOUT = re.compile(r"\.{3}|-{2,}+|\n(?!\s)[>\s]*+(?:-|\d++[.)])(?=\s)")
+STYLE = "\\*_+\"'“”‘’…"
+ENTRY_ID = re.compile(r"\^(vd-[0-9a-f]{12})\s*$")
 
 Value = str | int | bool | date
 
 
 @dataclass(frozen=True, eq=False)
-class Page:
+class Page(memo.Knowing):
     path: Path
     data: bytes | None = None  # None for a page that does not exist yet.
-    lines: Lines = ()
-    form: Form = Form()
     own: bool = True  # It lies in vaultdream's folder, so it may be written.
 
     @classmethod
-    def read(cls, path: Path, own: bool, known: "Page | None" = None) -> "Page":
-        """`known` is the page as last read, whose parts need not be worked out again if its bytes are the same."""
-        data = path.read_bytes()
-        return known if known and (known.data, known.own) == (data, own) else cls(path, data, *forms.decode(data), own)
+    def read(cls, path: Path, own: bool) -> "Page":
+        page = cls(path, path.read_bytes(), own)
+        page.fact(_card)  # A page that is no text fails here, and not later.
+        return page
+
+    @cached_property
+    def content_key(self) -> str:
+        return hashlib.sha1(self.data or b"", usedforsecurity=False).hexdigest()
+
+    @cached_property
+    def _decoded(self) -> tuple[Lines, Form]:
+        return ((), Form()) if self.data is None else forms.decode(self.data)
 
     @property
+    def lines(self) -> Lines:
+        return self._decoded[0]
+
+    @cached_property
     def name(self) -> str:
         return nfc(self.path.stem)
+
+    @cached_property
+    def card(self) -> "Card":
+        return self.fact(_card)
+
+    @cached_property
+    def blocks(self) -> list[blocks.Fenced]:
+        return list(blocks.find(self.lines))
 
     @cached_property
     def properties(self) -> dict[str, str]:
         return header.properties(self.lines)
 
-    @cached_property
+    @property
     def id(self) -> str:
-        """Such as `log/2026-06-11`. The start mark repeats it, in case the properties are cleared."""
-        return self.properties.get("vd_id") or (self._marks[0]["id"].replace("_", " ") if self._marks else "")
+        """Such as `log/2026-06-11`."""
+        return self.card.id
 
     @property
     def kind(self) -> str:
-        return self.id.partition("/")[0]
+        return self.card.id.partition("/")[0]
 
     @property
     def key(self) -> str:
-        return [*self.id.split("/"), ""][1]
+        return [*self.card.id.split("/"), ""][1]
 
     @cached_property
     def _marks(self) -> tuple[re.Match[str], int, int] | None:
         for start, line in enumerate(self.lines):
-            if mark := START.match(line):
+            if line.startswith("<!--") and (mark := START.match(line)):
                 ends = (at for at in range(start, len(self.lines)) if self.lines[at].strip() == END)
                 end = next(ends, None)
                 return None if end is None else (mark, start, end)
@@ -92,33 +115,54 @@ class Page:
         return _split(self.generated)[1]
 
     @property
-    def text_edit(self) -> str:
-        """An id for the user's edit of that text, if there is one."""
-        now = fingerprint(self.text)
-        changed = self._marks and self.text and now != self._marks[0]["seal"][len(now) :]
-        return digest(self.id, self.properties.get("vd_revision", ""), now) if changed else ""
-
-    @property
     def edited_around_text(self) -> bool:
         return not self._marks or not self._marks[0]["seal"].startswith(fingerprint(_split(self.generated)[0]))
 
     def regenerated(self, page_id: str, properties: Mapping[str, Value], body: Lines, force: bool = False) -> Lines:
-        part = (f"<!-- vaultdream:start {page_id.replace(' ', '_')} {_seal(body)} -->", "", *body, "", END)
+        seal = _seal(body)
+        part = (f"<!-- vaultdream:start {page_id.replace(' ', '_')} {seal} -->", "", *body, "", END)
         if not self._marks:
             return with_properties(part, {"vd_id": page_id, **properties})
         _, start, end = self._marks
-        same = not force and self._marks[0]["seal"] == _seal(body) and _targets(self.generated) == _targets(body)
+        same = not force and self._marks[0]["seal"] == seal and _targets(self.generated) == _targets(body)
         lines = self.lines if same else (*self.lines[:start], *part, *self.lines[end + 1 :])
         return with_properties(lines, {"vd_id": page_id, **properties})
 
     def encode(self, lines: Lines) -> bytes:
-        form = self.form if self.form.encoding == "utf-8" else Form()
-        return forms.encode(lines, form)
+        form = self._decoded[1]
+        return forms.encode(lines, form if form.encoding == "utf-8" else Form())
+
+
+class Card(NamedTuple):
+    """What every cycle needs to know of a page. With this, most pages are never decoded."""
+
+    id: str
+    project: str | None
+    entries: tuple[tuple[str, int], ...]  # Each block id with its line.
+    text_edit: str  # An id for the user's edit of a note's text, if there is one.
+
+
+def _card(page: Page) -> Card:
+    # The start mark repeats the id, in case the properties are cleared.
+    marks, properties = page._marks, page.properties
+    page_id = properties.get("vd_id") or (marks[0]["id"].replace("_", " ") if marks else "")
+    ids = ((ENTRY_ID.match(line), at) for at, line in enumerate(page.lines) if line.startswith("^vd-"))
+    text = page.text
+    is_edited = marks and text and (now := fingerprint(text)) != marks[0]["seal"][len(now) :]
+    return Card(
+        page_id,
+        properties.get("vd_project"),
+        tuple((found[1], at) for found, at in ids if found),
+        digest(page_id, properties.get("vd_revision", ""), now) if is_edited else "",
+    )
 
 
 def fingerprint(lines: Lines) -> str:
     """Blind to layout and to where links point, because formatters and Obsidian change those by themselves."""
-    return digest(LAYOUT.sub("", LINK_TARGET.sub("[[", nfc("\n".join(lines)))), length=10)
+    text = "".join(LAYOUT.sub("", LINK_TARGET.sub("[[", nfc("\n" + "\n".join(lines)))).split())
+    for mark in STYLE:
+        text = text.replace(mark, "")
+    return digest(text, length=10)
 
 
 def _split(generated: Lines) -> tuple[Lines, Lines]:
@@ -140,7 +184,7 @@ def with_properties(lines: Lines, properties: Mapping[str, Value]) -> Lines:
     """Our keys set and the user's kept. If ours already have these values, in whatever spelling, no byte changes."""
     span = header.find(lines)
     found = {key: value for key, value in header.properties(lines).items() if key.startswith("vd_")}
-    if found == {key: _text(value) for key, value in properties.items()}:
+    if found and found == {key: _text(value) for key, value in properties.items()}:
         return lines
     theirs, is_ours = [], False
     for line in lines[span.start + 1 : span.stop - 1] if span else ():
@@ -156,7 +200,8 @@ def with_properties(lines: Lines, properties: Mapping[str, Value]) -> Lines:
 def _text(value: Value) -> str:
     if isinstance(value, bool):
         return str(value).lower()
-    printable = "".join(letter if letter.isprintable() else " " for letter in str(value).replace(JOINER, ""))
+    text = str(value).replace(JOINER, "")
+    printable = text if text.isprintable() else "".join(letter if letter.isprintable() else " " for letter in text)
     return " ".join(re.sub(r"<(?=\\*%)|\[(?=\[)|\](?=\()", r"\g<0> ", printable).split())
 
 

@@ -3,9 +3,9 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict
 from datetime import date
-from itertools import groupby
+from functools import cache
+from itertools import chain, groupby
 from typing import Any
 
 from vaultdream.model import Form, Lines, Revision, Written
@@ -13,27 +13,22 @@ from vaultdream.text import diff
 
 HUNK = re.compile(r"@@ -(\d+),(\d+) \+\d+,\d+ @@")
 NOTE = "note "
+FORM = vars(Form()).keys()
+_form = cache(Form)
+USUAL: dict[str, Any] = {**vars(Form()), "base": "", "gone": False, "private": False, "days": [], "encoding": None}
 
 
 def write(new: Revision, base: tuple[str, Revision] | None) -> Iterator[str]:
     tag, old = base or ("", None)
     before, lines = (old.lines or () if old else ()), new.lines or ()
     hunks = diff.hunks(before, lines) if new.lines is not None else []
-    head: dict[str, Any] = {"path": new.path, "id": new.note, "topic": new.topic, **asdict(new.form)}
+    head: dict[str, Any] = {"path": new.path, "id": new.note, "topic": new.topic, **vars(new.form)}
     head |= {"base": tag, "gone": new.lines is None, "private": new.private}
     head["days"] = [
         [len(list(run)), f"{day.day}{'?' * day.vague}{'!' * day.sure}"] for day, run in groupby(new.written)
     ]
-    usual: dict[str, Any] = {
-        **asdict(Form()),
-        "base": "",
-        "gone": False,
-        "private": False,
-        "days": [],
-        "encoding": None,
-    }
     yield NOTE + json.dumps(
-        {key: value for key, value in head.items() if key not in usual or value != usual[key]}, ensure_ascii=False
+        {key: value for key, value in head.items() if key not in USUAL or value != USUAL[key]}, ensure_ascii=False
     )
     for hunk in hunks:
         yield f"@@ -{hunk.start + 1},{hunk.end - hunk.start} +{hunk.new_start + 1},{hunk.new_end - hunk.new_start} @@"
@@ -51,16 +46,19 @@ def read(lines: Lines, known: Mapping[tuple[str, str], Revision]) -> Iterator[Re
             yield head["path"]
             continue
         text = None if head.get("gone") else _patched((base.lines or ()) if base else (), lines[start + 1 : end])
-        written = tuple(
-            day
-            for number, stamp in head.get("days", ())
-            for day in [Written(date.fromisoformat(stamp[:10]), "?" in stamp, "!" in stamp)] * number
-        )
-        form = Form(**{key: head[key] for key in asdict(Form()) if key in head})
+        written = tuple(chain.from_iterable([(_day(stamp),) * number for number, stamp in head.get("days", ())]))
+        form = _form(**{key: head[key] for key in head.keys() & FORM})
         yield Revision(head["id"], head["path"], head["topic"], text, written, form, head.get("private", False))
 
 
+@cache
+def _day(stamp: str) -> Written:
+    return Written(date.fromisoformat(stamp[:10]), "?" in stamp, "!" in stamp)
+
+
 def _patched(old: Lines, patch: Lines) -> Lines:
+    if not old:
+        return tuple([line[1:] for line in patch if line[:1] == "+"])
     new: list[str] = []
     at = 0
     for line in patch:

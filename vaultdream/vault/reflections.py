@@ -24,7 +24,7 @@ def pages(vault: Vault, record: Record, templates: Templates) -> Iterator[Derive
         months[reflection.month].append(reflection)
     linker, overview = (
         Linker(record, vault.names),
-        vault.page("overview", vault.folder / f"Overview ({vault.project}).md"),
+        vault.overview,
     )
     links = ["", *(f"[[{page_of(vault, inside[0]).name}|{month}]]" for month, inside in months.items()), ""]
     for at, (month, inside) in enumerate(months.items()):

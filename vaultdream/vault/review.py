@@ -97,7 +97,7 @@ def rewritten(
         }
         for proposal, change in shown.items()
     ]
-    overview = vault.page("overview", vault.folder / f"Overview ({vault.project}).md").name
+    overview = vault.overview.name
     body = templates.render(
         "review.md.j2",
         proposals=items,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from vaultdream.assets import bundled
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import Lines
-from vaultdream.text.words import count
+from vaultdream.text.words import count, digest
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -19,6 +19,11 @@ class Templates:
 
     def __init__(self, overrides: Path) -> None:
         self.overrides = overrides
+
+    @cached_property
+    def version(self) -> str:
+        """It changes with the user's templates."""
+        return digest(*(path.read_text("latin-1") + path.name for path in sorted(self.overrides.glob("*.j2"))))
 
     def render(self, name: str, **values: object) -> Lines:
         try:

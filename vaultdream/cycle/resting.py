@@ -1,0 +1,110 @@
+"""Know that a sync would find nothing to do, from the stats of the files that the last one depended on.
+
+A plan is final for its day, so the answer holds until one of those files changes or the day ends.
+"""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+from zlib import crc32
+
+from vaultdream import semantic
+from vaultdream.agents import openclaw
+from vaultdream.agents.transcripts import finding
+from vaultdream.cycle.place import Place
+from vaultdream.cycle.report import Report
+from vaultdream.model import Options, Verdicts
+from vaultdream.storage import caches, disk, rulings, stats, swap
+from vaultdream.storage.stats import Stats, Watched
+
+FILE = "rest.cache"
+# Notices of something that the next sync has to look at again, and of something that is told only once.
+UNFINISHED = {"busy", "changed-meanwhile", "model", "unavailable", "record", "moved-page"}
+TOLD_ONCE = {"vanished-rule", "private", "resumed", "mended", "git", "conflict"}
+
+
+class Rest(NamedTuple):
+    options: Options
+    stats: str
+    report: Report
+
+
+def report(place: Place, options: Options) -> Report | None:
+    """What a sync would report, if it is known to change nothing."""
+    rest: Rest | None = caches.load(place.state_folder / FILE, conditions(place))
+    if not rest or not _covers(rest.options, options) or place.state.projects().get(place.name) != place.target:
+        return None
+    if rest.stats != stats.digest(stats.of([*_inputs(place), *_own_files(place)])):
+        return None
+    is_the_same = set(options.passes) == set(rest.options.passes)
+    return rest.report if is_the_same else replace(rest.report, proposals={}, notices=())
+
+
+def conditions(place: Place) -> str:
+    """All that a plan depends on and that is in no file."""
+    model = place.settings.semantic and semantic.is_installed(), os.environ.get("VAULTDREAM_MODEL")
+    return repr((place.target, place.settings, place.now.date(), place.now.utcoffset(), model))
+
+
+class Stillness:
+    """Made before a sync reads anything, so that it can tell afterwards whether anyone else has written."""
+
+    def __init__(self, place: Place) -> None:
+        self._place, self._before = place, stats.of(_inputs(place))
+        self._after: Stats | None = None
+
+    def look_again(self, written: Mapping[str, int | None]) -> None:
+        """`written` has the checksum of each file that the sync wrote, and None for each that it deleted."""
+        now = stats.of(_inputs(self._place))
+        changed = {path for path, stat in now.items() ^ self._before.items() if len(stat) > 1}
+        if all(path in written and written[path] == _checksum(path) for path in changed):
+            self._after = now | stats.of(_own_files(self._place))
+
+    def keep(self, options: Options, done: Report) -> None:
+        if self._after and stats.are_telling(self._after) and UNFINISHED.isdisjoint(each.kind for each in done.notices):
+            lasting = tuple(notice for notice in done.notices if notice.kind not in TOLD_ONCE)
+            again = Report(
+                done.project,
+                before=done.after,
+                after=done.after,
+                notices=lasting,
+                proposals=done.proposals,
+                overview=done.overview,
+            )
+            rest = Rest(Options(options.passes, explicit=options.explicit), stats.digest(self._after), again)
+            caches.save(self._place.state_folder / FILE, rest, conditions(self._place))
+
+
+def _covers(done: Options, asked: Options) -> bool:
+    asks_for_more = asked.adopt or asked.redo or asked.from_git or asked.verdicts != Verdicts()
+    return set(asked.passes) <= set(done.passes) and (done.explicit or not asked.explicit) and not asks_for_more
+
+
+def _inputs(place: Place) -> list[Watched]:
+    memory, home, obsidian = place.memory, place.pages_folder.parent, place.target.vault / ".obsidian"
+    is_workspace = openclaw.is_workspace(memory)  # Its other folders are the user's, and may be huge.
+    return [
+        Watched(str(memory), deep=not is_workspace),
+        *[Watched(str(memory / "memory"))] * is_workspace,
+        *(Watched(str(path)) for path in (finding.sessions(memory) if place.settings.transcripts else ())),
+        Watched(str(place.pages_folder)),
+        Watched(str(home), (f"{home.name}.md".lower(), ".base"), deep=False),
+        Watched(str(obsidian), ("daily-notes.json", "core-plugins.json"), deep=False),
+        Watched(str(obsidian / "plugins/periodic-notes/data.json")),
+        Watched(str(place.config / "templates"), (".j2",)),
+        Watched(str(place.state_folder / rulings.FILE)),
+    ]
+
+
+def _own_files(place: Place) -> list[Watched]:
+    """A writer that still has a displaced file open writes to it there."""
+    kept = (place.state_folder / "kept-notes", place.state_folder / "kept-pages")
+    hidden = (folder / swap.HIDDEN for folder in (place.memory, place.pages_folder))
+    return [Watched(str(folder), swap.KEPT_ENDINGS) for folder in (*kept, *hidden)]
+
+
+def _checksum(path: str) -> int | None:
+    data = disk.read(Path(path))
+    return None if data is None else crc32(data)

@@ -1,0 +1,105 @@
+"""Topic pages: a note's current text, then its history."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from vaultdream.model import Lines, Revision
+from vaultdream.text import disarm, header
+from vaultdream.text.disarm import LinkTo
+from vaultdream.text.links import Link
+from vaultdream.text.note import Note
+from vaultdream.text.words import digest
+from vaultdream.vault import derived
+from vaultdream.vault.derived import Derived, MadeFrom, View
+from vaultdream.vault.page import TEXT_END, TEXT_START, Value
+
+Listed = list[dict[str, object]]
+
+
+def pages(view: View) -> Iterator[Derived]:
+    arrivals = _arrivals(view)
+    for revision in view.record.notes.values():
+        note, link_to = view.notes.get(revision.note), view.linker.from_note(revision.path)
+        history = [view.line(entry) for entry in view.by_note.get(revision.note, ())]
+        came = arrivals.get(revision.note, [])
+        updated = max(revision.written).day if revision.written else None
+        inputs = view.inputs(
+            note and note.content_key, revision.path, revision.private, updated, history, came, view.record.is_workspace
+        )
+        last = derived.made_from(view.vault.pages.get(f"topic/{revision.note}"))
+        if last.inputs != inputs or any(
+            link_to(Link(0, 0, target, "", wiki, anchor)) != led for target, wiki, anchor, led in last.links
+        ):
+            yield _page(view, revision, history, came, inputs)
+
+
+def revision_id(revision: Revision) -> str:
+    return "r" + digest(*revision.lines or (), length=10)
+
+
+def text_of(revision: Revision, link_to: LinkTo) -> Lines:
+    """A note as its topic page shows it: line for line, less the frontmatter."""
+    lines = revision.lines or ()
+    span = header.find(lines)
+    return disarm.disarm(lines[: span.start] + lines[span.stop :], link_to)
+
+
+def _page(view: View, revision: Revision, history: Listed, arrivals: Listed, inputs: str) -> Derived:
+    vault, note, resolve = view.vault, view.notes.get(revision.note), view.linker.from_note(revision.path)
+    links = []
+
+    def link_to(link: Link) -> str | None:
+        links.append((link.target, link.wiki, link.anchor, led := resolve(link)))
+        return led
+
+    text = "\n".join(text_of(revision, link_to)).strip("\n")
+    properties = _properties(view, revision, note) | {"vd_entries": len(history)}
+    if note:
+        properties |= {
+            "vd_kind": note.kind or ("index" if note.is_index else "note"),
+            "vd_revision": revision_id(revision),
+        }
+        properties |= {"vd_updated": max(revision.written).day} if revision.written else {}
+    lines = view.templates.render(
+        "topic.md.j2",
+        path=disarm.inline(revision.path),
+        state=properties["vd_state"],
+        kind=disarm.inline(note.kind) if note else "",
+        description=disarm.inline(note.description, link_to) if note else "",
+        overview=view.overview,
+        text=f"{TEXT_START}\n\n{text}\n\n{TEXT_END}" if text else "",
+        history=history,
+        relations=list(_relations(note, link_to)) if note else [],
+        arrivals=arrivals,
+        updated=properties.get("vd_updated"),
+    )
+    page_id = f"topic/{revision.note}"
+    page = vault.page(page_id, vault.folder / f"Topics/{vault.names.topic(revision)}.md")
+    return Derived(page, page_id, properties, lines, MadeFrom(inputs, tuple(dict.fromkeys(links))))
+
+
+def _properties(view: View, revision: Revision, note: Note | None) -> dict[str, Value]:
+    absent = "private" if revision.private else "gone"
+    state = ("open" if view.open_work(note) else "current") if note else absent
+    return {"vd_type": "topic", "vd_project": view.vault.project, "vd_note": revision.path, "vd_state": state}
+
+
+def _arrivals(view: View) -> dict[str, Listed]:
+    """For each note, the entries of other notes that it superseded or took in."""
+    found = defaultdict(list)
+    for entry in view.entries:
+        for relation in entry.relations:
+            if relation.target != entry.passages[0].note:
+                found[relation.target].append(view.line(entry) | {"label": relation.label})
+    return found
+
+
+def _relations(note: Note, link_to: LinkTo) -> Iterator[dict[str, str]]:
+    """The agent's own lineage, from keys such as `supersedes: old-plan`."""
+    for key in ("supersedes", "superseded_by", "relates_to"):
+        parts = re.split(r",|(?:^| )- ", note.properties[key]) if key in note.properties else ()
+        for name in filter(None, (part.strip("[]\"' ") for part in parts)):
+            page = link_to(Link(0, 0, name, name, wiki=True))
+            link = f"[[{page}]]" if page else f"{disarm.inline(name)} (not in the vault)"
+            yield {"label": key.replace("_", " "), "link": link}
