@@ -7,6 +7,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from workspace import story
 
+from vaultdream.cycle import running
+from vaultdream.model import Options
+from vaultdream.storage.state import Target
+
 GOOD = {"entries": [{"text": "A stale cache was traced and cleared.", "importance": 4, "sources": [1]}]}
 INVENTED = {"entries": [{"text": "18 of 21 caches were cleared.", "importance": 4, "sources": [1]}]}
 
@@ -14,7 +18,9 @@ INVENTED = {"entries": [{"text": "18 of 21 caches were cleared.", "importance": 
 def with_stories(space, number=2, more=""):
     names = [f"Outage of the {'abcdefgh'[at // 8]}{'aeioulmn'[at % 8]}x feed" for at in range(number)]
     stories = "\n".join(story(name, f"2026-0{3 + at // 28}-{at % 28 + 1:02}") for at, name in enumerate(names))
-    space.write({"MEMORY.md": "- [Feeds](feeds.md) — what broke\n", "feeds.md": stories + more}).sync()
+    space.write({"MEMORY.md": "- [Feeds](feeds.md) — what broke\n", "feeds.md": stories + more})
+    # The command would start the runner in the background.
+    running.run(Target(space.project, space.vault, space.memory), Options())
     return space
 
 

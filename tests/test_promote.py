@@ -7,6 +7,7 @@ from itertools import pairwise
 import pytest
 from workspace import CRON, NOW, Workspace, kinds, tree
 
+from vaultdream.cycle import resting
 from vaultdream.cycle.project import Project
 from vaultdream.model import File, Pages, Recall, Settings, Snapshot
 from vaultdream.passes.promote import score
@@ -50,6 +51,7 @@ def recalls(monkeypatch):
         return replace(situation, snapshot=replace(situation.snapshot, evidence=evidence))
 
     monkeypatch.setattr(Project, "read", with_recalls)
+    monkeypatch.setattr(resting, "report", lambda *_: None)  # No file shows that there are new ones.
     return found
 
 

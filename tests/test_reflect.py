@@ -141,6 +141,7 @@ REFUSED = [
     ([line("Refunds \ud800", 1)], "cannot be printed"),
     ([line("Refunds " * 80, 1)], "the limit is 500"),
     ([line("I cannot summarise this.", 1)], "apology"),
+    ([line('Refunds failed.","importance":1,"sources":[1]}', 1)], "piece of the answer's JSON"),
     ([line("The password is hunter!two.", 1)], "secret"),
     ([line("18 of 21 fixed", 1)], 'entry 2 has the number "18", which source 1 lacks'),
     ([line(LOCK, 1)], 'the identifier "schedule.lock"'),

@@ -219,4 +219,18 @@ def test_a_signal_needs_no_index_that_the_vault_may_hold(tmp_path, index):
     assert RULE in space.read(HOME) and not space.sync()["cycle"]
     assert space.read("MEMORY.md") == index if index else HOME in space.read("MEMORY.md")
     assert "Quokka" not in space.everything_but_memory()
+
+
+def test_forgetting_an_accepted_signal_clears_the_vault_and_names_the_note_that_has_it(space):
+    Session(space).types("No, we use quokkapm, not npm.").types("Never deploy on a Friday.")
+    space.sync()
+    said = space.entry_ids()
+    decide(space, "")
+    space.sync()
+    assert "The user said" in space.read(HOME)
+    for entry, path in zip(said, ("n.md", HOME), strict=True):
+        notices = space.json("forget", entry, "--yes")["notices"]
+        assert [(each["kind"], each["path"]) for each in notices] == [("not-forgotten", path)]
+    space.sync()
+    assert not re.search("quokkapm|Friday", space.everything_but_memory())
     space.run("verify")

@@ -147,7 +147,7 @@ def test_pruning_waits_for_an_idle_agent_and_does_not_set_off_another_cycle(tmp_
     space.read("cron.md")
     time.sleep(2)
     watcher.stop()
-    assert watcher.said("spawn") <= spawned + 1
+    assert watcher.said("spawn") == spawned
     assert tree(space.vault) == before
 
 

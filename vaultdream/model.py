@@ -361,7 +361,7 @@ class Cycle:
 class Rested(NamedTuple):
     """Where a plan came to rest. The next one of that day starts from here, and looks only at what has changed."""
 
-    notes: Mapping[str, tuple[str, bool]] = {}  # Each one's content key, and whether it was read-only.
+    notes: frozenset[tuple[str, bool]] = frozenset()  # Each one's content key, and whether it was read-only.
     left: Mapping[str, tuple[Change | Notice, ...]] = {}  # What each step had left to propose or tell.
 
 

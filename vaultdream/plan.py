@@ -101,7 +101,7 @@ class Situation:
             self.verdicts,
             self.snapshot.evidence,
             self.snapshot.is_workspace,
-            asleep=frozenset(path for path, note in notes.items() if self.rested.notes.get(path) == _state(note)),
+            asleep=frozenset(path for path, note in notes.items() if _state(note) in self.rested.notes),
         )
         return settling.noting_crowding(memory)
 
@@ -151,7 +151,7 @@ def _plan(situation: Situation, passes: Collection[str], explicit: bool, past: b
     result = conclude(start, settled.memory, [*found, *_notices(situation, start)])
     check(start.notes, settled.memory.notes, result)
     rested = Rested(
-        {path: _state(note) for path, note in settled.memory.notes.items()},
+        frozenset(map(_state, settled.memory.notes.values())),
         {step: left for step, left in settled.left.items() if step in BY_NOTE},
     )
     return replace(result, proposals=settled.proposals, questions=settled.questions, rested=rested)

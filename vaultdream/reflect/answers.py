@@ -86,6 +86,8 @@ def _unfit(text: str, forgotten: Set[str]) -> str:
         return f"has {len(text):,} characters, and the limit is {LONGEST}"
     if re.search("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]", text):
         return "has a character that cannot be printed"
+    if re.search(r'"(?:importance|sources)"\s*:', text):  # A small model can run on inside its string.
+        return "has a piece of the answer's JSON in its text"
     if secrets.redact((text,), forgotten) != (text,):
         return "seems to hold a secret, or text that is private or forgotten"
     return "is an apology, and not a summary" if APOLOGY.match(text) else ""
