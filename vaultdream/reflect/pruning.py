@@ -41,11 +41,15 @@ STORY (no, it would not):
 - the course of an incident or investigation, and anecdotes, where the lesson is stated in another sentence
 - remarks on how the work went, or on how it felt
 
-UNSURE: careful people would differ. It stays.
+UNSURE: you can name the future task that would need it, but the item does not show whether it still holds. It stays, \
+and so it clutters memory as much as a live sentence does. Use it for a handful in a hundred at most.
 
-Losing something live is far worse than leaving a story, so a sentence that holds both is live, and real doubt is \
-unsure. But do not keep plain history because it is detailed, technical or well told: the archive has it. Many notes \
-are nearly all story, and many have none.
+Decide everything else. A sentence that is itself a rule, a lesson or open work is live, even if it also tells what \
+happened: losing one is far worse than leaving a story. A sentence that only leads up to such a one, illustrates it or \
+says it again is story, and so is a description of what a finished change did or why it was made that way, unless it \
+warns of something. Do not keep plain history because it is detailed, technical, well told or might be of interest: \
+nothing is deleted, and the archive has it. A status or next step is overtaken if anything in the batch shows that the \
+work has moved on. Many notes are nearly all story, and many have none.
 
 What stays has to read well without the rest. Keep a sentence that a live one needs in order to be understood, such as \
 the one that its "this" or "it" points to. When a whole list, table or code block is story, so is the sentence that \
