@@ -51,7 +51,7 @@ def recalls(monkeypatch):
         return replace(situation, snapshot=replace(situation.snapshot, evidence=evidence))
 
     monkeypatch.setattr(Project, "read", with_recalls)
-    monkeypatch.setattr(resting, "report", lambda *_: None)  # No file shows that there are new ones.
+    monkeypatch.setattr(resting.Stillness, "report", lambda *_: None)  # No file shows that there are new ones.
     return found
 
 

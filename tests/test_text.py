@@ -257,7 +257,7 @@ LINES = st.lists(st.sampled_from(["", "a", "b", "c", "d", "e"]), max_size=12).ma
 def test_the_fenced_form_is_exact_and_inert(line):
     escaped = fenced.escape(line)
 
-    assert fenced.unescaped([escaped]) == (line,)
+    assert fenced.unescaped(escaped) == (line,)
     assert "<%" not in escaped and escaped == escaped.rstrip() and escaped.replace("\t", "").isprintable()
 
 

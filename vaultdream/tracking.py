@@ -1,6 +1,5 @@
 """Follow notes from one cycle to the next: which is which, what its topic page is called, and when each line came."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -9,16 +8,17 @@ from functools import cached_property
 
 from vaultdream.model import Lines, Pages, Revision, Snapshot, Written
 from vaultdream.record import Record
-from vaultdream.text import links
+from vaultdream.text import links, status
 from vaultdream.text.dates import without_added_days
 from vaultdream.text.finding import LineFinder
 from vaultdream.text.note import Note
+from vaultdream.text.patterns import lazily
 from vaultdream.text.words import digest, flat, nfc
 
-RESERVED = re.compile(
+RESERVED = lazily(
     r"(?i)(?:overview|review|lineage|(?:changes |reflections |before )?\d{4}-\d\d(?:-\d\d)?(?: part \d+)?)$"
 )
-UNSAFE_IN_NAME = re.compile(r"""[\x00-\x1f\x7f\\/:*?"<>|#^\[\]%`$\u00a0\u202f\u2028\u2029]""")
+UNSAFE_IN_NAME = lazily(r"""[\x00-\x1f\x7f\\/:*?"<>|#^\[\]%`$\u00a0\u202f\u2028\u2029]""")
 NAME_BYTES = 120
 IMPORT = 5  # A commit that adds this many notes at once was not made on the day they were written.
 
@@ -94,15 +94,17 @@ class Tracker:
         elsewhere = self._now_there if own else self._there_before
         fallback = self._fallback(note, own)
 
-        def day_of(key: str) -> Written:
-            if known := days.get(key) or (elsewhere.day(key) if len(key) > 20 else None):
+        def day_of(line: str) -> Written:
+            key = _key(line)
+            may_have_moved = len(key) > 20 and not (own and status.is_ours(line))
+            if known := days.get(key) or (elsewhere.day(key) if may_have_moved else None):
                 return known
             if evidence and not own and (told := evidence.get(digest(key))):
                 return Written(min(told, self._now.date()), sure=True)
             committed = None if own else self._git_days.get(key)
             return committed if committed and not (fallback.sure and fallback.day < committed.day) else fallback
 
-        written = tuple(day_of(_key(line)) for line in note.shown)
+        written = tuple(map(day_of, note.shown))
         return Revision(old.note, note.path, old.topic, note.shown, written, note.file.form)
 
     def _fallback(self, note: Note, own: bool) -> Written:

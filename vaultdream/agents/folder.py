@@ -14,6 +14,7 @@ from pathlib import Path
 from vaultdream.agents.openclaw import is_workspace
 from vaultdream.errors import Unreadable, VaultdreamError
 from vaultdream.model import File, Lines
+from vaultdream.storage import disk
 from vaultdream.text import copies, forms, openclaw
 
 MAX_BYTES = 2_000_000
@@ -25,6 +26,7 @@ SAVING = 0.1  # Seconds for which an editor may leave a name empty while it save
 FRESH = 5.0  # A file that was emptied less than this long ago may be half written.
 HALF_WRITTEN = "it has only just become empty, and may be half written. The next sync will look again"
 DREAM_LOCK, DREAM_SECONDS = ".consolidate-lock", 3600
+MAY_BE_DEEP = re.compile(rb"\n[ \t>*+\d.)-]{%d}" % MAX_NESTING)
 NESTING = re.compile(r"(?:[ \t]*+(?:>|[-*+](?= )|\d{1,9}[.)](?= )))*+")
 
 
@@ -145,20 +147,22 @@ def _walk(folder: str, prefix: str, exclude: str) -> Iterator[str]:
 
 
 def _read_note(folder: Folder, path: str, zone: tzinfo | None, had_text: bool) -> None:
-    file = folder.root / path
-    info = file.stat()
+    file = f"{folder.root}/{path}"
+    info = os.stat(file)  # noqa: PTH116
     if not stat.S_ISREG(info.st_mode):
         raise Unreadable("it is not a regular file")
     if info.st_size > MAX_BYTES:
         raise Unreadable(f"it is larger than {MAX_BYTES // 1_000_000} MB, the limit. Split it")
-    data = file.read_bytes()
-    if had_text and not data.strip() and abs(time.time() - file.stat().st_mtime) < FRESH:
+    data = disk.contents(file)
+    if had_text and not data.strip() and abs(time.time() - Path(file).stat().st_mtime) < FRESH:
         raise Unreadable(HALF_WRITTEN)
     lines, form = forms.decode(data)
-    _check_limits(lines)
-    if forms.encode(lines, form) != data:
+    is_plain = form.encoding == "utf-8" and not form.bom and form.newline != "\r"
+    if not is_plain or len(data) > MAX_LINE or b"<<<<<<< " in data or MAY_BE_DEEP.search(b"\n" + data):
+        _check_limits(lines)
+    if not is_plain and forms.encode(lines, form) != data:
         raise Unreadable(f"it could not be written back as the same {form.encoding} bytes. Save it as UTF-8")
-    read_only = not info.st_mode & stat.S_IWUSR or not os.access(file.parent, os.W_OK)
+    read_only = not info.st_mode & stat.S_IWUSR or not os.access(file.rpartition("/")[0], os.W_OK)
     # OpenClaw refers to daily notes by line number.
     fixed = folder.is_workspace and bool(openclaw.day_of(path) or not openclaw.is_memory(path))
     folder.locked += read_only and not fixed
@@ -171,8 +175,6 @@ def _read_note(folder: Folder, path: str, zone: tzinfo | None, had_text: bool) -
 def _check_limits(lines: Lines) -> None:
     conflict = 0
     for number, line in enumerate(lines, start=1):
-        if len(line) <= MAX_LINE and (not line or line[0].isalpha() or line[2:3].isalpha()):
-            continue
         if len(line) > MAX_LINE:
             raise Unreadable(f"line {number} is longer than {MAX_LINE:,} characters, the limit. Break it up")
         marks = NESTING.match(line)

@@ -10,16 +10,16 @@ from pathlib import Path
 
 from vaultdream.agents import folder, machine
 from vaultdream.agents.git import Repository
+from vaultdream.cycle import remembering
 from vaultdream.cycle.evidence import Gathered
 from vaultdream.cycle.place import Place
 from vaultdream.errors import Deferred, VaultdreamError
 from vaultdream.model import Git, Lines, Notice, Progress, Snapshot, Verdicts, silent
 from vaultdream.plan import Situation
-from vaultdream.storage import caches, rulings, swap
+from vaultdream.storage import rulings, swap
 from vaultdream.storage.search_index import SearchIndex
 from vaultdream.storage.state import Journal, Target
 from vaultdream.storage.swap import Swap
-from vaultdream.text import memo
 from vaultdream.text.words import count
 from vaultdream.tracking import page_title
 from vaultdream.vault import changes
@@ -30,7 +30,6 @@ from vaultdream.vault.templates import Templates
 # How long a displaced file is watched for late writes. A shell can hold a note open for days; Obsidian never does.
 KEEP_NOTES, KEEP_PAGES = 3 * 86_400, 600
 BATCH = 2000  # Pages that are held in memory at once, to be written.
-FACTS = "facts.cache"
 
 
 class Project(Place):
@@ -60,21 +59,12 @@ class Project(Place):
     def load(self) -> None:
         """Read the vault."""
         if not self.replay.have:
-            memo.start_from(caches.load(self.state_folder / FACTS) or {})
+            remembering.recall(self.state_folder)
         self.vault = Vault(self.target.vault, self.settings.folder, self.name, self._thorough)
         self._replay()
         if not self._thorough and self._misses_pages():
             self._thorough = True
             self.load()
-
-    def keep_facts(self) -> None:
-        """Only those about text that the vault has, so the cache holds no secret."""
-        first_sights = {revision.note: revision for _, revision, _ in reversed(list(self.record.revisions()))}
-        notes = (*first_sights.values(), *self.record.notes.values())
-        keys = [memo.key_of(each.path, each.lines or ()) for each in notes]
-        caches.save(
-            self.state_folder / FACTS, memo.about([*keys, *(page.content_key for page in self.vault.pages.values())])
-        )
 
     def _replay(self) -> None:
         pages = ((self.vault.shown(page.path), page.blocks) for page in self.vault.of_kind("changes"))

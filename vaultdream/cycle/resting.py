@@ -31,17 +31,6 @@ class Rest(NamedTuple):
     report: Report
 
 
-def report(place: Place, options: Options) -> Report | None:
-    """What a sync would report, if it is known to change nothing."""
-    rest: Rest | None = caches.load(place.state_folder / FILE, conditions(place))
-    if not rest or not _covers(rest.options, options) or place.state.projects().get(place.name) != place.target:
-        return None
-    if rest.stats != stats.digest(stats.of([*_inputs(place), *_own_files(place)])):
-        return None
-    is_the_same = set(options.passes) == set(rest.options.passes)
-    return rest.report if is_the_same else replace(rest.report, proposals={}, notices=())
-
-
 def conditions(place: Place) -> str:
     """All that a plan depends on and that is in no file."""
     model = place.settings.semantic and semantic.is_installed(), os.environ.get("VAULTDREAM_MODEL")
@@ -49,18 +38,29 @@ def conditions(place: Place) -> str:
 
 
 class Stillness:
-    """Made before a sync reads anything, so that it can tell afterwards whether anyone else has written."""
+    """The stats of all that a sync would read, taken before it reads anything."""
 
     def __init__(self, place: Place) -> None:
         self._place, self._before = place, stats.of(_inputs(place))
         self._after: Stats | None = None
 
-    def look_again(self, written: Mapping[str, int | None]) -> None:
-        """`written` has the checksum of each file that the sync wrote, and None for each that it deleted."""
-        now = stats.of(_inputs(self._place))
-        changed = {path for path, stat in now.items() ^ self._before.items() if len(stat) > 1}
-        if all(path in written and written[path] == _checksum(path) for path in changed):
-            self._after = now | stats.of(_own_files(self._place))
+    def report(self, options: Options) -> Report | None:
+        """What a sync would report, if it is known to change nothing."""
+        place = self._place
+        rest: Rest | None = caches.load(place.state_folder / FILE, conditions(place))
+        if not rest or not _covers(rest.options, options) or place.state.projects().get(place.name) != place.target:
+            return None
+        if rest.stats != stats.digest(self._before | stats.of(_own_files(place))):
+            return None
+        is_the_same = set(options.passes) == set(rest.options.passes)
+        return rest.report if is_the_same else replace(rest.report, proposals={}, notices=())
+
+    def allow_for(self, written: Mapping[str, int | None]) -> None:
+        """`written` has the checksum of each file that the sync wrote, or None if it deleted it."""
+        own = stats.of(map(Watched, written))
+        if all(checksum == _checksum(path) for path, checksum in written.items()):
+            others = {path: stat for path, stat in self._before.items() if path not in written}
+            self._after = others | own | stats.of(_own_files(self._place))
 
     def keep(self, options: Options, done: Report) -> None:
         if self._after and stats.are_telling(self._after) and UNFINISHED.isdisjoint(each.kind for each in done.notices):

@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from vaultdream.cycle import resting
 from vaultdream.cycle.place import Place
 from vaultdream.cycle.report import Report
+from vaultdream.cycle.resting import Stillness
 from vaultdream.errors import disk_errors
 from vaultdream.model import CAPTURE, PASSES, Options, Progress, silent
 from vaultdream.storage import last_sync
@@ -15,19 +15,21 @@ from vaultdream.storage.state import Target
 def run(target: Target, options: Options, dry_run: bool = False, progress: Progress = silent) -> Report:
     place = Place(target)
     with disk_errors():
-        if report := resting.report(place, options):
+        stillness = Stillness(place)
+        if report := stillness.report(options):
             if not dry_run:
                 note_down(place, report, place.settings.prune and is_whole(options.passes))
             return replace(report, dry_run=dry_run)
     from vaultdream.cycle import sync
     from vaultdream.cycle.project import Project
 
-    return (sync.preview if dry_run else sync.sync)(Project(target, progress), options)
+    project = Project(target, progress, now=place.now)
+    return sync.preview(project, options) if dry_run else sync.sync(project, options, stillness)
 
 
 def is_at_rest(target: Target, options: Options) -> bool:
     """Whether a sync is known to have nothing to do. It writes nothing."""
-    return resting.report(Place(target), options) is not None
+    return Stillness(Place(target)).report(options) is not None
 
 
 def is_whole(passes: Collection[str]) -> bool:

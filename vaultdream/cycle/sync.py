@@ -7,18 +7,15 @@ from functools import partial
 
 from vaultdream import semantic
 from vaultdream.agents import folder
-from vaultdream.cycle import applying, publishing, report, resting, running
+from vaultdream.cycle import applying, publishing, remembering, report, resting, running
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.report import Report
 from vaultdream.errors import Deferred, VaultdreamError, disk_errors
 from vaultdream.model import Change, Cycle, Event, Notice, Options, Plan, Question, Rested
 from vaultdream.plan import Situation, plan
 from vaultdream.record import Record
-from vaultdream.storage import caches, rulings, stats
 from vaultdream.text.words import count
 from vaultdream.vault import page_edits, review
-
-RESTED = "rested.cache"
 
 
 def preview(project: Project, options: Options) -> Report:
@@ -40,8 +37,8 @@ def proposals(project: Project) -> Mapping[str, Change]:
     return preview(project, Options()).proposals
 
 
-def sync(project: Project, options: Options) -> Report:
-    stillness = resting.Stillness(project)
+def sync(project: Project, options: Options, stillness: resting.Stillness | None = None) -> Report:
+    stillness = stillness or resting.Stillness(project)
     try:
         with applying.turn(project):
             project.require_memory()
@@ -61,8 +58,10 @@ def sync(project: Project, options: Options) -> Report:
             if cycle and (project.settings.commit if options.commit is None else options.commit):
                 _commit_to_git(project, cycle)
             done = report.of(project, situation.snapshot.files, planned, cycle)
-            _keep_for_next_time(project, planned, is_whole)
-            stillness.look_again(project.notes_keeper.written | project.pages_keeper.written)
+            remembering.keep_facts(project)
+            if is_whole and resting.UNFINISHED.isdisjoint(each.kind for each in project.notices):
+                remembering.keep_rested(project, planned.rested)
+            stillness.allow_for(project.notes_keeper.written | project.pages_keeper.written)
     except Deferred as reason:
         return Report(project.name, deferred=str(reason))
     done = replace(done, notices=tuple(dict.fromkeys((*done.notices, *project.notices))))
@@ -78,30 +77,6 @@ def _is_all_in_sight(project: Project) -> bool:
     is_half_written = folder.HALF_WRITTEN in project.folder.skipped.values()
     has_moved = project.vault.folder != project.pages_folder or project.vault.home != project.pages_folder.parent
     return not (project.owed or is_half_written or has_moved or project.settings.branches)
-
-
-def _keep_for_next_time(project: Project, planned: Plan, is_whole: bool) -> None:
-    project.keep_facts()
-    if is_whole and resting.UNFINISHED.isdisjoint(each.kind for each in project.notices):
-        caches.save(project.state_folder / RESTED, planned.rested, _grounds(project))
-
-
-def _grounds(project: Project) -> str:
-    """What a plan rests on, beside the notes. If any of it changes, every note is looked at again."""
-    record = project.record
-    decided = [cycle.id for cycle in record.cycles if cycle.kind != "sync" or not cycle.finished][-1:]
-    first = [cycle.id for cycle in record.cycles[:1]]
-    rulings_file = stats.digest(stats.of([stats.Watched(str(project.state_folder / rulings.FILE))]))
-    return repr(
-        (
-            resting.conditions(project),
-            first,
-            decided,
-            len(record.rejected),
-            len(record.binding) - len(record.cycles),
-            rulings_file,
-        )
-    )
 
 
 def may_prune(project: Project) -> bool:
@@ -143,8 +118,8 @@ def _plan(project: Project, options: Options, save: bool = True) -> tuple[Situat
     )
     edits = tuple(page_edits.find(project.vault, project.record)) if project.settings.edits_flow_back else ()
     is_new = released or verdicts.accepted or verdicts.rejected
-    rested = None if is_new else caches.load(project.state_folder / RESTED, _grounds(project))
-    situation = replace(situation, verdicts=verdicts, page_edits=edits, rested=rested or Rested())
+    rested = Rested() if is_new else remembering.rested(project)
+    situation = replace(situation, verdicts=verdicts, page_edits=edits, rested=rested)
     project.progress("Planning")
     planned = _answering(
         project, situation, partial(plan, passes=passes, explicit=options.explicit, past=options.from_git), save

@@ -9,12 +9,13 @@ from vaultdream.passes.memory import Memory, When
 from vaultdream.text import diff, forms, header, links, secrets
 from vaultdream.text.disarm import JOINER
 from vaultdream.text.note import Note
+from vaultdream.text.patterns import lazily
 from vaultdream.text.words import blank_code, flat, plain, words
 
 MASKS = (secrets.REDACTED, secrets.PRIVATE, secrets.FORGOTTEN)
 IN_PART = "-part"
-SIGN = re.compile(r"[<>=≤≥≠+/%$&]|-(?=\d)")
-ADDED_ESCAPE = re.compile(r"\\(?=[\[<$%&:^#!`])")
+SIGN = lazily(r"[<>=≤≥≠+/%$&]|-(?=\d)")
+ADDED_ESCAPE = lazily(r"\\(?=[\[<$%&:^#!`])")
 
 
 def carry(memory: Memory, edits: Iterable[PageEdit]) -> Iterator[Change | Notice | Event]:

@@ -1,6 +1,5 @@
 """What stands for a note elsewhere, its pointers and its `description`, follows when the note changes."""
 
-import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -10,9 +9,10 @@ from vaultdream.passes.memory import Memory
 from vaultdream.text import header, links
 from vaultdream.text.blocks import Block
 from vaultdream.text.note import Note
+from vaultdream.text.patterns import lazily
 from vaultdream.text.splice import ITEM
 
-DESCRIPTION = re.compile(r"(?i)\s*description:")
+DESCRIPTION = lazily(r"(?i)\s*description:")
 
 
 class Followed(NamedTuple):

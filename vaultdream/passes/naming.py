@@ -13,6 +13,9 @@ from vaultdream.text.cues import Marker
 from vaultdream.text.note import Note
 from vaultdream.text.words import flat, nfc, plain, sentences, words
 
+COUNTING = frozenset(
+    "test tests commits pass passes passed passing failed skipped changed green success pr prs mr pull".split()
+)
 SAYS_NOTHING = ("filler", "session", "diary", "retro", "done")
 
 
@@ -145,12 +148,16 @@ def _without_opening(sentence: str, note: Note) -> str:
     return re.sub(r"^\s*\([^()]{0,80}\)", "", sentence[found.end :]) if found and shouted else sentence
 
 
-def may_be_told(text: str) -> bool:
-    """If not, no part of this text passes `is_told`."""
-    counted = (cues.HASH, cues.TEST_COUNT, cues.PULL_REQUEST, cues.FULL_DATE, cues.VERDICT)
-    return not languages.first_words("past", "teller").isdisjoint(words(text)) or bool(
-        cues.DIGIT.search(text) and any(pattern.search(text) for pattern in counted)
-    )
+def may_be_told(text: str, found: list[str]) -> bool:
+    """If not, no part of this text passes `is_told`. `found` are its words."""
+    if not languages.first_words("past", "teller").isdisjoint(found):
+        return True
+    if not cues.DIGIT.search(text):
+        return False
+    has_code = not all(word.isalpha() or word.isdigit() for word in found)
+    may_count = has_code or "+" in text or "#" in text or not COUNTING.isdisjoint(found)
+    counted = (cues.HASH, cues.TEST_COUNT, cues.PULL_REQUEST, cues.VERDICT) if may_count else ()
+    return ("-" in text and bool(cues.FULL_DATE.search(text))) or any(pattern.search(text) for pattern in counted)
 
 
 def is_told(note: Note, block: Block, kept: Lines) -> bool:

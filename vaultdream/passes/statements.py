@@ -43,7 +43,7 @@ class Statement:
     def lines(self) -> Lines:
         return self.note.whole(self.block)
 
-    @property
+    @cached_property
     def text(self) -> str:
         return self.note.text(self.block)
 
@@ -62,12 +62,12 @@ class Statement:
         return self.text.lower().rstrip(".") + "".join(span[0] for span in spans)
 
     @cached_property
-    def content(self) -> frozenset[str]:
-        return frozenset(comparing.content(self.undated, self.note.spoken))
+    def content(self) -> tuple[str, ...]:
+        return comparing.content(self.undated, self.note.spoken)
 
     def overlap(self, other: "Statement") -> float:
         """The share of its content words that the other has too."""
-        return len(self.content & other.content) / max(len(self.content), 1)
+        return len(set(self.content).intersection(other.content)) / max(len(self.content), 1)
 
     @property
     def checksum(self) -> int:
@@ -76,13 +76,17 @@ class Statement:
     @property
     def named(self) -> str:
         """The code span that it leads with."""
-        may_have = "`" in self.text and len(words(self.text.partition("`")[0])) < 20
-        return next((token.text for token in self.said.tokens[:3] if token.kind == "code"), "") if may_have else ""
+        may_have = "`" in self.text and self.text.partition("`")[0].count(" ") < 8
+        return comparing.named(self.undated, self.note.spoken) if may_have else ""
 
     @cached_property
     def _own_day(self) -> Found | None:
         """A day that it leads with, or gives in brackets: "2026-06-01: ...", "Port (2026-06-01): ..."."""
-        for found in dates.find(self.text, self.written, self.note.days) if cues.FULL_DATE.search(self.text) else ():
+        for found in (
+            dates.find(self.text, self.written, self.note.days)
+            if "-" in self.text and cues.FULL_DATE.search(self.text)
+            else ()
+        ):
             if not self.text[: found.start].strip("*[ ") or (
                 self.text[found.start - 1] == "(" and self.text[found.end : found.end + 1] == ")"
             ):
@@ -148,7 +152,7 @@ class Statement:
     @property
     def stands_alone(self) -> bool:
         """It reads the same wherever it stands. A pointer does not: it repeats its note on purpose."""
-        if any(link.start < 30 for link in links.find(self.text)):
+        if "[" in self.text[:30] and any(link.start < 30 for link in links.find(self.text)):
             return False
         may_lean = not languages.first_words("refers_back").isdisjoint(words(self.text[:40])[:1])
         leans = may_lean and cues.read(self.text, self.note.spoken).starts("refers_back")

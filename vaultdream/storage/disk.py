@@ -17,9 +17,14 @@ SYNCS_AT_ONCE = 32
 RETRY_WAITS = (0.02, 0.1, 0.3)
 
 
+def contents(path: Path | str) -> bytes:
+    with open(path, "rb", buffering=0) as file:  # noqa: PTH123  # Twice as quick as `read_bytes`.
+        return file.readall()
+
+
 def read(path: Path) -> bytes | None:
     try:
-        return path.read_bytes()
+        return contents(path)
     except (FileNotFoundError, NotADirectoryError):
         return None
 

@@ -1,6 +1,7 @@
 """Tell whether files have changed without reading them."""
 
 import hashlib
+import marshal
 import os
 import time
 from collections.abc import Iterable, Iterator
@@ -24,7 +25,7 @@ def of(watched: Iterable[Watched]) -> Stats:
     for each in watched:
         try:
             found[each.path] = _stat(os.stat(each.path))  # noqa: PTH116
-            found.update(_inside(each.path, each))
+            found.update(_inside(each.path, each) if len(found[each.path]) == 1 else ())
         except OSError:
             continue
     return found
@@ -32,8 +33,8 @@ def of(watched: Iterable[Watched]) -> Stats:
 
 def digest(stats: Stats) -> str:
     """A folder that holds none of the files makes no difference, unless it is shut."""
-    files = sorted(item for item in stats.items() if len(item[1]) > 1 or item[1][0] & 0o700 != 0o700)
-    return hashlib.sha256(repr(files).encode()).hexdigest()
+    files = [(path, stats[path]) for path in sorted(stats) if len(stats[path]) > 1 or stats[path][0] & 0o700 != 0o700]
+    return hashlib.sha256(marshal.dumps(files, 0)).hexdigest()
 
 
 def are_telling(stats: Stats) -> bool:

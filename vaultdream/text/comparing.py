@@ -5,19 +5,25 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from vaultdream.text import cues, languages
 from vaultdream.text.cues import Spoken
+from vaultdream.text.patterns import lazily
 from vaultdream.text.words import CJK, CODE_SPAN, nfc, plain
 from vaultdream.text.words import stem as stem
 
-TOKEN = re.compile(
+TOKEN = lazily(
     rf"`[^`]++`|[#$€£]?[^\W_{CJK}]++(?:[.:/_,-](?<!\D,)[^\W_{CJK}]++)*+(?:%|[+#]++(?!\w))?"
     rf"|[{CJK}]|[<>=≤≥≠]++|[,;:()—，；：]|\.(?= )"
 )
+# The same for plain ASCII, and much quicker.
+ASCII_TOKEN = lazily(
+    r"`[^`]++`|[#$]?[a-zA-Z0-9]++(?:[.:/_,-](?<!\D,)[a-zA-Z0-9]++)*+(?:%|[+#]++(?!\w))?|[<>=]++|[,;:()]|\.(?= )"
+)
 BREAKS = frozenset(",;:()—，；：.")
-VALUE = re.compile(r"[$€£v]?\d[\d.,:]*+\w{0,3}%?$")
+VALUE = lazily(r"[$€£v]?\d[\d.,:]*+\w{0,3}%?$")
 NARROWING = frozenset("on in for at with when whil but only except unless if until not".split())
 CONTENT = ("word", "value", "code")
 ARTICLES = frozenset({"a", "an", "the"})
@@ -86,13 +92,21 @@ def said(text: str, spoken: Spoken) -> Said:
     return Said(text, spoken, tuple(tokens))
 
 
+@lru_cache(maxsize=16_384)
 def content(text: str, spoken: Spoken) -> tuple[str, ...]:
     """The content words of `said`, each once, at a fraction of its cost."""
     return tuple({word: None for word, kind in _read(text, spoken) if kind in CONTENT})
 
 
+def named(text: str, spoken: Spoken) -> str:
+    """The code span among its first three tokens."""
+    first = islice((token for token in _read(text, spoken) if token[1] != "joins"), 3)
+    return next((word for word, kind in first if kind == "code"), "")
+
+
 def _read(text: str, spoken: Spoken) -> Iterator[tuple[str, str]]:
-    return map(_lexicon(spoken).__getitem__, TOKEN.findall(nfc(plain(text)).replace("no longer", "not")))
+    text = nfc(plain(text)).replace("no longer", "not")
+    return map(_lexicon(spoken).__getitem__, (ASCII_TOKEN if text.isascii() else TOKEN).findall(text))
 
 
 def says_all_of(newer: Said, older: Said) -> bool:

@@ -8,9 +8,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from vaultdream.text import comparing, languages
+from vaultdream.text.patterns import lazily
 
-DENYING = re.compile(r"(?i)\b(?:instead of|rather than|no more|stop(?= \w+ing)|avoid|dont|nicht|kein\w*)\b")
-RULED_OUT = re.compile(r"(?i)\b(\w++) (?:is|are) (?:(?:not|never|no longer) (?:used|allowed)|forbidden|banned)")
+DENYING = lazily(r"(?i)\b(?:instead of|rather than|no more|stop(?= \w+ing)|avoid|dont|nicht|kein\w*)\b")
+RULED_OUT = lazily(r"(?i)\b(\w++) (?:is|are) (?:(?:not|never|no longer) (?:used|allowed)|forbidden|banned)")
 EMPTY = frozenset(
     map(
         comparing.stem,

@@ -1,9 +1,9 @@
 """File names that sync services make."""
 
-import re
+from vaultdream.text.patterns import lazily
 
-CONFLICT = re.compile(r"(?i)\.sync-conflict-\d{8}-\d{6}|\([^()]{0,80}conflicted copy[^()]{0,80}\)")
-PLACEHOLDER = re.compile(r"(?i)((?:.*/)?)\.([^/]+\.md)\.icloud$")
+CONFLICT = lazily(r"(?i)\.sync-conflict-\d{8}-\d{6}|\([^()]{0,80}conflicted copy[^()]{0,80}\)")
+PLACEHOLDER = lazily(r"(?i)((?:.*/)?)\.([^/]+\.md)\.icloud$")
 
 
 def is_conflict_copy(name: str) -> bool:

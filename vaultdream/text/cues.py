@@ -6,33 +6,34 @@ from typing import NamedTuple
 
 from vaultdream.text import languages
 from vaultdream.text.languages import Hit
+from vaultdream.text.patterns import lazily
 from vaultdream.text.words import CJK, CODE_SPAN, LINK_TARGET, WORD, blank_code, nfc, words
 
 Spoken = frozenset[str]
 
-HASH = re.compile(r"(?<![\w/#.-])(?=[a-f]{0,39}\d)(?=\d{0,39}[a-f])(?:[0-9a-f]{7,12}|[0-9a-f]{40})(?![\w-])")
-PULL_REQUEST = re.compile(r"(?i)\b(?:PRs?|MR|pull request) ?\(?[#!]?\d|\(#\d++\)")
-TEST_COUNT = re.compile(
+HASH = lazily(r"(?<![\w/#.-])(?=[a-f]{0,39}\d)(?=\d{0,39}[a-f])(?:[0-9a-f]{7,12}|[0-9a-f]{40})(?![\w-])")
+PULL_REQUEST = lazily(r"(?i)\b(?:PRs?|MR|pull request) ?\(?[#!]?\d|\(#\d++\)")
+TEST_COUNT = lazily(
     r"(?i)\b\d{1,6}+\+? (?:[\w-]{1,20}+ ){0,3}(?:tests?|commits)\b|\b\d{1,6}+/\d{1,6}+ (?:tests?|pass|green)"
     r"|\b\d{1,6}+ (?:passed|passing|failed|skipped|files changed)\b|\+\d{1,6}+ ?/ ?[-−]\d"
 )
-VERDICT = re.compile(r"\b(?:PASS(?:ED)?|GREEN|(?:CI|suite|all|tests?|jobs?)\b[^.;]{0,60}?\b(?:green|success))\b(?!\")")
-MEASURED = re.compile(r"(?<![\w.])\d++(?:\.\d++(?!\.\d)| ?%| ?[×x](?!\w)|/\d| ?→ ?\d)")
-FULL_DATE = re.compile(r"\b20\d\d-\d\d-\d\d\b")
-PATH = re.compile(r"(?<![\w./-])[\w.-]{1,200}+(?:/[\w.-]{1,200}+){2,}+|\b[A-Za-z0-9]{1,60}+(?:_[A-Za-z0-9]{1,60}+)++")
-LEAD_IN = re.compile(
+VERDICT = lazily(r"\b(?:PASS(?:ED)?|GREEN|(?:CI|suite|all|tests?|jobs?)\b[^.;]{0,60}?\b(?:green|success))\b(?!\")")
+MEASURED = lazily(r"(?<![\w.])\d++(?:\.\d++(?!\.\d)| ?%| ?[×x](?!\w)|/\d| ?→ ?\d)")
+FULL_DATE = lazily(r"\b20\d\d-\d\d-\d\d\b")
+PATH = lazily(r"(?<![\w./-])[\w.-]{1,200}+(?:/[\w.-]{1,200}+){2,}+|\b[A-Za-z0-9]{1,60}+(?:_[A-Za-z0-9]{1,60}+)++")
+LEAD_IN = lazily(
     r"\W{0,4}?(?:\*\*|__)(?P<bold>[^*\n]{1,160}+)(?:\*\*|__)\s*+[:：—–-]?\s*+"
     r"|(?P<bare>[^\W\d][\w ()/'-]{0,30}+)(?::\s++|:$|：)"
 )
-ADJECTIVE = re.compile(r"(?<=\w-)(?<![Rr]e-)[a-z]{2,30}ed\b")  # As in "pre-scaled".
+ADJECTIVE = lazily(r"(?<=\w-)(?<![Rr]e-)[a-z]{2,30}ed\b")  # As in "pre-scaled".
 # With the characters that a text has to have for each to apply.
 NO_PROSE = (("`", CODE_SPAN, " x "), ("]", LINK_TARGET, r"\1"), ("/_", PATH, " x "), ("-", ADJECTIVE, "x"))
-DIGIT = re.compile(r"\d")
-OPEN_BOX = re.compile(r"\[[ /]\]")
-NAMES_OPEN_WORK = re.compile(r"(?i)(?:todo|fixme|future work)\W{0,2}:")
-TICK = re.compile(r"[✅✔✓☑]|^\[[xX]\]")
-CAUTION = re.compile("[⚠🚨🚧⏳⛔❗]|^❌")
-SHOUTED_RULE = re.compile(r"\b(?:NEVER|ALWAYS|MUST NOT|DO NOT|DON'T|POLICY|RULE)\b")
+DIGIT = lazily(r"\d")
+OPEN_BOX = lazily(r"\[[ /]\]")
+NAMES_OPEN_WORK = lazily(r"(?i)(?:todo|fixme|future work)\W{0,2}:")
+TICK = lazily(r"[✅✔✓☑]|^\[[xX]\]")
+CAUTION = lazily("[⚠🚨🚧⏳⛔❗]|^❌")
+SHOUTED_RULE = lazily(r"\b(?:NEVER|ALWAYS|MUST NOT|DO NOT|DON'T|POLICY|RULE)\b")
 SEPARATOR = r"[—–:：(（)）\[\],;|/*✅✔✓☑→.!。，；]|\s-|-\s"
 LIVE = ("rule", "open", "dead_end")
 WEAK = {"weak_rule": "rule", "weak_open": "open"}

@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from vaultdream.text.languages import MONTHS
+from vaultdream.text.patterns import lazily
 from vaultdream.text.words import blank_code, words
 
 MONTH = "|".join(sorted(map(re.escape, MONTHS), key=len, reverse=True))
@@ -23,11 +24,11 @@ SPELLINGS = [
     rf"(?<![\w#.])(?P<d>\d\d?){ORDINAL} (?:de |of )?(?P<name>{MONTH})\b",
     r"(?<!\d)(?P<m>\d\d?) ?[月월] ?(?P<d>\d\d?) ?[日일]",
 ]
-ISO = re.compile(SPELLINGS[0])
-SHORT = re.compile(r"(?:^|(?<=[(（]))(?P<a>\d\d?)[./-](?P<b>\d\d?)(?![\w%]|[./-]\d)")
-MAY_BE_A_DAY = re.compile(r"\d(?:\d{3}| ?[月월])")  # With no month's name, every spelling has this.
-DIGIT = re.compile(r"\d")
-ADDED_DAY = re.compile(r" ?\((?:week of )?\d{4}-\d\d(?:-\d\d)?\)")
+ISO = lazily(SPELLINGS[0])
+SHORT = lazily(r"(?:^|(?<=[(（]))(?P<a>\d\d?)[./-](?P<b>\d\d?)(?![\w%]|[./-]\d)")
+MAY_BE_A_DAY = lazily(r"\d(?:\d{3}| ?[月월])")  # With no month's name, every spelling has this.
+DIGIT = lazily(r"\d")
+ADDED_DAY = lazily(r" ?\((?:week of )?\d{4}-\d\d(?:-\d\d)?\)")
 NEAR = timedelta(days=14)
 
 

@@ -1,16 +1,16 @@
 """The inert, exact form in which the record holds text: any line goes in, and the same line comes out."""
 
 import re
-from collections.abc import Iterable
 
 from vaultdream.model import Lines
+from vaultdream.text.patterns import lazily
 
 MARK = "\u241b"
 # Trailing space is marked too, because editors and formatters trim it.
-UNSAFE = re.compile(rf"[\x00-\x08\x0a-\x1f\x7f\x85\u2028\u2029\ufeff{MARK}]|\s\Z")
-MARKED = re.compile(rf"(?:{MARK}[0-9a-f]{{2}})++")
-TEMPLATER = re.compile(r"<(?=\\*+%)")
-ESCAPED_TEMPLATER = re.compile(r"<\\(?=\\*+%)")
+UNSAFE = lazily(rf"[\x00-\x08\x0a-\x1f\x7f\x85\u2028\u2029\ufeff{MARK}]|\s\Z")
+MARKED = lazily(rf"(?:{MARK}[0-9a-f]{{2}})++")
+TEMPLATER = lazily(r"<(?=\\*+%)")
+ESCAPED_TEMPLATER = lazily(r"<\\(?=\\*+%)")
 
 
 def escape(line: str) -> str:
@@ -20,12 +20,16 @@ def escape(line: str) -> str:
     return TEMPLATER.sub(r"<\\", marked)
 
 
-def unescaped(lines: Iterable[str]) -> Lines:
-    return tuple([_unescape(line) if MARK in line or "<" in line else line for line in lines])
+def unescaped(text: str) -> Lines:
+    """From lines that are joined up."""
+    lines = text.split("\n")
+    return tuple(map(unescape, lines) if MARK in text or "<\\" in text else lines)
 
 
-def _unescape(line: str) -> str:
-    line = ESCAPED_TEMPLATER.sub("<", line)
+def unescape(line: str) -> str:
+    line = ESCAPED_TEMPLATER.sub("<", line) if "<" in line else line
+    if MARK not in line:
+        return line
     return MARKED.sub(lambda match: bytes.fromhex(match[0].replace(MARK, "")).decode(errors="replace"), line)
 
 

@@ -1,14 +1,14 @@
 """Look for a line among all the lines of memory, without working out the form of each for the sake of a few."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from vaultdream.model import Lines
+from vaultdream.text.patterns import lazily
 from vaultdream.text.words import nfc
 
-LETTERS = re.compile(r"[^\W\d_]+")
+LETTERS = lazily(r"[^\W\d_]+")
 SEARCHES = 20  # After so many, an index is quicker.
 
 

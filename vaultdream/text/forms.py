@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from functools import cache
 
 from vaultdream.errors import Unreadable
 from vaultdream.model import Form, Lines
@@ -17,6 +18,7 @@ MARKS = {
 UTF8_LETTER = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}")
 # Western text has lone accents; Cyrillic, Greek and CJK code pages have whole words of high bytes.
 OTHER_CODE_PAGE = re.compile(rb"[\x80-\xff]{4}")
+_form = cache(Form)
 SAVE_AGAIN = "Save it as UTF-8"
 
 
@@ -31,7 +33,7 @@ def decode(data: bytes) -> tuple[Lines, Form]:
     newline = _newline(text)
     lines = text.split(newline)
     final = lines[-1] == ""
-    return tuple(lines[:-1] if final else lines), Form(encoding, bom, newline, final)
+    return tuple(lines[:-1] if final else lines), _form(encoding, bom, newline, final)
 
 
 def encode(lines: Lines, form: Form) -> bytes:
@@ -48,6 +50,8 @@ def can_hold(form: Form, lines: Lines) -> bool:
 
 
 def _encoding(data: bytes) -> tuple[str, bool]:
+    if data.isascii() and b"\0" not in data:
+        return "utf-8", False
     for encoding, mark in MARKS.items():
         if data.startswith(mark):
             return encoding, True

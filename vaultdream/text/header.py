@@ -1,14 +1,14 @@
 """Frontmatter, read tolerantly and never dumped: agents write YAML that fails to parse or loses text."""
 
-import re
 from collections.abc import Iterator
 
 from vaultdream.model import Lines
+from vaultdream.text.patterns import lazily
 
-FENCE = re.compile(r"---+\s*$")
-KEY = re.compile(r"(\s*+)([^\W\d][\w.-]*+(?: [\w.-]++){0,3}):(?:\s++(.*))?$")
+FENCE = lazily(r"---+\s*$")
+KEY = lazily(r"(\s*+)([^\W\d][\w.-]*+(?: [\w.-]++){0,3}):(?:\s++(.*))?$")
 NEEDS_YAML = ('"', "'", ">", "|", "{")
-SIMPLY_QUOTED = re.compile(r"""(?:"[^"\\]*+"|'[^']*+')$""")
+SIMPLY_QUOTED = lazily(r"""(?:"[^"\\]*+"|'[^']*+')$""")
 MAX_LINES = 200
 
 

@@ -3,10 +3,9 @@
 A fact depends on nothing but the text and its own arguments. So this is a cache, and never changes a result.
 """
 
-import pickle
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cache, cached_property
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 from vaultdream.model import Lines
 from vaultdream.text.words import digest
@@ -15,6 +14,7 @@ T = TypeVar("T")
 Facts = dict[Hashable, Any]
 
 _known: dict[str, Facts] = {}
+_new: set[str] = set()
 _keys: dict[tuple[str, Lines], str] = {}
 
 
@@ -34,23 +34,13 @@ class Knowing:
         try:
             found: T = self.facts[name]
         except KeyError:
-            found = self.facts[name] = work(self, *given)
+            found = work(self, *given)
+            self.learn(name, found)
         return found
 
-
-class Packed(Generic[T]):
-    """A large fact that is seldom needed. Once stored, it is unpacked only when it is asked for."""
-
-    def __init__(self, value: T | bytes) -> None:
-        self._value = value
-
-    @property
-    def value(self) -> T:
-        found: T = pickle.loads(self._value) if isinstance(self._value, bytes) else self._value
-        return found
-
-    def __reduce__(self) -> tuple[type, tuple[bytes]]:
-        return Packed, (self._value if isinstance(self._value, bytes) else pickle.dumps(self._value),)
+    def learn(self, name: Hashable, value: object) -> None:
+        self.facts[name] = value
+        _new.add(self.content_key)
 
 
 def key_of(path: str, lines: Lines) -> str:
@@ -59,14 +49,17 @@ def key_of(path: str, lines: Lines) -> str:
     return key
 
 
-def start_from(stored: Mapping[str, Facts]) -> None:
-    _keys.clear()
-    _known.clear()
-    _known.update(stored)
+def start_from(stored: Mapping[str, Facts], recent: Mapping[str, Facts] = {}) -> None:
+    for each in (_keys, _known, _new):
+        each.clear()
+    _known.update({**stored, **recent})
+    _new.update(recent)
 
 
-def about(keys: Iterable[str]) -> dict[str, Facts]:
-    return {key: _known[key] for key in keys if key in _known}
+def about(keys: Iterable[str]) -> tuple[dict[str, Facts], dict[str, Facts]]:
+    """All that is known about these texts, and the part that is recent."""
+    found = {key: _known[key] for key in keys if key in _known}
+    return found, {key: found[key] for key in _new if key in found}
 
 
 @cache

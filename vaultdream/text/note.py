@@ -1,5 +1,6 @@
 """One memory file with all that can be read from it. Each part is worked out on first use."""
 
+import pickle
 import re
 from dataclasses import dataclass
 from datetime import date
@@ -9,11 +10,12 @@ from functools import cache, cached_property
 from vaultdream.model import INDEX, File, Lines, Revision, Settings
 from vaultdream.text import blocks, dates, header, languages, links, memo, openclaw, promoted, secrets
 from vaultdream.text.blocks import Block
+from vaultdream.text.patterns import lazily
 from vaultdream.text.words import blank_code, flat, nfc, plain, words
 
-KEEP = re.compile(r"(?i)<!--\s*+keep\s*+-->")
+KEEP = lazily(r"(?i)<!--\s*+keep\s*+-->")
 TELLING = ("done", "shelved", "state_open", "open_label", "next_label", "success", "dead_end")
-KIND_IN_NAME = re.compile(r"(feedback|user|reference)(?:$|[_ -])")
+KIND_IN_NAME = lazily(r"(feedback|user|reference)(?:$|[_ -])")
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +51,8 @@ class Note(memo.Knowing):
 
     @cached_property
     def root(self) -> Block:
-        return self.fact(_root).value
+        root: Block = pickle.loads(self.fact(_root))
+        return root
 
     @cached_property
     def top(self) -> Block:
@@ -192,8 +195,9 @@ def _properties(note: Note) -> dict[str, str]:
     return header.properties(note.lines)
 
 
-def _root(note: Note) -> memo.Packed[Block]:
-    return memo.Packed(blocks.parse(note.lines, header.find(note.lines).stop))
+def _root(note: Note) -> bytes:
+    """Packed, since it is large and most syncs need that of few notes."""
+    return pickle.dumps(blocks.parse(note.lines, header.find(note.lines).stop))
 
 
 def _kind(note: Note) -> str:

@@ -1,18 +1,18 @@
 """OpenClaw's layout and markers: which files are memory, and which lines OpenClaw itself generated."""
 
-import re
 from datetime import date
 
 from vaultdream.model import Lines
+from vaultdream.text.patterns import lazily
 
 NOTES = "memory/"
 REPORTS = "memory/dreaming/"
-DAILY = re.compile(r"memory/(?:[^/]++/)*+(\d{4}-\d\d-\d\d)(?!\d)[^/]*\.(?i:md)$")
-BLOCK = re.compile(r"\s*+<!--\s*+openclaw:dreaming:(?P<phase>[\w-]++):(?P<edge>start|end)\s*+-->")
-PHASE_HEADING = re.compile(r"(?i)#{1,6} (?:light|rem|deep) sleep\s*+$")
+DAILY = lazily(r"memory/(?:[^/]++/)*+(\d{4}-\d\d-\d\d)(?!\d)[^/]*\.(?i:md)$")
+BLOCK = lazily(r"\s*+<!--\s*+openclaw:dreaming:(?P<phase>[\w-]++):(?P<edge>start|end)\s*+-->")
+PHASE_HEADING = lazily(r"(?i)#{1,6} (?:light|rem|deep) sleep\s*+$")
 # All that a generated block is made of: items, their children, and two subheadings.
-GENERATED = re.compile(r"(?i)\s|$|- |### (?:reflections|possible lasting truths)\s*+$")
-PROMOTION = re.compile(r"<!--\s*+(?:openclaw-memory-promotion:|trigger:|importance:)|\bSource: \S+\.md#L\d")
+GENERATED = lazily(r"(?i)\s|$|- |### (?:reflections|possible lasting truths)\s*+$")
+PROMOTION = lazily(r"<!--\s*+(?:openclaw-memory-promotion:|trigger:|importance:)|\bSource: \S+\.md#L\d")
 
 
 def is_memory(path: str) -> bool:

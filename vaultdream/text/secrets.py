@@ -7,11 +7,12 @@ import re
 from collections.abc import Set
 
 from vaultdream.model import Lines
+from vaultdream.text.patterns import lazily
 from vaultdream.text.words import digest, flat, words
 
 REDACTED, PRIVATE, FORGOTTEN = "⟨redacted⟩", "⟨private⟩", "⟨forgotten⟩"
 
-TOKEN = re.compile(
+TOKEN = lazily(
     r"""(?<![A-Za-z0-9_-])(?:
       sk-(?:ant|proj|svcacct|admin|or|live|test)-[\w-]{12,}+ | sk-(?=[a-zA-Z]{0,60}\d)[A-Za-z0-9]{20,}+
     | (?:gh[pousr]|github_pat)_\w{20,}+ | gl(?:pat|rt|dt|ptt)-[\w-]{16,}+
@@ -24,8 +25,9 @@ TOKEN = re.compile(
     )""",
     re.X | re.A,
 )
+SHORTEST_TOKEN = 13
 SECRET_NAME = (
-    r"(?:pass(?:word|wd|phrase)|secret|token|(?:api|access|secret|private|account|signing)[ _-]?key|[_-]pass|pwd)"
+    r"(?:pass(?:word|wd|phrase)|secret|token|(?:api|access|secret|private|account|signing)[ _-]?key|_pass|-pass|pwd)"
 )
 PASSWORD = r"(?:pass(?:word|phrase|code)|passwort|kennwort|contraseña|senha|mot de passe|wachtwoord|пароль)"
 GAP = r"(?: {1,3}+(?:\r?\n[ \t>]*+)?|\r?\n[ \t>]*+)"  # A sentence may be wrapped anywhere.
@@ -54,37 +56,38 @@ IN_PROSE = (
     rf"(?: now| still)?:?{GAP}\**|(?=[`\"'])){VALUE}"
 )
 NAME_PARTS = "pass secret token key pwd kennwort contraseña senha wachtwoord пароль 密码 パスワード 비밀번호".split()
-PLACEHOLDER = re.compile(
+PLACEHOLDER = lazily(
     r"(?i)\$(?:[{(]|(?-i:[A-Z_0-9]+|[a-z_]+)\W*$|env:)|[<{%\[(⟨~/]|\W*$|x{3,}$|your[_-]|(?:os|process|env|self|settings|config|secrets)\.|https?://"
     r"|(?:true|false|none|null|nil|str|string|redacted|required|optional|yes|no)\W*$"
 )
-NOT_A_PASSWORD = re.compile(
+NOT_A_PASSWORD = lazily(
     r"(?i)(?:\w+(?:ed|ing|able|ible|less)|wrong|in(?:valid|correct)|(?:in)?sensitive|correct|valid|empty|blank|weak"
     r"|strong|safe|secure|secret|sacred|private|public|unknown|known|set|unset|reset|kept|sent|lost|gone|here|there"
     r"|same|different|fine|case-sensitive|read-only|write-only|auto-\w+|\w+ly)$"
 )
-KEY_BLOCK = re.compile(
+KEY_BLOCK = lazily(
     r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
     r"(?:[\s>]++|\\n|[A-Za-z0-9+/=]{16,}+|[A-Za-z0-9+/=]++(?=\s*+-----END)|(?:Proc-Type|DEK-Info|Version|Comment):[^\n]*+)*+"
     r"(?:[^-]{0,8000}+-----END [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----)?"
 )
-TABLE_RULE = re.compile(r"[\s|:-]++")
-SECRET_COLUMN = re.compile(rf"(?i){PASSWORD}|pass|pwd|api key")
+TABLE_RULE = lazily(r"[\s|:-]++")
+SECRET_COLUMN = lazily(rf"(?i){PASSWORD}|pass|pwd|api key")
 # An unclosed tag hides the rest of the note. A tag in a code span only speaks of the tag.
-PRIVATE_SPAN = re.compile(r"(?is)(?:(?<!`)<private>|<private>(?!`)).*?(?:</private>|\Z)")
+PRIVATE_SPAN = lazily(r"(?is)(?:(?<!`)<private>|<private>(?!`)).*?(?:</private>|\Z)")
 
 CREDENTIALS = (
     r"(?:credentials?|creds|passwords?|passwd|secrets|logins|(?:api|ssh|access|private|secret) (?:keys?|tokens?))"
 )
-SAYS_CREDENTIALS = re.compile(rf"\b{CREDENTIALS}(?:$| (?:for|of|to|and|list|used)\b)|^{CREDENTIALS} \w+$")
-ABOUT_CREDENTIALS = re.compile(r"\b(?:no|not|never|don t|avoid|without|how|rotat\w+|leak\w*|fix\w*|hash\w*|reset\w*)\b")
+SAYS_CREDENTIALS = lazily(rf"\b{CREDENTIALS}(?:$| (?:for|of|to|and|list|used)\b)|^{CREDENTIALS} \w+$")
+ABOUT_CREDENTIALS = lazily(r"\b(?:no|not|never|don t|avoid|without|how|rotat\w+|leak\w*|fix\w*|hash\w*|reset\w*)\b")
 
 
 def redact(lines: Lines, forgotten: Set[str] = frozenset()) -> Lines:
     text = original = "\n".join(lines)
     text = PRIVATE_SPAN.sub(lambda span: _blanked(span[0], PRIVATE), text) if "<" in text else text
     text = KEY_BLOCK.sub(lambda block: _blanked(block[0], REDACTED), text)
-    text = TOKEN.sub(REDACTED, text)
+    if TOKEN.search(" ".join([word for word in text.split() if len(word) >= SHORTEST_TOKEN])):
+        text = TOKEN.sub(REDACTED, text)
     folded = text.casefold()
     for pattern, signs in BY_PLACE.items():
         if any(sign in folded for sign in signs):
@@ -92,7 +95,9 @@ def redact(lines: Lines, forgotten: Set[str] = frozenset()) -> Lines:
                 pattern, lambda match: _hidden(match, not PLACEHOLDER.match(match["value"].strip("`\"'"))), text
             )
     for pattern in (BY_NAME, IN_PROSE) if any(part in folded for part in NAME_PARTS) else ():
-        text = re.sub(pattern, lambda match: _hidden(match, _looks_secret(match)), text)
+        # The search is many times quicker in lower case, and mostly finds nothing.
+        if re.search(pattern.removeprefix("(?i)").removeprefix(r"\b"), folded):
+            text = re.sub(pattern, lambda match: _hidden(match, _looks_secret(match)), text)
     shown = lines if text == original else tuple(text.split("\n"))
     shown = _without_secret_columns(shown) if "|" in text else shown
     return tuple(FORGOTTEN if line_key(line) in forgotten else line for line in shown) if forgotten else shown

@@ -8,6 +8,7 @@ from importlib.resources import files
 from typing import Any, NamedTuple
 
 from vaultdream.text import comparing, languages, typed
+from vaultdream.text.patterns import lazily
 from vaultdream.text.words import CJK, digest, shorten, words
 
 KINDS = ("remember", "decision", "rule", "correction")
@@ -16,7 +17,7 @@ QUOTE = 280
 MOST_IN_A_PROMPT = 3
 ENOUGH_WORDS = 7
 STARTS = {r"\b": r"\b(?=\w)", "{clause}": "{clause}", "^": "^", "": ""}
-OTHER_SCRIPT = re.compile(f"[а-я{CJK}]")
+OTHER_SCRIPT = lazily(f"[а-я{CJK}]")
 
 
 class Found(NamedTuple):

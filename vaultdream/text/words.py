@@ -6,21 +6,23 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
+from vaultdream.text.patterns import lazily
+
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
-CODE_SPAN = re.compile(r"(`(?<![`\\]`)`{0,7}+)(?!`)(.{1,500}?)(?<!`)\1(?!`)", re.S)
+WORD = lazily(rf"[{CJK}]|[^\W_{CJK}]+")
+CODE_SPAN = lazily(r"(`(?<![`\\]`)`{0,7}+)(?!`)(.{1,500}?)(?<!`)\1(?!`)", re.S)
 MARKS = r"(?:[ \t]*+(?:>|(?:[-*+]|\d{1,9}[.)]|#{1,6})(?=\s|$)))*+[ \t]*+"
-LINE_MARKS, NEXT_LINE_MARKS = re.compile(f"^{MARKS}", re.M), re.compile(f"\n{MARKS}", re.M)
+LINE_MARKS, NEXT_LINE_MARKS = lazily(f"^{MARKS}", re.M), lazily(f"\n{MARKS}", re.M)
 ASCII_WORDS = bytes(
     ord(letter.lower() if letter.isascii() and letter.isalnum() else " ") for letter in map(chr, range(256))
 )
-LINK_TARGET = re.compile(r"\[([^\[\]\n]{0,300}+)\]\((?:[^()\n]|\([^()\n]{0,100}+\)){0,500}+\)")
-WIKILINK_MARKS = re.compile(r"\[\[(?:[^\[\]|\n]{0,300}+\|)?([^\[\]\n]{0,300}+)\]\]")
-BOLD_OR_STRUCK = re.compile(r"\*\*|~~")
-INFLECTION, STEM_END = re.compile(r"(?<=\w{3})(?:ing|ed|es|s)$"), re.compile(r"(?<=\w{3})e$|(?<=(\w))\1$")
-SENTENCE_END = re.compile(r"(?<=[.!?])[*_)\"”]{0,4}+\s++(?=[^a-z\s])|(?<=[。！？])[*_）」]{0,4}+\s*+")
-MAY_END = re.compile(r"[.!?][*_)\"”\s]|[。！？]")
-ABBREVIATION = re.compile(r"(?i)(?:\b(?:e\.g|i\.e|vs|cf|etc|approx|incl|fig|eq|sec|no|al|resp|[a-z])|^\W*\d+)\.$")
+LINK_TARGET = lazily(r"\[([^\[\]\n]{0,300}+)\]\((?:[^()\n]|\([^()\n]{0,100}+\)){0,500}+\)")
+WIKILINK_MARKS = lazily(r"\[\[(?:[^\[\]|\n]{0,300}+\|)?([^\[\]\n]{0,300}+)\]\]")
+BOLD_OR_STRUCK = lazily(r"\*\*|~~")
+INFLECTION, STEM_END = lazily(r"(?<=\w{3})(?:ing|ed|es|s)$"), lazily(r"(?<=\w{3})e$|(?<=(\w))\1$")
+SENTENCE_END = lazily(r"(?<=[.!?])[*_)\"”]{0,4}+\s++(?=[^a-z\s])|(?<=[。！？])[*_）」]{0,4}+\s*+")
+MAY_END = lazily(r"[.!?][*_)\"”\s]|[。！？]")
+ABBREVIATION = lazily(r"(?i)(?:\b(?:e\.g|i\.e|vs|cf|etc|approx|incl|fig|eq|sec|no|al|resp|[a-z])|^\W*\d+)\.$")
 
 
 def digest(*parts: str, length: int = 12) -> str:

@@ -1,15 +1,16 @@
 """The record's fenced blocks. Each names its format, cycle and part and carries a hash, so it can stand anywhere."""
 
-import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from vaultdream.model import FORMAT, Lines
 from vaultdream.text import fenced
+from vaultdream.text.patterns import lazily
 from vaultdream.text.words import digest
 
-FENCE = re.compile(r"> ?(`{3,})\w*\s*$")
-HEAD = re.compile(
+FENCE = lazily(r"> ?(`{3,})\w*\s*$")
+HEAD = lazily(
     r"> ?vaultdream (?P<format>\d{1,6}) "
     r"(?:(?P<cycle>\w+) (?P<kind>\w+) (?P<part>\d{1,6})/(?P<parts>\d{1,6}) (?P<hash>\w+)\s*$)?"
 )
@@ -67,24 +68,34 @@ def find(lines: Lines) -> Iterator[Fenced]:
         head = HEAD.match(lines[start + 1]) if fence else None
         if not fence or not head:
             continue
-        ends = (
-            end
-            for end in range(start + 1, len(lines))
-            if lines[end][:1] != ">" or (fence[1] in lines[end] and lines[end][1:].strip() == fence[1])
-        )
-        end = next(ends, len(lines))
-        raw = [(line[2:] if line[1:2] == " " else line[1:]).rstrip("\r") for line in lines[start + 2 : end]]
+        end, text = _as_written(lines, start + 2, fence[1]) or _as_reformatted(lines, start + 2, fence[1])
         at = end + (end < len(lines) and lines[end].startswith(">"))
         yield Fenced(
             head["cycle"] or "",
             head["kind"] or "",
             int(head["part"] or 0),
             int(head["parts"] or 0),
-            fenced.unescaped(raw),
+            fenced.unescaped(text) if end > start + 2 else (),
             int(head["format"]),
-            digest(*raw, length=8) == head["hash"],
+            digest(text.replace("\n", "\0"), length=8) == head["hash"],
             range(start, at),
         )
+
+
+def _as_written(lines: Lines, start: int, fence: str) -> tuple[int, str] | None:
+    """The closing line, and the text before it. The whole record is read for each cycle, so this has to be quick."""
+    with suppress(ValueError):
+        end = lines.index(f"> {fence}", start)
+        text = "\n".join(("", *lines[start:end]))
+        if text.count("\n> ") == end - start and "\r" not in text and fence not in text:
+            return end, text.replace("\n> ", "\n")[1:]
+    return None
+
+
+def _as_reformatted(lines: Lines, start: int, fence: str) -> tuple[int, str]:
+    ends = (at for at in range(start, len(lines)) if lines[at][:1] != ">" or lines[at][1:].strip() == fence)
+    end = next(ends, len(lines))
+    return end, "\n".join(line[1:].removeprefix(" ").rstrip("\r") for line in lines[start:end])
 
 
 def rewrite(lines: Lines, change: Callable[[Fenced], Fenced]) -> Lines:

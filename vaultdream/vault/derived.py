@@ -39,7 +39,7 @@ def made_from(page: Page | None) -> MadeFrom:
 
 
 def remember(page: Page, source: MadeFrom) -> None:
-    page.facts[MADE_FROM] = source
+    page.learn(MADE_FROM, source)
 
 
 class View:

@@ -10,11 +10,12 @@ from typing import Any
 from vaultdream.forgetting import GAP
 from vaultdream.model import Entry, Lines, Passage
 from vaultdream.text import diff
+from vaultdream.text.patterns import lazily
 from vaultdream.text.secrets import FORGOTTEN, line_key
 from vaultdream.vault import blocks, changes, log
 from vaultdream.vault.blocks import Fenced
 
-ENTRY_LINK = re.compile(r"(#\^(vd-[0-9a-f]{12}))\|[^\[\]\n]*+\]\]")
+ENTRY_LINK = lazily(r"(#\^(vd-[0-9a-f]{12}))\|[^\[\]\n]*+\]\]")
 
 
 def erased(lines: Lines, entries: Set[str], keys: Set[str]) -> Lines:

@@ -1,6 +1,5 @@
 """Entries on log pages: written once, found again by block id, and changed only by `forget`."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import date
@@ -8,12 +7,13 @@ from datetime import date
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import Entry, Lines
 from vaultdream.text import disarm
+from vaultdream.text.patterns import lazily
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.linker import Linker
 from vaultdream.vault.page import Page, Value, fingerprint
 from vaultdream.vault.templates import Templates
 
-LINEAGE = re.compile(r"\d{4}-\d\d-\d\d: .*\[\[")
+LINEAGE = lazily(r"\d{4}-\d\d-\d\d: .*\[\[")
 GAP = "> [!missing] Forgotten"
 
 

@@ -6,24 +6,26 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from vaultdream.model import Form, Lines
+from vaultdream.storage import disk
 from vaultdream.text import forms, header, memo
 from vaultdream.text.disarm import JOINER
+from vaultdream.text.patterns import lazily
 from vaultdream.text.words import digest, nfc
 from vaultdream.vault import blocks
 
-START = re.compile(r"<!-- vaultdream:start (?P<id>\S+) (?P<seal>\w+) -->\s*$")
+START = lazily(r"<!-- vaultdream:start (?P<id>\S+) (?P<seal>\w+) -->\s*$")
 END = "<!-- vaultdream:end -->"
 TEXT_START, TEXT_END = "<!-- vaultdream:text -->", "<!-- vaultdream:/text -->"
-LINK_TARGET = re.compile(r"\[\[[^\[\]|\n]{0,600}+")
+LINK_TARGET = lazily(r"\[\[[^\[\]|\n]{0,600}+")
 # What a formatter may change: space, escapes, the style of quotes, bullets and emphasis, and the width of rules.
-LAYOUT = re.compile(r"\.{3}|-{2,}+|\n(?!\s)[>\s]*+(?:-|\d++[.)])(?=\s)")
+LAYOUT = lazily(r"\.\.\.|--++|\n(?!\s)[>\s]*+(?:-|\d++[.)])(?=\s)")
 STYLE = "\\*_+\"'“”‘’…"
-ENTRY_ID = re.compile(r"\^(vd-[0-9a-f]{12})\s*$")
+ENTRY_ID = lazily(r"\^(vd-[0-9a-f]{12})\s*$")
 
 Value = str | int | bool | date
 
@@ -36,7 +38,7 @@ class Page(memo.Knowing):
 
     @classmethod
     def read(cls, path: Path, own: bool) -> "Page":
-        page = cls(path, path.read_bytes(), own)
+        page = cls(path, disk.contents(path), own)
         page.fact(_card)  # A page that is no text fails here, and not later.
         return page
 
@@ -159,7 +161,12 @@ def _card(page: Page) -> Card:
 
 def fingerprint(lines: Lines) -> str:
     """Blind to layout and to where links point, because formatters and Obsidian change those by themselves."""
-    text = "".join(LAYOUT.sub("", LINK_TARGET.sub("[[", nfc("\n" + "\n".join(lines)))).split())
+    return _fingerprint("\n" + "\n".join(lines))
+
+
+@lru_cache(maxsize=4096)  # A page is sealed, and soon after read back.
+def _fingerprint(text: str) -> str:
+    text = "".join(LAYOUT.sub("", LINK_TARGET.sub("[[", nfc(text))).split())
     for mark in STYLE:
         text = text.replace(mark, "")
     return digest(text, length=10)

@@ -1,7 +1,6 @@
 """A revision as a header line and a patch. It names the revision that it builds on, so a gap cannot go unnoticed."""
 
 import json
-import re
 from collections.abc import Iterator, Mapping
 from datetime import date
 from functools import cache
@@ -10,8 +9,9 @@ from typing import Any
 
 from vaultdream.model import Form, Lines, Revision, Written
 from vaultdream.text import diff
+from vaultdream.text.patterns import lazily
 
-HUNK = re.compile(r"@@ -(\d+),(\d+) \+\d+,\d+ @@")
+HUNK = lazily(r"@@ -(\d+),(\d+) \+\d+,\d+ @@")
 NOTE = "note "
 FORM = vars(Form()).keys()
 _form = cache(Form)

@@ -7,6 +7,7 @@ from vaultdream.model import Change, Lines, Verdicts
 from vaultdream.passes import titles
 from vaultdream.record import Record
 from vaultdream.text import disarm, principle, signals, status
+from vaultdream.text.patterns import lazily
 from vaultdream.text.words import flat, sentences, shorten
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.linker import Linker
@@ -16,10 +17,10 @@ from vaultdream.vault.templates import Templates
 FEW = 15
 QUOTE = 500
 # The page says what it listed, so that a deleted line can be told from one that was never there.
-LISTED = re.compile(r"<!-- vaultdream:listed (?P<ids>[\w -]*) / (?P<lines>[\w ]*)-->")
-BOX = re.compile(r"^\s*[-*+] \[(.)\]")
-ID = re.compile(r"\^(p-[0-9a-f]{10})\b")
-SAID = re.compile(r"The user said [^“]*+“(.*)”")
+LISTED = lazily(r"<!-- vaultdream:listed (?P<ids>[\w -]*) / (?P<lines>[\w ]*)-->")
+BOX = lazily(r"^\s*[-*+] \[(.)\]")
+ID = lazily(r"\^(p-[0-9a-f]{10})\b")
+SAID = lazily(r"The user said [^“]*+“(.*)”")
 ACTIONS = {
     "stories": "Archive",
     "duplicates": "Merge",

@@ -8,10 +8,17 @@ from typing import TYPE_CHECKING
 from vaultdream.assets import bundled
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import Lines
+from vaultdream.text import memo
 from vaultdream.text.words import count, digest
 
 if TYPE_CHECKING:
     from jinja2 import Environment
+
+COMPILED = "compiled templates"
+
+
+class _Compiled(memo.Knowing):
+    content_key = COMPILED
 
 
 class Templates:
@@ -59,11 +66,26 @@ def _built_in() -> "Environment":
 
 def _environment(*overrides: Path) -> "Environment":
     from jinja2 import FileSystemLoader, StrictUndefined
+    from jinja2.bccache import Bucket, BytecodeCache
     from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+    class Compiled(BytecodeCache):
+        """Jinja checks that the code is that of the source."""
+
+        def load_bytecode(self, bucket: Bucket) -> None:
+            bucket.bytecode_from_string(_Compiled().facts.get(bucket.key, b""))
+
+        def dump_bytecode(self, bucket: Bucket) -> None:
+            _Compiled().learn(bucket.key, bucket.bytecode_to_string())
 
     loader = FileSystemLoader([*overrides, bundled("templates")], encoding="utf-8-sig")
     environment = ImmutableSandboxedEnvironment(
-        loader=loader, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, auto_reload=False
+        loader=loader,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        bytecode_cache=Compiled(),
     )
     environment.filters["count"] = count
     return environment

@@ -1,6 +1,5 @@
 """The sentences of recent daily notes, each with its day and the log entry that holds it."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -15,14 +14,15 @@ from vaultdream.text import cues, promoted, status
 from vaultdream.text.blocks import Block
 from vaultdream.text.cues import Spoken
 from vaultdream.text.note import Note
+from vaultdream.text.patterns import lazily
 from vaultdream.text.words import digest, sentences, words
 
 # Days before the newest daily note. It is not counted from today, so that time alone changes no candidate.
 LOOK_BACK = 90
 LONGEST = 500
 SHORT_SENTENCE = 3
-COMMENT = re.compile(r"\s*+<!--.*?(?:-->|$)")
-STAMP = re.compile(
+COMMENT = lazily(r"\s*+<!--.*?(?:-->|$)")
+STAMP = lazily(
     r"(?i)^(?:[*\[(]{0,3}(?:\d{4}-\d\d-\d\d|\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?(?: utc)?)[*\]):]{0,4}[ :—–-]++){1,2}"
     r"|^(?:user|assistant): "
 )

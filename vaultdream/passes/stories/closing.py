@@ -1,6 +1,5 @@
 """Later text, in any note, that closes earlier text by its ticket or its name."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
@@ -12,9 +11,10 @@ from vaultdream.passes.memory import Memory, When
 from vaultdream.text import cues, dates, status
 from vaultdream.text.blocks import Block
 from vaultdream.text.note import Note
+from vaultdream.text.patterns import lazily
 
-TICKET = re.compile(r"(?<!PR )(?<!\w)#\d{1,7}\b|\b[A-Z]{2,10}-\d{1,7}\b(?![.-]\w)")
-SESSION = re.compile(r"(?i)\bsessions? (\d{1,6})\b")
+TICKET = lazily(r"(?<!PR )(?<!\w)#\d{1,7}\b|\b[A-Z]{2,10}-\d{1,7}\b(?![.-]\w)")
+SESSION = lazily(r"(?i)\bsessions? (\d{1,6})\b")
 ANY_LEAP_YEAR = date(2024, 12, 31)  # To cut a date out, its year does not matter.
 UNORDERED = 0.5  # The doubt where nothing says which of the two came first.
 

@@ -1,6 +1,5 @@
 """Which parts of each block stay: the live ones, and whatever they need in order to be understood."""
 
-import re
 from collections.abc import Iterator, Mapping
 from itertools import takewhile
 
@@ -9,10 +8,11 @@ from vaultdream.passes.stories.labels import Labelled
 from vaultdream.text import cues, status
 from vaultdream.text.blocks import Block
 from vaultdream.text.note import Note
+from vaultdream.text.patterns import lazily
 from vaultdream.text.splice import ITEM
 from vaultdream.text.words import flat, words
 
-BOLD = re.compile(r"\*\*[^*]++\*\*\s*+")
+BOLD = lazily(r"\*\*[^*]++\*\*\s*+")
 LABEL_WORDS = 4  # A lead-in as short as "Files changed:" says nothing once its list has gone.
 OPENING_WORDS = 4  # A pronoun this early in a sentence points to an earlier one.
 

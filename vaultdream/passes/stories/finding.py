@@ -120,14 +120,18 @@ class Finder:
 
     def _is_plainly_live(self, block: Block) -> bool:
         """Most blocks have nothing that any sign could go by, and are passed over at little cost."""
-        text = "\n".join(self.note.whole(block))
-        named = (*self._stack.old, *(each.start for each in self.closed))
+        is_all = block.start <= self.note.top.start and block.kind == "section"
+        text = "\n".join(self.note.lines if is_all else self.note.whole(block))
+        found = words(text)
         return not (
-            (block.start <= self.note.top.start and block.kind == "section")
-            or any(block.start <= start < block.end for start in named)
-            or not languages.first_words("done", "shelved", "ledger_label").isdisjoint(words(text))
-            or (cues.TICK.search(text) or "[x]" in text.lower())
-            or naming.may_be_told(text)
+            (is_all and (self.series or self.note.may_say("done", "shelved")))
+            or not languages.first_words("done", "shelved", "ledger_label").isdisjoint(found)
+            or (not text.isascii() and cues.TICK.search(text))
+            or "[x]" in text.lower()
+            or naming.may_be_told(text, found)
+            or any(
+                block.start <= start < block.end for start in (*self._stack.old, *(each.start for each in self.closed))
+            )
         )
 
     def _was_sifted(self, section: Block) -> bool:

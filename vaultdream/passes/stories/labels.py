@@ -15,10 +15,11 @@ from vaultdream.passes.stories.parts import Parted
 from vaultdream.text import cues, dates, status
 from vaultdream.text.blocks import Block
 from vaultdream.text.note import Note
+from vaultdream.text.patterns import lazily
 from vaultdream.text.words import digest, flat
 
 Label = Literal["live", "story", "unsure"]
-DEFINITION = re.compile(r"\s*+\[[^\]]++\]:")  # Of a link or a footnote.
+DEFINITION = lazily(r"\s*+\[[^\]]++\]:")  # Of a link or a footnote.
 # Once this share of a note is newer than a label, what it called live may have been overtaken.
 CHANGED_MUCH = 0.25
 

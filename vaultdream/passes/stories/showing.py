@@ -10,6 +10,7 @@ from vaultdream.passes.stories import labels
 from vaultdream.passes.stories.labels import Labelled
 from vaultdream.text import dates, header, links, status
 from vaultdream.text.note import Note
+from vaultdream.text.patterns import lazily
 from vaultdream.text.words import count, shorten, words
 
 SHEET = 16_000  # Characters. A longer note is shown in parts.
@@ -17,7 +18,7 @@ LONGEST = 6_000  # A longer fence or sentence is shown cut short, and so cannot 
 NEWER_NOTES = 3
 LEFT_OUT = "⟨left out⟩"
 CONTEXT = "{-} "  # Where a numbered sentence ends, and text that has its label follows.
-NUMBER = re.compile(r"\{(\d+)\}")
+NUMBER = lazily(r"\{(\d+)\}")
 
 
 class Sheet(NamedTuple):

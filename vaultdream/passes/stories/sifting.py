@@ -9,6 +9,7 @@ from vaultdream.model import Lines
 from vaultdream.text import cues, languages, status
 from vaultdream.text.blocks import Block
 from vaultdream.text.note import Note
+from vaultdream.text.patterns import lazily
 from vaultdream.text.splice import ITEM
 from vaultdream.text.words import LINE_MARKS, flat, sentences, words
 
@@ -19,7 +20,7 @@ LEAVES = 1.0
 STAYS, BOOKKEEPING = -99.0, 99.0
 MIN_RUN = 50  # Fewer bytes than this are not cut out of a paragraph.
 
-NOTHING = re.compile(r"(?i)(?:0|none)\b")  # As in "Open issues: 0".
+NOTHING = lazily(r"(?i)(?:0|none)\b")  # As in "Open issues: 0".
 
 Kept = dict[int, Lines]
 """What stays, by the line at which it stood."""

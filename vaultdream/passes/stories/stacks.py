@@ -2,14 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import date
+from functools import cache
 from typing import NamedTuple
 
 from vaultdream.passes import naming
 from vaultdream.passes.memory import Memory
 from vaultdream.passes.stories.sifting import DIARY, FINISHED, REPORT
-from vaultdream.text import cues, dates, links, status
+from vaultdream.text import cues, dates, languages, links, status
 from vaultdream.text.blocks import Block
 from vaultdream.text.note import Note
 from vaultdream.text.words import words
@@ -35,7 +36,7 @@ class Member(NamedTuple):
 
 
 def in_note(memory: Memory, note: Note) -> Stack:
-    written = memory.written(note, 0, len(note.lines)).day
+    written = cache(lambda: memory.written(note, 0, len(note.lines)).day)
     groups: dict[object, list[Member]] = defaultdict(list)
     for key, member in _members(note, note.top, written):
         groups[key].append(member)
@@ -72,6 +73,10 @@ def series(memory: Memory) -> dict[str, str]:
 def place_in_series(note: Note) -> tuple[object, int] | None:
     """Which series its name puts it in, and how late. Retrospectives are the series None."""
     folder, name = note.path.rpartition("/")[0], re.sub(r"(?<=[a-zA-Z])(?=\d)|[_-]", " ", links.stem(note.path))
+    if not dates.full_dates(note.path) and languages.first_words("retro", "session").isdisjoint(
+        words(f"{folder} {name}")
+    ):
+        return None
     named, placed = (cues.read(text, note.spoken) for text in (name, folder.replace("/", " ").replace("_", " ")))
     number, days = naming.session_number(name, note), dates.full_dates(note.path)
     if named.has("retro") or (placed.has("retro") and name.lower() not in ("index", "readme")):
@@ -88,10 +93,12 @@ def _time_of_day(path: str) -> int:
     return int(time[1] + (time[2] or "00")) if time else 9999
 
 
-def _members(note: Note, parent: Block, written: date) -> Iterator[tuple[object, Member]]:
+def _members(note: Note, parent: Block, written: Callable[[], date]) -> Iterator[tuple[object, Member]]:
     for block in parent.children:
         if block.kind == "section":
             yield from _members(note, block, written)
+        if not cues.DIGIT.search(block.title or note.text(block)[:200]):
+            continue
         first = block.children[0] if block.kind == "section" and block.children else block
         if block.kind not in ("section", "item", "paragraph") or status.is_ours(note.lines[first.start]):
             continue
@@ -99,7 +106,7 @@ def _members(note: Note, parent: Block, written: date) -> Iterator[tuple[object,
         head = block.title or cues.lead_in(text)[0] or naming.opening(text) or text[:11]
         if not cues.DIGIT.search(head):
             continue
-        days = dates.in_heading(head, written, note.days)
+        days = dates.in_heading(head, written(), note.days)
         rest = cues.read(head[: days[0].start] if days else "", note.spoken)
         if number := naming.session_number(head, note):
             word = words(number[0])[0]

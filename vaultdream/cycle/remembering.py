@@ -1,0 +1,52 @@
+"""What one sync leaves for the next, so that it need look only at what has changed. All of it may be lost."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from vaultdream.cycle import resting
+from vaultdream.model import Rested
+from vaultdream.storage import caches, rulings, stats
+from vaultdream.text import memo
+from vaultdream.vault import templates
+
+if TYPE_CHECKING:
+    from vaultdream.cycle.project import Project
+
+FACTS, RECENT_FACTS, RESTED = "facts.cache", "recent-facts.cache", "rested.cache"
+RECENT_SHARE = 0.1  # Until so many of the facts are new, only those are written.
+
+
+def recall(state: Path) -> None:
+    memo.start_from(caches.load(state / FACTS) or {}, caches.load(state / RECENT_FACTS) or {})
+
+
+def keep_facts(project: "Project") -> None:
+    """Only those about text that the vault has, so the cache holds no secret."""
+    record, state = project.record, project.state_folder
+    first_sights = {revision.note: revision for _, revision, _ in reversed(list(record.revisions()))}
+    notes = (memo.key_of(each.path, each.lines or ()) for each in (*first_sights.values(), *record.notes.values()))
+    pages = (page.content_key for page in project.vault.pages.values())
+    every, recent = memo.about((*notes, *pages, templates.COMPILED))
+    if len(recent) > RECENT_SHARE * len(every):
+        caches.save(state / FACTS, every)
+        (state / RECENT_FACTS).unlink(missing_ok=True)
+    else:
+        caches.save(state / RECENT_FACTS, recent)
+
+
+def rested(project: "Project") -> Rested:
+    return caches.load(project.state_folder / RESTED, _grounds(project)) or Rested()
+
+
+def keep_rested(project: "Project", found: Rested) -> None:
+    caches.save(project.state_folder / RESTED, found, _grounds(project))
+
+
+def _grounds(project: "Project") -> str:
+    """What a plan rests on, beside the notes. If any of it changes, every note is looked at again."""
+    record = project.record
+    first = [cycle.id for cycle in record.cycles[:1]]
+    decided = [cycle.id for cycle in record.cycles if cycle.kind != "sync" or not cycle.finished][-1:]
+    ruled = stats.digest(stats.of([stats.Watched(str(project.state_folder / rulings.FILE))]))
+    verdicts = len(record.rejected), len(record.cycles) - len(record.binding)
+    return repr((resting.conditions(project), first, decided, verdicts, ruled))
