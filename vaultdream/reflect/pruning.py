@@ -44,12 +44,14 @@ STORY (no, it would not):
 UNSURE: you can name the future task that would need it, but the item does not show whether it still holds. It stays, \
 and so it clutters memory as much as a live sentence does. Use it for a handful in a hundred at most.
 
-Decide everything else. A sentence that is itself a rule, a lesson or open work is live, even if it also tells what \
-happened: losing one is far worse than leaving a story. A sentence that only leads up to such a one, illustrates it or \
-says it again is story, and so is a description of what a finished change did or why it was made that way, unless it \
-warns of something. Do not keep plain history because it is detailed, technical, well told or might be of interest: \
-nothing is deleted, and the archive has it. A status or next step is overtaken if anything in the batch shows that the \
-work has moved on. Many notes are nearly all story, and many have none.
+Decide everything else, and mind that losing something live is far worse than leaving a story. Any sentence that \
+gives advice, names a pattern to reuse, or states how something works today is live: also when it tells what happened, \
+when it seems obvious, and when another sentence says much the same, for you cannot know that the other stays. A \
+sentence that only narrates is story, even where it leads up to a lesson or is its example: what someone did, chose, \
+found, missed or measured, what was broken and how it was mended, what a finished change touched or achieved. Do not \
+keep such history because it is detailed, technical, well told or might be of interest: the archive has it. A status, \
+finding or next step is overtaken if anything in the batch shows that the work has moved on. Many notes are nearly all \
+story, and many have none.
 
 What stays has to read well without the rest. Keep a sentence that a live one needs in order to be understood, such as \
 the one that its "this" or "it" points to. When a whole list, table or code block is story, so is the sentence that \
