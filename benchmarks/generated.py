@@ -67,9 +67,9 @@ class Writer:
         see = ", ".join(f"[[{link}]]" for link in links)
         return f"## {self.fill('How {name} uses the {part}')}\n{self.fact()} {self.fact()}\n\n{facts}\n\nSee {see}.\n"
 
-    def note(self, name, names, length=1):
+    def note(self, name, names, length=1, kind=None):
         """About 1.6 kB with five links. One in four has a finished story."""
-        kind = self.random.choices(("project", "feedback", "reference"), (76, 14, 10))[0]
+        kind = kind or self.random.choices(("project", "feedback", "reference"), (76, 14, 10))[0]
         description = self.fill("How the {name} {part} {verb} the {second} {thing}")
         parts = [f"---\nname: {name}\ndescription: {description}\nmetadata:\n  type: {kind}\n---\n"]
         for _ in range(length):
@@ -80,18 +80,27 @@ class Writer:
         return "\n".join(parts)
 
 
-def write(memory: Path, notes: int, length: int = 1) -> None:
+def write_one(memory: Path, length: int) -> None:
+    """One note, as long as so many usual ones."""
+    _save(memory, {"MEMORY.md": "- [All](all.md)\n", "all.md": Writer(length).note("all", ["all"], length, "project")})
+
+
+def write(memory: Path, notes: int) -> None:
     """Folders of fifty notes, each with a sub-index that the index leads to."""
     writer = Writer(notes)
     names = [f"{writer.name()}-{number}" for number in range(notes)]
     files = {"MEMORY.md": "# Memory\n\n"}
     for start in range(0, notes, PER_FOLDER):
         folder, inside = f"area-{start // PER_FOLDER}", names[start : start + PER_FOLDER]
-        files |= {f"{folder}/{name}.md": writer.note(name, names, length) for name in inside}
+        files |= {f"{folder}/{name}.md": writer.note(name, names) for name in inside}
         files[f"{folder}/index.md"] = "".join(f"- [{name}]({name}.md) — {writer.name()} notes\n" for name in inside)
         first = start // PER_FOLDER % 4 == 0
         files["MEMORY.md"] += ("- " if first else " · ") + f"[{folder}]({folder}/index.md)"
         files["MEMORY.md"] += "\n" * (start // PER_FOLDER % 4 == 3 or start + PER_FOLDER >= notes)
+    _save(memory, files)
+
+
+def _save(memory, files):
     written = datetime.fromisoformat(f"{TODAY - timedelta(days=1)}T12:00").timestamp()
     for name, text in files.items():
         (memory / name).parent.mkdir(parents=True, exist_ok=True)

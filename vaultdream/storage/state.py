@@ -60,6 +60,19 @@ class State:
     def default_vault(self) -> Path | None:
         return self._load().vault
 
+    def fitting(self, name: str | None, vault: Path | None, memory: Path | None) -> list[Target]:
+        """The projects that these name. What they leave open comes from the known ones."""
+        if name is not None and vault and memory:
+            return [Target(name, vault, memory)]
+
+        def fits(known: Target) -> bool:
+            if name:
+                return known.project == name
+            return (not memory or known.memory == memory.resolve()) and (not vault or known.vault == vault.resolve())
+
+        found = filter(fits, sorted(self.projects().values()))
+        return [Target(each.project, vault or each.vault, memory or each.memory) for each in found]
+
     def remember(self, target: Target) -> None:
         known = self._load()
         self._save(

@@ -1,0 +1,203 @@
+"""CPU time, wall time and peak memory of whole commands, beside two floors that are measured in the same run.
+
+    python benchmarks/speed.py [--notes 100 1000 10000] [--memory DIR] [--basic-memory PROGRAM] [--quick]
+
+--memory also measures a copy of a real folder. --basic-memory names the `bm` of an environment of its own
+(`python3.12 -m venv bm && bm/bin/pip install basic-memory`), and runs it on 1,000 notes, which takes minutes.
+Each figure is the median of its runs. It needs Linux or macOS.
+"""
+
+import argparse
+import os
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+from datetime import timedelta
+from pathlib import Path
+from subprocess import DEVNULL, Popen
+from typing import NamedTuple
+
+import generated
+
+STAT_FLOOR = "import sys, pathlib\nfor path in pathlib.Path(sys.argv[1]).rglob('*.md'): path.stat()"
+WORK_FLOOR = """
+import sys, pathlib, sqlite3, markdown_it
+parser = markdown_it.MarkdownIt('commonmark').enable('table').disable('inline')
+out = pathlib.Path(sys.argv[2])
+db = sqlite3.connect(out / 'index.db')
+db.execute('CREATE VIRTUAL TABLE notes USING fts5(text)')
+for number, path in enumerate(pathlib.Path(sys.argv[1]).rglob('*.md')):
+    text = path.read_text(encoding='utf-8', errors='replace')
+    parser.parse(text)
+    (out / f'{number}.md').write_text(text, encoding='utf-8')
+    db.execute('INSERT INTO notes VALUES (?)', (text,))
+db.commit()
+"""
+# With these it neither updates itself nor sends analytics.
+BASIC_MEMORY = {
+    "BASIC_MEMORY_NO_PROMOS": "1",
+    "BASIC_MEMORY_AUTO_UPDATE": "false",
+    "BASIC_MEMORY_LOGFIRE_ENABLED": "false",
+    "BASIC_MEMORY_FORCE_LOCAL": "true",
+    "BASIC_MEMORY_DEFAULT_SEARCH_TYPE": "text",
+    "HF_HUB_OFFLINE": "1",
+    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+    "FASTMCP_CHECK_FOR_UPDATES": "off",
+}
+QUICK_RUNS = 7
+
+
+class Cost(NamedTuple):
+    cpu: float
+    wall: float
+    megabytes: float
+
+
+def run(command, environment, stdin=DEVNULL):
+    started = time.perf_counter()
+    process = Popen(list(map(str, command)), env=environment, stdin=stdin, stdout=DEVNULL, stderr=DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        sys.exit(f"{command} exited with {process.returncode}.")
+    unit = 1 if sys.platform == "darwin" else 1024
+    return Cost(usage.ru_utime + usage.ru_stime, time.perf_counter() - started, usage.ru_maxrss * unit / 1e6)
+
+
+def median(work, runs):
+    return Cost(*map(statistics.median, zip(*(work() for _ in range(runs)), strict=True)))
+
+
+class Bench:
+    """One memory folder, with a home and a vault of its own."""
+
+    def __init__(self, root, fill, now=f"{generated.TODAY}T12:00"):
+        self.root, self.fill, self.memory, self.writer = root, fill, root / "memory", generated.Writer(0)
+        homes = {name: str(root / name) for name in ("HOME", "CLAUDE_CONFIG_DIR", "VAULTDREAM_HOME")}
+        self.environment = homes | {"PATH": os.environ["PATH"], "LANG": "C.UTF-8", "VAULTDREAM_NOW": now}
+
+    def start(self):
+        shutil.rmtree(self.root, ignore_errors=True)
+        (self.root / "vault/.obsidian").mkdir(parents=True)
+        (self.root / "VAULTDREAM_HOME").mkdir()
+        (self.root / "VAULTDREAM_HOME/settings.toml").write_text("semantic = false\n")
+        self.fill(self.memory)
+        os.sync()
+
+    def command(self, *arguments):
+        return run([Path(sys.executable).with_name("vaultdream"), *arguments], self.environment)
+
+    def stat_floor(self):
+        return run([sys.executable, "-c", STAT_FLOOR, self.memory], self.environment)
+
+    def work_floor(self):
+        with tempfile.TemporaryDirectory(dir=self.root) as out:
+            return run([sys.executable, "-c", WORK_FLOOR, self.memory, out], self.environment)
+
+    def first_sync(self):
+        self.start()
+        return self.command("sync", "--vault", self.root / "vault", "--memory", self.memory, "--project", "shop")
+
+    def changed_sync(self):
+        notes = sorted(path for path in self.memory.rglob("*.md") if path.stem.lower() not in ("memory", "index"))
+        with self.writer.random.choice(notes).open("a", encoding="utf-8") as note:
+            note.write(f"\n{self.writer.fact()}\n")
+        return self.command("sync")
+
+    def hook(self):
+        cost = self.command("hook")
+        time.sleep(0.5)  # For the worker that it started.
+        return cost
+
+    def measure(self, slow_runs):
+        self.start()
+        costs = {"read-parse-write-index floor": median(self.work_floor, 3)}
+        costs["first sync"] = median(self.first_sync, slow_runs)
+        costs["stat floor"] = median(self.stat_floor, QUICK_RUNS)
+        costs["sync, nothing changed"] = median(lambda: self.command("sync"), QUICK_RUNS)
+        costs["search"] = median(lambda: self.command("search", "why did the cache lose its snapshot"), QUICK_RUNS)
+        costs["status"] = median(lambda: self.command("status"), QUICK_RUNS)
+        costs["hook"] = median(self.hook, QUICK_RUNS)
+        costs["sync, one note changed"] = median(self.changed_sync, QUICK_RUNS)
+        return costs
+
+
+def show(title, costs):
+    print(f"\n{title:34} {'CPU s':>7} {'wall s':>7} {'MB':>5}   times the floor above, CPU and wall")
+    floor = None
+    for name, cost in costs.items():
+        floor = cost if name.endswith("floor") else floor
+        ratios = f"{cost.cpu / floor.cpu:6.1f} {cost.wall / floor.wall:6.1f}" if floor and floor is not cost else ""
+        print(f"  {name:32} {cost.cpu:7.3f} {cost.wall:7.3f} {cost.megabytes:5.0f} {ratios}", flush=True)
+
+
+def show_growth(title, small, large):
+    rows = (name for name in small if not name.endswith("floor"))
+    print(f"\n{title}, times the CPU and wall time")
+    for name in rows:
+        print(f"  {name:32} {large[name].cpu / small[name].cpu:6.1f} {large[name].wall / small[name].wall:6.1f}")
+
+
+def with_log(years):
+    """A hundred notes, and a finished story for every day."""
+
+    def fill(memory):
+        generated.write(memory, 100)
+        notes, writer = sorted(memory.glob("area-*/*-*.md")), generated.Writer(years)
+        notes = [note for note in notes if "type: project" in note.read_text(encoding="utf-8")]
+        for age in range(10, 10 + 365 * years):
+            with notes[age % len(notes)].open("a", encoding="utf-8") as note:
+                note.write("\n" + writer.story(generated.TODAY - timedelta(days=age)).partition("\n\n")[0] + "\n")
+
+    return fill
+
+
+def copy_of(folder):
+    def fill(memory):
+        shutil.copytree(folder, memory, copy_function=shutil.copyfile)
+        for path in (memory, *memory.rglob("*")):
+            path.chmod(0o755 if path.is_dir() else 0o644)
+
+    return fill
+
+
+def basic_memory(program, root):
+    generated.write(root / "notes", 1000)
+    environment = BASIC_MEMORY | {"HOME": str(root), "PATH": os.environ["PATH"], "BASIC_MEMORY_HOME": f"{root}/notes"}
+    run([program, "project", "list"], environment)
+    return {
+        "first index": run([program, "reindex", "--search"], environment),
+        "index, nothing changed": median(lambda: run([program, "reindex", "--search"], environment), 3),
+        "search": median(lambda: run([program, "tool", "search-notes", "snapshot", "--local"], environment), 3),
+    }
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--notes", type=int, nargs="*", default=[100, 1000, 10_000])
+    parser.add_argument("--memory", type=Path)
+    parser.add_argument("--basic-memory", type=Path)
+    parser.add_argument("--quick", action="store_true", help="leave out the long note and the long log")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        root, found = Path(scratch, "bench"), {}
+        for notes in options.notes:
+            bench = Bench(root, lambda memory, notes=notes: generated.write(memory, notes))
+            found[notes] = bench.measure(3 if notes <= 1000 else 1)
+            show(f"{notes:,} notes", found[notes])
+            if notes // 10 in found:
+                show_growth("Ten times the notes", found[notes // 10], found[notes])
+        if options.memory:
+            show(options.memory.name, Bench(root, copy_of(options.memory), time.strftime("%Y-%m-%dT12:00")).measure(3))
+        if not options.quick:
+            long = (Bench(root, lambda memory, size=size: generated.write_one(memory, size)) for size in (50, 500))
+            show_growth("One note ten times as long", *(bench.measure(1) for bench in long))
+            show_growth("Ten years of log for one", *(Bench(root, with_log(years)).measure(1) for years in (1, 10)))
+        if options.basic_memory:
+            show("basic-memory, 1,000 notes", basic_memory(options.basic_memory, Path(scratch, "peer")))
+
+
+if __name__ == "__main__":
+    main()

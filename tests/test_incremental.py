@@ -1,0 +1,147 @@
+"""A sync looks only at what has changed, and comes to the same result as one that looks at everything."""
+
+import os
+import random
+import subprocess
+import sys
+
+import pytest
+from workspace import CRON, note, story
+
+from vaultdream.cycle import running
+from vaultdream.model import CAPTURE, Options
+from vaultdream.storage.state import Target
+from vaultdream.text import blocks
+
+HEAVY = ("markdown_it", "jinja2", "pydantic", "rich", "networkx", "filelock", "yaml", "vaultdream.plan")
+# Each of these does something to another, in the same note or not.
+PIECES = (
+    "Always run the linter before you push a branch.\n",
+    "Before you push a branch, always run the linter.\n",
+    "## 2026-03-01\nThe staging proxy listens on port 8001.\n",
+    "## 2026-05-01\nThe staging proxy listens on port 8002.\n",
+    "## Export hangs #41 — OPEN 2026-02-01\nLooked at the queue and restarted it twice, and found nothing there.\n",
+    "## Export hangs #41 — FIXED 2026-06-24\nThe worker held a lock.\n",
+    "## 2026-01-05\n`fastpath` is a dead end and does not work.\n",
+    "## 2026-04-05\n`fastpath` works on the new driver.\n",
+    "We shipped the importer yesterday.\n",
+    "See [[a]], [[b]], [[session-2]] and [[missing]].\n",
+    "- [ ] Move the invoices to the new queue.\n",
+    story("Slow cart"),
+    story("Slow cart", "2026-05-09"),
+    story("Lost parcel", "2026-06-22"),
+)
+NAMES = ("a.md", "b.md", "sub/c.md", "session-1.md", "session-2.md")
+
+
+def is_at_rest(space, **options):
+    return running.is_at_rest(Target(space.project, space.vault, space.memory), Options(**options))
+
+
+def drop_caches(space):
+    found = list(space.state.rglob("*.cache"))
+    assert found
+    for path in found:
+        path.unlink()
+
+
+@pytest.fixture
+def synced(space):
+    others = {f"n{at}.md": note(f"The {at}th pump has its own valve number {at}.\n") for at in range(5)}
+    space.with_cron().write(others).sync()
+    assert is_at_rest(space)
+    return space
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_after_any_change_a_sync_with_no_caches_finds_nothing_more(space, seed):
+    pick, texts = random.Random(seed), {"a.md": ["The van is red.\n"]}
+    space.write({"MEMORY.md": "- [A](a.md)\n", "a.md": texts["a.md"][0]}).sync()
+    for _ in range(12):
+        path = space.memory / pick.choice(NAMES)
+        if path.exists() and pick.random() < 0.15:
+            path.unlink()
+        else:
+            old = path.read_text() + "\n" if path.exists() else ""
+            space.write({path.relative_to(space.memory): old + pick.choice(PIECES)})
+        if pick.random() < 0.3:
+            space.sync("--include", ",".join(CAPTURE))
+        space.sync()
+        early, result = space.sync(), space.both()
+        drop_caches(space)
+        whole = space.sync()
+
+        assert space.both() == result
+        assert {**early, "notices": []} == {**whole, "notices": []}
+        assert sorted(map(str, early["notices"])) == sorted(map(str, whole["notices"]))
+
+
+def test_after_one_note_has_changed_no_other_is_parsed(synced, monkeypatch):
+    parsed, tokens = [], blocks.tokens
+    monkeypatch.setattr(blocks, "tokens", lambda lines, **more: parsed.append(lines) or tokens(lines, **more))
+    synced.write({"n1.md": synced.read("n1.md") + "\nThe 2th pump has its own spare valve.\n"})
+
+    assert synced.sync()["cycle"] and "spare valve" in synced.page("n1").read_text()
+    assert parsed and all("1th pump" in "".join(lines) for lines in parsed)
+
+
+def _same_size_and_time(space):
+    path = space.memory / "n0.md"
+    info = path.stat()
+    path.write_text(path.read_text().replace("pump", "lamp"))
+    os.utime(path, ns=(info.st_atime_ns, info.st_mtime_ns))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        _same_size_and_time,
+        lambda space: space.write({"new/deep.md": "A fact.\n"}),
+        lambda space: (space.memory / "n0.md").unlink(),
+        lambda space: (space.memory / "n0.md").chmod(0o444),
+        lambda space: space.edit_page("n0", "pump", "lamp"),
+        lambda space: space.page("Overview").unlink(),
+        lambda space: (space.vault / ".obsidian/daily-notes.json").write_text('{"folder": "Days"}'),
+        lambda space: space.configure("keep_days = 1"),
+        lambda space: next(space.state.rglob("kept-notes/*/0")).write_text(CRON + "A late write.\n"),
+        lambda space: next(space.state.rglob("rest.cache")).write_bytes(b"damaged"),
+    ],
+)
+def test_whatever_a_sync_depends_on_ends_the_rest(synced, change):
+    change(synced)
+    assert not is_at_rest(synced)
+
+
+def test_the_rest_ends_with_the_day_and_covers_no_more_than_was_done(synced, monkeypatch):
+    assert is_at_rest(synced, passes=CAPTURE, explicit=False)
+    assert not is_at_rest(synced, redo=True) and not is_at_rest(synced, from_git=True)
+    synced.write({"n9.md": "A fact.\n"}).sync("--include", "rescue")
+    assert is_at_rest(synced, passes=["rescue"]) and not is_at_rest(synced)
+    monkeypatch.setenv("VAULTDREAM_NOW", "2026-06-26T00:00:01+00:00")
+    assert not is_at_rest(synced, passes=["rescue"])
+
+
+def test_a_write_during_a_sync_is_not_taken_for_its_own(space, monkeypatch):
+    from vaultdream.cycle import publishing
+
+    def publish_while_the_agent_writes(*args, publish=publishing.publish):
+        space.write({"cron.md": space.read("cron.md") + "\nA new rule.\n"})
+        publish(*args)
+
+    monkeypatch.setattr(publishing, "publish", publish_while_the_agent_writes)
+    space.with_cron().sync()
+    assert not is_at_rest(space)
+
+
+@pytest.mark.parametrize("command", ["sync", "status", "search lock", "hook"])
+def test_the_quick_commands_import_nothing_heavy(synced, command):
+    synced.configure("keep_days = 3\npinned = []\nsemantic = false")
+    synced.spawn("sync").communicate()
+    program = [sys.executable, "-X", "importtime", "-m", "vaultdream", *command.split()]
+    environment = os.environ | {"VAULTDREAM_CHILD": "1"}  # So that the hook leaves no process behind.
+    done = subprocess.run(
+        program, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=True
+    )
+
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "vaultdream.settings" in imported and imported.isdisjoint(HEAVY)

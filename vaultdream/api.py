@@ -1,0 +1,176 @@
+"""The Python API: `sync`, `plan`, `search` and `lineage`. Every other module is private.
+
+Each takes a project by its name, if it has been synced before, or by `project`, `vault` and `memory` together. With one
+known project, all three can be left out. Settings apply as on the command line.
+"""
+
+import os
+import warnings
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from vaultdream import settings
+from vaultdream.cycle import recalling, running, searching
+from vaultdream.cycle.place import Place
+from vaultdream.cycle.project import Project
+from vaultdream.errors import VaultdreamError
+from vaultdream.model import PASSES, Options
+from vaultdream.model import Change as Decision
+from vaultdream.storage.search_index import Filters
+from vaultdream.storage.state import State, Target
+from vaultdream.text.words import nfc
+
+__all__ = ["Change", "Edge", "Hit", "Lineage", "Node", "Result", "VaultdreamError", "lineage", "plan", "search", "sync"]
+
+Folder = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Change:
+    """One decision, with its reason and the ids of the entries that hold its text."""
+
+    rule: str
+    note: str
+    title: str
+    reason: str
+    entries: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Result:
+    """What a sync did, or would do. `cycle` is None if nothing was recorded, and `deferred` says why it was put off."""
+
+    project: str
+    cycle: str | None
+    changed: tuple[str, ...]
+    changes: tuple[Change, ...]
+    proposals: dict[str, Change]
+    notices: tuple[str, ...]
+    deferred: str | None
+
+
+@dataclass(frozen=True)
+class Hit:
+    """An entry, a note or a reflection. `link` opens it in Obsidian."""
+
+    id: str
+    tier: int
+    date: date | None
+    title: str
+    text: str
+    link: str
+
+
+@dataclass(frozen=True)
+class Node:
+    """A note, an entry, a status line, a reflection, a principle, or a gap where a source is missing."""
+
+    id: str
+    kind: str
+    title: str
+
+
+@dataclass(frozen=True)
+class Edge:
+    """It reads as a sentence: source, relation, target."""
+
+    source: str
+    relation: str
+    target: str
+
+
+@dataclass(frozen=True)
+class Lineage:
+    """Where text came from, and what became of it."""
+
+    nodes: tuple[Node, ...]
+    edges: tuple[Edge, ...]
+
+
+def sync(
+    project: str | None = None,
+    *,
+    vault: Folder | None = None,
+    memory: Folder | None = None,
+    passes: Collection[str] | None = None,
+) -> Result:
+    """Run one cycle, with all passes or with those named."""
+    return _run(_target(project, vault, memory), passes, dry_run=False)
+
+
+def plan(
+    project: str | None = None,
+    *,
+    vault: Folder | None = None,
+    memory: Folder | None = None,
+    passes: Collection[str] | None = None,
+) -> Result:
+    """What `sync` would do. It writes nothing."""
+    return _run(_target(project, vault, memory), passes, dry_run=True)
+
+
+def search(
+    query: str = "",
+    project: str | None = None,
+    *,
+    vault: Folder | None = None,
+    since: date | None = None,
+    until: date | None = None,
+    tier: int | None = None,
+    min_importance: int | None = None,
+    limit: int | None = 10,
+) -> list[Hit]:
+    """The best hits for plain words. With no words, the period in order."""
+    filters = Filters(
+        f"{since:%Y-%m-%d}" if since else None, f"{until:%Y-%m-%d}" if until else None, tier, min_importance
+    )
+    hits = searching.search(Place(_target(project, vault, project and vault)), query, filters, warnings.warn, limit)
+    return [
+        Hit(each.id, each.tier, date.fromisoformat(each.date) if each.date else None, each.title, each.text, hit.link)
+        for hit in hits
+        for each in [hit.document]
+    ]
+
+
+def lineage(name: str | None = None, project: str | None = None, *, vault: Folder | None = None) -> Lineage:
+    """Of an entry or a reflection by its id, of a note by its name, or else of the whole project."""
+    from vaultdream.lineage import exports, tracing
+
+    opened = recalling.opened(Project(_target(project, vault, project and vault)))
+    found = exports.to_json(tracing.subgraph(*recalling.lineage(opened, name)))
+    return Lineage(
+        tuple(Node(each["id"], each["kind"], each["title"]) for each in found["nodes"]),
+        tuple(Edge(each["source"], each["relation"], each["target"]) for each in found["edges"]),
+    )
+
+
+def _run(target: Target, passes: Collection[str] | None, dry_run: bool) -> Result:
+    if unknown := set(passes or ()) - set(PASSES):
+        raise VaultdreamError(f"There is no pass called {min(unknown)!r}. The passes are {', '.join(PASSES)}.")
+    report = running.run(target, Options(PASSES if passes is None else tuple(passes)), dry_run)
+    return Result(
+        report.project,
+        report.cycle,
+        report.changed,
+        tuple(map(_change, report.changes)),
+        {proposal: _change(each) for proposal, each in report.proposals.items()},
+        tuple(f"{each.path}: {each.text}".removeprefix(": ") for each in report.notices),
+        report.deferred or None,
+    )
+
+
+def _change(change: Decision) -> Change:
+    return Change(change.rule, change.path, change.title, change.reason, tuple(entry.id for entry in change.entries))
+
+
+def _target(project: str | None, vault: Folder | None, memory: Folder | None) -> Target:
+    vault, memory = (Path(each).expanduser() if each else None for each in (vault, memory))
+    found = State(settings.state_folder()).fitting(project and nfc(project), vault, memory)
+    if len(found) != 1:
+        names = ", ".join(each.project for each in found)
+        raise VaultdreamError(
+            f"Say which project: {names}." if found else "A first sync needs project, vault and memory."
+        )
+    return found[0]
