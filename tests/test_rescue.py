@@ -47,6 +47,20 @@ def test_replaced_text_is_archived_with_what_replaced_it(packing):
     assert f"> {BOXES}>\n> > [!note]- Replaced by\n> > We use crates now." in packing.log()
 
 
+@pytest.mark.parametrize("shape", ["## {}\n{}\n", "## {}\n\n{}\n", "{}\n---\n{}\n", "- **{}**\n  - {}\n"])
+def test_work_that_the_agent_closes_in_one_edit_is_one_entry(packing, shape):
+    begun = shape.format("Move the tape to the mill — IN PROGRESS", "Still to do: the cut-over.")
+    done = shape.format("Move the tape to the mill — DONE 2026-06-26", "Compared both sides. Shipped in PR #1.")
+    packing.write({"other.md": f"Other things.\n\n{begun}"}).sync()
+
+    packing.write({"other.md": f"Other things.\n\n{done}"}).sync()
+
+    before, after = packing.log().split("Replaced by")
+    assert len(packing.entry_ids()) == 1 and "IN PROGRESS" in before and "the cut-over" in before
+    assert "DONE 2026-06-26" in after and "Shipped in PR" in after
+    packing.run("verify")
+
+
 @pytest.mark.parametrize(
     "notes",
     [

@@ -214,6 +214,7 @@ def stamped(line):
         "It snowed last week (week of 2026-03-02).",
         "Prices changed last month (2026-02).",
         "Yesterday's (2026-03-10) frost killed the basil.",
+        "Lost today's (2026-03-11) data.",
         "Die Pumpe wurde gestern (2026-03-10) ersetzt.",
         "昨天 (2026-03-10)换了水泵。",
     ],
@@ -239,6 +240,11 @@ def test_a_relative_date_gains_its_day(anchored):
         "Die Datei liegt hier und ist nicht groß.",
         "The chart covers the last week.",
         "> Fixed it yesterday.",
+        "`age_band()` had used today's date.",
+        "The export wrote yesterday’s timestamp into each row.",
+        "The form defaulted to today.",
+        "The check compared the expiry with today.",
+        "脚本使用了今天的日期。",
     ],
 )
 def test_this_is_no_calendar_day(line):

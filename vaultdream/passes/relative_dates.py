@@ -17,6 +17,11 @@ NOT_PROSE = re.compile(
 )
 HAS_ITS_DAY = re.compile(r"\W{0,3}(?:week of )?\d{4}-\d\d")
 PART_OF_A_NOUN = re.compile(r"(?i)\b(?:the|than) $")
+# "Today's date" and "defaulted to today" tell what a program does on whichever day it runs.
+THE_CLOCK = re.compile(r"(?i)\s(?:date|datetime|day|weekday|month|year|time|timestamp)s?(?![\w-])|的?日期|の日付")
+READS_THE_CLOCK = re.compile(
+    r"(?i)\b(?:default\w* to|compar\w+ .{0,40}(?:with|to|against)|date (?:of|d['’])|(?:fecha|data) de) ?$"
+)
 
 
 def anchor(memory: Memory) -> Iterator[Change | Notice]:
@@ -87,6 +92,7 @@ def _is_a_day(sentence: str, phrase: Phrase, spoken: frozenset[str]) -> bool:
         reading.has("habit", "command", "general")
         or HAS_ITS_DAY.match(sentence, phrase.end)
         or PART_OF_A_NOUN.search(sentence[: phrase.start][-8:])
+        or _is_the_clock(sentence, phrase)
     ):
         return False
     if phrase.kind in ("in_days", "in_weeks"):
@@ -98,6 +104,18 @@ def _is_a_day(sentence: str, phrase: Phrase, spoken: frozenset[str]) -> bool:
         not reading.has("modal")
         and not (present and (strict or phrase.kind.endswith("ago")))
         and (past > 0 or not (strict or present))
+    )
+
+
+def _is_the_clock(sentence: str, phrase: Phrase) -> bool:
+    owns = phrase.text.endswith(("'s", "’s")) or not phrase.text.isascii()
+    return bool(
+        (owns and THE_CLOCK.match(sentence, phrase.end))
+        or (
+            phrase.kind == "today"
+            and not phrase.text.endswith("s")
+            and READS_THE_CLOCK.search(sentence[: phrase.start][-60:])
+        )
     )
 
 

@@ -10,6 +10,7 @@ from vaultdream.model import Change, Event, File, Git, Lines, Notice, Passage, R
 from vaultdream.passes import titles
 from vaultdream.passes.memory import Memory, When
 from vaultdream.text import diff, header, openclaw, secrets, status
+from vaultdream.text.blocks import Block
 from vaultdream.text.finding import LineFinder
 from vaultdream.text.note import Note
 from vaultdream.text.words import count, flat, words
@@ -17,6 +18,9 @@ from vaultdream.text.words import count, flat, words
 PRIVATE_TAG = re.compile(r"(?i)</?private>|<!--\s*keep\s*-->")
 MASKS = (secrets.PRIVATE, secrets.FORGOTTEN)
 SAME_THOUGHT = 0.6  # The share of its words that a rewording keeps.
+
+Fate = tuple[diff.Hunk | None, bool]
+"""The change that took a block away, if one did, and whether it only reworded it."""
 
 
 class Loss(NamedTuple):
@@ -114,26 +118,27 @@ def from_git(memory: Memory, git: Git) -> Iterator[Change | Notice]:
 def losses(old: Lines, new: Lines | None, still: Haystack, path: str = "") -> Iterator[Loss]:
     """Runs of blocks that are gone from `old`. A heading is lost only with what stood under it."""
     note = Note(File(path, old))
-    spans = [(block.start, block.body) for block in note.root.walk() if block is not note.root and block.kind != "rule"]
+    blocks = [block for block in note.root.walk() if block is not note.root and block.kind != "rule"]
     hunks = diff.hunks(old, new or ())
     place = {at: hunk for hunk in hunks for at in range(hunk.start, hunk.end)}
 
-    def fate(span: tuple[int, int]) -> tuple[diff.Hunk | None, bool]:
-        lines = old[span[0] : span[1]]
-        hunk = next((place[at] for at in range(*span) if at in place), None)
+    def fate(block: Block) -> Fate:
+        lines, span = old[block.start : block.body], range(block.start, block.body)
+        hunk = next((place[at] for at in span if at in place), None)
         if not hunk or not _says_something(lines) or still.has(lines):
             return None, False
         return hunk, _resembles(
-            lines, (new or ())[hunk.new_start : hunk.new_end] + tuple(old[at] for at in range(*span) if at not in place)
+            lines, (new or ())[hunk.new_start : hunk.new_end] + tuple(old[at] for at in span if at not in place)
         )
 
-    for (hunk, reworded), group in groupby(spans, fate):
-        run = list(group)
+    fates = _with_their_heads(blocks, [fate(block) for block in blocks])
+    for (hunk, reworded), group in groupby(zip(fates, blocks, strict=True), lambda pair: pair[0]):
+        run = [block for _, block in group]
         if hunk and new is None:
             yield Loss(old, (), False)
             return
         if hunk and new is not None:
-            start, end = run[0][0], run[-1][1]
+            start, end = run[0].start, run[-1].body
             shift_start, shift_end = max(0, hunk.start - start), max(0, end - hunk.end)
             replacement = _trimmed(new[max(0, hunk.new_start - shift_start) : hunk.new_end + shift_end])
             only_heading = end - start == 1 and old[start].startswith("#")
@@ -145,6 +150,19 @@ def losses(old: Lines, new: Lines | None, still: Haystack, path: str = "") -> It
     was, now = (header.properties(lines).get("description", "") for lines in (old, new or ()))
     if new and words(was) != words(now) and was and not still.has((was,)):
         yield Loss((f"description: {was}",), (f"description: {now}",) if now else (), True)
+
+
+def _with_their_heads(blocks: list[Block], fates: list[Fate]) -> list[Fate]:
+    """A heading or parent item that changes with the text right under it is one loss, and no rewording beside it."""
+    for at, head in enumerate(blocks):
+        end = at + 1
+        while fates[at][0] and end < len(blocks) and blocks[end].start < head.end and fates[end][0]:
+            end += 1
+        if end > at + 1 and not all(reworded for _, reworded in fates[at + 1 : end]):
+            first, last = fates[at][0], fates[end - 1][0]
+            assert first and last
+            fates[at:end] = [(first._replace(end=last.end, new_end=last.new_end), False)] * (end - at)
+    return fates
 
 
 def _removals(memory: Memory, old: Revision, gone: bool, found: list[Loss], when: When) -> Iterator[Change | Notice]:
