@@ -57,4 +57,5 @@ def _check_the_rest(old: Note, new: Note | None, replaced: set[str]) -> None:
 
 
 def _key(line: str) -> str:
-    return dates.without_added_days(line).strip()
+    """A paragraph that has become a list item is the same text."""
+    return dates.without_added_days(line).strip().removeprefix("- ")
