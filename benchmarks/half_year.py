@@ -176,7 +176,7 @@ def simulate(root, days, seed=1, backlog=0):
     for folder in (target.vault / ".obsidian", target.memory, Path(os.environ["VAULTDREAM_HOME"])):
         folder.mkdir(parents=True, exist_ok=True)
     Path(os.environ["VAULTDREAM_HOME"], "settings.toml").write_text('schedule = "on"\nat = "23:00"\nsemantic = false\n')
-    agent, faults, longest = Agent(target.memory, seed), {}, 0
+    agent, faults, longest, left = Agent(target.memory, seed), {}, 0, []
     for number in range(backlog):
         agent.work(FIRST_DAY - timedelta(days=backlog - number))
     for day in (FIRST_DAY + timedelta(days=number) for number in range(days)):
@@ -189,6 +189,7 @@ def simulate(root, days, seed=1, backlog=0):
         found += [*["no cycle was due"] * (not decision.due), *[outcome.line] * outcome.failed]
         found += [*(each for each in outcome.warnings if "fault in vaultdream" in each), *faults_in_memory(agent)]
         faults = dict.fromkeys(found, day) | faults
+        left.append(agent.read(INDEX).count("\n"))
     log = "\n".join(path.read_text(encoding="utf-8") for path in sorted(target.vault.glob("*/shop/Log/**/*.md")))
     entries = re.findall(r"(?ms)^## .*?^\^vd-\w+$", log)
     verified = CliRunner().invoke(main, ["verify", "--project", "shop"])
@@ -200,6 +201,10 @@ def simulate(root, days, seed=1, backlog=0):
         "entries": len(entries),
         "lines added to the index": agent.lines_in_index,
         "most lines in the index": longest,
+        "most after a cycle": max(left),
+        "days left at 160 or more": sum(lines >= 160 for lines in left),
+        "rules left in the index": sum(rule in agent.read(INDEX) for rule in agent.rules),
+        "pointers to rules in it": agent.read(INDEX).count("](feedback_"),
     }
     return figures, [*(f"{day}: {fault}" for fault, day in faults.items()), *found]
 

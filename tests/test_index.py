@@ -3,7 +3,7 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from workspace import note, planned
+from workspace import kinds, note, planned, short, story, tree
 
 from vaultdream.model import Form
 from vaultdream.text import budget
@@ -111,6 +111,132 @@ def test_where_rules_alone_are_too_many_they_come_first_and_the_report_says_so()
 
     assert rules in result["MEMORY.md"] and result["MEMORY.md"].index("NEVER") < result["MEMORY.md"].index("](")
     assert [notice.kind for notice in plan.notices] == ["over-budget"] and not planned(result)[0].files
+    assert f"210 of its {size(result['MEMORY.md']).lines} lines are rules" in plan.notices[0].text
+
+
+def orders(number, start=0):
+    return "".join(f"- Never open vent {n} in frost.\n" for n in range(start, start + number))
+
+
+def test_the_report_does_not_blame_the_rules_for_other_text():
+    index = "".join(f"## Bay {n}\n{orders(1, n)}" for n in range(85))
+
+    (notice,) = planned({"MEMORY.md": index})[0].notices
+
+    assert "85 of its 170 lines are rules" in notice.text and "the rest is in pieces too small" in notice.text
+
+
+def test_a_heading_that_repeats_its_neighbour_goes():
+    index = "".join(f"## Vents\n{orders(1, n)}" for n in range(90)) + "## Vents\nNever force a vent.\n"
+    apart = "## Pump\n- Never run the pump dry.\n## Vents\n- Never paint a vent.\n"
+
+    plan, result = slimmed({"MEMORY.md": index + apart})
+
+    assert result["MEMORY.md"] == f"## Vents\n{orders(90)}\nNever force a vent.\n{apart}" and not plan.entries
+
+
+def test_a_heading_over_nothing_goes_to_the_log_unless_it_says_something_itself():
+    staying = "## Never water at noon\n## The van is green\n## Port 8080\n<!-- keep -->\n## Ideas\n"
+    index = f"## Sheds\n### Tools\n{staying}## Vents\n{orders(155)}## Inbox\n"
+
+    plan, result = planned({"MEMORY.md": index})
+
+    assert result["MEMORY.md"] == index.removeprefix("## Sheds\n### Tools\n")
+    assert [entry.passages[0].lines for entry in plan.entries] == [("### Tools",), ("## Sheds",)]
+
+
+def leaks(number):
+    return "".join(
+        f"{story(f'Leak in bay {n}', f'2026-03-{n + 1:02}')}\n**Lesson:** Never bend pipe {n} when cold.\n\n"
+        for n in range(number)
+    )
+
+
+def test_a_kept_lesson_first_loses_its_blank_line():
+    index = short(slimmed({"MEMORY.md": f"{leaks(25)}## Vents\n{orders(85)}"})[1]["MEMORY.md"])
+
+    assert index.startswith("- FIXED 2026-03-01: Leak in bay 0 →\n  - **Lesson:** Never bend pipe 0 when cold.\n- FIX")
+    assert index.count("FIXED") == 25
+
+
+def test_then_the_oldest_lessons_stand_alone_if_they_are_clear_alone():
+    vague = f"{story('Pump stall', '2026-02-01')}\n**Lesson:** Never restart it.\n\n"
+
+    index = short(slimmed({"MEMORY.md": f"{vague}{leaks(25)}## Vents\n{orders(100)}"})[1]["MEMORY.md"])
+
+    assert index.startswith(
+        "- FIXED 2026-02-01: Pump stall →\n  - **Lesson:** Never restart it.\n- **Lesson:** Never b"
+    )
+    assert all(f"Never bend pipe {n} when" in index for n in range(25)) and "Leak in bay 24 →" in index
+    assert f"- {26 - index.count('FIXED')} earlier items: [[" in index
+
+
+def test_a_pointer_does_not_slip_under_the_heading_above_one_that_leaves():
+    recent = f"{story('Leak', '2026-06-24')}\n**Lesson:** Never bend a cold pipe.\n"
+    index = f"{RULES}## Trays\n{facts('Tray', 30, 30)}{recent}## Topic notes\n{facts('Pot', 30, 60)}"
+
+    result = slimmed({"MEMORY.md": index, **PUSH})[1]["MEMORY.md"]
+
+    assert f"{recent}\n## Topic notes\n" in result and result.count("## Topic notes") == 1
+
+
+def test_sections_that_share_a_note_are_not_named_after_finished_work():
+    index = f"{RULES}{story('Leak', '2026-06-24')}## Pots\n{facts('Pot', 8)}## Vents\n{orders(150)}"
+
+    assert "## Leak — FIXED" in planned({"MEMORY.md": index, **PUSH})[1]["pots.md"]
+
+
+def test_a_heading_that_comes_again_gets_no_second_pointer_to_its_note():
+    first = slimmed({"MEMORY.md": f"## Trays\n{orders(1)}{facts('Tray', 160)}{RULES}", **PUSH})[1]
+    more = f"## Trays\n{orders(1, 1)}{facts('Pot', 160)}"
+
+    assert slimmed(first | {"MEMORY.md": first["MEMORY.md"] + more})[1]["MEMORY.md"].count("(trays.md)") == 1
+
+
+def with_rule_notes(number):
+    notes = {f"r{n}.md": note(f"Ask before moving bench {n}.\n", "feedback") for n in range(number)}
+    pointers = "".join(f"- [Bench {n}](r{n}.md) — {'about' if n else 'never lift'} the bench\n" for n in range(number))
+    return {"MEMORY.md": f"# Nursery\n## Benches\n{pointers}## Vents\n{orders(60)}", **notes}
+
+
+def test_pointers_to_rules_stay_while_the_index_has_room_to_load():
+    assert not planned(with_rule_notes(120))[0].files
+
+
+def test_as_a_last_resort_the_oldest_pointers_to_rules_go_behind_a_list_and_the_report_says_so(space):
+    before = tree(space.write(with_rule_notes(150)).memory)
+
+    assert kinds(space.sync()) == ["rules-behind-a-list"] and not space.sync()["changed"]
+
+    index, listed = space.read("MEMORY.md"), space.read("standing-rules.md")
+    assert size(index).under(budget.TARGET) and orders(60) in index
+    assert "(standing-rules.md) — ALWAYS read this list" in "".join(index.splitlines()[:3])
+    assert (
+        "## Benches\n- [Bench 1](r1.md) — about the bench\n" in listed and "(r0.md)" in index and "(r149.md)" in index
+    )
+    assert all((index + listed).count(f"(r{n}.md)") == 1 for n in range(150))
+    space.run("undo")
+    assert tree(space.memory) == before
+
+
+def test_the_list_of_rules_is_used_again():
+    notes = slimmed(with_rule_notes(150))[1]
+
+    result = slimmed(notes | {"MEMORY.md": notes["MEMORY.md"] + orders(50, 60)})[1]
+
+    assert result.keys() == notes.keys() and result["MEMORY.md"].count("(standing-rules.md)") == 1
+
+
+def test_undo_brings_back_headings_and_status_lines(space):
+    index = f"{leaks(25)}## Sheds\n" + "".join(f"## Vents\n{orders(10, n)}" for n in range(0, 110, 10))
+    before = tree(space.write({"MEMORY.md": index}).memory)
+
+    space.sync()
+
+    assert "earlier items" in space.read("MEMORY.md") and "Sheds" in space.log()
+    space.run("verify")
+    space.run("undo")
+    assert tree(space.memory) == before
 
 
 def test_unreachable_notes_get_a_pointer_and_reachable_ones_do_not():
@@ -169,6 +295,8 @@ BLOCKS = [
     "| a | {n} |\n|---|---|\n| b | c |\n\n",
     "1. First {n}\n2. Second\n",
     "## Leak {n} — FIXED 2026-03-02\nFound the valve and replaced it.\n",
+    "## Notes\n",
+    "## Drip {n} — FIXED 2026-03-02\nFound the valve and replaced it.\n\n**Lesson:** NEVER bend pipe {n}.\n\n",
     "- [Pushing](feedback_push.md) — " + "because of case {n} " * 20 + "\n",
 ]
 
@@ -181,6 +309,6 @@ def test_any_index_ends_within_budget_with_its_rules(blocks):
     result = slimmed({"MEMORY.md": index, **PUSH})[1]
 
     assert (
-        all(line in result["MEMORY.md"] for line in index.splitlines() if "NEVER" in line)
+        all(line.removeprefix("- ") in result["MEMORY.md"] for line in index.splitlines() if "NEVER" in line)
         and "(feedback_push.md)" in result["MEMORY.md"]
     )

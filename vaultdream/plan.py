@@ -35,7 +35,7 @@ from vaultdream.passes import (
     stories,
     supersede,
 )
-from vaultdream.passes.index import moving, reaching, trimming
+from vaultdream.passes.index import headings, lessons, moving, reaching, rule_pointers, trimming
 from vaultdream.passes.memory import Memory, Step
 from vaultdream.passes.ruled_pairs import ruled
 from vaultdream.passes.stories import judged, recurring, rolling
@@ -56,16 +56,22 @@ STEPS: Mapping[str, tuple[Step, ...]] = {
     "index": (
         signpost.add,
         reaching.link_orphans,
+        headings.repeated,
         moving.bulk,
+        headings.empty,
+        lessons.close_up,
         moving.pointers_past_the_last_line,
         trimming.long_pointers,
         trimming.blank_lines,
         moving.pointers,
+        lessons.stand_alone,
         trimming.long_rules,
         moving.open_work,
         moving.facts_with_a_must,
+        rule_pointers.move_oldest,
         trimming.rules_first,
         reaching.missing_targets,
+        rule_pointers.report,
         trimming.report,
     ),
 }

@@ -20,7 +20,7 @@ def replace_section(
     """
     removal = Edit(note.path, section.start, section.end)
     siblings = parent.sections
-    home = next((sibling for sibling in siblings if sibling.title == heading), None)
+    home = next((each for each in siblings if each.title == heading and each.start not in leaving), None)
     stays = next((sibling.start for sibling in siblings if sibling.start not in leaving), parent.end)
     if not lines:
         return (removal,)

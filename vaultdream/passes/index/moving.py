@@ -63,7 +63,9 @@ def _move(
     index = excess.index
     parts = {part.block.start: part for part in reading.parts(memory, index)}
     candidates = [
-        move for move in _packed(list(_candidates(memory, index, index.root, parts, may_go, abstracts))) if _saves(move)
+        move
+        for move in _packed(index, list(_candidates(memory, index, index.root, parts, may_go, abstracts)))
+        if _saves(move)
     ]
     chosen = []
     for move in sorted(
@@ -89,7 +91,9 @@ def _move(
                 index, parent, first, (line,), leaving, HEADING if parent is index.top else ""
             )
         else:
-            listed = any(f"({home})" in each for each in index.lines[move.section.start : move.section.end])
+            siblings = parents[move.section.start].sections if move.section.level else []
+            namesakes = [move.section, *(each for each in siblings if each.title == move.section.title)]
+            listed = any(f"({home})" in text for each in namesakes for text in index.whole(each))
             end = placing.end_of_own_text(move.section) if len(move.section.blocks) <= MANY else first.start
             edits += [Edit(index.path, first.start, first.end), *[Edit(index.path, end, end, (line,))] * (not listed)]
         edits += [Edit(index.path, block.start, block.end) for block in rest]
@@ -159,7 +163,9 @@ def _is_abstract(memory: Memory, index: Note, section: Block, inside: list[Part]
     )
 
 
-def _packed(moves: list[Move]) -> Iterator[Move]:
+def _packed(index: Note, moves: list[Move]) -> Iterator[Move]:
+    """A pack is not named after finished work, or its whole note would be taken for that."""
+
     def key(move: Move) -> int:
         return (
             move.section.level
@@ -171,7 +177,8 @@ def _packed(moves: list[Move]) -> Iterator[Move]:
         pack: Move | None = None
         for move in group:
             if pack and level > 0 and len(flat(pack.lines)) < PACKED and move.section.start - pack.blocks[-1].end <= 2:
-                pack = Move(pack.section, pack.blocks + move.blocks, (*pack.lines, "", *move.lines))
+                named = move if cues.marker(pack.section.title, index.spoken) else pack
+                pack = Move(named.section, pack.blocks + move.blocks, (*pack.lines, "", *move.lines))
             else:
                 yield from [pack] if pack else []
                 pack = move

@@ -15,6 +15,7 @@ from vaultdream.text.words import count, flat, sentences, shorten
 
 LENGTHS = (160, 130, 100)
 MIN_HOOK = 40
+OTHER = "Other"
 
 
 def long_pointers(memory: Memory) -> Iterator[Change]:
@@ -118,7 +119,8 @@ def rules_first(memory: Memory) -> Iterator[Change]:
     if others:
         moved = tuple(line for block in others for line in (*index.whole(block), *[""] * (block.kind != "item")))
         edits = [Edit(index.path, block.start, block.end) for block in others]
-        edits.append(Edit(index.path, len(index.lines), len(index.lines), moved, under="## Other"))
+        is_there = [section.title for section in index.top.sections[-1:]] == [OTHER]
+        edits.append(Edit(index.path, len(index.lines), len(index.lines), moved, "" if is_there else f"## {OTHER}"))
         yield Change(
             "index",
             index.path,
@@ -140,8 +142,21 @@ def report(memory: Memory) -> Iterator[Notice]:
     elif not memory.may_edit(index):
         why = "it is pinned, private or read-only"
     else:
-        why = "its rules and pinned text alone exceed it. The rules come first; merge or retire some to make room"
+        why = f"{_what_fills(memory, index)}. Merge or retire some to make room"
     yield Notice("over-budget", index.path, f"is still over its budget: {why}")
+
+
+def _what_fills(memory: Memory, index: Note) -> str:
+    staying = [part.block for part in reading.parts(memory, index) if part.weight >= Weight.RULE]
+    rules = budget.size(tuple(line for block in staying for line in index.whole(block)), index.file.form)
+    size = budget.size(index.lines, index.file.form)
+    share = (
+        f"{rules.lines} of its {size.lines} lines"
+        if size.lines >= budget.TARGET.lines
+        else f"{rules.units:,} of its {size.units:,} characters"
+    )
+    rest = ", and the rest is in pieces too small to move" * rules.under(budget.TARGET)
+    return f"{share} are rules, pointers to rules or pinned text{rest}"
 
 
 def _length(index: Note, part: Part) -> int:

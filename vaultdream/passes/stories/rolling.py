@@ -1,6 +1,7 @@
 """Look after the status lines: a long run of them is clutter too, and their links have to hold."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from vaultdream.model import Change, Edit
 from vaultdream.passes.memory import Memory
@@ -59,24 +60,22 @@ def _roll_up(memory: Memory, note: Note) -> Iterator[Change]:
         if not needed and not memory.held(note, start, block.end):
             left[section.start] -= 1
             old.append(block)
-    if not old:
-        return
-    edits = [Edit(note.path, block.start, block.end) for block in old]
+    if old:
+        edits = counted(memory, note, [Edit(note.path, block.start, block.end) for block in old])
+        yield Change(
+            "stories", note.path, count(len(old), "old status line"), "listed on the note's topic page instead", edits
+        )
+
+
+def counted(memory: Memory, note: Note, edits: list[Edit]) -> tuple[Edit, ...]:
+    """Edits that each take one status line away, with the line that counts them and leads to the topic page."""
     earlier = next((at for at, line in enumerate(note.prose) if status.earlier_count(line)), None)
     line = status.earlier_line(
-        len(old) + (0 if earlier is None else status.earlier_count(note.lines[earlier])), memory.topic(note)
+        len(edits) + (0 if earlier is None else status.earlier_count(note.lines[earlier])), memory.topic(note)
     )
     if earlier is None:
-        edits[-1] = Edit(note.path, old[-1].start, old[-1].end, (line,))
-    else:
-        edits.append(Edit(note.path, earlier, earlier + 1, (line,), exact=True))
-    yield Change(
-        "stories",
-        note.path,
-        count(len(old), "old status line"),
-        "listed on the note's topic page instead",
-        tuple(edits),
-    )
+        return (*edits[:-1], replace(edits[-1], lines=(*edits[-1].lines, line)))
+    return (*edits, Edit(note.path, earlier, earlier + 1, (line,), exact=True))
 
 
 def _heads_kept_text(note: Note, section: Block) -> bool:

@@ -1,0 +1,95 @@
+"""Headings that cost the index a line and tell the agent nothing: the same one again, or one over nothing."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from vaultdream.model import Change, Edit, Entry
+from vaultdream.passes import titles
+from vaultdream.passes.index.excess import KEY, Excess
+from vaultdream.passes.memory import Memory, When
+from vaultdream.text import cues, status
+from vaultdream.text.blocks import Block
+from vaultdream.text.note import Note
+from vaultdream.text.words import count, words
+
+LABEL_WORDS = 4
+BULLETS = ("- ", "* ", "+ ")
+
+
+def repeated(memory: Memory) -> Iterator[Change]:
+    """Only neighbours are joined. Further apart, "Notes" may belong to whatever stands above it."""
+    excess = Excess.of(memory, lines_only=True)
+    if not excess:
+        return
+    index = excess.index
+    again = [
+        below
+        for parent in index.root.walk()
+        for above, below in pairwise(parent.sections)
+        if index.lines[above.start : above.body] == index.lines[below.start : below.body]
+        and not above.sections
+        and not memory.held(index, below.start, below.body)
+    ]
+    if again:
+        edits = tuple(_joining(index, section) for section in again)
+        title = count(len(again), "repeated heading")
+        yield Change("index", index.path, title, "the same heading stands just above", edits, keys=(KEY,))
+
+
+def _joining(index: Note, section: Block) -> Edit:
+    """Only list items may touch. Other text would run into the line above."""
+    above, below = index.lines[section.start - 1], "".join(index.lines[section.body : section.body + 1])
+    is_one_list = below.startswith(BULLETS) and above.startswith((*BULLETS, " "))
+    is_parted = not above.strip() or not below.strip() or above.startswith("#") or below.startswith("#")
+    if is_one_list or is_parted:
+        return Edit(index.path, section.start, section.body)
+    return Edit(index.path, section.start, section.body, ("",), exact=True)
+
+
+def empty(memory: Memory) -> Iterator[Change]:
+    """The last heading stays, since the agent adds at the end. One that is nowhere else in memory goes to the log."""
+    excess = Excess.of(memory, lines_only=True)
+    if not excess:
+        return
+    index = excess.index
+    bare = [
+        section
+        for section in index.root.walk()
+        if section.level
+        and not section.children
+        and section.end < index.root.end
+        and not memory.held(index, section.start, section.end)
+        and _is_only_a_label(section.title, index.spoken)
+    ]
+    if not bare:
+        return
+    leaving = {section.start for section in bare}
+    elsewhere = {line for at, line in enumerate(index.lines) if at not in leaving}
+    elsewhere.update(line for note in memory.editable if note is not index for line in note.lines)
+    for section in bare:
+        is_kept = all(line in elsewhere or status.is_ours(line) for line in index.whole(section))
+        entries = () if is_kept else (_entry(memory, index, section),)
+        edits = (Edit(index.path, section.start, section.end),)
+        title = titles.tidy(section.title) or "Untitled"
+        yield Change("index", index.path, title, "a heading with nothing under it", edits, entries, (KEY,))
+
+
+def _is_only_a_label(title: str, spoken: cues.Spoken) -> bool:
+    """A heading such as "Port is 8080" or "Never deploy on Fridays" says all that it has to say."""
+    if "[" in title or cues.SHOUTED_RULE.search(title) or cues.read(title, spoken).starts("rule", "order"):
+        return False
+    if cues.marker(title, spoken):
+        return not cues.in_force(title, spoken)
+    has_a_value = any(each.isdigit() or each in "`:=" for each in title.rstrip(":"))
+    return len(words(title)) <= LABEL_WORDS and not has_a_value and not any(cues.tenses(title, spoken))
+
+
+def _entry(memory: Memory, index: Note, section: Block) -> Entry:
+    return memory.entry(
+        "removed",
+        memory.passage(index, section.start, section.end),
+        marker="REMOVED",
+        title=titles.tidy(section.title) or "Untitled",
+        reason="a heading with nothing under it",
+        when=When(memory.today),
+    )
