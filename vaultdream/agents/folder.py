@@ -5,7 +5,7 @@ import re
 import stat
 import sys
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
@@ -45,12 +45,12 @@ class Folder:
 def read(
     root: Path,
     zone: tzinfo | None,
-    known: Collection[str],
+    known: Mapping[str, Lines],
     exclude: Path,
     tick: Callable[[], None],
     was_workspace: bool = False,
 ) -> Folder:
-    """`known` are the notes that had text at the last cycle."""
+    """`known` are the notes that had text at the last cycle, with that text."""
     if root.name == "memory" and is_workspace(root.parent):
         raise VaultdreamError(
             f"{root} holds the daily notes of an OpenClaw workspace. Nothing was changed. "
@@ -74,7 +74,7 @@ def read(
             folder.ignored[path.encode(errors="backslashreplace").decode()] = cause
         else:
             try:
-                _read_note(folder, path, zone, path in known)
+                _read_note(folder, path, zone, known.get(path))
             except Unreadable as error:
                 folder.skipped[path] = str(error)
             except OSError as error:
@@ -146,7 +146,7 @@ def _walk(folder: str, prefix: str, exclude: str) -> Iterator[str]:
             yield prefix + each.name
 
 
-def _read_note(folder: Folder, path: str, zone: tzinfo | None, had_text: bool) -> None:
+def _read_note(folder: Folder, path: str, zone: tzinfo | None, last: Lines | None) -> None:
     file = f"{folder.root}/{path}"
     info = os.stat(file)  # noqa: PTH116
     if not stat.S_ISREG(info.st_mode):
@@ -154,9 +154,10 @@ def _read_note(folder: Folder, path: str, zone: tzinfo | None, had_text: bool) -
     if info.st_size > MAX_BYTES:
         raise Unreadable(f"it is larger than {MAX_BYTES // 1_000_000} MB, the limit. Split it")
     data = disk.contents(file)
-    if had_text and not data.strip() and abs(time.time() - Path(file).stat().st_mtime) < FRESH:
+    if last and not data.strip() and abs(time.time() - Path(file).stat().st_mtime) < FRESH:
         raise Unreadable(HALF_WRITTEN)
     lines, form = forms.decode(data)
+    lines = last if last and last == lines else lines  # One copy in memory, and quick to compare.
     is_plain = form.encoding == "utf-8" and not form.bom and form.newline != "\r"
     if not is_plain or len(data) > MAX_LINE or b"<<<<<<< " in data or MAY_BE_DEEP.search(b"\n" + data):
         _check_limits(lines)

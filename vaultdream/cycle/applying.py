@@ -294,7 +294,7 @@ def _append_to_record(project: Project, cycle: Cycle, pieces: list[Lines]) -> No
     held = [[block[:3] for block in blocks.find(piece)] for piece in pieces]
 
     def lacking() -> list[Lines]:
-        return [piece for piece, keys in zip(pieces, held, strict=True) if project.replay.have.keys().isdisjoint(keys)]
+        return [piece for piece, keys in zip(pieces, held, strict=True) if project.replay.have.isdisjoint(keys)]
 
     _write(project, lambda: recording.additions(project.vault, project.now.date(), lacking()))
     if any(key not in project.replay.have for keys in held for key in keys):

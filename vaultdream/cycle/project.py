@@ -29,7 +29,7 @@ from vaultdream.vault.templates import Templates
 
 # How long a displaced file is watched for late writes. A shell can hold a note open for days; Obsidian never does.
 KEEP_NOTES, KEEP_PAGES = 3 * 86_400, 600
-BATCH = 2000  # Pages that are held in memory at once, to be written.
+BATCH = 500  # Pages that are held in memory at once, to be written.
 
 
 class Project(Place):
@@ -61,15 +61,14 @@ class Project(Place):
         if not self.replay.have:
             remembering.recall(self.state_folder)
         self.vault = Vault(self.target.vault, self.settings.folder, self.name, self._thorough)
-        self._replay()
+        self.replay = changes.read(self._record_pages())
+        self.record = self.replay.record
         if not self._thorough and self._misses_pages():
             self._thorough = True
             self.load()
 
-    def _replay(self) -> None:
-        pages = ((self.vault.shown(page.path), page.blocks) for page in self.vault.of_kind("changes"))
-        self.replay = changes.read(pages, self.replay)
-        self.record = self.replay.record
+    def _record_pages(self) -> dict[str, Page]:
+        return {self.vault.shown(page.path): page for page in self.vault.of_kind("changes")}
 
     def _misses_pages(self) -> bool:
         names, record = self.vault.names, self.record
@@ -148,7 +147,7 @@ class Project(Place):
 
     def read(self, commits: bool = False, may_be_empty: bool = False) -> Situation:
         """Take a snapshot of the memory folder. `commits` adds its past from git."""
-        known = {path for path, revision in self.record.present.items() if revision.lines}
+        known = {path: revision.lines for path, revision in self.record.present.items() if revision.lines}
         self.folder = folder.read(
             self.memory,
             self.now.tzinfo,
@@ -228,13 +227,14 @@ class Project(Place):
             for page, lines in pages
             if page.own and lines != page.lines
         )
-        written, missed = list[Path](), list[Path]()
+        missed, before = list[Path](), self.vault.of_kind("changes")
+        written: list[Path] = []
         while batch := list(islice(swaps, BATCH)):
             written += (each.path for each in batch)
             missed += self.pages_keeper.swap(batch)
         if written:
-            before = self.vault.of_kind("changes")
             self.vault.reread(written)
             if self.vault.of_kind("changes") != before:
-                self._replay()
+                self.replay = changes.read_on(self.replay, self._record_pages(), before)
+                self.record = self.replay.record
         return missed

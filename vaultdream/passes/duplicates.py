@@ -42,9 +42,8 @@ def in_other_words(memory: Memory) -> Iterator[Change | Question]:
     """The copy that stays is never the older, and has every number and code span of the one that goes."""
     leaving: set[Statement] = set()
     staying: set[Statement] = set()
-    for copy, survivor in pairing.alike(memory):
-        if memory.verdicts.entails is None and copy.overlap(survivor) < LIKELY:
-            continue  # With no model, only shared words can tell.
+    # With no model, only shared words can tell.
+    for copy, survivor in pairing.alike(memory, least=LIKELY if memory.verdicts.entails is None else 0):
         if copy in leaving or copy in staying or survivor in leaving or not _may_give_way(memory, copy, survivor):
             continue
         same_subject = copy.subject == survivor.subject or (
@@ -77,14 +76,10 @@ def in_other_words(memory: Memory) -> Iterator[Change | Question]:
 
 
 def _may_give_way(memory: Memory, copy: Statement, survivor: Statement) -> bool:
+    if copy.text == survivor.text:
+        return False
     a, b = copy.said, survivor.said
-    if (
-        len(copy.words) < MIN_WORDS
-        or not (a.tokens and b.tokens)
-        or not a.facts <= b.facts
-        or copy.text == survivor.text
-        or survivor.is_before(copy)
-    ):
+    if len(copy.words) < MIN_WORDS or not (a.tokens and b.tokens) or not a.facts <= b.facts or survivor.is_before(copy):
         return False
     outranks = (copy.note.is_index or copy.note.is_timeless) and copy.note is not survivor.note
     is_event = cues.storyness(copy.text, copy.note.spoken) >= cues.PLAINLY_PAST
@@ -166,14 +161,13 @@ def may_merge(copy: Statement, survivor: Statement) -> bool:
 def _came_back(memory: Memory, copy: Statement, survivor: Statement) -> bool:
     """A value that returns after another is a new period, and no repeat of the first."""
     return copy.is_before(survivor) and any(
-        one is copy
-        and copy.is_before(other)
+        copy.is_before(other)
         and other.is_before(survivor)
         and any(
             test(other.said, copy.said)
             for test in (comparing.differs_in_one_word, comparing.new_value, comparing.is_negated)
         )
-        for one, other in pairing.alike(memory)
+        for other in pairing.partners(memory, copy)
     )
 
 

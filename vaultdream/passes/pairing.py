@@ -8,18 +8,37 @@ from math import log
 from vaultdream.passes import statements
 from vaultdream.passes.memory import Memory
 from vaultdream.passes.statements import Statement
+from vaultdream.text.note import Note
 
 TOO_COMMON = 40
 PARTNERS = 4
 SMALL_NOTE = 4
 
 
-def alike(memory: Memory) -> list[tuple[Statement, Statement]]:
-    """Each statement with its closest partners, in both orders, where one of the two is in an awake note."""
-    return memory.per_state(_alike)
+def alike(memory: Memory, least: float = 0.0) -> Iterator[tuple[Statement, Statement]]:
+    """Each statement with its closest partners, in both orders, where one of the two is in an awake note.
+
+    `least` is the share of the first one's content words that the second has to have.
+    """
+    places, texts, pairs = memory.per_state(_pairs)
+    for one, other in pairs:
+        if not least or len(set(texts[one]).intersection(texts[other])) >= least * len(texts[one]):
+            (note, at), (other_note, other_at) = places[one], places[other]
+            yield statements.in_note(memory, note)[at], statements.in_note(memory, other_note)[other_at]
 
 
-def _alike(memory: Memory) -> list[tuple[Statement, Statement]]:
+def partners(memory: Memory, statement: Statement) -> list[Statement]:
+    return memory.per_state(_partners).get(statement, [])
+
+
+def _partners(memory: Memory) -> dict[Statement, list[Statement]]:
+    found: dict[Statement, list[Statement]] = {}
+    for one, other in alike(memory):
+        found.setdefault(one, []).append(other)
+    return found
+
+
+def _pairs(memory: Memory) -> tuple[list[tuple[Note, int]], list[tuple[str, ...]], list[tuple[int, int]]]:
     sketches = statements.sketches(memory) if memory.awake else {}
     places = [(note, at) for note, sketch in sketches.items() for at, words in enumerate(sketch.content) if words]
     texts = [words for sketch in sketches.values() for words in sketch.content if words]
@@ -32,8 +51,7 @@ def _alike(memory: Memory) -> list[tuple[Statement, Statement]]:
         around = range(max(0, number - SMALL_NOTE), min(len(places), number + SMALL_NOTE + 1))
         neighbours = [other for other in around if places[other][0] is places[number][0]]
         pairs.update((number, other) for other in neighbours if other != number and len(neighbours) <= SMALL_NOTE)
-    found = {number: statements.in_note(memory, places[number][0])[places[number][1]] for number in {*chain(*pairs)}}
-    return [(found[a], found[b]) for a, b in sorted(pairs | {(b, a) for a, b in pairs})]
+    return places, texts, sorted(pairs | {(b, a) for a, b in pairs})
 
 
 class _Index:

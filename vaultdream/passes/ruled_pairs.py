@@ -9,6 +9,7 @@ from vaultdream.model import Change, Notice, Question
 from vaultdream.passes import statements, titles
 from vaultdream.passes.memory import Memory, Step, proposal_id
 from vaultdream.passes.statements import Statement
+from vaultdream.text.note import Note
 from vaultdream.text.words import digest, flat
 
 AGREED = "your model agreed"
@@ -91,15 +92,13 @@ def _sides(memory: Memory, change: Change) -> tuple[list[Statement], ...]:
     if change.rule not in ("duplicates", "supersede") or not change.entries or not change.entries[0].relations:
         return ()
     passage, relation = change.entries[0].passages[0], change.entries[0].relations[0]
-    by_note = memory.per_state(_by_note)
-    near = (each for each in by_note.get(passage.note, ()) if each.lines[0] in passage.lines)
-    leaving = [each for each in near if each.passage(memory)[0] == passage]
-    others = (each for each in by_note.get(relation.target, ()) if each not in leaving)
-    return leaving, [each for each in others if titles.opening(each.lines) == relation.text]
+    notes = memory.per_state(_by_id)
+    own, other = (
+        statements.of(memory, [notes[note]] if note in notes else []) for note in (passage.note, relation.target)
+    )
+    leaving = [each for each in own if each.lines == passage.lines]
+    return leaving, [each for each in other if each not in leaving and titles.opening(each.lines) == relation.text]
 
 
-def _by_note(memory: Memory) -> dict[str, list[Statement]]:
-    found: dict[str, list[Statement]] = {}
-    for statement in statements.of(memory):
-        found.setdefault(memory.id(statement.note), []).append(statement)
-    return found
+def _by_id(memory: Memory) -> dict[str, Note]:
+    return {memory.id(note): note for note in memory.notes.values() if not note.private}

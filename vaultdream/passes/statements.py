@@ -30,6 +30,7 @@ class Statement:
     sections: tuple[Block, ...]  # From the whole note down to the nearest heading.
     lead: str  # The paragraph that introduces its list, if there is one.
     since: Written
+    text: str
 
     @property
     def written(self) -> date:
@@ -43,15 +44,11 @@ class Statement:
     def lines(self) -> Lines:
         return self.note.whole(self.block)
 
-    @cached_property
-    def text(self) -> str:
-        return self.note.text(self.block)
-
-    @cached_property
+    @property
     def words(self) -> list[str]:
         return words(self.text)
 
-    @cached_property
+    @property
     def said(self) -> Said:
         return comparing.said(self.undated, self.note.spoken)
 
@@ -60,14 +57,6 @@ class Statement:
         """For exact repeats. In code, `-f` and `-F` are two things."""
         spans = CODE_SPAN.finditer(self.text) if "`" in self.text else ()
         return self.text.lower().rstrip(".") + "".join(span[0] for span in spans)
-
-    @cached_property
-    def content(self) -> tuple[str, ...]:
-        return comparing.content(self.undated, self.note.spoken)
-
-    def overlap(self, other: "Statement") -> float:
-        """The share of its content words that the other has too."""
-        return len(set(self.content).intersection(other.content)) / max(len(self.content), 1)
 
     @property
     def checksum(self) -> int:
@@ -79,14 +68,11 @@ class Statement:
         may_have = "`" in self.text and self.text.partition("`")[0].count(" ") < 8
         return comparing.named(self.undated, self.note.spoken) if may_have else ""
 
-    @cached_property
+    @property
     def _own_day(self) -> Found | None:
         """A day that it leads with, or gives in brackets: "2026-06-01: ...", "Port (2026-06-01): ..."."""
-        for found in (
-            dates.find(self.text, self.written, self.note.days)
-            if "-" in self.text and cues.FULL_DATE.search(self.text)
-            else ()
-        ):
+        has_one = self.note.days and cues.FULL_DATE.search(self.text)
+        for found in dates.find(self.text, self.written, self.note.days) if has_one else ():
             if not self.text[: found.start].strip("*[ ") or (
                 self.text[found.start - 1] == "(" and self.text[found.end : found.end + 1] == ")"
             ):
@@ -247,7 +233,9 @@ def _walk(note: Note, parent: Block, sections: tuple[Block, ...], written: Seque
             or not note.hidden.isdisjoint(range(block.start, block.end))
         ):
             since = max(written[block.start : block.body])
-            yield Statement(note, block, parent, sections, lead if block.kind == "item" else "", since)
+            yield Statement(
+                note, block, parent, sections, lead if block.kind == "item" else "", since, note.text(block)
+            )
         if block.kind != "item":
             text = note.text(block) if block.kind == "paragraph" else ""
             introduces = text.rstrip("*").endswith((":", "：")) or (text.startswith("**") and text.endswith("**"))

@@ -156,8 +156,8 @@ def _retired_before(memory: Memory, statement: Statement) -> list[Entry]:
 def _sequence(memory: Memory, older: Statement, later: list[Statement]) -> str:
     peers = {
         other
-        for one, other in pairing.alike(memory)
-        if one is older and (_conflict(other, older) or other.said.content == older.said.content)
+        for other in pairing.partners(memory, older)
+        if _conflict(other, older) or other.said.content == older.said.content
     }
     steps = {(each.day or each.written, titles.opening(each.lines)) for each in (older, *peers)}
     steps |= {(entry.day, entry.title) for each in later for entry in _retired_before(memory, each)}

@@ -80,7 +80,7 @@ class _Lexicon(dict[str, tuple[str, str]]):
 _lexicon = lru_cache(_Lexicon)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def said(text: str, spoken: Spoken) -> Said:
     tokens, clause, negated = [], 0, False
     for word, kind in _read(text, spoken):
@@ -92,7 +92,6 @@ def said(text: str, spoken: Spoken) -> Said:
     return Said(text, spoken, tuple(tokens))
 
 
-@lru_cache(maxsize=16_384)
 def content(text: str, spoken: Spoken) -> tuple[str, ...]:
     """The content words of `said`, each once, at a fraction of its cost."""
     return tuple({word: None for word, kind in _read(text, spoken) if kind in CONTENT})

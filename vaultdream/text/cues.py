@@ -64,7 +64,7 @@ class Marker(NamedTuple):
     shelved: bool
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def read(text: str, spoken: Spoken) -> Reading:
     """Code, paths and identifiers hold no cues: `never_retry` is a name, not a rule."""
     for sign, pattern, replacement in NO_PROSE:
@@ -120,7 +120,7 @@ def is_story_label(label: str, spoken: Spoken, kind: str = "story_label") -> boo
     return bool(covered) and 2 * len(covered) >= sum(not word.isdigit() for word in reading.words)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def storyness(text: str, spoken: Spoken) -> float:
     """Above zero, a sentence reads like an account of what happened; below, like a statement of how things are."""
     reading = read(text, spoken)

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from datetime import date
 from fnmatch import translate
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 from vaultdream.model import INDEX, File, Lines, Revision, Settings
 from vaultdream.text import blocks, dates, header, languages, links, memo, openclaw, promoted, secrets
@@ -174,14 +174,7 @@ class Note(memo.Knowing):
 
     def text(self, block: Block) -> str:
         """A block's own words, without its children, on one line."""
-        span = block.start, block.body
-        if span not in self._texts:
-            self._texts[span] = flat(self.lines[block.start : block.body])
-        return self._texts[span]
-
-    @cached_property
-    def _texts(self) -> dict[tuple[int, int], str]:
-        return {}
+        return _flat(self.lines[block.start : block.body])
 
     def whole(self, block: Block) -> Lines:
         return self.lines[block.start : block.end]
@@ -189,6 +182,9 @@ class Note(memo.Knowing):
     def _matches(self, globs: tuple[str, ...]) -> bool:
         path = nfc(self.path).lower()
         return bool(globs) and any(map(_pattern(globs).match, (path, path.rpartition("/")[2])))
+
+
+_flat = lru_cache(maxsize=1024)(flat)
 
 
 def _properties(note: Note) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from datetime import date, datetime
 from itertools import chain
@@ -25,8 +25,11 @@ from vaultdream.model import (
 from vaultdream.record import Record
 from vaultdream.vault import blocks, patches
 from vaultdream.vault.blocks import Fenced
+from vaultdream.vault.page import Page
 
 Json = dict[str, Any]
+Key = tuple[str, str, int]
+"""A block's cycle, kind and part."""
 EVENTS = {
     *("pruned", "returned", "forgotten", "reworded", "unlogged", "undone", "rebuilt"),
     *("decided", "declined", "released", "rejected", "flowed", "conflict", "workspace", "reflected", "unreflected"),
@@ -39,10 +42,12 @@ class Replay:
 
     cycles: list[Cycle] = field(default_factory=list)
     faults: list[Notice] = field(default_factory=list)
-    have: dict[tuple[str, str, int], Fenced] = field(default_factory=dict)  # The intact blocks: cycle, kind, part.
+    have: set[Key] = field(default_factory=set)  # The intact blocks.
     pending: Cycle | None = None  # The last cycle, with all that it meant to do, if it was cut short.
     known: dict[tuple[str, str], Revision] = field(default_factory=dict)
     last: dict[str, tuple[str, Revision]] = field(default_factory=dict)
+    pages: frozenset[str] = frozenset()  # The content keys of the pages that it was read from.
+    unfinished: dict[Key, Fenced] = field(default_factory=dict)  # The blocks of cycles that have no end yet.
 
     @property
     def record(self) -> Record:
@@ -96,68 +101,87 @@ def dumps(event: Json) -> str:
     return json.dumps({key: value for key, value in event.items() if value not in ("", (), [])}, ensure_ascii=False)
 
 
-def read(pages: Iterable[tuple[str, Iterable[Fenced]]], earlier: Replay | None = None) -> Replay:
-    """Each page's name with its blocks. Where the record has only grown since `earlier`, it goes on from there."""
-    have: dict[tuple[str, str, int], Fenced] = {}
-    damaged: dict[tuple[str, str, int], str] = {}
-    for name, found in pages:
-        for block in found:
+def read(pages: Mapping[str, Page]) -> Replay:
+    """The pages by the names that the user knows them by."""
+    replay, damaged = Replay(), dict[Key, str]()
+    found = _intact(pages, damaged)
+    replay.faults += [
+        Notice("record", name, f"the text of cycle {key[0]} has been altered")
+        for key, name in damaged.items()
+        if key not in found
+    ]
+    _add(replay, found, pages)
+    return replay
+
+
+def read_on(earlier: Replay, pages: Mapping[str, Page], was: Iterable[Page]) -> Replay:
+    """After a write to the pages that `was` had. Where the record has only grown, it goes on from where it was."""
+    damaged, kept = dict[Key, str](), {page.content_key for page in pages.values()}
+    found = _intact({name: page for name, page in pages.items() if page.content_key not in earlier.pages}, damaged)
+    old = [page for page in was if page.content_key not in kept]
+    has_grown = all(any((new.data or b"").startswith(page.data or b"") for new in pages.values()) for page in old)
+    cycles = earlier.cycles[:-1] if earlier.pending else earlier.cycles[:]
+    done = {cycle.id for cycle in cycles}
+    found = earlier.unfinished | {
+        key: block for key, block in found.items() if key[0] not in done or key not in earlier.have
+    }
+    numbers = (events[0]["number"] for _, events, _ in _cycles_in(found))
+    if (
+        earlier.faults
+        or damaged
+        or not has_grown
+        or any(key[0] in done for key in found)
+        or any(cycles and number <= cycles[-1].number for number in numbers)
+    ):
+        return read(pages)
+    # A cycle that was not finished is read again, which adds nothing twice.
+    replay = Replay(cycles, [], set(earlier.have), None, dict(earlier.known), dict(earlier.last))
+    _add(replay, found, pages)
+    return replay
+
+
+def _intact(pages: Mapping[str, Page], damaged: dict[Key, str]) -> dict[Key, Fenced]:
+    found = {}
+    for name, page in pages.items():
+        for block in page.blocks():
             if block.format > FORMAT:
                 raise VaultdreamError(
                     f"{name} has format {block.format}, from a newer vaultdream; this one reads format {FORMAT}. "
                     "Nothing was changed. Upgrade vaultdream."
                 )
             if block.intact:
-                have[block[:3]] = block
+                found[block[:3]] = block
             else:
                 damaged[block[:3]] = name
-    replay = _unchanged_part(earlier or Replay(), have)
-    replay.faults += [
-        Notice("record", name, f"the text of cycle {key[0]} has been altered")
-        for key, name in damaged.items()
-        if key not in have
-    ]
-    new = _cycles_in(have, known={cycle.id for cycle in replay.cycles})
-    if new and replay.cycles and new[0][1][0]["number"] <= replay.cycles[-1].number:
-        replay = Replay(faults=replay.faults, have=have)
-        new = _cycles_in(have, known=set())
-    for cycle, events, kinds in new:
+    return found
+
+
+def _add(replay: Replay, found: dict[Key, Fenced], pages: Mapping[str, Page]) -> None:
+    replay.have |= found.keys()
+    replay.pages = frozenset(page.content_key for page in pages.values())
+    for cycle, events, kinds in _cycles_in(found):
         _replay(replay, cycle, events, kinds)
+    settled = {cycle.id for cycle in replay.cycles} - {replay.pending and replay.pending.id}
+    replay.unfinished = {key: block for key, block in found.items() if key[0] not in settled}
     numbers = {cycle.number for cycle in replay.cycles}
     if missing := sorted(set(range(1, max(numbers, default=0))) - numbers):
         replay.faults.append(
             Notice("record", "Changes", f"lacks {len(missing)} of its cycles, from number {missing[0]}")
         )
-    return replay
 
 
-def _unchanged_part(earlier: Replay, have: dict[tuple[str, str, int], Fenced]) -> Replay:
-    """A cycle that was not finished is read again, which adds nothing twice."""
-    cycles = earlier.cycles[:-1] if earlier.pending else earlier.cycles[:]
-    done = {cycle.id for cycle in cycles}
-    has_only_grown = all(have.get(key) == block for key, block in earlier.have.items()) and done.isdisjoint(
-        cycle for cycle, _, _ in have.keys() - earlier.have.keys()
-    )
-    if earlier.faults or not has_only_grown:
-        return Replay(have=have)
-    return Replay(cycles, [], have, None, dict(earlier.known), dict(earlier.last))
-
-
-def _cycles_in(
-    have: dict[tuple[str, str, int], Fenced], known: set[str]
-) -> list[tuple[str, list[Json], dict[str, Lines]]]:
+def _cycles_in(found: dict[Key, Fenced]) -> list[tuple[str, list[Json], dict[str, Lines]]]:
     """In their order, each with its events and its text of each kind."""
     parts: dict[str, dict[str, dict[int, Fenced]]] = defaultdict(lambda: defaultdict(dict))
-    for (cycle, kind, part), block in have.items():
-        if cycle not in known:
-            parts[cycle][kind][part] = block
+    for (cycle, kind, part), block in found.items():
+        parts[cycle][kind][part] = block
     whole = {cycle: {kind: _joined(each) for kind, each in kinds.items()} for cycle, kinds in parts.items()}
-    found = [
+    cycles = [
         (cycle, json.loads(f"[{','.join(kinds['events'])}]"), kinds)
         for cycle, kinds in whole.items()
         if kinds.get("events")
     ]
-    return sorted(found, key=lambda each: (each[1][0]["number"], each[1][0]["time"], each[0]))
+    return sorted(cycles, key=lambda each: (each[1][0]["number"], each[1][0]["time"], each[0]))
 
 
 def _joined(parts: dict[int, Fenced]) -> Lines:

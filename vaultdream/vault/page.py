@@ -39,7 +39,10 @@ class Page(memo.Knowing):
     @classmethod
     def read(cls, path: Path, own: bool) -> "Page":
         page = cls(path, disk.contents(path), own)
-        page.fact(_card)  # A page that is no text fails here, and not later.
+        key, card = page.content_key, page.card  # A page that is no text fails here, and not later.
+        if "_decoded" in vars(page):  # Thousands of decoded pages would fill memory.
+            page = cls(path, page.data, own)
+            vars(page).update(content_key=key, card=card)
         return page
 
     @cached_property
@@ -62,9 +65,8 @@ class Page(memo.Knowing):
     def card(self) -> "Card":
         return self.fact(_card)
 
-    @cached_property
     def blocks(self) -> list[blocks.Fenced]:
-        return list(blocks.find(self.lines))
+        return list(blocks.find(forms.decode(self.data or b"")[0]))
 
     @cached_property
     def properties(self) -> dict[str, str]:
@@ -164,7 +166,7 @@ def fingerprint(lines: Lines) -> str:
     return _fingerprint("\n" + "\n".join(lines))
 
 
-@lru_cache(maxsize=4096)  # A page is sealed, and soon after read back.
+@lru_cache(maxsize=512)  # A page is sealed, and soon after read back.
 def _fingerprint(text: str) -> str:
     text = "".join(LAYOUT.sub("", LINK_TARGET.sub("[[", nfc(text))).split())
     for mark in STYLE:
