@@ -10,6 +10,7 @@ from workspace import CRON, note, story
 
 from vaultdream.cycle import running
 from vaultdream.model import CAPTURE, Options
+from vaultdream.storage import stats
 from vaultdream.storage.state import Target
 from vaultdream.text import blocks
 
@@ -110,6 +111,13 @@ def _same_size_and_time(space):
 def test_whatever_a_sync_depends_on_ends_the_rest(synced, change):
     change(synced)
     assert not is_at_rest(synced)
+
+
+def test_verify_reads_every_page_whatever_the_caches_say(synced, monkeypatch):
+    monkeypatch.setattr(stats.Sightings, "of", lambda self, path, info: self._earlier.get(path, (None, None))[1])
+    synced.edit_page("Changes 2026-06", "Suspected the queue", "Suspected the quail")
+
+    assert "has been altered" in synced.run("verify", code=1).output
 
 
 def test_the_rest_ends_with_the_day_and_covers_no_more_than_was_done(synced, monkeypatch):

@@ -13,9 +13,11 @@ from pathlib import Path
 
 from vaultdream.agents.openclaw import is_workspace
 from vaultdream.errors import Unreadable, VaultdreamError
-from vaultdream.model import File, Lines
+from vaultdream.model import File, Form, Lines
 from vaultdream.storage import disk
-from vaultdream.text import copies, forms, openclaw
+from vaultdream.storage.stats import Sightings
+from vaultdream.text import copies, forms, memo, openclaw
+from vaultdream.text.words import digest
 
 MAX_BYTES = 2_000_000
 MAX_LINE = 100_000
@@ -36,10 +38,15 @@ class Folder:
     files: dict[str, File] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)
     ignored: dict[str, str] = field(default_factory=dict)  # Files that are no notes of this folder, and why.
-    data: dict[str, bytes] = field(default_factory=dict)
+    sizes: dict[str, int] = field(default_factory=dict)
     mtimes: dict[str, int] = field(default_factory=dict)
     is_workspace: bool = False  # OpenClaw's.
     locked: int = 0  # Notes that a sync would prune, if their permissions let it.
+
+    def data(self, path: str) -> bytes | None:
+        """The very bytes that were read."""
+        file = self.files.get(path)
+        return forms.encode(file.lines, file.form) if file else None
 
 
 def read(
@@ -48,7 +55,8 @@ def read(
     known: Mapping[str, Lines],
     exclude: Path,
     tick: Callable[[], None],
-    was_workspace: bool = False,
+    was_workspace: bool,
+    sightings: Sightings,
 ) -> Folder:
     """`known` are the notes that had text at the last cycle, with that text."""
     if root.name == "memory" and is_workspace(root.parent):
@@ -74,7 +82,7 @@ def read(
             folder.ignored[path.encode(errors="backslashreplace").decode()] = cause
         else:
             try:
-                _read_note(folder, path, zone, known.get(path))
+                _read_note(folder, path, zone, known.get(path), sightings)
             except Unreadable as error:
                 folder.skipped[path] = str(error)
             except OSError as error:
@@ -146,13 +154,31 @@ def _walk(folder: str, prefix: str, exclude: str) -> Iterator[str]:
             yield prefix + each.name
 
 
-def _read_note(folder: Folder, path: str, zone: tzinfo | None, last: Lines | None) -> None:
+def _read_note(folder: Folder, path: str, zone: tzinfo | None, last: Lines | None, sightings: Sightings) -> None:
     file = f"{folder.root}/{path}"
     info = os.stat(file)  # noqa: PTH116
     if not stat.S_ISREG(info.st_mode):
         raise Unreadable("it is not a regular file")
     if info.st_size > MAX_BYTES:
         raise Unreadable(f"it is larger than {MAX_BYTES // 1_000_000} MB, the limit. Split it")
+    name = digest(path)  # A file's name can be a secret.
+    seen = sightings.of(name, info)
+    if last and seen and seen[0] == memo.key_of(path, last):
+        lines, form = last, seen[1]
+    else:
+        lines, form = _text(file, last)
+        sightings.add(name, info, (memo.key_of(path, lines), form))
+    read_only = not info.st_mode & stat.S_IWUSR or not os.access(file.rpartition("/")[0], os.W_OK)
+    # OpenClaw refers to daily notes by line number.
+    fixed = folder.is_workspace and bool(openclaw.day_of(path) or not openclaw.is_memory(path))
+    folder.locked += read_only and not fixed
+    folder.files[path] = File(
+        path, lines, form, datetime.fromtimestamp(max(info.st_mtime, 86_400), zone).date(), read_only or fixed
+    )
+    folder.sizes[path], folder.mtimes[path] = info.st_size, info.st_mtime_ns
+
+
+def _text(file: str, last: Lines | None) -> tuple[Lines, Form]:
     data = disk.contents(file)
     if last and not data.strip() and abs(time.time() - Path(file).stat().st_mtime) < FRESH:
         raise Unreadable(HALF_WRITTEN)
@@ -163,14 +189,7 @@ def _read_note(folder: Folder, path: str, zone: tzinfo | None, last: Lines | Non
         _check_limits(lines)
     if not is_plain and forms.encode(lines, form) != data:
         raise Unreadable(f"it could not be written back as the same {form.encoding} bytes. Save it as UTF-8")
-    read_only = not info.st_mode & stat.S_IWUSR or not os.access(file.rpartition("/")[0], os.W_OK)
-    # OpenClaw refers to daily notes by line number.
-    fixed = folder.is_workspace and bool(openclaw.day_of(path) or not openclaw.is_memory(path))
-    folder.locked += read_only and not fixed
-    folder.files[path] = File(
-        path, lines, form, datetime.fromtimestamp(max(info.st_mtime, 86_400), zone).date(), read_only or fixed
-    )
-    folder.data[path], folder.mtimes[path] = data, info.st_mtime_ns
+    return lines, form
 
 
 def _check_limits(lines: Lines) -> None:

@@ -216,7 +216,7 @@ def _prune(project: Project, files: Mapping[str, File | None], stop_early: bool)
         stages[stage].append(
             Swap(
                 project.memory / path,
-                folder.data.get(path),
+                folder.data(path),
                 forms.encode(file.lines, file.form) if file else None,
                 _mtime(project, path, file),
             )

@@ -88,7 +88,7 @@ class Gathered:
 
     def _has_changed(self, path: str) -> bool:
         try:
-            return disk.read(self._project.memory / path) != self._project.folder.data.get(path)
+            return disk.read(self._project.memory / path) != self._project.folder.data(path)
         except OSError:
             return True
 

@@ -10,7 +10,6 @@ from pathlib import Path
 
 from vaultdream.agents import folder, machine
 from vaultdream.agents.git import Repository
-from vaultdream.cycle import remembering
 from vaultdream.cycle.evidence import Gathered
 from vaultdream.cycle.place import Place
 from vaultdream.errors import Deferred, VaultdreamError
@@ -19,6 +18,7 @@ from vaultdream.plan import Situation
 from vaultdream.storage import rulings, swap
 from vaultdream.storage.search_index import SearchIndex
 from vaultdream.storage.state import Journal, Target
+from vaultdream.storage.stats import Sightings
 from vaultdream.storage.swap import Swap
 from vaultdream.text.words import count
 from vaultdream.tracking import page_title
@@ -53,15 +53,14 @@ class Project(Place):
         self.notices: list[Notice] = []
         self.owed: frozenset[Path] = frozenset()  # Notes that a late write has yet to reach. They are not pruned.
         self._thorough = False
-        self.replay = changes.Replay()
+        # A sync starts from its caches. Any other command reads every file.
+        self.replay, self.sightings = changes.Replay(), Sightings()
         require_vault(self.target.vault)
 
     def load(self) -> None:
         """Read the vault."""
-        if not self.replay.have:
-            remembering.recall(self.state_folder)
-        self.vault = Vault(self.target.vault, self.settings.folder, self.name, self._thorough)
-        self.replay = changes.read(self._record_pages())
+        self.vault = Vault(self.target.vault, self.settings.folder, self.name, self.sightings, self._thorough)
+        self.replay = changes.read_on(self.replay, self._record_pages())
         self.record = self.replay.record
         if not self._thorough and self._misses_pages():
             self._thorough = True
@@ -155,6 +154,7 @@ class Project(Place):
             self.vault.home,
             lambda: self.progress("Reading notes"),
             self.record.is_workspace,
+            self.sightings,
         )
         if (
             len(known) > 0
@@ -173,7 +173,8 @@ class Project(Place):
                 file
                 and old.form.encoding == "cp1252"
                 and file.form.encoding == "utf-8"
-                and self.folder.data[path].isascii()
+                and all(map(str.isascii, file.lines))
+                and not file.form.bom
             ):
                 self.folder.files[path] = replace(file, form=replace(file.form, encoding="cp1252"))
         git, last = self.git, self.record.cycles[-1] if self.record.cycles else None
@@ -235,6 +236,6 @@ class Project(Place):
         if written:
             self.vault.reread(written)
             if self.vault.of_kind("changes") != before:
-                self.replay = changes.read_on(self.replay, self._record_pages(), before)
+                self.replay = changes.read_on(self.replay, self._record_pages())
                 self.record = self.replay.record
         return missed

@@ -1,11 +1,11 @@
 """What one sync leaves for the next, so that it need look only at what has changed. All of it may be lost."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vaultdream.cycle import resting
 from vaultdream.model import Rested
 from vaultdream.storage import caches, rulings, stats
+from vaultdream.storage.stats import Sightings
 from vaultdream.text import memo
 from vaultdream.vault import templates
 
@@ -13,14 +13,34 @@ if TYPE_CHECKING:
     from vaultdream.cycle.project import Project
 
 FACTS, RECENT_FACTS, RESTED = "facts.cache", "recent-facts.cache", "rested.cache"
+SIGHTINGS, REPLAY = "sightings.cache", "replay.cache"
 RECENT_SHARE = 0.1  # Until so many of the facts are new, only those are written.
+RECENT_CYCLES = 20  # So many cycles are read from the vault again, before the replay is written anew.
 
 
-def recall(state: Path) -> None:
-    memo.start_from(caches.load(state / FACTS) or {}, caches.load(state / RECENT_FACTS) or {})
+class Caches:
+    """Made before the project is loaded, which then starts from them."""
+
+    def __init__(self, project: "Project") -> None:
+        self._project, state = project, project.state_folder
+        memo.start_from(caches.load(state / FACTS) or {}, caches.load(state / RECENT_FACTS) or {})
+        # A stat is trusted for a day, so that a change which it hides is not missed for good.
+        project.sightings = Sightings(caches.load(state / SIGHTINGS, str(project.now.date())) or {})
+        project.replay = self._replay = caches.load(state / REPLAY) or project.replay
+
+    def keep(self) -> None:
+        project, old = self._project, self._replay
+        _keep_facts(project)
+        caches.save(project.state_folder / SIGHTINGS, project.sightings.current, str(project.now.date()))
+        cycles = project.replay.cycles
+        is_recent = (
+            old.cycles and cycles and old.cycles[0] is cycles[0] and len(cycles) < len(old.cycles) + RECENT_CYCLES
+        )
+        if not is_recent or len(project.replay.pages.keys() - old.pages.keys()) > 1:
+            caches.save(project.state_folder / REPLAY, project.replay)
 
 
-def keep_facts(project: "Project") -> None:
+def _keep_facts(project: "Project") -> None:
     """Only those about text that the vault has, so the cache holds no secret."""
     record, state = project.record, project.state_folder
     first_sights = {revision.note: revision for _, revision, _ in reversed(list(record.revisions()))}

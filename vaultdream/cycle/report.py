@@ -69,7 +69,7 @@ def _extent(project: "Project", files: Mapping[str, File]) -> Extent:
     index = files.get(index_path(files))
     read = project.folder
     size = sum(
-        len(read.data[path] if file is read.files.get(path) else forms.encode(file.lines, file.form))
+        read.sizes[path] if file is read.files.get(path) else len(forms.encode(file.lines, file.form))
         for path, file in files.items()
     )
     if index and project.folder.is_workspace:

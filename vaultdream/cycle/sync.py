@@ -20,6 +20,7 @@ from vaultdream.vault import page_edits, review
 
 def preview(project: Project, options: Options) -> Report:
     """The plan that `sync` would apply. Nothing is written, not even a lock."""
+    remembering.Caches(project)
     with applying.looking(project):
         project.require_memory()
         if not options.adopt:
@@ -38,7 +39,7 @@ def proposals(project: Project) -> Mapping[str, Change]:
 
 
 def sync(project: Project, options: Options, stillness: resting.Stillness | None = None) -> Report:
-    stillness = stillness or resting.Stillness(project)
+    stillness, remembered = stillness or resting.Stillness(project), remembering.Caches(project)
     try:
         with applying.turn(project):
             project.require_memory()
@@ -58,7 +59,7 @@ def sync(project: Project, options: Options, stillness: resting.Stillness | None
             if cycle and (project.settings.commit if options.commit is None else options.commit):
                 _commit_to_git(project, cycle)
             done = report.of(project, situation.snapshot.files, planned, cycle)
-            remembering.keep_facts(project)
+            remembered.keep()
             if is_whole and resting.UNFINISHED.isdisjoint(each.kind for each in project.notices):
                 remembering.keep_rested(project, planned.rested)
             stillness.allow_for(project.notes_keeper.written | project.pages_keeper.written)

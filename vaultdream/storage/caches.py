@@ -16,7 +16,8 @@ from vaultdream.text.words import digest
 def load(path: Path, key: str = "") -> Any:
     """`key` stands for all else that the result depends on. The file is in the private state, so it can be trusted."""
     try:
-        head, _, data = path.read_bytes().partition(b"\n")
+        with path.open("rb") as file:
+            head, data = file.readline(), file.read()
     except OSError:
         return None
     return pickle.loads(data) if head == _head(key, data) else None
@@ -24,7 +25,7 @@ def load(path: Path, key: str = "") -> Any:
 
 def save(path: Path, value: object, key: str = "") -> None:
     data = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
-    disk.write_cache(path, _head(key, data) + b"\n" + data)
+    disk.write_cache(path, _head(key, data), data)
 
 
 def remove(folder: Path) -> None:
@@ -33,7 +34,7 @@ def remove(folder: Path) -> None:
 
 
 def _head(key: str, data: bytes) -> bytes:
-    return f"vaultdream {digest(_build(), key)} {zlib.crc32(data)}".encode()
+    return f"vaultdream {digest(_build(), key)} {zlib.crc32(data)}\n".encode()
 
 
 @cache

@@ -71,12 +71,12 @@ def write_private(path: Path, data: bytes) -> None:
     sync_folder(path.parent)
 
 
-def write_cache(path: Path, data: bytes) -> None:
+def write_cache(path: Path, *parts: bytes) -> None:
     """A private file that may be lost. It needs no lock, and does not wait for the disk."""
     make_private_folder(path.parent)
     staged = path.with_name(f"{path.name}.{os.getpid()}.new")
     with open(staged, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(data)
+        file.writelines(parts)
     patiently(lambda: staged.replace(path))
 
 

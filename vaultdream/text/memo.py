@@ -21,9 +21,7 @@ _keys: dict[tuple[str, Lines], str] = {}
 class Knowing:
     """A text with facts."""
 
-    @cached_property
-    def content_key(self) -> str:
-        raise NotImplementedError
+    content_key: str
 
     @cached_property
     def facts(self) -> Facts:
@@ -37,6 +35,9 @@ class Knowing:
             found = work(self, *given)
             self.learn(name, found)
         return found
+
+    def knows(self, work: Callable[..., object]) -> bool:
+        return _name(work) in self.facts
 
     def learn(self, name: Hashable, value: object) -> None:
         self.facts[name] = value

@@ -34,7 +34,7 @@ class Note(memo.Knowing):
         return self.file.path
 
     @cached_property
-    def content_key(self) -> str:
+    def content_key(self) -> str:  # type: ignore[override]
         return memo.key_of(self.file.path, self.file.lines)
 
     @property

@@ -25,7 +25,7 @@ from vaultdream.model import (
 from vaultdream.record import Record
 from vaultdream.vault import blocks, patches
 from vaultdream.vault.blocks import Fenced
-from vaultdream.vault.page import Page
+from vaultdream.vault.page import Page, key_of
 
 Json = dict[str, Any]
 Key = tuple[str, str, int]
@@ -46,7 +46,7 @@ class Replay:
     pending: Cycle | None = None  # The last cycle, with all that it meant to do, if it was cut short.
     known: dict[tuple[str, str], Revision] = field(default_factory=dict)
     last: dict[str, tuple[str, Revision]] = field(default_factory=dict)
-    pages: frozenset[str] = frozenset()  # The content keys of the pages that it was read from.
+    pages: dict[str, int] = field(default_factory=dict)  # The pages that it was read from: content key and size.
     unfinished: dict[Key, Fenced] = field(default_factory=dict)  # The blocks of cycles that have no end yet.
 
     @property
@@ -114,25 +114,24 @@ def read(pages: Mapping[str, Page]) -> Replay:
     return replay
 
 
-def read_on(earlier: Replay, pages: Mapping[str, Page], was: Iterable[Page]) -> Replay:
-    """After a write to the pages that `was` had. Where the record has only grown, it goes on from where it was."""
-    damaged, kept = dict[Key, str](), {page.content_key for page in pages.values()}
-    found = _intact({name: page for name, page in pages.items() if page.content_key not in earlier.pages}, damaged)
-    old = [page for page in was if page.content_key not in kept]
-    has_grown = all(any((new.data or b"").startswith(page.data or b"") for new in pages.values()) for page in old)
+def read_on(earlier: Replay, pages: Mapping[str, Page]) -> Replay:
+    """The same as `read`. Where the record has only grown since `earlier`, it goes on from there."""
+    new = {name: page for name, page in pages.items() if page.content_key not in earlier.pages}
+    gone = earlier.pages.keys() - {page.content_key for page in pages.values()}
+    has_grown = all(
+        any(key_of((page.data or b"")[: earlier.pages[key]]) == key for page in new.values()) for key in gone
+    )
+    if not earlier.pages or earlier.faults or not has_grown:
+        return read(pages)
+    damaged: dict[Key, str] = {}
+    found = _intact(new, damaged)
     cycles = earlier.cycles[:-1] if earlier.pending else earlier.cycles[:]
     done = {cycle.id for cycle in cycles}
     found = earlier.unfinished | {
         key: block for key, block in found.items() if key[0] not in done or key not in earlier.have
     }
     numbers = (events[0]["number"] for _, events, _ in _cycles_in(found))
-    if (
-        earlier.faults
-        or damaged
-        or not has_grown
-        or any(key[0] in done for key in found)
-        or any(cycles and number <= cycles[-1].number for number in numbers)
-    ):
+    if damaged or any(key[0] in done for key in found) or any(cycles and each <= cycles[-1].number for each in numbers):
         return read(pages)
     # A cycle that was not finished is read again, which adds nothing twice.
     replay = Replay(cycles, [], set(earlier.have), None, dict(earlier.known), dict(earlier.last))
@@ -158,7 +157,7 @@ def _intact(pages: Mapping[str, Page], damaged: dict[Key, str]) -> dict[Key, Fen
 
 def _add(replay: Replay, found: dict[Key, Fenced], pages: Mapping[str, Page]) -> None:
     replay.have |= found.keys()
-    replay.pages = frozenset(page.content_key for page in pages.values())
+    replay.pages = {page.content_key: page.card.size for page in pages.values()}
     for cycle, events, kinds in _cycles_in(found):
         _replay(replay, cycle, events, kinds)
     settled = {cycle.id for cycle in replay.cycles} - {replay.pending and replay.pending.id}

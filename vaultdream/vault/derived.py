@@ -34,7 +34,7 @@ class Derived(NamedTuple):
 
 def made_from(page: Page | None) -> MadeFrom:
     """What these very bytes were last found to be right for."""
-    found: MadeFrom = page.facts.get(MADE_FROM, MadeFrom()) if page and page.own and page.data else MadeFrom()
+    found: MadeFrom = page.facts.get(MADE_FROM, MadeFrom()) if page and page.own and page.content_key else MadeFrom()
     return found
 
 

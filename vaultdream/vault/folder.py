@@ -8,6 +8,7 @@ from pathlib import Path
 
 from vaultdream.errors import Unreadable, VaultdreamError
 from vaultdream.model import Notice, Pages
+from vaultdream.storage.stats import Sightings
 from vaultdream.text import copies
 from vaultdream.text.words import nfc
 from vaultdream.vault.page import Page
@@ -40,8 +41,10 @@ def _is_vault(root: Path) -> bool:
 class Vault:
     """The pages of one project as they are on disk. With `thorough`, every page of the vault is opened to find them."""
 
-    def __init__(self, root: Path, folder_name: str, project: str, thorough: bool = False) -> None:
-        self.root, self.project = root, project
+    def __init__(
+        self, root: Path, folder_name: str, project: str, sightings: Sightings, thorough: bool = False
+    ) -> None:
+        self.root, self.project, self._sightings = root, project, sightings
         self.files = set(_walk(str(root)))
         self.folder = self._locate(root / folder_name / project)
         self.home = (
@@ -131,7 +134,7 @@ class Vault:
                     self.unavailable[Path(file).with_name(original)] = "it is a cloud placeholder. Download it"
             elif own or f"({self.project})" in nfc(name) or (thorough and _has_our_properties(Path(file))):
                 try:
-                    page = Page.read(Path(file), own)
+                    page = Page.read(Path(file), own, self._sightings)
                 except (OSError, Unreadable) as error:
                     if own:
                         self.unavailable[Path(file)] = f"it cannot be read ({getattr(error, 'strerror', error)})"

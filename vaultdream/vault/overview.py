@@ -1,5 +1,6 @@
 """A project's overview, and the home page above all projects."""
 
+import re
 from collections.abc import Iterator
 from datetime import date
 from itertools import groupby
@@ -7,6 +8,7 @@ from typing import Any
 
 from vaultdream.errors import Unreadable
 from vaultdream.model import Cycle
+from vaultdream.storage import disk
 from vaultdream.text import budget, disarm
 from vaultdream.text.note import Note
 from vaultdream.text.words import plain, shorten
@@ -158,9 +160,7 @@ def _day(view: View, day: Day) -> dict[str, object]:
 
 def _cycle(view: View, cycle: Cycle) -> dict[str, object]:
     heading = recording.heading(cycle)
-    page = next(
-        (page for page in view.vault.of_kind("changes") if f"## {heading}".encode() in (page.data or b"")), None
-    )
+    page = next((page for page in view.vault.of_kind("changes") if f"## {heading}" in page.fact(_headings)), None)
     when = f"{cycle.time:%Y-%m-%d %H:%M}"
     return {
         "link": f"[[{page.name}#{heading}|{when}]]" if page else when,
@@ -173,3 +173,8 @@ def _cycle(view: View, cycle: Cycle) -> dict[str, object]:
 
 def _about(note: Note) -> str:
     return disarm.inline(shorten(plain(note.description), 110))
+
+
+def _headings(page: Page) -> frozenset[str]:
+    data = disk.read(page.path) or b""
+    return frozenset(found.decode(errors="replace") for found in re.findall(rb"\n(## [^\r\n]+)", data))

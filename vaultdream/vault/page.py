@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from vaultdream.model import Form, Lines
 from vaultdream.storage import disk
+from vaultdream.storage.stats import Sightings
 from vaultdream.text import forms, header, memo
 from vaultdream.text.disarm import JOINER
 from vaultdream.text.patterns import lazily
@@ -32,22 +33,31 @@ Value = str | int | bool | date
 
 @dataclass(frozen=True, eq=False)
 class Page(memo.Knowing):
+    """Its bytes are read when they are first needed. Thousands of pages would fill memory, and a cycle needs few."""
+
     path: Path
-    data: bytes | None = None  # None for a page that does not exist yet.
+    content_key: str = ""  # Empty for a page that does not exist yet.
     own: bool = True  # It lies in vaultdream's folder, so it may be written.
 
     @classmethod
-    def read(cls, path: Path, own: bool) -> "Page":
-        page = cls(path, disk.contents(path), own)
-        key, card = page.content_key, page.card  # A page that is no text fails here, and not later.
-        if "_decoded" in vars(page):  # Thousands of decoded pages would fill memory.
-            page = cls(path, page.data, own)
-            vars(page).update(content_key=key, card=card)
+    def holding(cls, path: Path, data: bytes, own: bool = True) -> "Page":
+        page = cls(path, key_of(data), own)
+        vars(page)["data"] = data
         return page
 
+    @classmethod
+    def read(cls, path: Path, own: bool, sightings: Sightings | None = None) -> "Page":
+        """A page that is no text fails here, and not later."""
+        name, info, sightings = str(path), path.stat(), sightings or Sightings()
+        page = cls(path, sightings.of(name, info) or "", own)
+        if not page.content_key or not page.knows(_card) or page.card.text_edit:
+            page = cls.holding(path, disk.contents(name), own)
+            sightings.add(name, info, page.content_key)
+        return page if page.card.text_edit else cls(path, page.content_key, own)
+
     @cached_property
-    def content_key(self) -> str:
-        return hashlib.sha1(self.data or b"", usedforsecurity=False).hexdigest()
+    def data(self) -> bytes | None:
+        return disk.read(self.path) if self.content_key else None
 
     @cached_property
     def _decoded(self) -> tuple[Lines, Form]:
@@ -66,7 +76,7 @@ class Page(memo.Knowing):
         return self.fact(_card)
 
     def blocks(self) -> list[blocks.Fenced]:
-        return list(blocks.find(forms.decode(self.data or b"")[0]))
+        return list(blocks.find(forms.decode(disk.read(self.path) or b"")[0]))
 
     @cached_property
     def properties(self) -> dict[str, str]:
@@ -137,12 +147,17 @@ class Page(memo.Knowing):
         return forms.encode(lines, form if form.encoding == "utf-8" else Form())
 
 
+def key_of(data: bytes) -> str:
+    return hashlib.sha1(data, usedforsecurity=False).hexdigest()
+
+
 class Card(NamedTuple):
     """What every cycle needs to know of a page. With this, most pages are never decoded."""
 
     id: str
     project: str | None
     entries: tuple[tuple[str, int], ...]  # Each block id with its line.
+    size: int
     text_edit: str  # An id for the user's edit of a note's text, if there is one.
 
 
@@ -157,6 +172,7 @@ def _card(page: Page) -> Card:
         page_id,
         properties.get("vd_project"),
         tuple((found[1], at) for found, at in ids if found),
+        len(page.data or b""),
         digest(page_id, properties.get("vd_revision", ""), now) if is_edited else "",
     )
 
