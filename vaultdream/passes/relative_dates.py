@@ -71,6 +71,8 @@ def _prose(note: Note, parent: Block, sections: tuple[Block, ...]) -> Iterator[t
 
 
 def _meant_as_days(text: str, note: Note) -> Iterator[Phrase]:
+    if not relative.may_be_in(text):
+        return
     masked = blank_code(text, "x")
     for pattern in (LINK_TARGET, WIKILINK_MARKS, NOT_PROSE):
         masked = pattern.sub(lambda match: re.sub(r"[^\n]", "x", match[0]), masked)

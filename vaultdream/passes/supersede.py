@@ -82,11 +82,10 @@ def disproved(memory: Memory) -> Iterator[Change]:
     """A dead end that a later success with the same named thing calls into question. It is only ever proposed."""
     sketches = statements.sketches(memory)
     names = {name for note in memory.awake if note in sketches for name in sketches[note].names}
-    notes = (
-        note
-        for note, each in sketches.items()
-        if not names.isdisjoint(each.names) and note.may_say("success", "dead_end")
-    )
+    # It takes a success, and a dead end with the same name.
+    for kind in ("success", "dead_end"):
+        names &= {name for note, each in sketches.items() if note.may_say(kind) for name in each.names}
+    notes = (note for note, each in sketches.items() if not names.isdisjoint(each.names))
     every = [each for each in statements.of(memory, notes) if each.named in names and len(each.words) <= MAX_WORDS]
     working: dict[str, list[Statement]] = defaultdict(list)
     for statement in every:

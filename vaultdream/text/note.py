@@ -218,7 +218,7 @@ def _redacted(note: Note, forgotten: frozenset[str]) -> Lines | None:
 def _vocabulary(note: Note) -> tuple[frozenset[str], frozenset[str]]:
     found = words("\n".join(note.lines))
     distinct = set(found)
-    kinds = frozenset(kind for kind in TELLING if not languages.first_words(kind).isdisjoint(distinct))
+    kinds = frozenset(kind for kind in TELLING if languages.may_have(kind, distinct))
     return _shared((languages.spoken_in(found), kinds))
 
 

@@ -1,13 +1,14 @@
 """Phrases such as "3 days ago". Only those in the language files count, because a general parser sees too many."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date, timedelta
 from functools import cache
 from typing import NamedTuple
 
 from vaultdream.text.languages import LANGUAGES
-from vaultdream.text.words import CJK
+from vaultdream.text.words import CJK, words
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 NUMBERS = dict(zip("a one two three four five six seven eight nine ten".split(), (1, *range(1, 11)), strict=True))
@@ -47,29 +48,41 @@ class Phrase(NamedTuple):
 
 
 def may_be_in(text: str) -> bool:
-    lower = text.lower()
-    return any(word in lower for word in _telling_words())
+    return bool(_possible(text))
 
 
 def find(text: str) -> Iterator[Phrase]:
-    for match in _pattern().finditer(text) if may_be_in(text) else ():
-        kind, _, language = PHRASES[(match.lastindex or 1) - 1]
+    possible = _possible(text)
+    for match in _pattern(possible).finditer(text) if possible else ():
+        kind, _, language = PHRASES[possible[(match.lastindex or 1) - 1]]
         yield Phrase(kind, language, match[0], *match.span())
 
 
-@cache
-def _telling_words() -> frozenset[str]:
-    return frozenset(
-        max((word for word in phrase if word not in SLOTS), key=len) if "weekday" not in phrase else "day"
-        for _, phrase, _ in PHRASES
-    )
+def _possible(text: str) -> tuple[int, ...]:
+    """The phrases of which it has every word."""
+    found = set(words(text))
+    found |= {"weekday"} if not found.isdisjoint(WEEKDAYS) else set()
+    starts = _by_last_word().keys() & found
+    return tuple(sorted(at for word in starts for at in _by_last_word()[word] if found.issuperset(_fixed(at))))
+
+
+def _fixed(at: int) -> list[str]:
+    return [word for word in PHRASES[at][1] if word != "n"]
 
 
 @cache
-def _pattern() -> re.Pattern[str]:
+def _by_last_word() -> dict[str, list[int]]:
+    found = defaultdict(list)
+    for at in range(len(PHRASES)):
+        found[_fixed(at)[-1]].append(at)
+    return found
+
+
+@cache
+def _pattern(phrases: tuple[int, ...]) -> re.Pattern[str]:
     groups = []
-    for _, phrase, _ in PHRASES:
-        unspaced = any(re.match(f"[{CJK}]", word) for word in phrase)
+    for _, phrase, _ in (PHRASES[at] for at in phrases):
+        unspaced = any(re.match(f"[{CJK}]", word) for word in phrase if not word.isascii())
         body = (" ?" if unspaced else "[ '’-]").join(SLOTS.get(word, word) for word in phrase)
         groups.append(f"({body})" if unspaced else rf"((?<![\w.-]){body}(?:['’]s)?(?![\w-]|\.\w))")
     return re.compile("|".join(groups), re.I)

@@ -14,8 +14,8 @@ CODE_SPAN = lazily(r"(`(?<![`\\]`)`{0,7}+)(?!`)(.{1,500}?)(?<!`)\1(?!`)", re.S)
 MARKS = r"(?:[ \t]*+(?:>|(?:[-*+]|\d{1,9}[.)]|#{1,6})(?=\s|$)))*+[ \t]*+"
 LINE_MARKS, NEXT_LINE_MARKS = lazily(f"^{MARKS}", re.M), lazily(f"\n{MARKS}", re.M)
 ASCII_WORDS = bytes(
-    ord(letter.lower() if letter.isascii() and letter.isalnum() else " ") for letter in map(chr, range(256))
-)
+    ord(" " if letter.isascii() and not letter.isalnum() else letter) for letter in map(chr, range(256))
+).lower()
 LINK_TARGET = lazily(r"\[([^\[\]\n]{0,300}+)\]\((?:[^()\n]|\([^()\n]{0,100}+\)){0,500}+\)")
 WIKILINK_MARKS = lazily(r"\[\[(?:[^\[\]|\n]{0,300}+\|)?([^\[\]\n]{0,300}+)\]\]")
 BOLD_OR_STRUCK = lazily(r"\*\*|~~")
@@ -34,9 +34,11 @@ def nfc(text: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    if text.isascii():  # Several times quicker.
+    # Cutting the bytes at ASCII marks is several times quicker than the pattern, which gets only what is left.
+    if text.isascii():
         return text.encode().translate(ASCII_WORDS).decode().split()
-    return WORD.findall(nfc(text).lower())
+    pieces = nfc(text).encode(errors="replace").translate(ASCII_WORDS).decode().split()
+    return [word for piece in pieces for word in ((piece,) if piece.isascii() else WORD.findall(piece.lower()))]
 
 
 @lru_cache(maxsize=50_000)

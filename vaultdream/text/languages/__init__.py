@@ -2,7 +2,7 @@
 
 import tomllib
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
@@ -76,6 +76,20 @@ def hits(found: Sequence[str], spoken: frozenset[str]) -> list[Hit]:
                 if len(phrase) < 3 or tuple(found[at : at + len(phrase)]) == phrase:
                     result.append(Hit(kind, at, at + len(phrase)))
     return result
+
+
+def may_have(kind: str, found: Set[str]) -> bool:
+    """Whether these are all the words of some phrase of that kind, in any language."""
+    by_first = _of_kind(kind)
+    return any(found >= phrase for word in by_first.keys() & found for phrase in by_first[word])
+
+
+@cache
+def _of_kind(kind: str) -> dict[str, list[frozenset[str]]]:
+    found = defaultdict(list)
+    for phrase in phrases(kind, frozenset(LANGUAGES)):
+        found[phrase[0]].append(frozenset(phrase))
+    return found
 
 
 @cache
