@@ -29,6 +29,7 @@ from vaultdream.passes import (
     principles,
     promote,
     relative_dates,
+    renamed,
     rescue,
     signals,
     signpost,
@@ -54,6 +55,7 @@ STEPS: Mapping[str, tuple[Step, ...]] = {
     "promote": (*promote.STEPS, principles.propose),
     # From what costs the agent least to what costs it most. Each acts only while the index is over its target.
     "index": (
+        renamed.retarget,
         signpost.add,
         reaching.link_orphans,
         headings.repeated,

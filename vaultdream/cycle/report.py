@@ -36,6 +36,8 @@ class Report:
     notices: tuple[Notice, ...] = ()
     proposals: Mapping[str, Change] = field(default_factory=dict)
     overview: Path | None = None
+    accepted: int = 0  # Proposals that were carried out.
+    rejected: int = 0
 
     @property
     def entries(self) -> tuple[Entry, ...]:
@@ -49,6 +51,8 @@ def of(
     left = plan.files.keys() - done
     after = {path: file for path, file in ({**before} | {path: plan.files[path] for path in done}).items() if file}
     overview = project.vault.overview.path
+    changes = tuple(change for change in plan.changes if change.path not in left or change.rule == "rescue")
+    asked = (each for each in changes if each.edits and each.rule != "edits")
     return Report(
         project.name,
         cycle.id if cycle else None,
@@ -57,7 +61,9 @@ def of(
         after=_extent(project, after),
         seen=len(plan.seen),
         changed=tuple(sorted(done)),
-        changes=tuple(change for change in plan.changes if change.path not in left or change.rule == "rescue"),
+        changes=changes,
+        accepted=sum(bool(each.doubt or project.settings.review_all) for each in asked),
+        rejected=sum(event.kind == "rejected" for event in plan.events),
         pages={entry.id: project.vault.names.entry(entry) for entry in plan.entries},
         notices=tuple(dict.fromkeys((*project.notices, *plan.notices))),
         proposals=plan.proposals,
