@@ -10,13 +10,15 @@ from vaultdream.storage import disk
 
 CALLS = [(os, name) for name in ("fsync", "link", "rename", "replace", "unlink", "mkdir", "rmdir", "chmod", "utime")]
 KILLED = 137
+CAN_KILL = hasattr(os, "fork")
 
 
 class Fault:
-    def __init__(self, at, kill):
-        self.left, self.kill, self.struck = at, kill, False
+    def __init__(self, at, kill, watch):
+        self.left, self.kill, self.watch, self.struck = at, kill, watch, False
 
-    def due(self):
+    def due(self, writes=False):
+        self.watch(writes)
         self.left -= 1
         return self.left == -1
 
@@ -36,7 +38,7 @@ class Fault:
 
     def halfway(self, write_new):
         def guarded(path, data, *args, **options):
-            if self.due():
+            if self.due(writes=True):
                 path.write_bytes(data[: len(data) // 2])
                 self.strike()
             write_new(path, data, *args, **options)
@@ -45,13 +47,21 @@ class Fault:
 
 
 @contextmanager
-def fault(at, kill=False):
-    planted = Fault(at, kill)
+def fault(at, kill=False, watch=lambda writes: None):
+    planted = Fault(at, kill, watch)
     with pytest.MonkeyPatch.context() as patch:
         for module, name in (*CALLS, (disk, "exchange")):
             patch.setattr(module, name, planted.before(getattr(module, name)))
         patch.setattr(disk, "write_new", planted.halfway(disk.write_new))
         yield planted
+
+
+def rehearsed(space, args, look):
+    """Run a command whole. Returns what `look` saw before each call, or None where a fault leaves half a file."""
+    seen = []
+    with fault(-1, watch=lambda writes: seen.append(None if writes else look())):
+        space.run(*args)
+    return seen
 
 
 def interrupted(space, args, at, kill):

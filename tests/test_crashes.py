@@ -1,13 +1,16 @@
 """A cycle fails, and is killed, at every one of its disk calls. Nothing is lost, and nothing is doubled."""
 
 import os
+import re
 import shutil
 import tempfile
+import time
+from functools import partial
 from itertools import count
 from pathlib import Path
 
 import pytest
-from faults import interrupted
+from faults import CAN_KILL, interrupted, rehearsed
 from workspace import CRON, story, tree
 
 from vaultdream.storage import disk
@@ -22,7 +25,9 @@ LATER = {
     "session-1.md": SESSION.format(1),
     "session-2.md": SESSION.format(2),
 }
-SHARDS = 4
+OF_THIS_RUN = re.compile(r"\d{19}-[0-9a-f]{8}|\.\d+(?=\.new$)")
+CACHE = re.compile(r"(\.cache|settled|last-sync\.json)(\.new)?$")
+needs_kills = pytest.mark.posix("os.fork")
 
 
 @pytest.fixture(autouse=True)
@@ -64,14 +69,30 @@ def assert_nothing_lost(space, notes):
             assert line.lstrip("# ").split("](")[0].lstrip("- [") in kept
 
 
-def each_fault(space, args, kill, shard=0, shards=1):
-    saved = Saved(space)
-    for at in count(shard, shards):
-        saved.put_back()
-        if not interrupted(space, args, at, kill):
-            assert at > 20
-            return
-        yield at
+def picture(space, since):
+    """All that the next command can find on disk, less the clock, process ids and inodes, which differ in each run."""
+    found = []
+    for path in sorted(path for folder in (space.memory, space.vault, space.state) for path in folder.rglob("*")):
+        info, name = path.stat(), OF_THIS_RUN.sub("", str(path))
+        holds = path.is_file() and not CACHE.search(name) and path.read_bytes()
+        found.append((name, info.st_mode, holds, path.is_file() and min(info.st_mtime, since)))
+    return hash(tuple(found))
+
+
+def each_fault(space, args, failures=True):
+    """Stop the command at each call, by a kill and by a failure. Yields the call once for each way the disk is left."""
+    saved, look = Saved(space), partial(picture, space, time.time() - 1)
+    saved.put_back()
+    before, seen = rehearsed(space, args, look), set()
+    assert len(before) > 20
+    for at, found in enumerate(before):
+        # A kill runs no code, so it leaves just what the rehearsal saw there.
+        for kill in [True] * (CAN_KILL and found not in seen) + [False] * failures:
+            saved.put_back()
+            assert interrupted(space, args, at, kill), at
+            if (left := look()) not in seen:
+                seen.add(left)
+                yield at
 
 
 def outcome(space):
@@ -87,76 +108,82 @@ def expected(space, *commands):
     return result
 
 
-@pytest.mark.parametrize("shard", range(SHARDS))
-@pytest.mark.parametrize("kill", [False, True], ids=["failure", "kill"])
-def test_a_sync_stopped_at_any_call(space, kill, shard):
-    wanted = expected(prepared(space), ["sync"])
-    for at in each_fault(space, ["sync"], kill, shard, SHARDS):
+def assert_recovers(space, wanted, at, and_undoes=False):
+    space.sync()
+    assert outcome(space) == wanted, at
+    space.run("verify")
+    if and_undoes:
+        space.run("undo")
+        assert tree(space.memory) == {name: body.encode() for name, body in LATER.items()}, at
+
+
+@pytest.mark.slow
+def test_a_sync_stopped_at_any_call(space):
+    wanted, without_state = expected(prepared(space), ["sync"]), {}
+    for number, at in enumerate(each_fault(space, ["sync"])):
         assert_nothing_lost(space, LATER)
-        if at % 3 == 0:
-            shutil.rmtree(space.state)
+        if (left := repr(space.both())) not in without_state:
+            without_state[left] = at, Saved(space)
+        assert_recovers(space, wanted, at, and_undoes=number % 3 == 0)
 
-        space.sync()
-
-        assert outcome(space) == wanted, at
-        space.run("verify")
-        if at % 5 == 0:
-            space.run("undo")
-            assert tree(space.memory) == {name: body.encode() for name, body in LATER.items()}, at
+    for at, saved in without_state.values():
+        saved.put_back()
+        shutil.rmtree(space.state)
+        assert_recovers(space, wanted, at, and_undoes=True)
 
 
-@pytest.mark.parametrize("kill", [False, True], ids=["failure", "kill"])
-def test_a_first_sync_stopped_at_any_call(space, kill):
+@pytest.mark.slow
+def test_a_first_sync_stopped_at_any_call(space):
     wanted = expected(space.with_cron(), ["sync"])
-    for at in each_fault(space, ["sync"], kill):
+    for at in each_fault(space, ["sync"]):
         assert_nothing_lost(space, {"cron.md": CRON})
-        space.sync()
-        assert outcome(space) == wanted, at
-        space.run("verify")
+        assert_recovers(space, wanted, at)
 
 
+@pytest.mark.slow
+@needs_kills
 @pytest.mark.parametrize("stage", ["in the journal", "in the record", "half pruned"])
-@pytest.mark.parametrize("kill", [False, True], ids=["failure", "kill"])
-def test_recovery_stopped_at_any_call(space, kill, stage):
+def test_recovery_stopped_at_any_call(space, stage):
     wanted = expected(prepared(space), ["sync"])
     reached = {
         "in the journal": lambda: len(list(space.state.rglob("journal/*.md"))) == 2,
         "in the record": lambda: space.page("Changes 2026-06").read_text().count("\n## ") == 2,
         "half pruned": lambda: "Nightly" not in space.read("cron.md"),
     }[stage]
-    next(at for at in each_fault(space, ["sync"], kill=True, shards=3) if reached())
+    next(at for at in each_fault(space, ["sync"], failures=False) if reached())
 
-    for at in each_fault(space, ["sync"], kill):
+    for at in each_fault(space, ["sync"]):
         assert_nothing_lost(space, LATER)
-        space.sync()
-        assert outcome(space) == wanted, at
-        space.run("verify")
+        assert_recovers(space, wanted, at)
 
 
+@pytest.mark.slow
+@needs_kills
 def test_without_an_exchange_a_path_left_empty_is_filled_again(space, monkeypatch):
     monkeypatch.setattr(disk, "exchange", lambda one, other: False)
     wanted = expected(space.with_cron(), ["sync"])
-    for at in each_fault(space, ["sync"], kill=True):
-        space.sync()
-        assert outcome(space) == wanted, at
-        space.run("verify")
+    for at in each_fault(space, ["sync"], failures=False):
+        assert_recovers(space, wanted, at)
 
 
+@pytest.mark.slow
+@needs_kills
 @pytest.mark.parametrize("command", ["undo", "forget"])
 def test_other_cycles_are_finished_too(space, command):
     prepared(space).sync()
     entry = space.read("cron.md").partition("#^")[2][:15]
     args = ["undo"] if command == "undo" else ["forget", entry, "--yes"]
     before, wanted = outcome(space), expected(space, args)
-    for at in each_fault(space, args, kill=True):
+    for at in each_fault(space, args, failures=False):
         space.sync()
         assert outcome(space) in (before, wanted), at
         assert command == "undo" or outcome(space) == before or "Nightly" not in space.everything_but_memory(), at
         space.run("verify")
 
 
+@needs_kills
 def test_a_cycle_that_was_cut_short_is_no_success_until_it_is_finished(space):
-    next(at for at in each_fault(space.with_cron(), ["sync"], kill=True) if space.entry_ids())
+    next(at for at in each_fault(space.with_cron(), ["sync"], failures=False) if space.entry_ids())
 
     assert "cut short" in space.run("verify", code=1).stdout and "cut short" in space.run("diff").stdout
     space.write({"cron.md": CRON + "\n## Later\nWritten after the crash.\n"}).sync()
