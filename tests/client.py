@@ -15,7 +15,8 @@ from vaultdream.agents import claude
 PROGRAM = Path(__file__).parent / "oracles/node_modules/.bin/claude"
 # Read now, since every test gets a clean environment. CI may not skip these tests.
 needs_client = pytest.mark.skipif(
-    not PROGRAM.exists() and not os.environ.get("CI"), reason="needs `npm install --prefix tests/oracles`"
+    sys.platform == "win32" or (not PROGRAM.exists() and not os.environ.get("CI")),
+    reason="needs a POSIX shell and `npm install --prefix tests/oracles`",
 )
 
 

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import sys
 from pathlib import Path
 
 from click.testing import CliRunner
@@ -36,8 +37,11 @@ class Machine:
         self.config, self.state = claude.config_folder(), State(settings.state_folder())
         self.programs = root / "bin"
         self.programs.mkdir()
-        (self.programs / "git").symlink_to(shutil.which("git"))
-        monkeypatch.setenv("PATH", str(self.programs))
+        git = Path(shutil.which("git"))
+        if sys.platform != "win32":  # There, git runs only from its own folder.
+            (self.programs / "git").symlink_to(git)
+            git = self.programs / "git"
+        monkeypatch.setenv("PATH", str(git.parent))
         self.vault = self.add_vault("Notes")
 
     def add_vault(self, name, place=".config"):

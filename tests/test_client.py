@@ -2,13 +2,13 @@
 
 import json
 import subprocess
-import time
 from importlib.metadata import version
 from pathlib import Path
 
 import pytest
 from client import Client, needs_client
 from machine import NOTES, fill, put
+from unattended import until
 from workspace import Workspace
 
 from vaultdream import settings
@@ -46,14 +46,7 @@ class User(Workspace):
 def user(tmp_path):
     yield User(tmp_path)
     files = Background(settings.state_folder())
-    wait_until(lambda: not files.asked() and not is_held(files.worker))
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
+    until(lambda: not files.asked() and not is_held(files.worker))
 
 
 def results(api):
@@ -79,11 +72,11 @@ def test_a_note_that_the_client_writes_and_deletes_ends_in_the_log_through_the_h
     user.set_up("hooks")
     note = user.memory / "gateway.md"
     first = user.client.session(calls=[("Write", {"file_path": str(note), "content": f"{FACT}\n"})])
-    wait_until(lambda: list(user.folder.glob("Topics/gateway*")))
+    until(lambda: list(user.folder.glob("Topics/gateway*")))
     assert FACT not in user.log()
     second = user.client.session(calls=[("Bash", {"command": f"rm -- '{note}'"})], args=("--allowedTools", "Bash"))
     assert not note.exists()
-    wait_until(lambda: FACT in user.log())
+    until(lambda: FACT in user.log())
     assert [(each.done.stdout, each.done.stderr) for each in (first, second)] == [("Done.\n", "")] * 2
     assert "hook success" not in first.sent
 
@@ -110,7 +103,7 @@ def test_the_plugin_is_valid_installs_and_works(user):
     user.write({"gateway.md": f"{FACT}\n"})
     api = user.client.session("/vaultdream:reflect", [("mcp__plugin_vaultdream_vaultdream__checkout", {"prune": True})])
     assert "Answer vaultdream's waiting batches" in api.sent and "batch_id" in results(api)
-    wait_until(lambda: list(user.folder.glob("Topics/gateway*")))
+    until(lambda: list(user.folder.glob("Topics/gateway*")))
 
 
 @needs_client

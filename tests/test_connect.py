@@ -21,7 +21,9 @@ from vaultdream.setting_up import claude_code, json_text, program, service
 from vaultdream.storage import others_files
 
 ANALYZE = shutil.which("systemd-analyze")
-needs_systemd = pytest.mark.skipif(not ANALYZE and not os.environ.get("CI"), reason="needs systemd-analyze")
+needs_systemd = pytest.mark.skipif(
+    not ANALYZE and not (os.environ.get("CI") and sys.platform == "linux"), reason="needs systemd-analyze"
+)
 ODD = "my 100%h $HOME & <é>"
 KEY = "sk-ant-api03-" + "aB3dE6gH9" * 5
 THEIRS = {
@@ -79,6 +81,7 @@ def test_connecting_twice_is_once_and_removing_gives_back_every_byte(machine, te
     assert left.pop("state/connections.json") and left == before and not claude.has_hooks()
 
 
+@pytest.mark.posix("file modes")
 def test_the_diff_comes_first_with_no_key_in_it_and_a_backup_is_kept(machine):
     file = put(claude.settings_file(), json.dumps(THEIRS))
     before = machine.files()
@@ -113,6 +116,7 @@ def test_a_file_that_cannot_be_trusted_stops_every_part(machine, data, cause):
     assert str(claude.account_file()) in said and cause in said and machine.files() == before
 
 
+@pytest.mark.posix("file modes")
 def test_what_others_write_meanwhile_or_afterwards_stays(machine, monkeypatch):
     real = put(machine.home / "dotfiles/settings.json", {"model": "opus"})
     real.chmod(0o640)
@@ -137,6 +141,7 @@ def test_removal_needs_no_receipt(machine):
     assert claude.read(claude.settings_file()) == THEIRS
 
 
+@pytest.mark.posix("shell scripts")
 def test_connecting_again_follows_a_move_of_the_program_or_the_vault(machine, monkeypatch):
     machine.run("connect", "--yes")
     moved = installed_at(monkeypatch, machine.root / "new/vaultdream")
@@ -151,6 +156,7 @@ def test_connecting_again_follows_a_move_of_the_program_or_the_vault(machine, mo
     assert claude_code.read_rule(PureWindowsPath(r"C:\Users\me\My Vault")) == "Read(//c/Users/me/My Vault/**)"
 
 
+@pytest.mark.posix("shell scripts")
 def test_a_hook_gets_its_folders_and_is_silent_when_the_program_fails_or_is_gone(machine, monkeypatch):
     seen, home = machine.root / "seen", machine.root / f"{ODD} 'state'"
     script = f'echo "$1|$VAULTDREAM_HOME|$CLAUDE_CONFIG_DIR" > {seen}; echo Usage >&2; exit 2'
@@ -186,6 +192,7 @@ def test_nothing_is_installed_twice_beside_the_plugin(machine):
         ("win32", "schtasks", "state/vaultdream-task.xml", "/Create /TN vaultdream /XML", "/Delete /TN vaultdream"),
     ],
 )
+@pytest.mark.posix("shell scripts")
 def test_the_service_is_started_once_and_stopped(machine, monkeypatch, platform, manager, file, start, stop):
     monkeypatch.setattr(service, "PLATFORM", platform)
     calls, before = machine.stand_in(manager), machine.files()
@@ -196,6 +203,7 @@ def test_the_service_is_started_once_and_stopped(machine, monkeypatch, platform,
     assert stop in calls.read_text() and machine.files() == before
 
 
+@pytest.mark.posix("shell scripts")
 def test_a_service_that_cannot_start_is_taken_back(machine, monkeypatch):
     monkeypatch.setattr(service, "PLATFORM", "linux")
     before = machine.files()

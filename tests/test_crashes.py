@@ -15,8 +15,6 @@ from workspace import CRON, story, tree
 
 from vaultdream.storage import disk
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-
 BULK = "```\n" + "tray\n" * 170 + "```\n"
 SESSION = "# Session {0}\n\n- **Date**: 2026-03-0{0}\n- **Focus**: tide tables, part {0}\n- Imported the tables.\n"
 LATER = {

@@ -2,7 +2,6 @@
 
 import json
 import os
-import pty
 import shutil
 import subprocess
 import sys
@@ -74,9 +73,10 @@ def test_each_project_can_be_taken_mirrored_put_off_or_declined(machine):
     assert machine.state.projects()["d"].memory == never and not machine.state.declined()
 
 
+@pytest.mark.posix("a pseudo-terminal")
 def test_a_real_terminal_is_asked_and_led_on_to_connect(machine):
     machine.add_project("shop", RULE)
-    keyboard, terminal = pty.openpty()
+    keyboard, terminal = os.openpty()
     os.write(keyboard, b"y\ny\ny\nn\nn\n")  # The project, connecting, the hooks; no permission and no MCP.
     done = subprocess.run(
         [sys.executable, "-m", "vaultdream", "init"], stdin=terminal, capture_output=True, timeout=120

@@ -96,6 +96,7 @@ def test_only_the_links_tags_and_tasks_that_we_meant_are_active(synced):
         assert "link" in [kind for kind, _ in found] and "<%" not in Path(path).read_text()
 
 
+@pytest.mark.posix("npm's links to programs")
 def test_foam_finds_no_placeholder_but_daily_notes(synced):
     placeholders = [each["placeholder_id"] for each in foam(synced, "list", "placeholders")]
 
@@ -105,6 +106,8 @@ def test_foam_finds_no_placeholder_but_daily_notes(synced):
     )
 
 
+@pytest.mark.slow
+@pytest.mark.posix("npm's links to programs")
 def test_foam_finds_the_same_backlinks_as_our_graph(synced):
     pages = [*(synced.folder / "Topics").glob("*.md"), *(synced.folder / "Log").rglob("*.md")]
     ours = graph.build(graph.Source(page.stem, tuple(page.read_text().split("\n"))) for page in pages)

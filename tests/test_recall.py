@@ -343,6 +343,7 @@ def tiny_model(tmp_path, monkeypatch):
     return str(tmp_path)
 
 
+@pytest.mark.semantic
 def test_a_tokenizer_neither_pads_nor_cuts_unless_asked(tiny_model):
     source = loading.Source("", "", tiny_model)
 
@@ -350,6 +351,7 @@ def test_a_tokenizer_neither_pads_nor_cuts_unless_asked(tiny_model):
     assert loading.Model(source, cut_at=5).encode("kiln " * 9).ids == [2, 4, 4, 4, 3]
 
 
+@pytest.mark.semantic
 def test_a_word_that_every_text_has_counts_for_less_in_meaning(tiny_model):
     model = Embedder(tiny_model)
     texts = [model.vectors(text) for text in ("glaze", "kiln", "kiln clay", "kiln wheel", "clay")]

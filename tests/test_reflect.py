@@ -189,6 +189,7 @@ def test_a_repeated_commit_gives_the_same_ids_and_writes_nothing(shop):
     assert commit(shop, batch, line(REFUND, 1)) == ids and shop.both() == before[0]
 
 
+@pytest.mark.slow
 def test_parallel_loops_reflect_on_each_item_once(space):
     with_stories(space, 41)
 
@@ -212,7 +213,9 @@ def test_parallel_loops_reflect_on_each_item_once(space):
     assert space.json("verify")["ok"]
 
 
-@pytest.mark.parametrize("kill", [True, False], ids=["killed", "disk full"])
+@pytest.mark.parametrize(
+    "kill", [pytest.param(True, marks=pytest.mark.posix("os.fork")), False], ids=["killed", "disk full"]
+)
 def test_a_crash_inside_a_commit_keeps_all_of_it_or_none(shop, tmp_path_factory, kill):
     batch, saved = checkout(shop), tmp_path_factory.mktemp("saved") / "copy"
     (answer := shop.root / "answer.json").write_text(json.dumps({"entries": [line(REFUND, 1), line(LOCK, 2)]}))

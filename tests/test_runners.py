@@ -12,6 +12,7 @@ import pytest
 from chat_server import GOOD, INVENTED, ChatServer, completion, with_stories
 from client import Api, Client, needs_client
 from filelock import FileLock
+from unattended import until
 from workspace import note, tree
 
 from vaultdream.reflect import automatic, running
@@ -55,13 +56,6 @@ def waiting(space):
 def use_script(space, source, more=""):
     space.configure(f'runner = "command"\nrunner_command = {json.dumps([sys.executable, "-S", "model.py"])}\n{more}')
     (space.state / "model.py").write_text(source)
-
-
-def until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def test_a_batch_is_asked_for_with_its_schema_and_committed(space, server):
@@ -270,12 +264,13 @@ def test_the_answer_of_a_command_that_fails_is_not_kept(space):
     assert "ended with code 1 (out of memory)" in reflect(space, code=1)["error"] and waiting(space) == [2]
 
 
+@pytest.mark.posix("os.fork")
 def test_a_time_out_ends_the_command_with_its_children_and_nothing_else(space):
     held = space.state / "held"
     source = (
         "import fcntl, os, time\nheld = open('held', 'w')\nfcntl.flock(held, fcntl.LOCK_EX)\nos.fork()\ntime.sleep(300)"
     )
-    use_script(with_stories(space), source, "runner_seconds = 2")
+    use_script(with_stories(space), source, "runner_seconds = 3")
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as bystander:
         assert "no answer within 2 s" in reflect(space, code=1)["error"]
         assert held.exists() and bystander.poll() is None
@@ -319,6 +314,7 @@ def test_either_guard_keeps_a_file_that_a_note_mentions_from_the_model(space, mo
     assert "~/diary.txt" in api.sent and ("DEAR_DIARY" in api.sent) == (not guards)
 
 
+@pytest.mark.posix("shell scripts")
 def test_claude_code_that_is_logged_out_is_a_failure_and_no_answer(space, monkeypatch):
     program = space.root / "home/.local/bin/claude"
     program.parent.mkdir(parents=True)

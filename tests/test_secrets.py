@@ -135,6 +135,7 @@ def test_a_note_about_credentials_is_not_one_of_them(name):
     assert not secrets.holds_credentials(name)
 
 
+@pytest.mark.posix("file modes")
 def test_the_state_is_private_to_the_user(space):
     space.with_cron().sync()
 

@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from itertools import count
 from pathlib import Path
 
+import pytest
 from faults import interrupted
 from hypothesis import settings
 from hypothesis import strategies as st
@@ -127,6 +128,7 @@ class Life(RuleBasedStateMachine):
         assert self.seen <= set(WORD.findall(self.memory() + self.space.log()))
 
 
+@pytest.mark.slow
 def test_the_promises_hold_whatever_happens(monkeypatch):
     monkeypatch.setattr(os, "fsync", lambda handle: None)
     run_state_machine_as_test(Life, settings=settings(max_examples=40, stateful_step_count=25))

@@ -16,6 +16,8 @@ from workspace import CRON, Workspace, tree
 from vaultdream.storage.background import Background
 from vaultdream.storage.state import State
 
+pytestmark = pytest.mark.posix("signals, to stop the watcher")
+
 QUICK = "semantic = false\nquiet_seconds = 0.2\n"
 OFF = QUICK + 'schedule = "off"\n'
 NO_WATCHES = """
