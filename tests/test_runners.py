@@ -143,7 +143,9 @@ def test_pruning_comes_first_and_takes_effect_at_the_next_sync(space, server):
     assert "Pruning (sentences): 1 item, ruled on\nTier 2: 2 items" in shown and "at the next sync" in shown
     assert space.read("import.md") == PROSE
     space.sync()
-    assert "afternoon" not in space.read("import.md") and "Never run" in space.read("import.md")
+    rule, status = filter(None, space.read("import.md").splitlines())
+    assert rule == "Never run the importer twice." and status.endswith("|story]]")
+    assert "stray column" not in status and "stray column" in space.log()
 
 
 def test_secrets_and_private_text_are_not_sent(space, server):
