@@ -71,6 +71,16 @@ def is_qualified(heading: str, note: Note) -> bool:
     return any(word.isupper() and cues.read(word, note.spoken).is_just("done") for word in re.findall(r"\w+", heading))
 
 
+def is_only_whole(note: Note, block: Block, heading: str, marker: Marker) -> bool:
+    """Over text that tells of no work, as in "Supported formats (complete)", the word says that nothing is missing."""
+    word = heading[marker.start : marker.end]
+    if word.isupper() or not cues.read(word, note.spoken).is_just("whole") or cues.TICK.search(heading):
+        return False
+    body = flat(note.whole(block)[1 if block.level else 0 :]).replace(word, "")
+    signs = (cues.HASH, cues.PULL_REQUEST, cues.FULL_DATE, cues.TICK, cues.VERDICT)
+    return not (any(sign.search(f"{heading} {body}") for sign in signs) or cues.tenses(body[:20_000], note.spoken)[0])
+
+
 def is_open(note: Note, section: Block) -> bool:
     places = [*re.split(r"[—–(:]| - ", section.title)[1:], field(note, section, "status_label")[:30]]
     first = section.title.partition(":")[0]

@@ -16,7 +16,8 @@ SCARS = [
     for pattern, replacement in (
         (r"^\[[ xX]?\] ?|<!--|[✅✔✓☑]", ""),
         (rf"(?<=\s)[(（\[][\s,;:—–+/-]*+(?:{DANGLING}\s*+)?[)）\]]|（[\s，]*+）", ""),
-        (r"(?<=[(（])[\s,;—–+-]++", ""),
+        (r"(?<=[(（])(?:[\s,;—–]|\+(?!\d)|-(?![\w-]))++", ""),  # The sign in "(+4" or "(--force" is text.
+        (r"(?:(?<=\s[—–-])|(?<=:))\s*+[,;]", ""),
         (rf"(?<![\s,;—–-])[\s,;—–-]++(?:{DANGLING}\s*+)?(?=[)）])", ""),
         (r"(?<=\s)[—–-]\s++(?=[—–(:]|- )|(?<!\s)\s++(?=[:,])|(?<=,),|,(?= [—–] )", ""),
         (r"(?<=\[)(?=\[)", " "),
@@ -29,8 +30,15 @@ def tidy(text: str) -> str:
     text = plain(text[:2000])
     for pattern, replacement in SCARS:
         text = outside_code(text, pattern, replacement)
-    text = re.sub(rf"(?:^|[ ,]){DANGLING}$", "", " ".join(text.split()).strip(EDGE)).strip(EDGE)
+    text = _trimmed(re.sub(rf"(?:^|[ ,]){DANGLING}$", "", _trimmed(" ".join(text.split()))))
     return shorten(text, LENGTH).rstrip(".")
+
+
+def _trimmed(text: str) -> str:
+    """Without marks at either end, except the start of "--force", "-5" or ".env"."""
+    rest = text.lstrip(EDGE)
+    own = re.search(r"(?<!\S)(?:--?|\.)$", text[: len(text) - len(rest)]) if rest[:1].isalnum() else None
+    return ((own[0] if own else "") + rest).rstrip(EDGE)
 
 
 def opening(lines: Lines) -> str:

@@ -14,11 +14,14 @@ Spoken = frozenset[str]
 HASH = lazily(r"(?<![\w/#.-])(?=[a-f]{0,39}\d)(?=\d{0,39}[a-f])(?:[0-9a-f]{7,12}|[0-9a-f]{40})(?![\w-])")
 PULL_REQUEST = lazily(r"(?i)\b(?:PRs?|MR|pull request) ?\(?[#!]?\d|\(#\d++\)")
 TEST_COUNT = lazily(
-    r"(?i)\b\d{1,6}+\+? (?:[\w-]{1,20}+ ){0,3}(?:tests?|commits)\b|\b\d{1,6}+/\d{1,6}+ (?:tests?|pass|green)"
+    # "2 test accounts" counts accounts.
+    r"(?i)\b\d{1,6}+\+? (?:[\w-]{1,20}+ ){0,3}(?:tests|commits|test(?! (?!file|case|suite|pass|fail|\w+ed\b)[a-z]))\b"
+    r"|\b\d{1,6}+/\d{1,6}+ (?:tests?|pass|green)"
     r"|\b\d{1,6}+ (?:passed|passing|failed|skipped|files changed)\b|\+\d{1,6}+ ?/ ?[-−]\d"
 )
 VERDICT = lazily(r"\b(?:PASS(?:ED)?|GREEN|(?:CI|suite|all|tests?|jobs?)\b[^.;]{0,60}?\b(?:green|success))\b(?!\")")
 MEASURED = lazily(r"(?<![\w.])\d++(?:\.\d++(?!\.\d)| ?%| ?[×x](?!\w)|/\d| ?→ ?\d)")
+SERIES = lazily(r"(?<![\w.-])\d[\w.-]{0,30}+(?:, \d[\w.-]{0,30}+){2,}+")  # Versions or ports, and no measurements.
 FULL_DATE = lazily(r"\b20\d\d-\d\d-\d\d\b")
 PATH = lazily(r"(?<![\w./-])[\w.-]{1,200}+(?:/[\w.-]{1,200}+){2,}+|\b[A-Za-z0-9]{1,60}+(?:_[A-Za-z0-9]{1,60}+)++")
 LEAD_IN = lazily(
@@ -137,7 +140,7 @@ def storyness(text: str, spoken: Spoken) -> float:
         + 1.0 * bool(PULL_REQUEST.search(figures))
         + 1.0 * bool(TICK.search(text))
         + 0.5 * bool(FULL_DATE.search(figures) and not present)
-        + 0.5 * (len(MEASURED.findall(figures)) > 1)
+        + 0.5 * (len(MEASURED.findall(SERIES.sub("", figures))) > 1)
         - 0.75 * min(present, 2)
         - 0.5 * reading.has("general")
     )

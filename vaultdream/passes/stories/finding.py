@@ -186,7 +186,9 @@ class Finder:
             if closed.start == block.start:
                 yield Sign(closed.reason, REPORT, "SUPERSEDED", True, closed.doubt, (closed.relation,))
         marker = cues.marker(heading, spoken)
-        if block.start not in self._stack.old and self._was_reopened(block):
+        if block.start not in self._stack.old and (
+            self._was_reopened(block) or (marker and naming.is_only_whole(note, block, heading, marker))
+        ):
             return
         if not marker and (cues.read(heading, spoken).has(*cues.LIVE) or naming.is_qualified(heading, note)):
             return
@@ -246,6 +248,8 @@ class Finder:
                 REPORT if self.series == stacks.RETROSPECTIVE else DIARY,
                 overtaken=self.series != stacks.RETROSPECTIVE,
             )
+        elif (own := cues.marker(heading, note.spoken)) and naming.is_only_whole(note, note.top, heading, own):
+            return
         elif marker and sum(bool(cues.marker(section.title, note.spoken)) for section in note.top.sections) < 2:
             yield Sign("finished work", FINISHED, marker.word)
 
@@ -260,11 +264,13 @@ class Finder:
             and not said.has("qualifier")
             and not any(map(str.isdigit, heading))
         )
-        about_one = cues.marker(heading, spoken) and naming.says_something(heading, self.note) and not block.sections
+        marker = cues.marker(heading, spoken)
+        about_one = marker and naming.says_something(heading, self.note) and not block.sections
         return bool(
             block.level
             and block is not self.note.top
             and named
+            and not (marker and naming.is_only_whole(self.note, block, heading, marker))
             and not parts_of_one
             and not about_one
             and (block.sections or len(block.blocks) > 1)

@@ -21,6 +21,7 @@ STAYS, BOOKKEEPING = -99.0, 99.0
 MIN_RUN = 50  # Fewer bytes than this are not cut out of a paragraph.
 
 NOTHING = lazily(r"(?i)(?:0|none)\b")  # As in "Open issues: 0".
+COUNTED = lazily(r"\((?:\d{1,3}|\d{1,3} [^\W\d]{2,20}+)\)[*:\s]*+$")  # As in "Regions (12)".
 
 Kept = dict[int, Lines]
 """What stays, by the line at which it stood."""
@@ -103,6 +104,8 @@ class Sieve(NamedTuple):
         if own and _introduces(text) and block.children and cues.in_force(text, note.spoken):
             return self._whole(block)
         children = self._children(block, prior)
+        if children and COUNTED.search(block.title or text):
+            return self._whole(block)  # Part of the list would make its count false.
         if children and not own and block.kind == "item" and self._is_empty_label(block):
             return _outdented(children, len(note.lines[block.start]) - len(note.lines[block.start].lstrip()))
         if children or (own and not (block.children and self._is_empty_label(block))):
