@@ -47,6 +47,15 @@ def source(folder: Path, project: str, key: str) -> str:
     return "project" if key in table.get("projects", {}).get(project, {}) else "global" if key in table else "default"
 
 
+def tables(folder: Path) -> dict[str, dict[str, Any]]:
+    """Each `[projects.NAME]`, unchecked. A file with a mistake has none: `load` reports that."""
+    try:
+        projects = _read(folder / FILE)[1].get("projects")
+    except VaultdreamError:
+        return {}
+    return {name: own for name, own in projects.items() if isinstance(own, dict)} if isinstance(projects, dict) else {}
+
+
 def load(folder: Path, project: str) -> Settings:
     """The top of the file holds for all projects, and `[projects.NAME]` overrides it."""
     path = folder / FILE

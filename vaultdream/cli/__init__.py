@@ -2,11 +2,11 @@
 
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 import click
 
+from vaultdream.cli import helping
 from vaultdream.errors import VaultdreamError
 
 # Each command's module, in the order and under the headings of `--help`.
@@ -34,19 +34,30 @@ MODULES = {name: module for group in COMMANDS.values() for name, module in group
 
 
 class Commands(click.Group):
+    context_class = helping.Context
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        module = f"{__name__}.{MODULES.get(cmd_name)}"
-        return getattr(import_module(module), cmd_name) if find_spec(module) else None
+        return _command(cmd_name) if cmd_name in MODULES else None
 
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in MODULES and not args[0].startswith("-") and not ctx.resilient_parsing:
+            from vaultdream.setting_up.misnamed import did_you_mean
+
+            ctx.fail(f"There is no command called {args[0]}{did_you_mean(args[0], MODULES.keys() - {'hook'})}.")
+        return super().resolve_command(ctx, args)
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """The commands come first."""
         width = max(map(len, MODULES))
         for heading, names in COMMANDS.items():
-            commands = filter(None, (self.get_command(ctx, name) for name in names))
             with formatter.section(heading):
-                formatter.write_dl([(f"{each.name:{width}}", each.get_short_help_str(200)) for each in commands])
+                formatter.write_dl([(f"{name:{width}}", _command(name).get_short_help_str(200)) for name in names])
+        click.Command.format_options(self, ctx, formatter)
 
     def invoke(self, ctx: click.Context) -> Any:
         for stream in (sys.stdout, sys.stderr):
@@ -56,9 +67,17 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except VaultdreamError as error:
             raise click.ClickException(str(error)) from error
+        finally:
+            sys.stdout.flush()  # Here, Click ends quietly if the reader has closed the pipe.
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+def _command(name: str) -> click.Command:
+    return helping.fitted(getattr(import_module(f"{__name__}.{MODULES[name]}"), name))
+
+
+@click.group(
+    cls=Commands, context_settings={"help_option_names": ["-h", "--help"]}, epilog="Example: vaultdream sync --dry-run"
+)
 @click.version_option(package_name="vaultdream", prog_name="vaultdream")
 def main() -> None:
     """Keep a coding agent's memory small and true, and its history in an Obsidian vault.

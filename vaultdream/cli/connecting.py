@@ -10,7 +10,7 @@ import click
 from vaultdream.cli import asking, terminal
 from vaultdream.cli.asking import paragraph, short
 from vaultdream.cli.options import json_option
-from vaultdream.cli.terminal import say
+from vaultdream.cli.terminal import say, verbatim
 
 if TYPE_CHECKING:
     from vaultdream.setting_up.steps import Changes, Step
@@ -20,7 +20,7 @@ STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 
 @click.command(epilog="Example: vaultdream connect hooks service --dry-run")
-@click.argument("parts", nargs=-1, type=click.Choice(PARTS))
+@click.argument("parts", nargs=-1, type=click.Choice(PARTS), metavar="[PART]...")
 @click.option("--remove", is_flag=True, help="Take out what was installed. With no part named, all of it.")
 @asking.yes_option
 @click.option("--dry-run", is_flag=True, help="Show each change as a diff, and write nothing.")
@@ -30,11 +30,8 @@ def connect(parts: Sequence[str], remove: bool, yes: bool, dry_run: bool, as_jso
 
     Each change is shown first, and a backup is kept. With no part named, all but the service are installed.
 
-    \b
-    hooks       Claude Code starts a sync after each turn
-    permission  The agent may read the archive
-    mcp         The agent gets tools to search the archive
-    service     The watcher runs from login on
+    With `hooks`, Claude Code starts a sync after each turn. With `permission` the agent may read the archive, and
+    with `mcp` it gets tools to search it. With `service`, the watcher runs from login on.
     """
     from vaultdream.setting_up import connecting
     from vaultdream.setting_up.steps import Changes
@@ -52,6 +49,10 @@ def connect(parts: Sequence[str], remove: bool, yes: bool, dry_run: bool, as_jso
         question = f"{'Remove' if remove else 'Install'} this?"
         if step.rewrites and not dry_run and (yes or (may_ask and asking.confirm(question, default=True))):
             step.remarks += changes.make(plan)
+            if remove and part == "mcp":
+                from vaultdream.setting_up import signposts
+
+                step.remarks += signposts.withdraw_all()
             outcome = "removed" if remove else "installed"
         results.append(_to_json(step, outcome))
         if not as_json:
@@ -75,14 +76,14 @@ def show(step: "Step", remove: bool = False) -> None:
         return
     paragraph(f"{step.part}: {'to be removed' if remove else step.purpose}.", "bold")
     for command in step.first:
-        say((f"$ {shlex.join(command)}", "cyan"))
+        verbatim((f"$ {shlex.join(command)}", "cyan"))
     for each in step.rewrites:
         state = " (new)" if each.before is None else " (deleted)" * (each.after is None)
-        say((f"--- {short(each.path)}{state}", "bold"))
+        verbatim((f"--- {short(each.path)}{state}", "bold"))
         for line in each.diff():
-            say((line, STYLES.get(line[:1], "")))
+            verbatim((line, STYLES.get(line[:1], "")))
     for command in step.then:
-        say((f"$ {shlex.join(command)}", "cyan"))
+        verbatim((f"$ {shlex.join(command)}", "cyan"))
 
 
 def show_backups(changes: "Changes") -> None:

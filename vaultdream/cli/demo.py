@@ -7,7 +7,7 @@ import click
 
 from vaultdream.cli import reports, terminal
 from vaultdream.cli.options import json_option
-from vaultdream.cli.terminal import say
+from vaultdream.cli.terminal import say, verbatim
 
 SHOWN = "cron.md"
 
@@ -35,7 +35,7 @@ def demo(folder: Path | None, as_json: bool) -> None:
     for title, text, style in (("before", before, "red"), ("after", note.read_text(encoding="utf-8"), "green")):
         say((f"{SHOWN}, {title}", "bold"))
         for line in text.rpartition("---\n")[2].strip().split("\n"):
-            say(("  │ ", style), line)
+            verbatim(("  │ ", style), line)
         say()
     reports.present(report, as_json=False)
     say(
@@ -43,6 +43,6 @@ def demo(folder: Path | None, as_json: bool) -> None:
         (f"Overview ({project.name})", "bold"),
         ":",
     )
-    say((f"  {project.target.vault}", "bold"))
+    verbatim((f"  {project.target.vault}", "bold"))
     say("To run other commands on the copy:")
-    say(f"  VAULTDREAM_HOME={shlex.quote(str(project.state.folder))} vaultdream diff")
+    verbatim(f"  VAULTDREAM_HOME={shlex.quote(str(project.state.folder))} vaultdream diff")

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from vaultdream.cli import asking, reports, terminal
+from vaultdream.cli import asking, doings, reports, terminal
 from vaultdream.cli.asking import paragraph, short
 from vaultdream.cli.terminal import Part, say
 from vaultdream.cycle.report import Extent, Report
@@ -42,7 +42,7 @@ def show(state: State, vault: Path, candidates: Sequence[Candidate]) -> None:
         say()
         say((each.target.project, "bold"), (f"  {each.found.kind}{', mirror only' * each.mirror}", "dim"))
         for label, *parts in _rows(each):
-            say((f"  {label:9} ", "dim"), *parts)
+            terminal.row(label, *parts)
         terminal.warn(each.found.notices)
 
 
@@ -144,7 +144,7 @@ def _health(extent: Extent, kind: str) -> Part:
 def _preview(report: Report) -> str:
     assert report.before and report.after
     before, after = report.before.index, report.after.index
-    archived = sum(entry.kind in reports.ARCHIVED for entry in report.entries)
+    archived = sum(entry.kind in doings.ENTRIES["Archived"] for entry in report.entries)
     parts = [
         f"Changes {count(len(report.changed), 'note')}" if report.changed else "Changes no note",
         *[f"archives {count(archived, 'passage')}"] * bool(archived),

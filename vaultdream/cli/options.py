@@ -1,21 +1,34 @@
 """The options that every command on a project shares."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from vaultdream.cli import terminal
-
-if TYPE_CHECKING:
-    from vaultdream.storage.state import Target
+from vaultdream import settings
+from vaultdream.cli import hints, terminal
+from vaultdream.errors import VaultdreamError
+from vaultdream.setting_up.misnamed import did_you_mean
+from vaultdream.storage.state import State, Target
+from vaultdream.text.words import nfc
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
 
 Command = Callable[..., None]
+# The parameters that may hold an id or a note, and so tell which project is meant.
+WITH_AN_ID = ("cycle", "entry", "name", "note", "batch", "accept", "reject")
+
+
+def known_projects(context: click.Context, option: click.Parameter, start: str) -> list[str]:
+    """For the shell's completion."""
+    try:
+        return sorted(name for name in State(settings.state_folder()).projects() if name.startswith(start))
+    except VaultdreamError:
+        return []
 
 
 def naming_a_project(command: Command) -> Command:
@@ -23,7 +36,10 @@ def naming_a_project(command: Command) -> Command:
     folder = click.Path(path_type=Path)
     command = json_option(command)
     command = click.option(
-        "--project", metavar="NAME", help="The project's name. Enough by itself after its first sync."
+        "--project",
+        metavar="NAME",
+        shell_complete=known_projects,
+        help="The project's name. Enough by itself after its first sync.",
     )(command)
     command = click.option("--memory", type=folder, metavar="DIR", help="The agent's memory folder.")(command)
     return click.option("--vault", type=folder, metavar="DIR", help="The Obsidian vault.")(command)
@@ -38,15 +54,42 @@ def on_project(command: Command, needs_memory: bool = True) -> Command:
         from vaultdream.cycle.project import Project
 
         targets = fitting(project, vault, memory, needs_memory)
-        if len(targets) > 1:
-            raise which_project(targets)
-        with terminal.Progress() as progress:
-            command(Project(targets[0], progress), **options)
+        target = targets[0] if len(targets) == 1 else _meant(targets, options, only_reads=not needs_memory)
+        with terminal.Progress() as progress, hinting(target):
+            command(Project(target, progress), **options)
 
     return run
 
 
-def which_project(targets: list["Target"]) -> click.UsageError:
+@contextmanager
+def hinting(target: Target) -> Iterator[None]:
+    """An error's next step names the project, where it has to."""
+    try:
+        yield
+    except VaultdreamError as error:
+        raise VaultdreamError(hints.naming(target.project, str(error))) from error
+
+
+def _meant(targets: list[Target], options: Mapping[str, Any], only_reads: bool) -> Target:
+    """The one that has what was named. Only a command that just reads may go by the current folder."""
+    from vaultdream.cycle import choosing
+
+    given = (options.get(key) or () for key in WITH_AN_ID)
+    names = [name for value in given for name in ([value] if isinstance(value, str) else value)]
+    if "all" in names:
+        raise which_project(targets)
+    for name in names:
+        if not (found := choosing.having(targets, name)):
+            listed = " or ".join(each.project for each in targets)
+            raise VaultdreamError(f"There is no {name} in {listed}. Nothing was changed. Check how it is spelled.")
+        targets = found
+    here = choosing.around(targets, Path.cwd()) if only_reads and len(targets) > 1 else []
+    if len(here or targets) > 1:
+        raise which_project(targets)
+    return (here or targets)[0]
+
+
+def which_project(targets: list[Target]) -> click.UsageError:
     return click.UsageError(f"Say which project, with --project: {', '.join(each.project for each in targets)}.")
 
 
@@ -55,12 +98,8 @@ def on_vault(command: Command) -> Command:
     return on_project(command, needs_memory=False)
 
 
-def fitting(name: str | None, vault: Path | None, memory: Path | None, needs_memory: bool) -> list["Target"]:
+def fitting(name: str | None, vault: Path | None, memory: Path | None, needs_memory: bool) -> list[Target]:
     """What the options leave open comes from the known projects that fit them."""
-    from vaultdream import settings
-    from vaultdream.storage.state import State, Target
-    from vaultdream.text.words import nfc
-
     vault, memory = (path and path.expanduser() for path in (vault, memory))
     if name is not None and vault and (memory or not needs_memory):
         return [Target(nfc(name), vault, memory or vault)]
@@ -78,6 +117,11 @@ def fitting(name: str | None, vault: Path | None, memory: Path | None, needs_mem
         raise click.UsageError(
             "There is no project yet. `vaultdream init` finds your vault and your agent's memory. "
             "Without it, a project's first sync needs --vault DIR, --memory DIR and --project NAME."
+        )
+    if not found and known and name and not vault and not memory:
+        raise click.UsageError(
+            f"There is no project called {name}{did_you_mean(name, known)}. "
+            f"Known projects: {', '.join(sorted(known))}. `vaultdream init` adds one."
         )
     if not found:
         hint = f" Known projects: {', '.join(sorted(known))}." if known else ""

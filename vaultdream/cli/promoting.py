@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from vaultdream.cli import reports, terminal
+from vaultdream.cli import hints, reports, terminal
 from vaultdream.cli.options import on_project
 from vaultdream.cli.terminal import say
 from vaultdream.text.words import shorten
@@ -59,7 +59,7 @@ def _present(name: str, found: "Explanation", query: str) -> None:
     shown = found.candidates[: verdicts["promote"] + verdicts["propose"] + HELD]
     for each in shown:
         _show(each, in_full=bool(query) or each.verdict != "hold")
-    hints = (
+    advice = (
         (len(shown) < len(found.candidates), f"{len(found.candidates) - len(shown)} more are held; --json lists them."),
         (found.is_workspace and not found.candidates, "No passage of the daily notes has come up more than once."),
         (verdicts["hold"] and not query, "`vaultdream promote WORDS` shows every gate of a passage."),
@@ -70,7 +70,7 @@ def _present(name: str, found: "Explanation", query: str) -> None:
             "This folder has no daily notes, and no archived entry keeps being looked up.",
         ),
     )
-    if told := [text for applies, text in hints if applies]:
+    if told := [hints.naming(name, text) for applies, text in advice if applies]:
         say()
         for text in told:
             _hanging("", text, "dim")

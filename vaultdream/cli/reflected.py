@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from itertools import accumulate, groupby
 
-from vaultdream.cli import terminal
+from vaultdream.cli import hints, terminal
 from vaultdream.cli.terminal import say
 from vaultdream.cycle.project import Project
 from vaultdream.reflect import batches
@@ -40,7 +40,7 @@ def preview(project: Project, waiting: list[Waiting], limits: Limits, as_json: b
     say("Nothing was sent. --json shows the text, with secrets taken out.")
     say(("Answers and second tries add tokens, and so does tier 3 once tier 2 has grown.", "dim"))
     if not project.settings.runner:
-        say("No model is set up yet. `vaultdream reflect` says how.")
+        say(hints.naming(project.name, "No model is set up yet. `vaultdream reflect` says how."))
 
 
 def present(project: str, report: Report, as_json: bool) -> None:
@@ -62,7 +62,8 @@ def present(project: str, report: Report, as_json: bool) -> None:
     if report.given_up:
         say("What was refused changed nothing, and waits for the next run. A stronger model may do better.")
     if report.limit:
-        say(f"Stopped at --{report.limit}, with more waiting. `vaultdream reflect --dry-run` says how much.")
+        how = hints.naming(project, "`vaultdream reflect --dry-run` says how much.")
+        say(f"Stopped at --{report.limit}, with more waiting. {how}")
     elif not report.batches:
         say(NOTHING)
 

@@ -1,11 +1,10 @@
 """A cycle's report, for people and for scripts."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from vaultdream.cli import terminal
-from vaultdream.cli.terminal import Part, say
+from vaultdream.cli import doings, hints, terminal
+from vaultdream.cli.terminal import Part, row, say
 from vaultdream.model import Change, Edit
 from vaultdream.text import budget
 from vaultdream.text.budget import Size
@@ -13,18 +12,6 @@ from vaultdream.text.words import count
 
 if TYPE_CHECKING:
     from vaultdream.cycle.report import Extent, Report
-
-ARCHIVED = {
-    "story": ("finished story", "finished stories"),
-    "duplicate": ("repeat", "repeats"),
-    "superseded": ("overtaken statement", "overtaken statements"),
-    "pointer": ("long pointer", "long pointers"),
-}
-LOGGED = {
-    "signal": ("thing that you said", "things that you said"),
-    "daily": ("passage of a daily note", "passages of daily notes"),
-}
-RESCUED = {"removed": ("removed passage", "removed passages"), "reworded": ("day's rewordings", "days' rewordings")}
 
 
 def present(report: "Report", as_json: bool, what: str = "") -> None:
@@ -40,7 +27,7 @@ def present(report: "Report", as_json: bool, what: str = "") -> None:
             _preview(report.changes)
         summarise(report, what)
     if not as_json:
-        terminal.warn(notice for notice in report.notices if notice.kind != "nothing")
+        terminal.warn((notice for notice in report.notices if notice.kind != "nothing"), report.project)
 
 
 def summarise(report: "Report", what: str = "") -> None:
@@ -61,7 +48,7 @@ def summarise(report: "Report", what: str = "") -> None:
     )
     say((f"{report.project}: ", "bold"), state)
     size = _size(after.bytes) if before.bytes == after.bytes else f"{_size(before.bytes)} → {_size(after.bytes)}"
-    _row(
+    row(
         "Memory",
         f"{size} in {count(after.notes, 'note')}"
         + (f", {len(report.changed)} {'to change' if report.dry_run else 'changed'}" if report.changed else ""),
@@ -70,7 +57,7 @@ def summarise(report: "Report", what: str = "") -> None:
         was = before.index if before.index != after.index else None
         old_lines, old_units = (f"{was.lines} → ", f"{was.units:,} → ") if was else ("", "")
         numbers = f"{old_lines}{count(after.index.lines, 'line')}, {old_units}{after.index.units:,} characters. "
-        _row(
+        row(
             "Index",
             numbers,
             *_loads(after.index, "It"),
@@ -78,37 +65,17 @@ def summarise(report: "Report", what: str = "") -> None:
         )
     if content := after.content:
         fits = ("It loads whole.", "green") if content.loads else ("It does not load whole.", "red")
-        _row("MEMORY.md", f"{content.characters:,} of {content.budget:,} characters. ", fits)
-    kinds: Counter[str] = Counter(entry.kind for entry in report.entries)
-    for label, names in (("Archived", ARCHIVED), ("Rescued", RESCUED), ("Logged", LOGGED)):
-        if found := [count(kinds[kind], *nouns) for kind, nouns in names.items() if kinds[kind]]:
-            pages = {report.pages[entry.id] for entry in report.entries if entry.kind in names}
-            _row(
-                label,
-                f"{', '.join(found)}, to "
-                f"{f'Log/…/{next(iter(pages))}' if len(pages) == 1 else count(len(pages), 'log page')}",
-            )
-    moves = [change for change in report.changes if change.rule == "index" and " moved to " in change.reason]
-    if moves:
-        homes = sorted({change.reason.rpartition(" moved to ")[2] for change in moves})
-        _row(
-            "Moved",
-            f"{count(len(moves), 'part')} of the index, word for word, to "
-            f"{', '.join(homes) if len(homes) <= 3 else count(len(homes), 'note')}",
-        )
-    if linked := sum(key.startswith("pointer:") for change in report.changes for key in change.keys):
-        _row("Linked", f"{count(linked, 'note')} that the index did not lead to")
-    for change in (change for change in report.changes if change.rule == "promote"):
-        _row("Returned" if change.returns else "Promoted", change.title)
-    if dated := sum(change.rule == "dates" for change in report.changes):
-        _row("Dated", count(dated, "relative date"))
-    if edited := [change.path for change in report.changes if change.rule == "edits"]:
-        _row("Edited", f"{', '.join(edited)}, as you did in Obsidian")
+        row("MEMORY.md", f"{content.characters:,} of {content.budget:,} characters. ", fits)
+    if not what and (answers := doings.answers(report)):
+        row("Decided", answers)
+    for label, text in doings.rows(report):
+        row(label, text)
     _to_review(report)
     if report.overview and not report.dry_run:
-        _row("Read", str(report.overview))
+        row("Read", str(report.overview))
     if report.cycle and report.changed and not what:
-        _row("Cycle", f"{report.cycle}: `vaultdream diff` shows it, and `vaultdream undo` takes it back")
+        how = hints.naming(report.project, "`vaultdream diff` shows it, and `vaultdream undo` takes it back")
+        row("Cycle", f"{report.cycle}: {how}")
 
 
 def to_json(report: "Report") -> dict[str, Any]:
@@ -172,7 +139,7 @@ def _preview(changes: Sequence[Change]) -> None:
     for folder, inside in folders.items():
         say((f"{folder or '.'}/\n", "bold underline"))
         for change in inside:
-            show_change(change)
+            show_change(change, change.rule)
             say()
     for folder, inside in folders.items() if any(change.edits for change in changes) else ():
         notes = count(len({change.path for change in inside}), "note")
@@ -182,17 +149,15 @@ def _preview(changes: Sequence[Change]) -> None:
         )
 
 
-def show_change(change: Change) -> None:
-    say((f"{change.rule}: ", "bold magenta"), (change.title, "bold"), f" ({change.path}) — {change.reason}")
+def show_change(change: Change, label: str) -> None:
+    say((f"{label}: ", "bold magenta"), (change.title, "bold"), f" ({change.path}) — {change.reason}")
     terminal.show_edits(change.edits)
 
 
 def _to_review(report: "Report") -> None:
     if report.proposals:
-        _row(
-            "Review",
-            f"{count(len(report.proposals), 'proposal')}: `vaultdream review`, or tick them on the Review page",
-        )
+        how = hints.naming(report.project, "`vaultdream review`, or tick them on the Review page")
+        row("Review", f"{count(len(report.proposals), 'proposal')}: {how}")
 
 
 def _loads(size: Size, subject: str = "The index") -> list[Part]:
@@ -203,10 +168,6 @@ def _loads(size: Size, subject: str = "The index") -> list[Part]:
         if size.under(budget.CROWDED)
         else [(f"{subject} loads whole, but is near its limit.", "yellow")]
     )
-
-
-def _row(label: str, *parts: Part) -> None:
-    say((f"  {label:9} ", "dim"), *parts)
 
 
 def _size(size: int) -> str:

@@ -8,7 +8,9 @@ import click
 from vaultdream.cli import reports, terminal
 from vaultdream.cli.options import on_project
 from vaultdream.cli.terminal import say
+from vaultdream.errors import VaultdreamError
 from vaultdream.model import Change, Options, Verdicts
+from vaultdream.text import actions
 from vaultdream.text.words import count
 
 if TYPE_CHECKING:
@@ -46,7 +48,7 @@ def review(project: "Project", accept: tuple[str, ...], reject: tuple[str, ...],
 
 def _chosen(names: tuple[str, ...], waiting: Mapping[str, Change]) -> frozenset[str]:
     for name in set(names) - {*waiting, "all"}:
-        raise click.ClickException(
+        raise VaultdreamError(
             f"No proposal {name} is waiting; it lapses when its text changes. `vaultdream review --json` lists them."
         )
     return frozenset(waiting if "all" in names else names)
@@ -58,7 +60,7 @@ def _ask(waiting: Mapping[str, Change]) -> Verdicts:
     asking = True
     for proposal, change in waiting.items():
         say((f"\n{proposal} ", "dim"))
-        reports.show_change(change)
+        reports.show_change(change, actions.name(change))
         try:
             question, choices = (
                 "[a]ccept, [r]eject for good, [s]kip or [q]uit",

@@ -13,6 +13,7 @@ from vaultdream.cli.options import fitting, naming_a_project
 from vaultdream.cli.terminal import say
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import Settings
+from vaultdream.setting_up import misnamed
 from vaultdream.storage.state import State, Target
 
 
@@ -105,14 +106,16 @@ def status(
         found["watched"] = target.project in machine["watcher"]["projects"]
         if cycles:
             found |= _cycles(target, limit)
+    notices = list(misnamed.notices(targets))
     if as_json:
-        terminal.print_json({"projects": projects, **machine})
+        terminal.print_json({"projects": projects, **machine, "notices": [each._asdict() for each in notices]})
     elif not projects:
         say("There is no project yet. `vaultdream init` finds your vault and your agent's memory.")
     elif cycles:
         status_report.show_cycles(projects)
     else:
         status_report.show(projects, machine)
+    terminal.warn(() if as_json else notices)
 
 
 def _cycles(target: Target, limit: int) -> dict[str, Any]:

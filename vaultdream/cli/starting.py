@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from vaultdream.cli import asking, terminal
-from vaultdream.cli.options import json_option
+from vaultdream.cli.options import json_option, known_projects
 
 FOLDER = click.Path(path_type=Path)
 
@@ -17,7 +17,12 @@ FOLDER = click.Path(path_type=Path)
 @click.option("--memory", type=FOLDER, metavar="DIR", help="Add only this folder of Markdown notes, of any agent.")
 @click.option("--project", metavar="NAME", help="The name for --memory. By itself, add only this found project.")
 @click.option("--mirror", is_flag=True, help="Only mirror and rescue these projects, and never change their notes.")
-@click.option("--remove", metavar="NAME|DIR", help="Stop syncing a project, or stop listing a found folder as new.")
+@click.option(
+    "--remove",
+    metavar="NAME|DIR",
+    shell_complete=known_projects,
+    help="Stop syncing a project, or stop listing a found folder as new.",
+)
 @click.option("--stop-dream", is_flag=True, help="Also turn off Claude Code's own dream, which keeps no archive.")
 @click.option("--use-claude", is_flag=True, help="Also let Claude Code prune and reflect. This sends it your notes.")
 @asking.yes_option
@@ -46,16 +51,17 @@ def _remove(name: str, dry_run: bool, as_json: bool) -> None:
 
     state = State(settings.state_folder())
     project, memory = survey.meant(state, name)
+    told: list[str] = []
     if project and not dry_run:
-        accepting.remove(state, project)
+        told = accepting.remove(state, project)
     elif not dry_run:
         accepting.decline(state, memory)
     if as_json:
-        terminal.print_json({"dry_run": dry_run, "project": project, "memory": memory})
+        terminal.print_json({"dry_run": dry_run, "project": project, "memory": memory, "notices": told})
         return
     verb = "would no longer be" if dry_run else "is no longer"
     what = f"{project} {verb} synced. Its notes and its pages stay." if project else f"{name} {verb} listed as new."
-    terminal.say(what, " To add it again:")
-    terminal.say(
+    terminal.say(" ".join([what, *told, "To add it again:"]))
+    terminal.verbatim(
         "  ", shlex.join(["vaultdream", "init", "--memory", str(memory), *(["--project", project] if project else [])])
     )

@@ -5,6 +5,7 @@ from typing import Any
 
 from vaultdream import settings
 from vaultdream.background.schedule import span
+from vaultdream.cli import hints, terminal
 from vaultdream.cli.terminal import Part, say
 from vaultdream.text.words import count, shorten
 
@@ -31,11 +32,11 @@ def show(projects: list[Found], machine: Found) -> None:
     watcher, hooks = machine["watcher"], machine["hooks"]
     unwatched = ", ".join(project["name"] for project in projects if not project["watched"])
     running = f"running (process {watcher['pid']}){f', but not on {unwatched}' * bool(unwatched)}"
-    say(("Watcher  ", "bold"), running if watcher["running"] else "not running. `vaultdream watch` starts it")
+    say(("Watcher  ", "bold"), running if watcher["running"] else "not running. `vaultdream watch` starts it", hang=9)
     installed = f"in place{', through the plugin' * (hooks['through'] == 'plugin')}"
     fired = f"; last fired {_ago(hooks['last_fired'], datetime.now().astimezone())}" if hooks["last_fired"] else ""
     absent = f"not in your user settings{fired}" if fired else "not in place. `vaultdream connect` installs them"
-    say(("Hooks    ", "bold"), installed + fired if hooks["installed"] else absent)
+    say(("Hooks    ", "bold"), installed + fired if hooks["installed"] else absent, hang=9)
     if machine["log"]:
         say(("Log      ", "bold"), str(machine["log"]))
 
@@ -46,7 +47,7 @@ def show_cycles(projects: list[Found]) -> None:
         for cycle in project["cycles"]:
             remarks = ", since undone" * cycle["undone"] + ", cut short" * (not cycle["finished"])
             when = f"{datetime.fromisoformat(cycle['time']).astimezone():%Y-%m-%d %H:%M}"
-            say(f"  {when} ", (cycle["id"], "cyan"), f" {cycle['kind']}: {_counts(cycle)}{remarks}")
+            say(f"  {when} ", (cycle["id"], "cyan"), f" {cycle['kind']}: {_counts(cycle)}{remarks}", hang=4)
         if older := project["cycles_in_all"] - len(project["cycles"]):
             say((f"  and {older} older; --limit 0 lists them all.", "dim"))
     if any(project["cycles"] for project in projects):
@@ -68,7 +69,8 @@ def _show_project(project: Found) -> None:
     else:
         _show_index(project["index"])
     if project["proposals"]:
-        _row("Review", f"{count(project['proposals'], 'proposal')}: `vaultdream review`, or the Review page")
+        how = hints.naming(project["name"], "`vaultdream review`, or the Review page")
+        _row("Review", f"{count(project['proposals'], 'proposal')}: {how}")
 
 
 def _show_index(index: Found | None) -> None:
@@ -101,4 +103,4 @@ def _ago(time: str, now: datetime) -> str:
 
 
 def _row(label: str, *parts: Part) -> None:
-    say((f"  {label:13} ", "dim"), *parts)
+    terminal.row(label, *parts, width=13)

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from vaultdream.cli import reports, terminal
-from vaultdream.cli.options import fitting, naming_a_project, on_vault, which_project
+from vaultdream.cli.options import fitting, hinting, naming_a_project, on_vault, which_project
 from vaultdream.cli.terminal import say
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import PASSES, Options
+from vaultdream.setting_up import misnamed
 from vaultdream.text.words import count
 
 if TYPE_CHECKING:
@@ -59,12 +60,17 @@ def sync(
     results = []
     for target in targets:
         try:
-            results.append(_sync(target, options, dry_run, as_json))
+            with hinting(target):
+                results.append(_sync(target, options, dry_run, as_json))
+        except BrokenPipeError:
+            raise
         except (VaultdreamError, OSError) as error:
             if len(targets) == 1:
                 raise click.ClickException(str(error)) from error
             say((f"{target.project}: ", "bold"), ("failed. ", "red"), str(error), error=True)
             results.append({"project": target.project, "error": str(error)})
+    if not if_due:
+        terminal.warn(misnamed.notices(targets))
     new = _new_folders(as_json) if project is None and not vault and not memory else {}
     if as_json:
         terminal.print_json((results[0] if len(results) == 1 else {"projects": results}) | new)
@@ -77,6 +83,8 @@ def _sync(target: "Target", options: Options, dry_run: bool, as_json: bool) -> d
     from vaultdream.cycle import running
     from vaultdream.reflect import automatic
 
+    if not dry_run:
+        misnamed.require_none(target)
     timing = {} if options.explicit else _timing(target)
     if waits_for := timing.get("waits_for"):
         from vaultdream.cycle.report import Report

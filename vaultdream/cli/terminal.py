@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import click
 
+from vaultdream.cli import hints, wrapping
 from vaultdream.model import Edit, Notice
 
 if TYPE_CHECKING:
@@ -20,19 +21,34 @@ if TYPE_CHECKING:
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 SLOW = 2.0  # Seconds after which a run with no terminal starts to say what it is doing.
 FEW = 3
+MANY = ("missing-target", "missing-entry", "secret", "changed-meanwhile", "undated")
 EFFECTS = ("bold", "dim", "underline", "italic")
 
 Part = str | tuple[str, str]
 
 
-def say(*parts: Part, error: bool = False) -> None:
-    """One line, from plain parts and (text, style) pairs."""
+def say(*parts: Part, error: bool = False, hang: int = 2) -> None:
+    """Prose, from plain parts and (text, style) pairs. It is wrapped to the terminal, and goes on at `hang`."""
+    styled = _pairs(parts)
+    width = wrapping.columns(sys.stderr if error else sys.stdout)
+    verbatim(*wrapping.wrapped(styled, width, hang) if width else styled, error=error)
+
+
+def row(label: str, *parts: Part, width: int = 9) -> None:
+    say((f"  {label:{width}} ", "dim"), *parts, hang=width + 3)
+
+
+def verbatim(*parts: Part, error: bool = False) -> None:
+    """A line of a diff, or a command to copy, which a break would change."""
     Progress.stop()
     stream = sys.stderr if error else sys.stdout
     coloured = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    styled = [(part, "") if isinstance(part, str) else part for part in parts]
-    texts = ((CONTROL.sub("\ufffd", text.rstrip("\r")), style) for text, style in styled)
+    texts = ((CONTROL.sub("\ufffd", text.rstrip("\r")), style) for text, style in _pairs(parts))
     click.echo("".join(_styled(text, style) if coloured and style else text for text, style in texts), err=error)
+
+
+def _pairs(parts: Iterable[Part]) -> list[wrapping.Styled]:
+    return [(part, "") if isinstance(part, str) else part for part in parts]
 
 
 def _styled(text: str, style: str) -> str:
@@ -51,19 +67,16 @@ def print_text(text: str) -> None:
     sys.stdout.write(CONTROL.sub("\ufffd", text.replace("\r", "")) if sys.stdout.isatty() else text)
 
 
-def warn(notices: Iterable[Notice]) -> None:
+def warn(notices: Iterable[Notice], project: str = "") -> None:
     """A few of each kind, except where each one matters."""
     by_kind: dict[str, list[Notice]] = {}
     for notice in notices:
         by_kind.setdefault(notice.kind, []).append(notice)
     for kind, same in by_kind.items():
-        shown = (
-            same[:FEW]
-            if kind in ("missing-target", "secret", "changed-meanwhile", "undated") and len(same) > FEW + 1
-            else same
-        )
+        shown = same[:FEW] if kind in MANY and len(same) > FEW + 1 else same
         for notice in shown:
-            say(("! ", "yellow"), (notice.path, "bold"), f"{': ' if notice.path else ''}{notice.text}.", error=True)
+            text = f"{': ' if notice.path else ''}{hints.naming(project, notice.text)}."
+            say(("! ", "yellow"), (notice.path, "bold"), text, error=True)
         if len(shown) < len(same):
             say((f"  and {len(same) - len(shown)} more like that; --json lists them all.", "dim"), error=True)
 
@@ -72,12 +85,12 @@ def show_edits(edits: Iterable[Edit]) -> None:
     path = None
     for edit in edits:
         if edit.path != path:
-            say((f"--- {edit.path}{' (deleted)' * edit.delete}", "bold"))
+            verbatim((f"--- {edit.path}{' (deleted)' * edit.delete}", "bold"))
             path = edit.path
         say((f"@@ line {edit.start + 1} @@", "cyan"))
         for sign, lines, style in (("-", edit.old, "red"), ("+", edit.lines, "green")):
             if lines:
-                say(("\n".join(sign + line.rstrip("\r") for line in lines), style))
+                verbatim(("\n".join(sign + line.rstrip("\r") for line in lines), style))
 
 
 class Progress:
@@ -87,11 +100,15 @@ class Progress:
 
     def __init__(self) -> None:
         self._started, self._doing = time.monotonic(), ""
+        self._has_archived = False
 
     def __call__(self, doing: str) -> None:
         if doing == self._doing:
             return
         self._doing = doing
+        self._has_archived |= doing == "Archiving"
+        if doing == "Publishing pages" and not self._has_archived:
+            return  # With no cycle, the pages are only checked.
         if sys.stderr.isatty():
             Progress._spinner = Progress._spinner or _console(sys.stderr).status("")
             Progress._spinner.update(f"{doing}…")

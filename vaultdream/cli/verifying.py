@@ -1,38 +1,58 @@
 """`verify`."""
 
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import Any
 
 import click
 
-from vaultdream.cli import terminal
-from vaultdream.cli.options import on_project
+from vaultdream.cli import hints, terminal
+from vaultdream.cli.options import fitting, hinting, naming_a_project
 from vaultdream.cli.terminal import say
+from vaultdream.errors import VaultdreamError
+from vaultdream.storage.state import Target
 from vaultdream.text.words import count
-
-if TYPE_CHECKING:
-    from vaultdream.cycle.project import Project
 
 
 @click.command(epilog="Example: vaultdream verify --repair")
-@click.option("--repair", is_flag=True, help="Put back what the record or the journal still has.")
-@on_project
-def verify(project: "Project", repair: bool, as_json: bool) -> None:
-    """Check that nothing is lost, altered or badly linked. Exits 1 on a fault."""
-    from vaultdream.cycle import verifying
+@click.option("--repair", is_flag=True, help="Put back what the record or the journal still has, and mend links.")
+@naming_a_project
+def verify(vault: Path | None, memory: Path | None, project: str | None, repair: bool, as_json: bool) -> None:
+    """Check that nothing is lost, altered or badly linked.
 
-    audit = verifying.verify(project, repair)
+    With no --project it covers all projects. It exits 1 on a fault.
+    """
+    targets, results = fitting(project, vault, memory, needs_memory=True), []
+    for target in targets:
+        try:
+            with hinting(target):
+                results.append(_verify(target, repair, as_json))
+        except VaultdreamError as error:
+            if len(targets) == 1:
+                raise
+            say((f"{target.project}: ", "bold"), ("failed. ", "red"), str(error), error=True)
+            results.append({"ok": False, "project": target.project, "error": str(error)})
+    is_ok = all(result["ok"] for result in results)
     if as_json:
-        lists = {key: [notice._asdict() for notice in getattr(audit, key)] for key in ("faults", "notices")}
-        terminal.print_json({"ok": not audit.faults, **vars(audit), **lists})
-    else:
+        terminal.print_json(results[0] if len(results) == 1 else {"ok": is_ok, "projects": results})
+    if not is_ok:
+        raise SystemExit(1)
+
+
+def _verify(target: Target, repair: bool, as_json: bool) -> dict[str, Any]:
+    from vaultdream.cycle import verifying
+    from vaultdream.cycle.project import Project
+
+    with terminal.Progress() as progress:
+        audit = verifying.verify(Project(target, progress), repair)
+    if not as_json:
         entries = count(audit.entries, "entry", "entries")
         checked = f"{count(audit.cycles, 'cycle')}, {entries} and {count(audit.links, 'link')}"
         verdict = (count(len(audit.faults), "fault"), "red") if audit.faults else ("no fault", "green")
         say((f"{audit.project}: ", "bold"), verdict, f" in {checked}.")
         for done in audit.repaired:
-            say(("  repaired: ", "green"), done)
+            say(("  repaired: ", "green"), done, hang=4)
         for fault in audit.faults:
-            say(("  fault: ", "red"), (fault.path, "bold"), f": {fault.text}.")
-        terminal.warn(audit.notices)
-    if audit.faults:
-        raise SystemExit(1)
+            say(("  fault: ", "red"), (fault.path, "bold"), f": {hints.naming(audit.project, fault.text)}.", hang=4)
+        terminal.warn(audit.notices, audit.project)
+    lists = {key: [notice._asdict() for notice in getattr(audit, key)] for key in ("faults", "notices")}
+    return {"ok": not audit.faults, **vars(audit), **lists}

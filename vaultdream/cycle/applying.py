@@ -34,6 +34,7 @@ def turn(project: Project) -> Iterator[None]:
             project.pages_keeper.settle_patiently()
             project.load()
         yield
+        project.notices += _missing_entries(project)
         for keeper in (*keepers, project.pages_keeper):
             for path in keeper.settle_patiently():
                 project.notices.append(
@@ -44,6 +45,24 @@ def turn(project: Project) -> Iterator[None]:
                         "What it gained meanwhile is safe, and the next sync will merge it",
                     )
                 )
+
+
+def _missing_entries(project: Project) -> Iterator[Notice]:
+    """They are not put back unasked: the user may have deleted the page to be rid of its text."""
+    record, by_page = project.record, dict[str, list[str]]()
+    for entry in sorted(record.entries.keys() - project.vault.entries.keys()):
+        if record.state(entry) != "forgotten":
+            by_page.setdefault(project.vault.names.entry(record.entries[entry]), []).append(entry)
+    for page, ids in sorted(by_page.items()):
+        what = f"the entry {ids[0]}" if len(ids) == 1 else f"{count(len(ids), 'entry', 'entries')}"
+        erase = f"`vaultdream forget {ids[0]}` erases it" if len(ids) == 1 else "`vaultdream forget ID` erases one"
+        listed = f" ({', '.join(ids[:3])}{', …' * (len(ids) > 3)})" * (len(ids) > 1)
+        yield Notice(
+            "missing-entry",
+            f"{page}.md",
+            f"has lost {what}{listed}, whose text the record still has. "
+            f"`vaultdream verify --repair` puts it back, and {erase} for good",
+        )
 
 
 @contextmanager
@@ -280,6 +299,8 @@ def _erase(project: Project, cycle: Cycle) -> None:
         return [(page, erasing.erased_log(page.lines, ids, cycle.time.date(), old, new)) for page in found]
 
     _write(project, lambda: pages("log"))
+    lost = [entry for entry in project.record.entries.values() if entry.id in ids]  # Links to them lead to a gap.
+    archive(project, lost, {entry.id: log.gap(entry.id, cycle.time.date()) for entry in lost})
     _write(project, lambda: pages("changes"))
     project.journal.rewrite(lambda text: "\n".join(erasing.erased(tuple(text.split("\n")), ids, keys)))
     project.search_index.remove()

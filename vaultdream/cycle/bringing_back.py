@@ -2,17 +2,19 @@
 
 from collections.abc import Callable
 
-from vaultdream import forgetting, reverse
+from vaultdream import forgetting, reverse, settling
+from vaultdream.check import check
 from vaultdream.cycle import applying, publishing, report
+from vaultdream.cycle.leftovers import Leftovers
 from vaultdream.cycle.lookup import find_cycle, find_entry, find_id, find_note
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.report import Report
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import CycleKind, Entry, Notice, Plan, Reflection
-from vaultdream.plan import Situation
+from vaultdream.passes import signpost
+from vaultdream.plan import Situation, conclude, observations
 from vaultdream.storage import disk
 from vaultdream.text.secrets import line_key
-from vaultdream.text.words import plain, words
 
 
 def undo(project: Project, name: str | None) -> Report:
@@ -95,7 +97,7 @@ def reflection_to_forget(project: Project, name: str) -> Reflection | None:
 
 
 def forget(project: Project, name: str) -> Report:
-    erased: list[str] = []
+    leftovers = Leftovers(project)
 
     def make_plan(situation: Situation) -> Plan:
         entries, note = to_forget(project, name)
@@ -103,34 +105,33 @@ def forget(project: Project, name: str) -> Report:
         if not (entries or note or reflection):
             return Plan(notices=(Notice("nothing", "", f"{name} is forgotten already"),))
         plan = forgetting.forget(situation, entries, note, reflection.id if reflection else "")
-        keys = {key for event in plan.events if event.kind == "forgotten" for key in event.lines}
-        erased.extend(
-            line
-            for _, revision, _ in project.record.revisions()
-            for line in revision.lines or ()
-            if line_key(line) in keys
+        events, record = [event for event in plan.events if event.kind == "forgotten"], project.record
+        keys = {key for event in events for key in event.lines}
+        leftovers.expect(
+            (line for _, revision, _ in record.revisions() for line in revision.lines or () if line_key(line) in keys),
+            (record.reflections[event.id].text for event in events if event.id in record.reflections),
         )
-        ids = {event.id for event in plan.events if event.kind == "forgotten"}
-        erased.extend(each.text for each in project.record.reflections.values() if each.id in ids)
         return plan
 
-    return _run(project, "forget", make_plan, afterwards=lambda: _look_for_leftovers(project, set(erased)))
+    def look_for_leftovers() -> None:
+        project.load()
+        project.notices += leftovers.notices()
+
+    return _run(project, "forget", make_plan, afterwards=look_for_leftovers)
 
 
-def _look_for_leftovers(project: Project, lines: set[str]) -> None:
-    """Pages that the user edited or moved away are not ours to change, so say where the text still is."""
-    project.load()
-    phrases = {f" {' '.join(found)} " for line in lines if len(found := words(plain(line))) > 3}
-    for page in (*project.vault.pages.values(), *project.vault.strays, *project.vault.copies):
-        text = f" {' '.join(words(plain(' '.join(page.lines).replace(chr(92), ''))))} "
-        if any(phrase in text for phrase in phrases):
-            project.notices.append(
-                Notice(
-                    "not-forgotten",
-                    project.vault.shown(page.path),
-                    "still has some of that text. Remove it there by hand",
-                )
-            )
+def withdraw_signpost(project: Project) -> Report:
+    """Takes back the one line, and prunes nothing."""
+
+    def make_plan(situation: Situation) -> Plan:
+        start = situation.memory()
+        changes = [settling.explained(start, change) for change in signpost.add(start)]
+        end = settling.apply(start, changes)
+        plan = conclude(start, end, [*observations(situation, start), *changes])
+        check(start.notes, end.notes, plan)
+        return plan
+
+    return _run(project, "sync", make_plan)
 
 
 def _run(

@@ -9,10 +9,15 @@ from vaultdream.text import links
 from vaultdream.text.words import nfc
 
 ENTRY = re.compile(r"vd-([0-9a-f]{4,12})|^\^?([0-9a-f]{4,12})$")
+PROPOSAL = re.compile(r"p-[0-9a-f]{10}")
+
+
+def cycles_called(record: Record, name: str) -> list[Cycle]:
+    return [cycle for cycle in record.cycles if cycle.id == name or (len(name) > 3 and cycle.id.startswith(name))]
 
 
 def find_cycle(record: Record, name: str) -> Cycle:
-    found = [cycle for cycle in record.cycles if cycle.id == name or (len(name) > 3 and cycle.id.startswith(name))]
+    found = cycles_called(record, name)
     if len(found) != 1:
         latest = ", ".join(cycle.id for cycle in record.cycles[:-4:-1])
         raise VaultdreamError(
@@ -22,12 +27,16 @@ def find_cycle(record: Record, name: str) -> Cycle:
     return found[0]
 
 
-def find_id(record: Record, name: str) -> str:
+def ids_called(record: Record, name: str) -> list[str]:
     """An entry's or a reflection's: by the id, the start of it, or a whole link or status line that has it."""
     # A reflection's line links to its sources first, and ends in its own id.
     match = ENTRY.search(name.strip().lower().rpartition("]] ^")[2])
     start = f"vd-{match[1] or match[2]}" if match else None
-    found = [each for each in (*record.entries, *record.reflections) if start and each.startswith(start)]
+    return [each for each in (*record.entries, *record.reflections) if start and each.startswith(start)]
+
+
+def find_id(record: Record, name: str) -> str:
+    found = ids_called(record, name)
     if len(found) != 1:
         raise VaultdreamError(
             f"{'More than one' if found else 'No'} entry has the id {name}. "

@@ -1,7 +1,6 @@
 """Audit a project: the record is whole, every entry is there as it was written, and every link leads somewhere."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 
@@ -12,7 +11,7 @@ from vaultdream.model import Entry, File, Lines, Notice
 from vaultdream.text import links, principle, status
 from vaultdream.text.note import Note
 from vaultdream.text.words import count, nfc
-from vaultdream.vault import daily_notes, log, reflections
+from vaultdream.vault import daily_notes, log, reflections, written_once
 from vaultdream.vault.page import Page, fingerprint
 
 REPAIR = "`vaultdream verify --repair` puts it back"
@@ -43,7 +42,8 @@ def verify(project: Project, repair: bool) -> Audit:
         ]
         if not project.replay.faults:
             faults += audit.unaccounted(project.record)
-    notices = tuple(dict.fromkeys((*project.notices, *project.vault.notices())))
+    told = (each for each in project.notices if each.kind != "missing-entry")  # Here it is a fault.
+    notices = tuple(dict.fromkeys((*told, *project.vault.notices())))
     return Audit(
         project.name,
         len(project.record.cycles),
@@ -121,47 +121,79 @@ def _altered(project: Project) -> Iterator[tuple[Entry, Page, int, Lines]]:
 def _links(project: Project) -> Iterator[Notice | None]:
     """One result for each link that vaultdream wrote. The user's and the agent's own links may dangle."""
     vault = project.vault
+    renamed = _renamed_topics(project)
     for page in vault.pages.values():
         for line in Note(File("", _ours(page))).prose:
             for link in links.find(line):
                 if link.wiki and not link.target.endswith(".base") and link.label != daily_notes.LABEL:
-                    yield _link_fault(project, vault.shown(page.path), link.target, link.anchor)
+                    yield _link_fault(project, renamed, vault.shown(page.path), link.target, link.anchor)
     if project.memory.is_dir():
         for path, file in project.read(may_be_empty=True).snapshot.files.items():
             for line in Note(file).prose if any("#^vd-" in line for line in file.lines) else ():
                 if found := status.parse(line) or principle.parse(line):
-                    yield _link_fault(project, path, found.page, f"^{found.id}")
+                    yield _link_fault(project, renamed, path, found.page, f"^{found.id}")
 
 
 def _ours(page: Page) -> Lines:
-    ours = re.compile(r"> \[!quote\]|- \*\*\w+\*\*|Written by others|\d{4}-\d\d-\d\d: “")
-    return (
-        *page.generated,
-        "",
-        *(each for line in page.lines if page.kind in ("log", "changes") and ours.match(line) for each in (line, "")),
-    )
+    linking = filter(written_once.LINKING.match, page.lines if page.kind in written_once.KINDS else ())
+    return (*page.generated, "", *(each for line in linking for each in (line, "")))
 
 
-def _link_fault(project: Project, source: str, target: str, anchor: str) -> Notice | None:
-    name, names = nfc(target).rpartition("/")[2].removesuffix(".md").lower(), project.vault.names
+def _renamed_topics(project: Project) -> dict[str, str]:
+    """Today's name for each first name that no page has any more."""
+    names = project.vault.names
+    return {
+        note.topic.lower(): names.topics[note.note]
+        for note in project.record.notes.values()
+        if note.note in names.topics and note.topic.lower() not in names.taken
+    }
+
+
+def _name(target: str) -> str:
+    return nfc(target).rpartition("/")[2].removesuffix(".md").lower()
+
+
+def _new_name(project: Project, renamed: Mapping[str, str], target: str, anchor: str) -> str | None:
+    """The page that a link was meant for, if that is called something else now."""
     if reflection := project.record.reflections.get(anchor[1:]):
-        page = reflections.page_of(project.vault, reflection).name
-        return (
-            None if name == page.lower() else Notice("link", source, f"links to {target}#{anchor}. It is on {page} now")
-        )
+        holders = [reflections.page_of(project.vault, reflection).name]
+    elif anchor.startswith("^vd-"):
+        holders = [page.name for page, _ in project.vault.entries.get(anchor[1:], ())]
+    else:
+        return renamed.get(_name(target))
+    return None if _name(target) in map(str.lower, holders) else next(iter(holders), None)
+
+
+def _link_fault(project: Project, renamed: Mapping[str, str], source: str, target: str, anchor: str) -> Notice | None:
+    if name := _new_name(project, renamed, target, anchor):
+        mends = "sync" if source in project.record.present else "verify --repair"
+        return Notice("link", source, f"links to {target}, which is called {name} now. `vaultdream {mends}` mends that")
     if anchor.startswith("^vd-"):
-        holders = [page.name.lower() for page, _ in project.vault.entries.get(anchor[1:], ())]
-        if name in holders or (not holders and anchor[1:] in project.record.entries):
-            return None  # A missing entry is reported once, not for each link to it.
-        advice = f"It is on {names.entries[anchor[1:]]} now" if holders else "No page has that entry"
-        return Notice("link", source, f"links to {target}#{anchor}. {advice}")
-    return (
-        None
-        if name in names.taken
-        else Notice(
-            "link", source, f"links to {target}, which does not exist. `vaultdream sync` writes a deleted page anew"
-        )
+        # A missing entry is reported once, not for each link to it.
+        record = project.record
+        is_known = any(anchor[1:] in each for each in (record.entries, record.reflections, project.vault.entries))
+        return None if is_known else Notice("link", source, f"links to {target}#{anchor}. No page has that entry")
+    if _name(target) in project.vault.names.taken:
+        return None
+    return Notice(
+        "link",
+        source,
+        f"links to {target}, which does not exist. `vaultdream sync` writes a deleted page anew. "
+        "If it was renamed, give it that name back, and rename it in Obsidian",
     )
+
+
+def _relink(project: Project) -> Iterator[str]:
+    """Obsidian updates links only for a page that was renamed in Obsidian."""
+    renamed = _renamed_topics(project)
+    pages = [
+        (page, written_once.relinked(page, lambda link: _new_name(project, renamed, link.target, link.anchor)))
+        for page in written_once.pages(project.vault)
+        if page.own
+    ]
+    missed = project.write_pages(pages)
+    if mended := sum(lines != page.lines and page.path not in missed for page, lines in pages):
+        yield f"pointed the links on {count(mended, 'page')} to pages that were renamed"
 
 
 def _repair(project: Project) -> Iterator[str]:
@@ -188,5 +220,6 @@ def _repair(project: Project) -> Iterator[str]:
             yield f"put back the text of the entry {entry.id}"
     project.write_pages(list(pages.items()))
     project.load()
+    yield from _relink(project)
     publishing.publish(project)
     project.load()

@@ -32,7 +32,7 @@ def propose(memory: Memory) -> Iterator[Change]:
     ours = {at: each for at, each in listed.items() if note and _is_untouched(memory, note, at, each)}
     room = max(0, MOST - len(listed) + len(ours))
     for at in sorted(ours, key=lambda at: _rank(ours[at]))[room:]:
-        why = f"the note keeps its {MOST} most important, and the Reflections pages have them all"
+        why = f"taken out: the note keeps its {MOST} most important, and the Reflections pages have them all"
         yield Change("promote", path, _title(ours[at]), why, (Edit(path, at, at + 1),), keys=(f"room:{ours[at].id}",))
     new = _never_offered(memory, path, known)
     for each in sorted([*ours.values(), *new], key=_rank)[:room]:
@@ -45,8 +45,8 @@ def propose(memory: Memory) -> Iterator[Change]:
 def _upkeep(memory: Memory, note: Note, listed: dict[int, Reflection]) -> Iterator[Change]:
     """The description comes after the first lines, so that each of those can be accepted by itself."""
     if len(listed) == sum(bool(line.strip()) for line in note.lines):
-        edit, why = Edit(note.path, 0, 0, HEADER), "so that the agent opens it"
-        yield Change("promote", note.path, "the note's description", why, (edit,), keys=("principles",))
+        edit, why = Edit(note.path, 0, 0, HEADER), "added, so that the agent opens the note"
+        yield Change("promote", note.path, "a description", why, (edit,), keys=("principles",))
     for at, found in _principles(note).items():
         page = memory.pages.reflections.get(listed[at].month) if at in listed else None
         if page and page != found.page.rpartition("/")[2] and not memory.held(note, at, at + 1):

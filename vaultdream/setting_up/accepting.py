@@ -8,6 +8,7 @@ from vaultdream import settings
 from vaultdream.cycle import running
 from vaultdream.errors import VaultdreamError, disk_errors
 from vaultdream.model import Options, Progress, silent
+from vaultdream.setting_up import misnamed, signposts
 from vaultdream.setting_up.survey import Candidate
 from vaultdream.storage import settings_file
 from vaultdream.storage.state import State
@@ -25,6 +26,7 @@ def accept(state: State, candidate: Candidate, progress: Progress = silent) -> C
     """Run its first sync. A project whose sync fails is not accepted, and one whose sync has to wait is."""
     target, folder = candidate.target, settings.config_folder()
     try:
+        misnamed.require_none(target)
         with _turn(state):
             # Before anything can know of the project, so that no watcher prunes it meanwhile.
             if candidate.mirror and settings.load(folder, target.project).prune:
@@ -42,9 +44,12 @@ def decline(state: State, memory: Path) -> None:
         state.decline(memory)
 
 
-def remove(state: State, project: str) -> None:
+def remove(state: State, project: str) -> list[str]:
+    """Returns what else there is to tell."""
+    told = signposts.withdraw(state.projects()[project])
     with _turn(state):
         state.remove(project)
+    return told
 
 
 @contextmanager

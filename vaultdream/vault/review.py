@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from vaultdream.model import Change, Lines, Verdicts
 from vaultdream.passes import titles
 from vaultdream.record import Record
-from vaultdream.text import disarm, principle, signals, status
+from vaultdream.text import actions, disarm, principle, signals, status
 from vaultdream.text.patterns import lazily
 from vaultdream.text.words import flat, sentences, shorten
 from vaultdream.vault.folder import Vault
@@ -21,15 +21,6 @@ LISTED = lazily(r"<!-- vaultdream:listed (?P<ids>[\w -]*) / (?P<lines>[\w ]*)-->
 BOX = lazily(r"^\s*[-*+] \[(.)\]")
 ID = lazily(r"\^(p-[0-9a-f]{10})\b")
 SAID = lazily(r"The user said [^“]*+“(.*)”")
-ACTIONS = {
-    "stories": "Archive",
-    "duplicates": "Merge",
-    "supersede": "Retire",
-    "dates": "Add a date",
-    "index": "Index",
-    "signals": "Remember",
-    "promote": "Promote",
-}
 
 
 def page(vault: Vault) -> Page:
@@ -90,7 +81,7 @@ def rewritten(
         {
             "id": proposal,
             "ticked": proposal in ticked,
-            "action": _action(change),
+            "action": actions.name(change),
             "topic": linker.path(change.path),
             "title": disarm.inline(_title(change)),
             "reason": disarm.inline(change.reason),
@@ -139,12 +130,6 @@ def _said(change: Change) -> re.Match[str] | None:
 
 def _title(change: Change) -> str:
     return titles.tidy(signals.claim(said[1]) or said[1]) if (said := _said(change)) else change.title
-
-
-def _action(change: Change) -> str:
-    if change.returns:
-        return "Bring back"
-    return "Correct" if change.rule == "signals" and change.entries else ACTIONS[change.rule]
 
 
 def _conflicts(record: Record, linker: Linker) -> Iterator[dict[str, str]]:

@@ -1,0 +1,32 @@
+"""A command that a message suggests has to work as it is typed."""
+
+import re
+import shlex
+
+from vaultdream import settings
+from vaultdream.errors import VaultdreamError
+from vaultdream.storage.state import State
+
+ON_ONE_PROJECT = (
+    r"`(vaultdream (?:diff|undo|review|restore|forget|history|lineage|promote|reflect|verify --repair"
+    r"|sync --redo|sync --adopt)\b[^`]*)`"
+)
+NAMES_ITS_PROJECT = r"--project| (?:vd-[0-9a-f]{12}|c[0-9a-f]{7})$"
+
+
+def naming(project: str, text: str) -> str:
+    """Our own message, with --project in its commands if there are several."""
+    if "`vaultdream " not in text or not _is_one_of_several(project):
+        return text
+    option = f"--project {shlex.quote(project)}"
+    return re.sub(
+        ON_ONE_PROJECT, lambda hint: hint[0] if re.search(NAMES_ITS_PROJECT, hint[1]) else f"`{hint[1]} {option}`", text
+    )
+
+
+def _is_one_of_several(project: str) -> bool:
+    try:
+        known = State(settings.state_folder()).projects()
+    except VaultdreamError:
+        return False
+    return project in known and len(known) > 1

@@ -1,0 +1,42 @@
+"""The log and the record are written once, and the user may type between their parts. Which lines are ours?"""
+
+from collections.abc import Callable
+
+from vaultdream.model import Lines
+from vaultdream.text import links
+from vaultdream.text.links import Link
+from vaultdream.text.patterns import lazily
+from vaultdream.vault import blocks, log
+from vaultdream.vault.folder import Vault
+from vaultdream.vault.page import Page
+
+KINDS = ("log", "changes")
+LINKING = lazily(r"> \[!quote\]|- \*\*\w+\*\*|Written by others|\d{4}-\d\d-\d\d: “")
+HEADING = lazily(r"## [^a-z:]{2,40}+: ")
+
+
+def pages(vault: Vault) -> list[Page]:
+    return [page for kind in KINDS for page in vault.of_kind(kind)]
+
+
+def our_lines(page: Page) -> set[int]:
+    ours, is_record = {*page.generated, *_quoted(page)}, any(blocks.find(page.lines))
+    return {
+        at
+        for at, line in enumerate(page.lines)
+        if line in ours or LINKING.match(line) or HEADING.match(line) or (is_record and line.startswith(">"))
+    }
+
+
+def relinked(page: Page, right_name: Callable[[Link], str | None]) -> Lines:
+    """What Obsidian does when a page is renamed. No seal depends on where a link points, and patches stay exact."""
+    lines, quoted = list(page.lines), _quoted(page)
+    for at, line in enumerate(page.lines):
+        for link in reversed(list(links.find(line))) if line in quoted or LINKING.match(line) else ():
+            if link.wiki and (name := right_name(link)):
+                lines[at] = lines[at][: link.start] + lines[at][link.start :].replace(link.target, name, 1)
+    return tuple(lines)
+
+
+def _quoted(page: Page) -> set[str]:
+    return {line for _, at in page.card.entries for line in log.callout(page.lines, at)}
