@@ -19,7 +19,6 @@ from vaultdream.background.schedule import Decision, Facts
 from vaultdream.errors import Unreadable
 from vaultdream.model import Form, Lines
 from vaultdream.storage import last_sync
-from vaultdream.storage.last_sync import LastSync
 from vaultdream.storage.state import State, Target
 from vaultdream.text import budget, forms
 from vaultdream.text.budget import Size
@@ -33,7 +32,7 @@ class Standing:
     def __init__(self, target: Target, pages: Path | None = None) -> None:
         self.target = Target(target.project, target.vault.resolve(), target.memory.resolve())
         self.settings = settings.load(settings.config_folder(), target.project)
-        self.last = _sound(last_sync.load(State(settings.state_folder()).of(self.target)))
+        self.last = last_sync.load(State(settings.state_folder()).of(self.target))
         self.now = settings.now()
         self.pages = pages or self.target.vault / self.settings.folder / target.project
 
@@ -91,17 +90,6 @@ class Standing:
         """Seconds until the last of these writes is `idle_minutes` old. Files age by the real clock."""
         now, idle = time.time(), self.settings.idle_minutes * 60
         return max([0, *(each + idle - now for each in writes if each < now + idle)]) if idle else 0
-
-
-def _sound(last: LastSync) -> LastSync:
-    """A damaged file counts as none."""
-    try:
-        for moment in filter(None, (last.time, last.consolidated, last.cycle["time"] if last.cycle else "")):
-            datetime.fromisoformat(moment)
-        left = list(Size(*map(int, last.index_left))) if last.index_left else None
-        return last._replace(proposals=int(last.proposals), index_left=left)
-    except (ValueError, KeyError, TypeError):
-        return LastSync()
 
 
 def _running_sessions() -> Iterable[tuple[str, bool]]:

@@ -3,13 +3,13 @@
 import json
 import os
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from math import exp
 from pathlib import Path
 
-from vaultdream.model import FORMAT, Question, Settings
+from vaultdream.model import Question, Settings
 from vaultdream.semantic import loading
-from vaultdream.storage import disk
+from vaultdream.storage import json_files
+from vaultdream.storage.json_files import Stored
 from vaultdream.text.words import digest
 
 MODEL, REVISION = "cross-encoder/nli-deberta-v3-xsmall", "a150876415327c80daeff35ca6f68f5ed8cf5c24"
@@ -21,11 +21,9 @@ class Judge:
 
     def __init__(self, settings: Settings, state: Path) -> None:
         self._folder = os.environ.get("VAULTDREAM_MODEL") or settings.model_folder
-        self._cache, self._answers = state / "entailment.json", dict[str, float]()
+        self._cache = state / "entailment.json"
+        self._answers = json_files.load(self._cache, _answers) or {}
         self._model: Callable[[Question], float] | None = None
-        with suppress(ValueError, KeyError, TypeError):
-            stored = json.loads(disk.read(self._cache) or b"")
-            self._answers = {key: float(value) for key, value in dict(stored["answers"]).items()}
 
     def answer(self, questions: Iterable[Question]) -> dict[Question, float]:
         keys = {question: digest(self._folder or MODEL, *question, length=20) for question in questions}
@@ -37,7 +35,11 @@ class Judge:
 
     def save(self) -> None:
         if self._model:
-            disk.write_private(self._cache, json.dumps({"format": FORMAT, "answers": self._answers}).encode())
+            json_files.save(self._cache, {"answers": self._answers})
+
+
+def _answers(stored: Stored) -> dict[str, float]:
+    return {key: float(value) for key, value in stored["answers"].items()}
 
 
 def _load(folder: str) -> Callable[[Question], float]:

@@ -1,6 +1,5 @@
 """The files of what runs unasked: its log, its claims, and what the hooks have asked for. None holds a note's text."""
 
-import json
 import os
 import time
 from collections.abc import Iterable
@@ -9,9 +8,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
-from vaultdream.model import FORMAT
-from vaultdream.storage import disk
+from vaultdream.storage import disk, json_files
 from vaultdream.storage.claim import is_held
+from vaultdream.storage.json_files import Stored
 
 LOG_BYTES, OLD_LOGS = 1_000_000, 2
 
@@ -28,6 +27,7 @@ class Background:
         self.watcher = self.folder / "watcher.lock"
         self.worker = self.folder / "worker.lock"
         self._requests = self.folder / "requests"
+        self._announcement = self.folder / "watcher.json"
 
     def open_log(self) -> TextIO:
         """For appending. A full log is rotated first."""
@@ -64,21 +64,23 @@ class Background:
 
     def announce(self, projects: Iterable[str]) -> None:
         """What the watcher covers. It counts only while the watcher's claim is held."""
-        stored = {"format": FORMAT, "pid": os.getpid(), "projects": sorted(projects)}
         with suppress(OSError):
-            disk.write_private(self.folder / "watcher.json", json.dumps(stored).encode())
+            json_files.save(self._announcement, {"pid": os.getpid(), "projects": sorted(projects)})
 
     def running_watcher(self) -> Running | None:
         if not is_held(self.watcher):
             return None
-        try:
-            stored = json.loads((self.folder / "watcher.json").read_bytes())
-            return Running(int(stored["pid"]), list(stored["projects"]))
-        except (OSError, ValueError, KeyError, TypeError):
-            return Running(None, [])
+        with suppress(OSError):
+            if running := json_files.load(self._announcement, _running):
+                return running
+        return Running(None, [])
 
     def _rotate(self) -> None:
         logs = [self.log, *(self.log.with_suffix(f".{number}.log") for number in range(1, OLD_LOGS + 1))]
         for newer, older in reversed(list(pairwise(logs))):
             if newer.exists():
                 newer.replace(older)
+
+
+def _running(stored: Stored) -> Running:
+    return Running(int(stored["pid"]), list(stored["projects"]))

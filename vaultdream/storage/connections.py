@@ -1,24 +1,24 @@
 """What the agent's settings had before `connect` added to them, so that removal takes out only what was added."""
 
-import json
 from pathlib import Path
 
-from vaultdream.model import FORMAT
-from vaultdream.storage import disk
+from vaultdream.storage import json_files
+from vaultdream.storage.json_files import Stored
 
 FILE = "connections.json"
 
 
 def load(folder: Path) -> dict[str, list[str]]:
     try:
-        stored = json.loads(disk.read(folder / FILE) or b"{}")
-        return (
-            {key: [*map(str, each)] for key, each in stored["receipts"].items()} if stored["format"] == FORMAT else {}
-        )
-    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        return json_files.load(folder / FILE, _receipts) or {}
+    except OSError:
         return {}
 
 
 def save(folder: Path, receipts: dict[str, list[str]]) -> None:
     if receipts != load(folder):
-        disk.write_private(folder / FILE, json.dumps({"format": FORMAT, "receipts": receipts}, indent=2).encode())
+        json_files.save(folder / FILE, {"receipts": receipts}, indent=2)
+
+
+def _receipts(stored: Stored) -> dict[str, list[str]]:
+    return {key: [*map(str, each)] for key, each in stored["receipts"].items()}

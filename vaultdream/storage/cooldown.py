@@ -1,11 +1,10 @@
 """When a project's model may next be started in the background."""
 
-import json
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from vaultdream.model import FORMAT
-from vaultdream.storage import disk
+from vaultdream.storage import json_files
+from vaultdream.storage.json_files import Stored
 
 
 class Cooldown:
@@ -14,12 +13,11 @@ class Cooldown:
 
     def is_over(self, now: datetime) -> bool:
         """One that began in the future is, since the clock was wrong then."""
-        try:
-            stored = json.loads(disk.read(self.path) or b"")
-            return not datetime.fromisoformat(stored["since"]) <= now < datetime.fromisoformat(stored["until"])
-        except (ValueError, KeyError, TypeError):
-            return True
+
+        def lasts(stored: Stored) -> bool:
+            return datetime.fromisoformat(stored["since"]) <= now < datetime.fromisoformat(stored["until"])
+
+        return not json_files.load(self.path, lasts)
 
     def begin(self, now: datetime, length: timedelta) -> None:
-        stored = {"format": FORMAT, "since": now.isoformat(), "until": (now + length).isoformat()}
-        disk.write_private(self.path, json.dumps(stored).encode())
+        json_files.save(self.path, {"since": now.isoformat(), "until": (now + length).isoformat()})

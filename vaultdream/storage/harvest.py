@@ -3,15 +3,15 @@
 Signals and drafts wait here, redacted, only until their pass has run. All else is hashes, paths and days.
 """
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
-from vaultdream.model import FORMAT, Commit, Recall, Signal
-from vaultdream.storage import disk
+from vaultdream.model import Commit, Recall, Signal
+from vaultdream.storage import disk, json_files
+from vaultdream.storage.json_files import Stored
 
 T = TypeVar("T")
 
@@ -59,22 +59,18 @@ class Harvest:
 
 
 def load(folder: Path) -> Harvest:
-    try:
-        stored = json.loads(disk.read(folder / FILE) or b"")
-        return _from_json(stored) if stored["format"] == FORMAT else Harvest()
-    except (ValueError, LookupError, TypeError, AttributeError):
-        return Harvest()
+    return json_files.load(folder / FILE, _from_json) or Harvest()
 
 
 def save(folder: Path, harvest: Harvest) -> None:
     drafts = [(draft.day, path, *texts) for draft in harvest.drafts for path, texts in draft.notes.items()]
-    data = json.dumps({"format": FORMAT, **vars(harvest), "drafts": drafts}, default=str).encode()
+    data = json_files.encode(vars(harvest) | {"drafts": drafts})
     stored = disk.read(folder / FILE)
     if data != stored and (stored is not None or harvest != Harvest()):
         disk.write_private(folder / FILE, data)
 
 
-def _from_json(stored: dict[str, Any]) -> Harvest:
+def _from_json(stored: Stored) -> Harvest:
     day = date.fromisoformat
     return Harvest(
         {

@@ -1,11 +1,11 @@
 """How a project's last syncs went. The schedule and `status` read this, and need not open the vault."""
 
-import json
+from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from vaultdream.model import FORMAT
-from vaultdream.storage import disk
+from vaultdream.storage import disk, json_files
+from vaultdream.storage.json_files import Stored
 
 FILE = "last-sync.json"
 
@@ -21,13 +21,19 @@ class LastSync(NamedTuple):
 
 
 def load(folder: Path) -> LastSync:
-    try:
-        stored = json.loads(disk.read(folder / FILE) or b"")
-        return LastSync(**{key: stored[key] for key in LastSync._fields if key in stored})
-    except (ValueError, KeyError, TypeError):
-        return LastSync()
+    return json_files.load(folder / FILE, _from_json) or LastSync()
 
 
 def save(folder: Path, last: LastSync) -> None:
     if last != load(folder):
-        disk.write_cache(folder / FILE, json.dumps({"format": FORMAT, **last._asdict()}).encode())
+        disk.write_cache(folder / FILE, json_files.encode(last._asdict()))
+
+
+def _from_json(stored: Stored) -> LastSync:
+    last = LastSync(**{key: stored[key] for key in LastSync._fields if key in stored})
+    for moment in filter(None, (last.time, last.consolidated, last.cycle["time"] if last.cycle else "")):
+        datetime.fromisoformat(moment)  # Only to trip here, and not in whoever reads it.
+    if last.index_left:
+        lines, characters = map(int, last.index_left)
+        last = last._replace(index_left=[lines, characters])
+    return last._replace(proposals=int(last.proposals))

@@ -1,12 +1,12 @@
 """Which items each batch holds, and until when. A lease has keys and no text."""
 
-import json
 from datetime import datetime, timedelta
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from vaultdream.model import FORMAT
-from vaultdream.storage import disk
+from vaultdream.storage import json_files
+from vaultdream.storage.json_files import Stored
 
 REMEMBERED = timedelta(days=30)
 
@@ -25,11 +25,11 @@ class Leases:
 
     def all(self) -> dict[str, Lease]:
         """A lease that is damaged is left out, so its items are free again."""
-        return {lease.batch: lease for lease in map(_read, self.folder.glob("*.json")) if lease}
+        found = (json_files.load(path, partial(_from_json, path.stem)) for path in self.folder.glob("*.json"))
+        return {lease.batch: lease for lease in found if lease}
 
     def save(self, lease: Lease) -> None:
-        stored = {"format": FORMAT, **lease._asdict(), "expires": lease.expires.isoformat()}
-        disk.write_private(self.folder / f"{lease.batch}.json", json.dumps(stored).encode())
+        json_files.save(self.folder / f"{lease.batch}.json", lease._asdict() | {"expires": lease.expires.isoformat()})
 
     def expire(self, now: datetime) -> None:
         for lease in self.all().values():
@@ -37,12 +37,7 @@ class Leases:
                 (self.folder / f"{lease.batch}.json").unlink(missing_ok=True)
 
 
-def _read(path: Path) -> Lease | None:
-    try:
-        stored = json.loads(disk.read(path) or b"")
-        expires = datetime.fromisoformat(stored["expires"]).astimezone()
-        ids = None if stored["ids"] is None else list(map(str, stored["ids"]))
-        lease = Lease(path.stem, str(stored["task"]), list(map(str, stored["keys"])), expires, ids)
-        return lease if stored["format"] == FORMAT else None
-    except (ValueError, KeyError, TypeError, OverflowError):
-        return None
+def _from_json(batch: str, stored: Stored) -> Lease:
+    expires = datetime.fromisoformat(stored["expires"]).astimezone()
+    ids = None if stored["ids"] is None else list(map(str, stored["ids"]))
+    return Lease(batch, str(stored["task"]), list(map(str, stored["keys"])), expires, ids)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import FORMAT
-from vaultdream.storage import disk
+from vaultdream.storage import disk, json_files
 from vaultdream.text.words import digest
 
 
@@ -121,8 +121,8 @@ class State:
             return
         listed = {name: {"vault": str(each.vault), "memory": str(each.memory)} for name, each in known.projects.items()}
         optional = {"declined": sorted(map(str, known.declined)), "vault": known.vault and str(known.vault)}
-        stored = {"format": FORMAT, "projects": listed} | {key: value for key, value in optional.items() if value}
-        disk.write_private(self.folder / "projects.json", json.dumps(stored, indent=2).encode())
+        stored = {"projects": listed} | {key: value for key, value in optional.items() if value}
+        json_files.save(self.folder / "projects.json", stored, indent=2)
 
     def of(self, target: Target) -> Path:
         return self.folder / "projects" / f"{target.project}-{digest(str(target.vault), length=8)}"

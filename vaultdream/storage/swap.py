@@ -15,8 +15,7 @@ from pathlib import Path
 from zlib import crc32
 
 from vaultdream.errors import Unreadable
-from vaultdream.model import FORMAT
-from vaultdream.storage import disk, stats
+from vaultdream.storage import disk, json_files, stats
 from vaultdream.text import diff, forms
 
 MANIFEST, SETTLED, HIDDEN = "manifest.json", "settled", ".vaultdream-kept"
@@ -202,7 +201,7 @@ def _merged(base: bytes, displaced: bytes, live: bytes | None) -> bytes | None:
 
 
 def _save(batch: Path, kept: list[Kept]) -> None:
-    disk.write_private(batch / MANIFEST, json.dumps({"format": FORMAT, "kept": [vars(each) for each in kept]}).encode())
+    json_files.save(batch / MANIFEST, {"kept": [vars(each) for each in kept]})
 
 
 def _text(data: bytes | None) -> str | None:
