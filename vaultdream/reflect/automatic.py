@@ -20,8 +20,6 @@ AFTER_REFUSALS = timedelta(hours=6)  # The same batches come first next time, an
 MOST_BATCHES = 3
 FEWEST_ITEMS, FEWEST_CHARACTERS = 5, 4_000  # Less than either is not worth a call of its own.
 LOCK = "reflect.lock"
-FOLDERS = ("VAULTDREAM_HOME", "CLAUDE_CONFIG_DIR")
-WINDOWS_APART = 0x08000200  # CREATE_NO_WINDOW and CREATE_NEW_PROCESS_GROUP
 
 
 def start(target: Target) -> bool:
@@ -45,21 +43,11 @@ def start(target: Target) -> bool:
 
 
 def _detach(target: Target, files: Background) -> None:
-    import subprocess
     import threading
 
-    folders = {name: str(Path(os.environ[name]).expanduser().absolute()) for name in FOLDERS if os.environ.get(name)}
-    with files.open_log() as log:
-        process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "vaultdream.reflect.automatic", *map(str, target)],
-            stdin=subprocess.DEVNULL,
-            stdout=log,
-            stderr=log,
-            cwd=files.folder,
-            env=os.environ | folders,
-            start_new_session=True,
-            creationflags=WINDOWS_APART if sys.platform == "win32" else 0,
-        )
+    from vaultdream.storage.detaching import detach
+
+    process = detach(files, "vaultdream.reflect.automatic", *map(str, target))
     threading.Thread(target=process.wait, daemon=True).start()  # A caller that lives on is left with no zombie.
 
 
@@ -98,7 +86,9 @@ def _reflect(target: Target, state: State) -> list[str]:
     if committed := sum(each.ids is not None for each in report.batches):
         tokens = f"{'about ' * report.estimated}{report.tokens:,} tokens"
         lines.append(f"committed {count(committed, 'batch', 'batches')} with {report.runner}, for {tokens}.")
-    return lines + [f"failed. {report.error}"] * bool(report.error)
+    if report.error:
+        lines.append(f"failed. {report.error}")
+    return lines
 
 
 if __name__ == "__main__":
