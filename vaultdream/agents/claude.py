@@ -3,11 +3,15 @@
 import json
 import os
 import re
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 SLUG_LENGTH = 200
-OUR_HOOK = re.compile(r"""(?:^|[\s/\\'"])vaultdream(?:\.exe)?['"]? hook(?:\s|$)""", re.IGNORECASE)
+OUR_HOOK = re.compile(r"""(?:^|[\s/\\'"])vaultdream(?:\.exe)?['"]? ['"]?hook(?![\w-])""", re.IGNORECASE)
 
 
 def config_folder() -> Path:
@@ -35,8 +39,13 @@ def table(value: object) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
+def items(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
 def is_our_hook(handler: object) -> bool:
-    return bool(OUR_HOOK.search(str(table(handler).get("command"))))
+    words = (table(handler).get("command"), *items(table(handler).get("args")))
+    return bool(OUR_HOOK.search(" ".join(map(str, words))))
 
 
 def has_plugin() -> bool:
@@ -45,11 +54,18 @@ def has_plugin() -> bool:
 
 
 def has_hooks() -> bool:
-    """Whether the client runs our hooks, from its settings or from the plugin."""
+    return hooks_through() is not None
+
+
+def hooks_through() -> str | None:
+    """How the client comes to run our hooks, if it does: "settings" or "plugin"."""
     settings = read(settings_file())
+    if settings.get("disableAllHooks"):
+        return None
     groups = [group for event in table(settings.get("hooks")).values() for group in items(event)]
-    in_settings = any(is_our_hook(handler) for group in groups for handler in items(table(group).get("hooks")))
-    return not settings.get("disableAllHooks") and (in_settings or has_plugin())
+    if any(is_our_hook(handler) for group in groups for handler in items(table(group).get("hooks"))):
+        return "settings"
+    return "plugin" if has_plugin() else None
 
 
 def memory_setting(*files: Path) -> Path | None:
@@ -61,8 +77,15 @@ def memory_setting(*files: Path) -> Path | None:
     return next((path for path in paths if path.is_absolute()), None)
 
 
-def items(value: object) -> list[Any]:
-    return value if isinstance(value, list) else []
+def running_sessions() -> Iterator[tuple[str, bool]]:
+    """Each one's id, and whether it is busy. The client keeps a file for each. A crash leaves its file behind."""
+    for path in (config_folder() / "sessions").glob("*.json"):
+        with suppress(OSError, ValueError, KeyError, TypeError, OverflowError):
+            stored = json.loads(path.read_bytes())
+            if sys.platform != "win32":  # There, any signal would end the process.
+                os.kill(int(stored["pid"]), 0)
+            is_recent = time.time() - path.stat().st_mtime < 3600
+            yield str(stored["sessionId"]), is_recent and stored.get("status") == "busy"
 
 
 def slug(path: str) -> str:
@@ -79,3 +102,23 @@ def slug(path: str) -> str:
         number, digit = divmod(number, 36)
         digits = "0123456789abcdefghijklmnopqrstuvwxyz"[digit] + digits
     return f"{name[:SLUG_LENGTH]}-{digits}"
+
+
+def root_of(folder: Path) -> Path:
+    """What memory is keyed by: the repository, for a linked worktree the main one, and else the folder itself."""
+    for each in (folder, *folder.parents):
+        if os.path.isdir(each / ".git"):  # noqa: PTH112 (this one never raises)
+            return each
+        if link := _first_line(each / ".git").removeprefix("gitdir:").strip():
+            if not (common := _first_line(each / link / "commondir")):
+                return each  # A submodule.
+            main = Path(os.path.realpath(each / link / common))
+            return main.parent if main.name == ".git" else main
+    return folder
+
+
+def _first_line(file: Path) -> str:
+    try:
+        return os.fsdecode(file.read_bytes()).partition("\n")[0].strip()
+    except (OSError, ValueError):
+        return ""

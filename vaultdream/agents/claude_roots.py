@@ -1,7 +1,6 @@
 """The real paths of Claude Code's projects, from what the client wrote down. A slug is matched, and never decoded."""
 
 import json
-import os
 import re
 import sys
 import unicodedata
@@ -18,7 +17,7 @@ TRANSCRIPTS = 20  # The newest of each folder.
 class Roots:
     def __init__(self) -> None:
         self.opened = sorted({path for path in map(Path, _written_down()) if path.is_absolute()})
-        self.all = sorted({root_of(path) for path in self.opened})
+        self.all = sorted({claude.root_of(path) for path in self.opened})
         self._exact = _by_slug({*self.all, *self.opened})
         # A repository that is gone may be known only through sessions in its subfolders.
         self._above = _by_slug({parent for path in self.opened for parent in path.parents})
@@ -27,19 +26,6 @@ class Roots:
         """The projects that use this folder under `projects`. More than one if their slugs collide."""
         alike = self._exact.get(_key(folder.name)) or self._above.get(_key(folder.name), [])
         return [path for path in alike if claude.slug(str(path)) == folder.name] or alike
-
-
-def root_of(folder: Path) -> Path:
-    """What memory is keyed by: the repository, for a linked worktree the main one, and else the folder itself."""
-    for each in (folder, *folder.parents):
-        if os.path.isdir(each / ".git"):  # noqa: PTH112 (this one never raises)
-            return each
-        if link := _first_line(each / ".git").removeprefix("gitdir: "):
-            if not (common := _first_line(each / link / "commondir")):
-                return each  # A submodule.
-            main = Path(os.path.realpath(each / link / common))
-            return main.parent if main.name == ".git" else main
-    return folder
 
 
 def _written_down() -> Iterator[str]:
@@ -73,13 +59,6 @@ def _by_slug(paths: Iterable[Path]) -> dict[str, list[Path]]:
 def _key(slug: str) -> str:
     """Without the hash that ends a long slug, which differs between the client's versions."""
     return (slug.lower() if sys.platform == "win32" else slug)[: claude.SLUG_LENGTH]
-
-
-def _first_line(file: Path) -> str:
-    try:
-        return os.fsdecode(file.read_bytes()).partition("\n")[0].strip()
-    except (OSError, ValueError):
-        return ""
 
 
 def _age(file: Path) -> float:

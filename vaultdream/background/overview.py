@@ -1,8 +1,5 @@
 """What `status` reports, as plain values."""
 
-import json
-import re
-from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
@@ -16,16 +13,15 @@ from vaultdream.storage.background import Background
 from vaultdream.storage.state import Target
 from vaultdream.text import budget
 
-OUR_HOOK = re.compile(r"""vaultdream(?:\.exe)?["']? ["']?hook\b""")
-
 
 def of_machine() -> dict[str, Any]:
     files = Background(settings.state_folder())
-    watcher, fired = files.running_watcher(), files.last_asked()
+    watcher, fired, through = files.running_watcher(), files.last_asked(), claude.hooks_through()
     return {
         "watcher": {"running": bool(watcher), **(watcher._asdict() if watcher else {"pid": None, "projects": []})},
         "hooks": {
-            **_hooks(),
+            "installed": through is not None,
+            "through": through,
             "last_fired": datetime.fromtimestamp(int(fired)).astimezone().isoformat() if fired else None,
         },
         "log": files.log if files.log.exists() else None,
@@ -67,40 +63,10 @@ def of_project(target: Target) -> dict[str, Any]:
 
 def _index(lines: Lines, form: Form) -> dict[str, Any]:
     size = budget.size(lines, form)
-    lost = _cut_off(lines, form) if not size.loads else []
+    lost = budget.cut_off(lines, form) if not size.loads else []
     return size._asdict() | {"loads": size.loads, "near_limit": not size.under(budget.CROWDED), "cut_off": lost}
 
 
 def _content(lines: Lines, form: Form, chosen: Settings) -> dict[str, Any]:
     content = budget.Content.of(lines, form, chosen.content_budget)
     return content._asdict() | {"loads": content.loads}
-
-
-def _cut_off(lines: Lines, form: Form) -> list[str]:
-    """The lines that do not reach the model, or not whole."""
-    sent, room = "\n".join(budget.loaded(lines)).strip().split("\n"), budget.LIMIT.units
-    for at, line in enumerate(sent):
-        if at == budget.LIMIT.lines or budget.units(line) > room:
-            return [each for each in sent[at:] if each.strip()]
-        room -= budget.units(line) + len(form.newline)
-    return []
-
-
-def _hooks() -> dict[str, Any]:
-    """In the user's own settings of Claude Code, or as its plugin."""
-    with suppress(OSError, ValueError, AttributeError, TypeError):
-        stored = json.loads(claude.settings_file().read_bytes())
-        handlers = (
-            " ".join(map(str, (handler.get("command", ""), *handler.get("args", ()))))
-            for groups in stored.get("hooks", {}).values()
-            for group in groups
-            for handler in group.get("hooks", ())
-        )
-        plugins = (name for name, is_on in stored.get("enabledPlugins", {}).items() if is_on)
-        if stored.get("disableAllHooks"):
-            return {"installed": False, "through": None}
-        if any(map(OUR_HOOK.search, handlers)):
-            return {"installed": True, "through": "settings"}
-        if any(name.startswith("vaultdream@") for name in plugins):
-            return {"installed": True, "through": "plugin"}
-    return {"installed": False, "through": None}

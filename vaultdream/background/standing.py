@@ -1,9 +1,6 @@
 """How a project stands, from a few small files and the ages of the rest. The vault's record is never opened."""
 
-import json
-import os
 import re
-import sys
 import time
 from collections.abc import Collection, Iterable
 from contextlib import suppress
@@ -83,21 +80,10 @@ class Standing:
         """Whether a session that is running now is at work on this memory."""
         return any(
             session in self.sessions and session not in but and (is_busy or self.until_idle([self.sessions[session]]))
-            for session, is_busy in _running_sessions()
+            for session, is_busy in claude.running_sessions()
         )
 
     def until_idle(self, writes: Iterable[float]) -> float:
         """Seconds until the last of these writes is `idle_minutes` old. Files age by the real clock."""
         now, idle = time.time(), self.settings.idle_minutes * 60
         return max([0, *(each + idle - now for each in writes if each < now + idle)]) if idle else 0
-
-
-def _running_sessions() -> Iterable[tuple[str, bool]]:
-    """Claude Code keeps a file for each. A crash leaves its file behind."""
-    for path in (claude.config_folder() / "sessions").glob("*.json"):
-        with suppress(OSError, ValueError, KeyError, TypeError, OverflowError):
-            stored = json.loads(path.read_bytes())
-            if sys.platform != "win32":  # There, any signal would end the process.
-                os.kill(int(stored["pid"]), 0)
-            is_recent = time.time() - path.stat().st_mtime < 3600
-            yield str(stored["sessionId"]), is_recent and stored.get("status") == "busy"

@@ -66,5 +66,15 @@ def size(lines: Lines, form: Form) -> Size:
     return Size(text.count("\n") + 1 if text else 0, units(text))
 
 
+def cut_off(lines: Lines, form: Form) -> list[str]:
+    """The lines that do not reach the model, or not whole."""
+    sent, room = "\n".join(loaded(lines)).strip().split("\n"), LIMIT.units
+    for at, line in enumerate(sent):
+        if at == LIMIT.lines or units(line) > room:
+            return [each for each in sent[at:] if each.strip()]
+        room -= units(line) + len(form.newline)
+    return []
+
+
 def units(text: str) -> int:
     return len(text.encode("utf-16-le")) // 2

@@ -7,7 +7,6 @@ the same one. So a name decides nothing but the plain case, and the rest is aske
 import json
 import os
 import re
-from collections.abc import Iterator
 from pathlib import Path
 
 from vaultdream.agents import claude
@@ -33,6 +32,19 @@ def subagents(session: Path) -> list[Path]:
     return sorted(folder.rglob("*.jsonl")) if os.path.isdir(folder) else []  # noqa: PTH112
 
 
+def memory_of(cwd: Path) -> Path:
+    """The memory folder that a session in this working folder uses."""
+    return _memory_of(cwd, (claude.config_folder() / "projects").resolve())
+
+
+def _memory_of(cwd: Path, projects: Path) -> Path:
+    root = claude.root_of(cwd)
+    own = [each / ".claude" / name for name in ("settings.local.json", "settings.json") for each in (cwd, root)]
+    return (
+        claude.memory_setting(*own, projects.parent / "settings.json") or projects / claude.slug(str(root)) / "memory"
+    )
+
+
 class _Places:
     def __init__(self, projects: Path, memory: Path) -> None:
         self.projects, self.memory = projects, memory
@@ -52,7 +64,9 @@ class _Places:
         """A session in a part of another repository, whose name happens to be the same."""
         cwd = _cwd(file)
         if cwd and cwd not in self._used_in and claude.slug(cwd) == file.parent.name:
-            self._used_in[cwd] = _root(Path(cwd)) == Path(cwd) or self._is_ours(self._memory_of(Path(cwd)))
+            self._used_in[cwd] = claude.root_of(Path(cwd)) == Path(cwd) or self._is_ours(
+                _memory_of(Path(cwd), self.projects)
+            )
         return not self._used_in.get(cwd, True)
 
     def _uses_ours(self, file: Path) -> bool:
@@ -60,46 +74,14 @@ class _Places:
         if cwd and cwd not in self._used_in:
             # A worktree that has been removed no longer says whose it was, but the transcript may.
             index = "" if os.path.isdir(cwd) else _first(LOADED_INDEX, file)  # noqa: PTH112
-            self._used_in[cwd] = self._is_ours(Path(index).parent if index else self._memory_of(Path(cwd)))
+            self._used_in[cwd] = self._is_ours(Path(index).parent if index else _memory_of(Path(cwd), self.projects))
         return self._used_in.get(cwd, False)
-
-    def _memory_of(self, cwd: Path) -> Path:
-        root = _root(cwd)
-        return next(self._chosen(cwd, root), self.projects / claude.slug(str(root)) / "memory")
-
-    def _chosen(self, *folders: Path) -> Iterator[Path]:
-        """The values of `autoMemoryDirectory`, the one in force first."""
-        files = [each / ".claude" / name for name in ("settings.local.json", "settings.json") for each in folders]
-        for file in (*files, self.projects.parent / "settings.json"):
-            try:
-                chosen = Path(json.loads(file.read_bytes())["autoMemoryDirectory"]).expanduser()
-            except (OSError, ValueError, KeyError, TypeError, RuntimeError):
-                continue
-            if chosen.is_absolute():
-                yield chosen
 
     def _is_ours(self, folder: Path) -> bool:
         try:
             return folder == self.memory or folder.samefile(self.memory)
         except (OSError, ValueError):
             return False
-
-
-def _root(cwd: Path) -> Path:
-    """The repository's main worktree, or outside git the folder itself."""
-    for folder in (cwd, *cwd.parents):
-        try:
-            if (folder / ".git").is_dir():
-                return folder
-            own = folder / (folder / ".git").read_text(encoding="utf-8").removeprefix("gitdir:").strip()
-        except (OSError, ValueError):
-            continue
-        try:
-            common = (own / (own / "commondir").read_text(encoding="utf-8").strip()).resolve()
-        except (OSError, ValueError):
-            return folder  # A submodule.
-        return common.parent if common.name == ".git" else common
-    return cwd
 
 
 def _cwd(file: Path) -> str:
@@ -123,8 +105,3 @@ def _names(folder: Path) -> list[str]:
         return os.listdir(folder)  # noqa: PTH208
     except OSError:
         return []
-
-
-def memory_of(cwd: Path) -> Path:
-    """The memory folder that a session in this working folder uses."""
-    return _Places((claude.config_folder() / "projects").resolve(), cwd)._memory_of(cwd)
