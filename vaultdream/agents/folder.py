@@ -148,9 +148,9 @@ def _walk(folder: str, prefix: str, exclude: str) -> Iterator[str]:
         return
     for each in found:
         if each.is_dir(follow_symlinks=False):
-            if not each.name.startswith(".") and each.name != "node_modules" and each.path != exclude:
+            if not copies.is_hidden(each.name) and each.path != exclude:
                 yield from _walk(each.path, f"{prefix}{each.name}/", exclude)
-        elif copies.stands_in_for(each.name) or (each.name.lower().endswith(".md") and not each.name.startswith(".")):
+        elif copies.stands_in_for(each.name) or copies.is_note(each.name):
             yield prefix + each.name
 
 

@@ -7,6 +7,8 @@ import time
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
+from vaultdream.text import copies
+
 COARSE_TICK = 2 * 10**9
 
 Stats = dict[str, tuple[int, ...]]
@@ -43,11 +45,16 @@ def are_telling(stats: Stats) -> bool:
     return not any(stat[-1] % 10**9 == 0 and abs(now - stat[-1]) < COARSE_TICK for stat in stats.values())
 
 
+def mtime_ns(stat: tuple[int, ...]) -> int | None:
+    """None for a folder, and for what could not be looked at."""
+    return stat[3] if len(stat) > 1 else None
+
+
 def _inside(folder: str, watched: Watched) -> Iterator[tuple[str, tuple[int, ...]]]:
     for each in list(os.scandir(folder)):
         try:
             if each.is_dir(follow_symlinks=False):
-                if watched.deep and not each.name.startswith(".") and each.name != "node_modules":
+                if watched.deep and not copies.is_hidden(each.name):
                     yield each.path, _stat(each.stat())
                     yield from _inside(each.path, watched)
             elif each.name.lower().endswith(watched.endings):

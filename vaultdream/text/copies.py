@@ -1,9 +1,17 @@
-"""File names that sync services make."""
+"""What a name says of a file: a note, a folder to stay out of, or something that a sync service made."""
 
 from vaultdream.text.patterns import lazily
 
 CONFLICT = lazily(r"(?i)\.sync-conflict-\d{8}-\d{6}|\([^()]{0,80}conflicted copy[^()]{0,80}\)")
 PLACEHOLDER = lazily(r"(?i)((?:.*/)?)\.([^/]+\.md)\.icloud$")
+
+
+def is_note(name: str) -> bool:
+    return name.lower().endswith(".md") and not name.startswith(".")
+
+
+def is_hidden(folder_name: str) -> bool:
+    return folder_name.startswith(".") or folder_name == "node_modules"
 
 
 def is_conflict_copy(name: str) -> bool:

@@ -178,7 +178,7 @@ def _has_our_properties(path: Path) -> bool:
 
 def _walk(root: str) -> Iterator[str]:
     for parent, folders, names in os.walk(root):
-        folders[:] = [name for name in folders if not name.startswith(".") and name != "node_modules"]
+        folders[:] = [name for name in folders if not copies.is_hidden(name)]
         prefix = parent.removesuffix(os.sep) + os.sep
         yield from (
             prefix + name for name in names if (copies.stands_in_for(name) if name[0] == "." else name.endswith(".md"))
