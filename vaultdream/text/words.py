@@ -58,6 +58,11 @@ def flat(lines: Iterable[str]) -> str:
     return " ".join(NEXT_LINE_MARKS.sub(" ", nfc("\n" + "\n".join(lines))).split())
 
 
+def ends_in_a_colon(text: str) -> bool:
+    """Also in bold. Such text introduces what follows, and the two must not part."""
+    return text.rstrip("*").endswith((":", "："))
+
+
 def blank_code(text: str, filler: str = "_") -> str:
     """Code spans filled in, so that offsets hold and nothing in them is taken for prose."""
     return CODE_SPAN.sub(lambda span: filler * len(span[0]), text) if "`" in text else text

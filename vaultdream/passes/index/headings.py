@@ -6,6 +6,7 @@ from itertools import pairwise
 from vaultdream.model import Change, Edit, Entry
 from vaultdream.passes import titles
 from vaultdream.passes.index.excess import KEY, Excess
+from vaultdream.passes.index.reading import BULLETS
 from vaultdream.passes.memory import Memory, When
 from vaultdream.text import cues, status
 from vaultdream.text.blocks import Block
@@ -13,7 +14,6 @@ from vaultdream.text.note import Note
 from vaultdream.text.words import count, words
 
 LABEL_WORDS = 4
-BULLETS = ("- ", "* ", "+ ")
 
 
 def repeated(memory: Memory) -> Iterator[Change]:

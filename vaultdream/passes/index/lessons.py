@@ -12,7 +12,7 @@ from vaultdream.passes.stories import rolling
 from vaultdream.text import cues, status
 from vaultdream.text.blocks import Block
 from vaultdream.text.note import Note
-from vaultdream.text.words import count, sentences
+from vaultdream.text.words import count, ends_in_a_colon, sentences
 
 
 def close_up(memory: Memory) -> Iterator[Change]:
@@ -72,8 +72,8 @@ def _with_kept_text(memory: Memory, index: Note) -> list[Part]:
 def _may_be_an_item(index: Note, block: Block) -> bool:
     """A lead-in would no longer stand over its list."""
     if block.kind == "paragraph":
-        return not index.text(block).rstrip("*").endswith((":", "：")) and index.lines[block.start].lstrip()[0] != "#"
-    return block.kind == "item" and index.lines[block.start].lstrip().startswith(("- ", "* ", "+ "))
+        return not ends_in_a_colon(index.text(block)) and index.lines[block.start].lstrip()[0] != "#"
+    return block.kind == "item" and index.lines[block.start].lstrip().startswith(reading.BULLETS)
 
 
 def _as_items(index: Note, block: Block) -> Lines:

@@ -3,34 +3,23 @@
 from collections.abc import Callable, Iterator
 from datetime import date
 from itertools import groupby
-from typing import NamedTuple
 
 from vaultdream.model import Change, Edit, Lines
 from vaultdream.passes import placing
-from vaultdream.passes.index import homes, reading
+from vaultdream.passes.index import homes, reading, rehousing
 from vaultdream.passes.index.excess import KEY, Excess
 from vaultdream.passes.index.reaching import HEADING
 from vaultdream.passes.index.reading import LONG, Part, Weight
+from vaultdream.passes.index.rehousing import Move
 from vaultdream.passes.memory import Memory
-from vaultdream.text import cues, dates, links, status
+from vaultdream.text import cues, dates
 from vaultdream.text.blocks import Block
 from vaultdream.text.note import Note
-from vaultdream.text.words import CODE_SPAN, count, flat, plain, sentences, shorten
+from vaultdream.text.words import flat, shorten
 
 SMALL = 500  # Sections under this many characters share a note,
 PACKED = 3500  # which stays short enough to be recalled whole.
 MANY = 30  # Of a longer list, only as much moves as has to.
-
-
-class Move(NamedTuple):
-    section: Block
-    blocks: tuple[Block, ...]  # Either whole sections, or blocks of `section`.
-    lines: Lines
-    abstract: Part | None = None  # The pointer that a section leads with, if the section only enlarges on it.
-
-    @property
-    def is_whole(self) -> bool:
-        return self.blocks[0].kind == "section"
 
 
 def bulk(memory: Memory) -> Iterator[Change]:
@@ -67,37 +56,41 @@ def _move(
         for move in _packed(index, list(_candidates(memory, index, index.root, parts, may_go, abstracts)))
         if _saves(move)
     ]
-    chosen = []
-    for move in sorted(
-        candidates,
-        key=lambda move: (
-            _is_wanted(memory, index, move),
-            not move.is_whole and len(move.blocks) <= MANY,
-            -excess.relief(move.lines),
-        ),
-    ):
-        if excess and excess.relief(move.lines[1:] if move.abstract else move.lines) > 0:
-            chosen.append(move := _only_what_must(index, move, excess))
-            excess.take(move.lines, ("x" * homes.POINTER_LENGTH,))
+    chosen = _enough(memory, candidates, excess)
     leaving = {block.start for move in chosen if move.is_whole for block in move.blocks}
     new_homes, parents = homes.Homes(memory), placing.parents(index)
     for move in sorted(chosen, key=lambda move: move.blocks[0].start):
-        title = _title(index, move)
-        line, home, edits = _rehouse(memory, index, move, title, new_homes, "open work" in what)
+        line, home, edits = rehousing.rehouse(memory, index, move, new_homes, "open work" in what)
         first, *rest = move.blocks
         if move.is_whole:
             parent = parents[first.start]
-            edits += placing.replace_section(
-                index, parent, first, (line,), leaving, HEADING if parent is index.top else ""
-            )
+            heading = HEADING if parent is index.top else ""
+            edits += placing.replace_section(index, parent, first, (line,), leaving, heading)
         else:
+            edits.append(Edit(index.path, first.start, first.end))
             siblings = parents[move.section.start].sections if move.section.level else []
             namesakes = [move.section, *(each for each in siblings if each.title == move.section.title)]
-            listed = any(f"({home})" in text for each in namesakes for text in index.whole(each))
-            end = placing.end_of_own_text(move.section) if len(move.section.blocks) <= MANY else first.start
-            edits += [Edit(index.path, first.start, first.end), *[Edit(index.path, end, end, (line,))] * (not listed)]
+            if not any(f"({home})" in text for each in namesakes for text in index.whole(each)):
+                end = placing.end_of_own_text(move.section) if len(move.section.blocks) <= MANY else first.start
+                edits.append(Edit(index.path, end, end, (line,)))
         edits += [Edit(index.path, block.start, block.end) for block in rest]
-        yield Change("index", index.path, shorten(title, 90), f"{what} moved to {home}", tuple(edits), keys=(KEY,))
+        title = shorten(rehousing.title_of(move), 90)
+        yield Change("index", index.path, title, f"{what} moved to {home}", tuple(edits), keys=(KEY,))
+
+
+def _enough(memory: Memory, candidates: list[Move], excess: Excess) -> list[Move]:
+    """Those that are missed least and free most, until the index is under its target."""
+
+    def order(move: Move) -> tuple[bool, bool, float]:
+        is_a_few_blocks = not move.is_whole and len(move.blocks) <= MANY
+        return _is_wanted(memory, excess.index, move), is_a_few_blocks, -excess.relief(move.lines)
+
+    chosen = []
+    for move in sorted(candidates, key=order):
+        if excess and excess.relief(move.lines[1:] if move.abstract else move.lines) > 0:
+            chosen.append(_only_what_must(excess.index, move, excess))
+            excess.take(chosen[-1].lines, ("x" * homes.POINTER_LENGTH,))
+    return chosen
 
 
 def _candidates(
@@ -129,12 +122,7 @@ def _candidates(
 
 def _leads_to_a_home(memory: Memory, part: Part, section: Block) -> bool:
     """A sub-index does not swallow the pointer to itself."""
-    return bool(part.pointer and _is_home_of(memory, part.pointer.target or "", section))
-
-
-def _is_home_of(memory: Memory, path: str, section: Block) -> bool:
-    note = memory.notes.get(path)
-    return bool(note and note.description.startswith(f"{homes.FROM_INDEX}: {_name(section)}:"))
+    return bool(part.pointer and rehousing.is_home_of(memory, part.pointer.target or "", section))
 
 
 def _is_abstract(memory: Memory, index: Note, section: Block, inside: list[Part]) -> bool:
@@ -147,8 +135,7 @@ def _is_abstract(memory: Memory, index: Note, section: Block, inside: list[Part]
     ):
         return False
     short_rule = any(
-        len(line) <= LONG and (cues.SHOUTED_RULE.search(line) or reading.rule_links(memory, line))
-        for line in index.lines[section.body : section.end]
+        len(line) <= LONG and reading.marks_a_rule(memory, line) for line in index.lines[section.body : section.end]
     )
     own_rule = any(
         reading.is_order(index.text(part.block), index) and len(index.text(part.block)) <= LONG for part in inside[1:]
@@ -180,9 +167,11 @@ def _packed(index: Note, moves: list[Move]) -> Iterator[Move]:
                 named = move if cues.marker(pack.section.title, index.spoken) else pack
                 pack = Move(named.section, pack.blocks + move.blocks, (*pack.lines, "", *move.lines))
             else:
-                yield from [pack] if pack else []
+                if pack:
+                    yield pack
                 pack = move
-        yield from [pack] if pack else []
+        if pack:
+            yield pack
 
 
 def _saves(move: Move) -> bool:
@@ -212,88 +201,10 @@ def _only_what_must(index: Note, move: Move, excess: Excess) -> Move:
     return move
 
 
-def _rehouse(
-    memory: Memory, index: Note, move: Move, title: str, new_homes: homes.Homes, is_open: bool
-) -> tuple[str, str, list[Edit]]:
-    """The line that stays, the note that the text goes to, and the edits to that note."""
-    if move.abstract and move.abstract.pointer:
-        target = memory.notes.get(move.abstract.pointer.target or "")
-        body = flat(index.lines[move.section.body : move.section.end])
-        rule = next(
-            (
-                part.strip()
-                for part in sentences(body)
-                if cues.SHOUTED_RULE.search(part) and len(part) <= LONG and not cues.SHOUTED_RULE.search(title)
-            ),
-            "",
-        )
-        if target and homes.may_take(memory, target):
-            home, edits = target.path, homes.append(target, move.lines, f"## {homes.FROM_INDEX}")
-        else:
-            kind = (
-                "feedback"
-                if move.abstract.pointer.link.target in [link.target for link in reading.rule_links(memory, body)]
-                else "project"
-            )
-            home, edits = new_homes.of(homes.beside(move.abstract.pointer.link.target), title, move.lines, kind)
-        rules = {
-            path: link.label
-            for link in reading.rule_links(memory, body)
-            if (path := memory.resolver.resolve(link, index.path)) and path != home and not link.wiki
-        }
-        line = " — ".join(
-            filter(
-                None,
-                [homes.pointer_line(home, title), plain(rule), ", ".join(links.to(*each) for each in rules.items())],
-            )
-        )
-        return line, home, edits
-    topics = _topics(index, move)
-    lines = (
-        move.lines
-        if move.is_whole or not move.section.level
-        else (*index.lines[move.section.start : move.section.body], "", *move.lines)
-    )
-    # A section that has given up some of its text before has its pointer already.
-    own = [line for line in lines if any(_is_home_of(memory, link.target, move.section) for link in links.find(line))]
-    lines = tuple(line for line in lines if line not in own[:1])
-    home, edits = new_homes.of(_name(move.section), f"{_name(move.section)}: {topics}", lines)
-    if own:
-        return own[0], home, edits
-    hook = f"open work; read before starting: {topics}" if is_open else f"open when working on {topics}"
-    return homes.pointer_line(home, title, hook), home, edits
-
-
-def _name(section: Block) -> str:
-    return plain(section.title) or "More notes"
-
-
-def _title(index: Note, move: Move) -> str:
-    if move.abstract:
-        return plain(move.section.title)
-    more = f" and {count(len(move.blocks) - 1, 'more section')}" if move.is_whole and len(move.blocks) > 1 else ""
-    name = shorten(_name(move.section), 70)
-    return name + more if move.is_whole or not move.section.level else f"More on {name}"
-
-
-def _topics(index: Note, move: Move) -> str:
-    """What the text is about, in its own headings, labels and link texts."""
-    blocks = move.blocks[0].children if len(move.blocks) == 1 and move.is_whole else move.blocks
-    found = []
-    for block in [block for block in blocks if block.kind != "code"][:12]:
-        text = index.text(block)
-        link = next(links.find(text), None)
-        ours = status.parse(index.lines[block.start])
-        code = CODE_SPAN.search(text[:80])
-        named = link.label if link and link.start < 8 else cues.lead_in(text)[0] or (code[2] if code else "")
-        found.append(
-            shorten(plain(ours.title if ours else block.title or named).replace("`", ""), 50).strip(" .,:;…(-—")
-        )
-    return ", ".join(dict.fromkeys(filter(None, found))) or "this"
-
-
 def _lines(index: Note, blocks: tuple[Block, ...]) -> Lines:
     lines: list[str] = []
     for above, block in zip((None, *blocks), blocks, strict=False):
-        lines += [""] * bool(above and not above.kind == block.kind == "item") + list(index.whole(block))
+        if above and not above.kind == block.kind == "item":
+            lines.append("")
+        lines += index.whole(block)
     return tuple(lines)

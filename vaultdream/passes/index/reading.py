@@ -9,9 +9,10 @@ from vaultdream.text import cues, links, status
 from vaultdream.text.blocks import Block
 from vaultdream.text.links import Link
 from vaultdream.text.note import KIND_IN_NAME, Note
-from vaultdream.text.words import flat, sentences, words
+from vaultdream.text.words import ends_in_a_colon, flat, sentences, words
 
 LONG = 200  # From here the agent itself is told to shorten a line.
+BULLETS = ("- ", "* ", "+ ")
 
 
 class Weight(IntEnum):
@@ -60,6 +61,11 @@ def rule_links(memory: Memory, text: str) -> list[Link]:
     return found
 
 
+def marks_a_rule(memory: Memory, text: str) -> bool:
+    """It shouts one, or links to one."""
+    return bool(cues.SHOUTED_RULE.search(text) or rule_links(memory, text))
+
+
 def is_order(text: str, note: Note) -> bool:
     """Whether a sentence is plainly a rule, and not a fact that has "must" in it."""
     label, rest = cues.lead_in(text)
@@ -75,13 +81,10 @@ def parts(memory: Memory, index: Note) -> list[Part]:
     def walk(section: Block, floor: Weight) -> Iterator[Part]:
         if section is not index.top and len(words(section.title)) <= 6:
             heading = cues.read(section.title, index.spoken)
-            floor = (
-                Weight.RULE
-                if heading.has("rule_label")
-                else Weight.OPEN
-                if heading.has("open", "open_label", "next_label")
-                else floor
-            )
+            if heading.has("rule_label"):
+                floor = Weight.RULE
+            elif heading.has("open", "open_label", "next_label"):
+                floor = Weight.OPEN
         for block in section.blocks:
             leads = pointer(memory, index, block)
             yield Part(block, section, max(floor, _weight(memory, index, block, leads)), leads)
@@ -97,11 +100,7 @@ def _weight(memory: Memory, index: Note, block: Block, leads: Pointer | None) ->
         return Weight.FIXED
     texts = [index.text(each) for each in block.walk() if each.kind != "code"]
     said = [part.strip() for text in texts for part in sentences(text)]
-    if (
-        rule_links(memory, flat(lines))
-        or cues.SHOUTED_RULE.search(flat(lines))
-        or any(is_order(text, index) for text in (texts if leads else said))
-    ):
+    if marks_a_rule(memory, flat(lines)) or any(is_order(text, index) for text in (texts if leads else said)):
         return Weight.RULE
     if status.is_ours(lines[0]) and len(lines) == 1:
         return Weight.POINTER
@@ -109,7 +108,9 @@ def _weight(memory: Memory, index: Note, block: Block, leads: Pointer | None) ->
     is_next = any(cues.read(cues.lead_in(text)[0], index.spoken).starts("next_label") for text in texts)
     if is_next or ("open" in kinds and len(flat(lines)) <= 2 * LONG):
         return Weight.OPEN
-    return Weight.POINTER if leads else Weight.MUST if "rule" in kinds and len(flat(lines)) <= LONG else Weight.BULK
+    if leads:
+        return Weight.POINTER
+    return Weight.MUST if "rule" in kinds and len(flat(lines)) <= LONG else Weight.BULK
 
 
 def _with_their_leads(index: Note, found: list[Part]) -> list[Part]:
@@ -118,9 +119,7 @@ def _with_their_leads(index: Note, found: list[Part]) -> list[Part]:
     for part in found:
         last = groups[-1] if groups and groups[-1][0].section is part.section else []
         numbered = all(index.lines[each.block.start].lstrip()[:1].isdigit() for each in (*last[-1:], part))
-        introduced = (
-            last and last[0].block.kind == "paragraph" and index.text(last[0].block).rstrip("*").endswith((":", "："))
-        )
+        introduced = last and last[0].block.kind == "paragraph" and ends_in_a_colon(index.text(last[0].block))
         if last and len(last) < 12 and (numbered or (introduced and part.block.kind != "paragraph")):
             last.append(part)
         else:

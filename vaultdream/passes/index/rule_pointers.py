@@ -65,7 +65,7 @@ def _may_move(memory: Memory, index: Note, part: Part, lists: list[str]) -> bool
         and part.pointer.target not in lists
         and memory.notes[part.pointer.target].is_rule
         and part.weight < Weight.FIXED
-        and index.lines[part.block.start].startswith(("- ", "* ", "+ "))
+        and index.lines[part.block.start].startswith(reading.BULLETS)
     )
 
 

@@ -9,7 +9,7 @@ from vaultdream.passes.index import homes, reading
 from vaultdream.passes.index.excess import KEY, Excess
 from vaultdream.passes.index.reading import LONG, Part, Weight
 from vaultdream.passes.memory import Memory, proposal_id
-from vaultdream.text import budget, cues, links
+from vaultdream.text import budget, links
 from vaultdream.text.note import Note
 from vaultdream.text.words import count, flat, sentences, shorten
 
@@ -165,9 +165,9 @@ def _length(index: Note, part: Part) -> int:
 
 def _has_short_rule(memory: Memory, index: Note, part: Part) -> bool:
     lines = index.whole(part.block)
-    return any(
-        len(line) <= LONG and (cues.SHOUTED_RULE.search(line) or reading.rule_links(memory, line)) for line in lines
-    ) or any(reading.is_order(index.text(child), index) for child in part.block.children)
+    return any(len(line) <= LONG and reading.marks_a_rule(memory, line) for line in lines) or any(
+        reading.is_order(index.text(child), index) for child in part.block.children
+    )
 
 
 def _shortened(memory: Memory, index: Note, part: Part, length: int) -> str:

@@ -15,7 +15,7 @@ from vaultdream.text.blocks import Block
 from vaultdream.text.cues import Spoken
 from vaultdream.text.note import Note
 from vaultdream.text.patterns import lazily
-from vaultdream.text.words import digest, sentences, words
+from vaultdream.text.words import digest, ends_in_a_colon, sentences, words
 
 # Days before the newest daily note. It is not counted from today, so that time alone changes no candidate.
 LOOK_BACK = 90
@@ -77,7 +77,7 @@ def _in_note(memory: Memory, note: Note, day: date) -> Iterator[Mention]:
         first = own.lines[block.start]
         text = STAMP.sub("", COMMENT.sub("", own.text(block))).strip()
         is_ours = status.is_ours(first) or promoted.LABEL + " [[" in text
-        if first.strip() in holding and not is_ours and not text.rstrip("*").endswith((":", "：")):
+        if first.strip() in holding and not is_ours and not ends_in_a_colon(text):
             has_secret = not note.hidden.isdisjoint(range(block.start, block.body))
             yield Mention(
                 text, heading, day, note.path, block.start + 1, first, holding[first.strip()], own.spoken, has_secret
@@ -88,7 +88,7 @@ def _prose(note: Note, parent: Block, heading: str) -> Iterator[tuple[Block, str
     """Paragraphs and items, each with its heading or the lead-in above it. Code, tables and quotations are left."""
     for block in parent.children:
         text = note.text(block) if block.kind in ("paragraph", "item") else ""
-        lead = text if text.rstrip("*").endswith((":", "：")) else ""
+        lead = text if ends_in_a_colon(text) else ""
         if text:
             yield block, heading
         yield from _prose(note, block, block.title or lead or heading)

@@ -12,7 +12,7 @@ from vaultdream.passes.index import reading
 from vaultdream.passes.memory import Memory
 from vaultdream.passes.stories import parts
 from vaultdream.passes.stories.parts import Parted
-from vaultdream.text import cues, dates, status
+from vaultdream.text import dates, status
 from vaultdream.text.blocks import Block
 from vaultdream.text.note import Note
 from vaultdream.text.patterns import lazily
@@ -106,7 +106,7 @@ def _is_fixed(memory: Memory, note: Note, block: Block) -> bool:
         or DEFINITION.match(first)
         or any(memory.held(note, at, at + 1) for at in range(block.start, block.body))
         or reading.pointer(memory, note, block)
-        or (note.is_index and (reading.rule_links(memory, text) or cues.SHOUTED_RULE.search(text)))
+        or (note.is_index and reading.marks_a_rule(memory, text))
     )
 
 
