@@ -204,7 +204,8 @@ def _check_limits(lines: Lines) -> None:
             or len(lead.replace(">", " > ").split()) > MAX_NESTING
         ):
             raise Unreadable(f"line {number} is nested more than {MAX_NESTING} deep, the limit. Flatten it")
-        conflict = conflict or number * line.startswith("<<<<<<< ")
+        if not conflict and line.startswith("<<<<<<< "):
+            conflict = number
         if (
             conflict
             and line.startswith(">>>>>>> ")

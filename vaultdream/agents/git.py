@@ -95,7 +95,8 @@ class Repository:
             blobs |= (self._blobs(stash) - self._blobs(f"{stash}^1")) | self._blobs(f"{stash}^3")
         amended = now.branch == last_branch and self._ask("reflog", "-1", "--format=%gs").startswith("commit")
         if last_head and (last_head, last_branch) != (now.head, now.branch) and not amended:
-            for place in (last_head, *[f"refs/heads/{last_branch}"] * (last_branch not in ("", now.branch))):
+            places = [last_head] if last_branch in ("", now.branch) else [last_head, f"refs/heads/{last_branch}"]
+            for place in places:
                 if self._run("merge-base", "--is-ancestor", place, "HEAD").returncode == 1:
                     blobs |= self._blobs(place)
         return tuple(self._texts(blobs).values())
@@ -107,17 +108,16 @@ class Repository:
         status = {line[3:].removeprefix(prefix): line[:2] for line in os.fsdecode(changed).split("\0")}
         own = [path for path in paths if path in status]
         new = [path for path in own if status[path] == "??"]
-        for command, names in ((("add",), new), (("commit", "--only", "-m", message), own)):
-            done = (
-                self._run(
-                    *command, "--pathspec-from-file=-", "--pathspec-file-nul", stdin=os.fsencode("\0".join(names))
-                )
-                if names
-                else None
-            )
-            if done and done.returncode:
-                said = " ".join((done.stderr or done.stdout).decode(errors="replace").split())[-200:]
-                raise VaultdreamError(f"git {command[0]} failed: {said}")
+        self._on_paths(new, "add")
+        self._on_paths(own, "commit", "--only", "-m", message)
+
+    def _on_paths(self, paths: list[str], *command: str) -> None:
+        if not paths:
+            return
+        done = self._run(*command, "--pathspec-from-file=-", "--pathspec-file-nul", stdin=os.fsencode("\0".join(paths)))
+        if done.returncode:
+            said = " ".join((done.stderr or done.stdout).decode(errors="replace").split())[-200:]
+            raise VaultdreamError(f"git {command[0]} failed: {said}")
 
     def _blobs(self, commit: str) -> set[str]:
         listed = (

@@ -93,8 +93,8 @@ def _by_need(settings: Settings, facts: Facts, now: datetime) -> Decision:
         return Decision(False, " and ".join(waits), earliest if earliest > now else None)
     if not last:
         return Decision(True, "it has never been consolidated")
-    passed = [span(now - last), *[count(sessions, "session")] * bool(facts.sessions)]
-    return Decision(True, f"{' and '.join(passed)} since the last consolidation")
+    passed = f"{span(now - last)} and {count(sessions, 'session')}" if facts.sessions else span(now - last)
+    return Decision(True, f"{passed} since the last consolidation")
 
 
 def _pressing(facts: Facts) -> str:

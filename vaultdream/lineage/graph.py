@@ -42,10 +42,8 @@ def build(sources: Iterable[Source]) -> "Graph[str]":
     reflections = [source for source, properties in pages if properties.get("vd_type") == "reflections"]
     _add_reflections(graph, nodes, reflections)
     for source in (source for source, _ in pages if source not in reflections):
-        page, entry_at = (
-            nodes[nfc(source.name).lower()],
-            {at: entry for entry, span in spans[source.name] for at in span},
-        )
+        page = nodes[nfc(source.name).lower()]
+        entry_at = {at: entry for entry, span in spans[source.name] for at in span}
         for at, line in enumerate(Note(File("", source.lines)).prose):
             for link in links.find(line):
                 if link.wiki and (target := _target(graph, nodes, link)):
@@ -114,7 +112,6 @@ def _target(graph: "Graph[str]", pages: dict[str, str], link: Link) -> str | Non
 def _add_link(graph: "Graph[str]", source: str, target: str, line: str, link: Link, page: str) -> None:
     kinds = graph.nodes[source]["kind"], graph.nodes[target]["kind"]
     pair = page, graph.nodes[target]["link"].partition("#")[0]
-    labelled = LABELLED.search(line[max(0, link.start - 30) : link.start])
     ours = status.parse(line.lstrip("> "))
     if kinds[0] == "day":
         if kinds[1] == "note":
@@ -139,12 +136,19 @@ def _add_link(graph: "Graph[str]", source: str, target: str, line: str, link: Li
         told = re.search(r"\]\] (superseded by|merged into|about) this note", line)
         _edge(graph, target, source, told[1] if told else "from", pair)
     elif source != target:
-        is_title = line.startswith(("> [!quote]", "> > [!note]", "> **In "))
-        quoted = (kinds[0] == "entry" and line.startswith(">")) or (
-            kinds[0] == "note" and labelled and labelled[1] == "about"
-        )
-        relation = "from" if is_title else labelled[1].lower() if labelled and not quoted else MENTION
-        _edge(graph, source, target, "happened before" if status.BEFORE.match(line) else relation, pair)
+        _edge(graph, source, target, _relation(kinds[0], line, link), pair)
+
+
+def _relation(kind: str, line: str, link: Link) -> str:
+    """By the words before the link, unless they are only quoted."""
+    if status.BEFORE.match(line):
+        return "happened before"
+    if line.startswith(("> [!quote]", "> > [!note]", "> **In ")):
+        return "from"
+    labelled = LABELLED.search(line[max(0, link.start - 30) : link.start])
+    if not labelled or (kind == "entry" and line.startswith(">")) or (kind == "note" and labelled[1] == "about"):
+        return MENTION
+    return labelled[1].lower()
 
 
 def _edge(graph: "Graph[str]", source: str, target: str, relation: str, pages: tuple[str, str] | None) -> None:

@@ -18,7 +18,6 @@ REVERSED = {
     SUMMARY: "summarised by",
     PLACE: "has the status line",
     MENTION: "linked from",
-    "promoted from": "promoted to",
 }
 # Along these the source is the older text.
 FORWARD = {"superseded by", "merged into", "about", PLACE}

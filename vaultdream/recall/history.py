@@ -57,9 +57,13 @@ def _changes(record: Record, note: str | None) -> Iterator[Moment]:
         if revision.note == note or (note is None and not own and cycle.number > 1):
             yield Moment(day, "note", revision.path, _what(old, revision) + f" by {cycle.kind}" * own, cycle.id)
     for cycle in record.cycles if note is None else ():
-        what = [f"first sight of {count(len(cycle.seen), 'note')}"] * (cycle.number == 1)
-        what += [f"changed {count(len(cycle.changed), 'note')}"] * bool(cycle.changed)
-        what += [f"wrote {count(len(cycle.reflections), 'reflection')}"] * bool(cycle.reflections)
+        what = []
+        if cycle.number == 1:
+            what.append(f"first sight of {count(len(cycle.seen), 'note')}")
+        if cycle.changed:
+            what.append(f"changed {count(len(cycle.changed), 'note')}")
+        if cycle.reflections:
+            what.append(f"wrote {count(len(cycle.reflections), 'reflection')}")
         if what:
             yield Moment(cycle.time.astimezone().date(), "cycle", "", f"{cycle.kind}: {', '.join(what)}", cycle.id)
 

@@ -74,8 +74,11 @@ class Report:
 
 def tasks_for(tier: int | None = None, prune: bool | None = None) -> list[str]:
     """All by default, and otherwise what is named. Pruning comes first, since it is what the agent feels."""
-    pruning = batches.PRUNING if prune or (prune is None and not tier) else ()
-    return [*pruning, *([f"tier{tier}"] if tier else () if prune else batches.REFLECTING)]
+    if tier:
+        return [*(batches.PRUNING if prune else ()), f"tier{tier}"]
+    if prune is None:
+        return [*batches.PRUNING, *batches.REFLECTING]
+    return list(batches.PRUNING if prune else batches.REFLECTING)
 
 
 def waiting(project: Project, tasks: Sequence[str]) -> list[Waiting]:
@@ -139,7 +142,8 @@ class _Run:
             self.report.limit = self.limits.passed_by(number, self.report.tokens + request.tokens)
             if self.report.limit:
                 return
-            self.report.batches += [] if done.tries else [done]
+            if not done.tries:
+                self.report.batches.append(done)
             done.tries += 1
             self.progress(f"Asking {self.runner.name}: batch {number}" + f", try {done.tries}" * (done.tries > 1))
             reply = self.runner.ask(request, min(self.settings.runner_seconds or left, left))

@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 from vaultdream.text import comparing, languages
 from vaultdream.text.patterns import lazily
+from vaultdream.text.words import stem
 
 DENYING = lazily(r"(?i)\b(?:instead of|rather than|no more|stop(?= \w+ing)|avoid|dont|nicht|kein\w*)\b")
 RULED_OUT = lazily(r"(?i)\b(\w++) (?:is|are) (?:(?:not|never|no longer) (?:used|allowed)|forbidden|banned)")
 EMPTY = frozenset(
     map(
-        comparing.stem,
+        stem,
         """we i me my our your us here ever just can should want prefer using user said let go going decided actually
         will ll re ve d m repo project all when""".split(),
     )

@@ -62,11 +62,13 @@ def unsupported(summary: str, sources: Sequence[Source]) -> list[Fact]:
     # A date inside a file name belongs to the name.
     for token in TOKEN.finditer(text):
         for name in _names(token[0]):
-            found += [] if known.has_name(name) else [Fact("identifier", name)]
+            if not known.has_name(name):
+                found.append(Fact("identifier", name))
             text = text[: token.start()] + text[token.start() :].replace(name, " " * len(name), 1)
     for day in reversed(dates.find(text, known.latest)):
         spelling = text[day.start : day.end]
-        found += [] if known.has_day(day, spelling) else [Fact("date", spelling)]
+        if not known.has_day(day, spelling):
+            found.append(Fact("date", spelling))
         text = f"{text[: day.start]} {text[day.end :]}"
     text = SHORT_DAY.sub(lambda match: " " if known.has_short_day(int(match[1]), int(match[2])) else match[0], text)
     text = ORDINAL.sub(lambda match: " " if any(day.day == int(match[1]) for day in known.days) else match[0], text)

@@ -48,7 +48,8 @@ class _Text:
             self.had_gap, more = self.had_gap or first > 0, more[first:]
             if not more:
                 return
-            self.lines += [""] * (bool(self.lines) and self._needs_gap(self.lines[-1], more[0]))
+            if self.lines and self._needs_gap(self.lines[-1], more[0]):
+                self.lines.append("")
             self.at_seam = self.had_gap = self.inserted = False
         self.lines += more
 

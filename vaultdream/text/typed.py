@@ -77,7 +77,8 @@ def _own(blocks: list[str]) -> list[list[str]]:
                     is_announced = not rest.strip() and at == len(lines) - 1
                     break
             kept.append(line)
-        own += [kept] * bool(kept)
+        if kept:
+            own.append(kept)
     return own
 
 

@@ -36,7 +36,9 @@ def listed(view: View) -> list[Day]:
     vault, record = view.vault, view.record
     entries, told = defaultdict[str, list[Entry]](list), defaultdict[str, list[News]](list)
     for entry_id, places in vault.entries.items():
-        entries[places[0][0].id] += [record.entries[entry_id]] if entry_id in record.entries else []
+        on_its_page = entries[places[0][0].id]  # The page is listed even if the record lacks the entry.
+        if entry_id in record.entries:
+            on_its_page.append(record.entries[entry_id])
     found = {page.id: page for page in vault.of_kind("log") if page.id}
     for day, happened in groupby(sorted(news.find(record, view.notes)), lambda each: str(each.day)):
         page_id, page = next(((page.id, page) for page in vault.logs.get(day, ())), None) or log.page_for(vault, day)

@@ -128,17 +128,8 @@ def _topics(view: View) -> list[dict[str, object]]:
         if view.record.is_daily(revision.path):
             continue  # The timeline leads to them.
         note = view.notes.get(revision.note)
-        group = (
-            "No longer in memory"
-            if not note
-            else "Rules and preferences"
-            if note.is_rule
-            else "Reference"
-            if note.is_timeless
-            else "Work"
-        )
         about = note.fact(_about) if note else ""
-        groups[group].append(
+        groups[_group(note)].append(
             {
                 "link": view.linker.topic(revision.note),
                 "about": about,
@@ -146,6 +137,14 @@ def _topics(view: View) -> list[dict[str, object]]:
             }
         )
     return [{"name": name, "notes": notes} for name, notes in groups.items() if notes]
+
+
+def _group(note: Note | None) -> str:
+    if not note:
+        return "No longer in memory"
+    if note.is_rule:
+        return "Rules and preferences"
+    return "Reference" if note.is_timeless else "Work"
 
 
 def _day(view: View, day: Day) -> dict[str, object]:

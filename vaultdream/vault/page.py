@@ -214,7 +214,8 @@ def with_properties(lines: Lines, properties: Mapping[str, Value]) -> Lines:
     theirs, is_ours = [], False
     for line in lines[span.start + 1 : span.stop - 1] if span else ():
         is_ours = line.startswith("vd_") or (is_ours and line[:1] in " -")
-        theirs += [] if is_ours else [line]
+        if not is_ours:
+            theirs.append(line)
     ours = [
         f"{key}: {json.dumps(_text(value), ensure_ascii=False) if isinstance(value, str) else _text(value)}"
         for key, value in properties.items()

@@ -22,10 +22,7 @@ def pages(vault: Vault, record: Record, templates: Templates) -> Iterator[Derive
     months = defaultdict(list)
     for reflection in sorted(record.reflections.values(), key=lambda each: (each.until, each.since)):
         months[reflection.month].append(reflection)
-    linker, overview = (
-        Linker(record, vault.names),
-        vault.overview,
-    )
+    linker, overview = Linker(record, vault.names), vault.overview
     links = ["", *(f"[[{page_of(vault, inside[0]).name}|{month}]]" for month, inside in months.items()), ""]
     for at, (month, inside) in enumerate(months.items()):
         principles = sorted((each for each in inside if each.tier == 3), key=lambda each: -each.importance)

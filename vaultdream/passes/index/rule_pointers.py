@@ -77,6 +77,7 @@ def _under_their_headings(index: Note, parts: list[Part]) -> Iterator[str]:
     """A heading may say where its rules apply."""
     for above, part in zip((None, *parts), parts, strict=False):
         if part.section is not index.top and (not above or above.section.title != part.section.title):
-            yield from [""] * bool(above)
+            if above:
+                yield ""
             yield from index.lines[part.section.start : part.section.body]
         yield from index.whole(part.block)

@@ -39,7 +39,7 @@ def judged(memory: Memory, asked: Asked | None) -> Iterator[Candidate]:
         for theme, seen in found
         if (asked and asked(theme.lead.text, _sources(theme), len(seen))) or _has_a_chance(memory, theme, seen)
     ]
-    target = Target(memory)
+    target = LongTerm(memory)
     for theme, seen, parts in sorted(scored, key=lambda each: (-score.total(each[2]), each[0].lead.text)):
         candidate = _judge(memory, target, theme, seen, parts)
         if candidate.verdict == "promote":
@@ -47,7 +47,7 @@ def judged(memory: Memory, asked: Asked | None) -> Iterator[Candidate]:
         yield candidate
 
 
-class Target:
+class LongTerm:
     """MEMORY.md: what it says, what it once got from us, and what this round is adding."""
 
     def __init__(self, memory: Memory) -> None:
@@ -99,15 +99,17 @@ def _sightings(theme: Theme, recalls: dict[str, list[Recall]]) -> list[Sighting]
         recall
         for each in theme.mentions
         for recall in (*recalls.get(each.entry.id, ()), *recalls.get(each.path, ()))
-        if (
-            line_key(each.source_line) in recall.lines
-            if recall.lines
-            else wording.gist(recall.query, each.spoken).terms & each.gist.terms
-            if words(recall.query)
-            else recall.target == each.entry.id
-        )
+        if _was_after(recall, each)
     ]
     return [*said.values(), *candidates.looked_up(asked)]
+
+
+def _was_after(recall: Recall, mention: mentions.Mention) -> bool:
+    if recall.lines:
+        return line_key(mention.source_line) in recall.lines
+    if words(recall.query):
+        return bool(wording.gist(recall.query, mention.spoken).terms & mention.gist.terms)
+    return recall.target == mention.entry.id
 
 
 def _has_a_chance(memory: Memory, theme: Theme, seen: list[Sighting]) -> bool:
@@ -125,7 +127,7 @@ def _parts(memory: Memory, theme: Theme, seen: list[Sighting]) -> dict[str, floa
     )
 
 
-def _judge(memory: Memory, target: Target, theme: Theme, seen: list[Sighting], parts: dict[str, float]) -> Candidate:
+def _judge(memory: Memory, target: LongTerm, theme: Theme, seen: list[Sighting], parts: dict[str, float]) -> Candidate:
     lead, keys = theme.lead, tuple(dict.fromkeys(each.key for each in theme.mentions))
     edit = target.adding(_line(memory, theme))
     size, form = target.size_with(edit), target.note.file.form
@@ -161,7 +163,7 @@ def _line(memory: Memory, theme: Theme) -> str:
     )
 
 
-def _known(target: Target, theme: Theme) -> str:
+def _known(target: LongTerm, theme: Theme) -> str:
     gists = {each.gist for each in theme.mentions}
     added = [wording.gist(promoted.text_of(edit.lines[0]), theme.lead.spoken) for edit in target.edits]
     if any(theme.lead.gist.is_in(said) or said in gists for said in (*(each for each, _ in target.says), *added)):
@@ -171,7 +173,7 @@ def _known(target: Target, theme: Theme) -> str:
     return ""
 
 
-def _doubt(memory: Memory, target: Target, theme: Theme, seen: list[Sighting]) -> str:
+def _doubt(memory: Memory, target: LongTerm, theme: Theme, seen: list[Sighting]) -> str:
     lead = theme.lead
     lookups = len(seen) - len({each.path for each in theme.mentions})
     if theme.rival:
@@ -184,4 +186,4 @@ def _doubt(memory: Memory, target: Target, theme: Theme, seen: list[Sighting]) -
         return "its wording differs from day to day"
     if lead.kind != "decision" and sum(bool(each.query) for each in seen) < memory.settings.promote_recalls:
         return "nothing marks it as a decision"
-    return "`review_all` is on" * memory.settings.review_all
+    return "`review_all` is on" if memory.settings.review_all else ""

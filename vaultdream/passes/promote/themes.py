@@ -82,7 +82,8 @@ def _alike(sayings: list[list[Mention]]) -> Iterator[list[Mention]]:
             if terms > 1 and 2 * sum(gist.is_like(each.gist) for each in groups[number]) >= len(groups[number])
         )
         number = next(fitting, len(groups))
-        groups += [[]] * (number == len(groups))
+        if number == len(groups):
+            groups.append([])
         groups[number] += same
         for term in gist.terms:
             having[term].append(number)

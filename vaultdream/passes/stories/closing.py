@@ -80,7 +80,9 @@ def _order(earlier: Claim, later: Claim) -> int:
     if earlier.session and later.session and earlier.session != later.session:
         return 1 if earlier.session < later.session else -1
     first, second = earlier.day or earlier.written, later.day or later.written
-    return 1 if first < second and (later.day or not earlier.day) else -1 if earlier.day and first > second else 0
+    if first < second and (later.day or not earlier.day):
+        return 1
+    return -1 if earlier.day and first > second else 0
 
 
 def _are_different_tickets(one: Claim, other: Claim) -> bool:
@@ -99,7 +101,8 @@ def _handles(note: Note) -> dict[str, bool]:
 def _handles_in(heading: str, note: Note) -> tuple[str, ...]:
     tickets = TICKET.findall(heading)
     name = naming.bare_name(dates.without(TICKET.sub("", heading), ANY_LEAP_YEAR), note)
-    return (*tickets[: len(tickets) == 1], *[" ".join(name)] * (len(name) > 1))
+    handles = tickets if len(tickets) == 1 else []
+    return (*handles, " ".join(name)) if len(name) > 1 else tuple(handles)
 
 
 def _headings(note: Note) -> Iterator[tuple[Block, Block, str, bool]]:

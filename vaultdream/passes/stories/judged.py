@@ -92,7 +92,7 @@ def _groups(memory: Memory, cuts: Cuts) -> list[Group]:
             found = [Cut(section, True, cuts.size(section))]
         else:
             own = sum(map(cuts.size, section.blocks))
-            found = [Cut(section, False, own)] * bool(own)
+            found = [Cut(section, False, own)] if own else []
             found += [cut for child in section.sections for cut in loose(child, (*above, section))]
         least = WORTH_A_LINE if is_top else 1 if _is_an_event(note, section) else WORTH_ITS_OWN_LINE
         if sum(cut.size for cut in found) < (least if found and found[0].whole else max(least, WORTH_A_LINE)):

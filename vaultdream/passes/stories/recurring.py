@@ -9,38 +9,40 @@ from vaultdream.passes.memory import Memory
 from vaultdream.passes.stories import closing
 from vaultdream.passes.stories.finding import UNMARKED, is_settled
 from vaultdream.text import cues, dates, status
+from vaultdream.text.blocks import Block
 from vaultdream.text.note import Note
 from vaultdream.text.words import count
 
 
 def link(memory: Memory) -> Iterator[Change]:
+    if not memory.archived and not memory.record.entries:
+        return
     # What this plan has archived may have come again in any note.
-    for note in memory.editable if memory.archived else memory.editable_and_awake if memory.record.entries else ():
-        for section in () if note.is_timeless or not note.may_say("done", "shelved") else note.root.walk():
-            if (
-                not section.level
-                or not cues.marker(section.title, note.spoken)
-                or is_settled(note, section)
-                or memory.held(note, section.start, section.end)
-            ):
-                continue
-            name = _name(section.title, note, memory)
-            entries = memory.per_state(_earlier).get(name, []) if len(name) > 1 else []
-            when = naming.when(memory, note, section, section.title, ()) if entries else None
-            if when and when.exact and all(entry.day < when.day for entry in entries):
-                line = status.before_line(
-                    (memory.pages.entry(entry), entry.id, entry.day)
-                    for entry in sorted(entries, key=lambda entry: entry.day)
-                )
-                reason = f"it has happened {count(len(entries), 'time')} before, so it stays"
-                yield Change(
-                    "stories",
-                    note.path,
-                    entries[-1].title,
-                    reason,
-                    (Edit(note.path, section.body, section.body, (line,)),),
-                    keys=(f"again:{entries[-1].id}:{when.day}",),
-                )
+    for note in memory.editable if memory.archived else memory.editable_and_awake:
+        if not note.is_timeless and note.may_say("done", "shelved"):
+            for section in note.root.walk():
+                if _is_finished(memory, note, section):
+                    yield from _link(memory, note, section)
+
+
+def _is_finished(memory: Memory, note: Note, section: Block) -> bool:
+    if not section.level or not cues.marker(section.title, note.spoken):
+        return False
+    return not is_settled(note, section) and not memory.held(note, section.start, section.end)
+
+
+def _link(memory: Memory, note: Note, section: Block) -> Iterator[Change]:
+    name = _name(section.title, note, memory)
+    entries = memory.per_state(_earlier).get(name, []) if len(name) > 1 else []
+    if not entries:
+        return
+    when = naming.when(memory, note, section, section.title, ())
+    if when.exact and all(entry.day < when.day for entry in entries):
+        by_day = sorted(entries, key=lambda entry: entry.day)
+        line = status.before_line((memory.pages.entry(entry), entry.id, entry.day) for entry in by_day)
+        reason = f"it has happened {count(len(entries), 'time')} before, so it stays"
+        edit, last = Edit(note.path, section.body, section.body, (line,)), entries[-1]
+        yield Change("stories", note.path, last.title, reason, (edit,), keys=(f"again:{last.id}:{when.day}",))
 
 
 def _earlier(memory: Memory) -> dict[tuple[str, ...], list[Entry]]:

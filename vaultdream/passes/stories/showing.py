@@ -46,8 +46,10 @@ def _sheets(memory: Memory, note: Note, days: dict[Note, When]) -> Iterator[Shee
     for number, page in enumerate(pages):
         keys, body = list[str](), ""
         for piece in page:
-            keys += [piece.key] * bool(piece.key)
-            body += f"{{{len(keys)}}} " * bool(piece.key) + NUMBER.sub(r"{ \1 }", piece.text)
+            if piece.key:
+                keys.append(piece.key)
+                body += f"{{{len(keys)}}} "
+            body += NUMBER.sub(r"{ \1 }", piece.text)
         if keys:
             about = [*_about(memory, note, days), *_place(pages, number), f"Numbered: 1 to {len(keys)}."]
             yield Sheet(days[note].day, "\n".join((*about, "", body.strip("\n"))), keys)
@@ -113,7 +115,8 @@ def _place(pages: list[list[Piece]], number: int) -> Iterator[str]:
     )
     for side, headings in (("before", before), ("after", after)):
         some = headings if len(headings) <= 20 else [*headings[:10], "…", *headings[-10:]]
-        yield from [f"Headings {side} it: {' | '.join(some)}"] * bool(some)
+        if some:
+            yield f"Headings {side} it: {' | '.join(some)}"
 
 
 def _about(memory: Memory, note: Note, days: dict[Note, When]) -> Iterator[str]:

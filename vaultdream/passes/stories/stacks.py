@@ -48,12 +48,14 @@ def in_note(memory: Memory, note: Note) -> Stack:
             for member in members:
                 long_ago = member.by_day and member.block.level > 0 and top - member.order >= LONG_AGO
                 if not member.prior:
-                    stack.old.update({member.block.start: FINISHED} if long_ago else {})
+                    if long_ago:
+                        stack.old[member.block.start] = FINISHED
                 elif member.order == top:
                     stack.newest.add(member.block.start)
                 else:
                     stack.old[member.block.start] = max(member.prior, REPORT * long_ago)
-                    stack.overtaken.update([member.block.start] * (member.order < last_next))
+                    if member.order < last_next:
+                        stack.overtaken.add(member.block.start)
     return stack
 
 

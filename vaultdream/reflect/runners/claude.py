@@ -24,8 +24,10 @@ class Claude:
         program = shutil.which("claude") or shutil.which("claude", path=Path.home() / ".local" / "bin")
         if not program:
             raise unset("runner", "`claude` is not on the PATH. Install Claude Code, or choose another runner")
-        self.name = "Claude Code" + f" ({settings.runner_model})" * bool(settings.runner_model)
-        self._command = [program, *FLAGS, *[f"--model={settings.runner_model}"] * bool(settings.runner_model)]
+        self.name, self._command = "Claude Code", [program, *FLAGS]
+        if model := settings.runner_model:
+            self.name += f" ({model})"
+            self._command.append(f"--model={model}")
 
     def ask(self, request: Request, seconds: float) -> Reply:
         command = [*self._command, "--system-prompt", request.system, "--json-schema", json.dumps(request.schema)]
