@@ -4,11 +4,13 @@ import os
 import random
 import subprocess
 import sys
+import time
+from types import SimpleNamespace
 
 import pytest
-from workspace import CRON, note, story
+from workspace import CRON, kinds, note, story
 
-from vaultdream.cycle import running
+from vaultdream.cycle import running, sync
 from vaultdream.model import CAPTURE, Options
 from vaultdream.storage import stats
 from vaultdream.storage.state import Target
@@ -153,3 +155,26 @@ def test_the_quick_commands_import_nothing_heavy(synced, command):
 
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "vaultdream.settings" in imported and imported.isdisjoint(HEAVY)
+
+
+def test_a_record_that_is_damaged_during_a_sync_is_mended_by_the_next(synced, monkeypatch):
+    def plan_while_a_page_goes(*args, plan=sync.plan, **options):
+        synced.page("Changes 2026-06").unlink()
+        return plan(*args, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(sync, "plan", plan_while_a_page_goes)
+        synced.write({"n9.md": "A fact.\n"}).sync()
+    assert "mended" in kinds(synced.sync())
+    synced.run("verify")
+
+
+def test_times_in_whole_seconds_are_not_trusted_while_they_are_fresh(space, monkeypatch):
+    second = time.time_ns() // 10**9 * 10**9
+    clock = iter([second])  # The sync starts in the second of the last write, and ends long after.
+    monkeypatch.setattr(stats, "time", SimpleNamespace(time_ns=lambda: next(clock, second + 60 * 10**9)))
+    monkeypatch.setattr(stats, "_stat", lambda info, real=stats._stat: (*real(info)[:3], second)[: len(real(info))])
+    space.with_cron().sync()
+    assert not is_at_rest(space)
+    space.sync()
+    assert is_at_rest(space)

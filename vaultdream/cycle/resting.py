@@ -42,6 +42,7 @@ class Stillness:
 
     def __init__(self, place: Place) -> None:
         self._place, self._before = place, stats.of(_inputs(place))
+        self._is_telling = stats.are_telling(self._before)
         self._after: Stats | None = None
 
     def report(self, options: Options) -> Report | None:
@@ -58,7 +59,7 @@ class Stillness:
     def allow_for(self, written: Mapping[str, int | None]) -> None:
         """`written` has the checksum of each file that the sync wrote, or None if it deleted it."""
         own = stats.of(map(Watched, written))
-        if all(checksum == _checksum(path) for path, checksum in written.items()):
+        if self._is_telling and all(checksum == _checksum(path) for path, checksum in written.items()):
             others = {path: stat for path, stat in self._before.items() if path not in written}
             self._after = others | own | stats.of(_own_files(self._place))
 

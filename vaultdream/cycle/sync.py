@@ -77,7 +77,7 @@ def _is_all_in_sight(project: Project) -> bool:
     """Whether the files that a rest goes by would show any reason for another cycle."""
     is_half_written = folder.HALF_WRITTEN in project.folder.skipped.values()
     has_moved = project.vault.folder != project.pages_folder or project.vault.home != project.pages_folder.parent
-    return not (project.owed or is_half_written or has_moved or project.settings.branches)
+    return not (project.owed or project.replay.faults or is_half_written or has_moved or project.settings.branches)
 
 
 def may_prune(project: Project) -> bool:

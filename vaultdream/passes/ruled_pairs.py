@@ -96,7 +96,7 @@ def _sides(memory: Memory, change: Change) -> tuple[list[Statement], ...]:
     own, other = (
         statements.of(memory, [notes[note]] if note in notes else []) for note in (passage.note, relation.target)
     )
-    leaving = [each for each in own if each.lines == passage.lines]
+    leaving = [each for each in own if each.lines[0] in passage.lines and passage == each.passage(memory)[0]]
     return leaving, [each for each in other if each not in leaving and titles.opening(each.lines) == relation.text]
 
 
