@@ -16,8 +16,9 @@ from vaultdream.errors import Deferred, VaultdreamError
 from vaultdream.model import Git, Lines, Notice, Progress, Snapshot, Verdicts, silent
 from vaultdream.plan import Situation
 from vaultdream.storage import rulings, swap
+from vaultdream.storage.journal import Journal
 from vaultdream.storage.search_index import SearchIndex
-from vaultdream.storage.state import Journal, Target
+from vaultdream.storage.state import Target
 from vaultdream.storage.stats import Sightings
 from vaultdream.storage.swap import Swap
 from vaultdream.text.words import count

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from vaultdream.model import Change, Edit, Entry, File, Lines, Notice, Passage
+from vaultdream.model import Change, Edit, Entry, File, Lines, Notice
 from vaultdream.passes import following, open_work, placing, recalled
 from vaultdream.passes.memory import Memory, proposal_id
-from vaultdream.passes.stories import closing, labels, sifting, stacks
+from vaultdream.passes.stories import closing, labels, retiring, sifting, stacks
 from vaultdream.passes.stories.closing import Closed
 from vaultdream.passes.stories.finding import UNMARKED, Finder, Story
-from vaultdream.text import cues, languages, secrets, status
+from vaultdream.text import languages, secrets, status
 from vaultdream.text.note import Note
 from vaultdream.text.words import words
 
@@ -47,12 +47,12 @@ def _archive(memory: Memory, note: Note, found: list[Story]) -> Iterator[Change 
                 note.path,
                 f"the finished work at line {story.block.start + 1} stays, because it holds a secret or private text",
             )
-        elif not held and (change := retire_note(memory, note, story)):
+        elif not held and (change := retiring.retire_note(memory, note, story)):
             yield change
         elif not held:
             followed = _follow(memory, note, story)
             passages = memory.passage(note, story.block.start, story.block.end) + followed.passages
-            planned.append((story, _entry(memory, story, passages), followed.edits))
+            planned.append((story, retiring.entry_of(memory, story, passages), followed.edits))
     leaving = {
         story.block.start
         for story, entry, _ in planned
@@ -61,18 +61,6 @@ def _archive(memory: Memory, note: Note, found: list[Story]) -> Iterator[Change 
     for story, entry, more in planned:
         edits = _edits(memory, note, story, entry, leaving) + more
         yield Change("stories", note.path, entry.title, story.sign.reason, edits, (entry,), doubt=story.sign.doubt)
-
-
-def _entry(memory: Memory, story: Story, passages: tuple[Passage, ...]) -> Entry:
-    return memory.entry(
-        "story",
-        passages,
-        marker=story.marker,
-        title=story.title,
-        reason=story.sign.reason,
-        when=story.when,
-        relations=story.sign.relations,
-    )
 
 
 def _edits(memory: Memory, note: Note, story: Story, entry: Entry, leaving: set[int]) -> tuple[Edit, ...]:
@@ -100,61 +88,6 @@ def _indented(lines: Lines, item: str) -> Lines:
     """A numbered item's children stand one space further in for each digit."""
     digits = len(item) - len(item.lstrip("0123456789"))
     return tuple(" " * digits + line if line else line for line in lines)
-
-
-def retire_note(memory: Memory, note: Note, story: Story) -> Change | None:
-    """A note with no live text left goes, and its pointer becomes the status line."""
-    index = None if memory.is_workspace else memory.index
-    is_all = not note.is_index and (story.block is note.top or note.root.children == (story.block,))
-    if not is_all or story.sifted.lines or note.hidden or not index or memory.held(note, 0, len(note.lines)):
-        return None
-    pointers = list(following.pointers_to(memory, note))
-    stuck = any(
-        source.is_timeless
-        or not memory.may_edit(source)
-        or memory.held(source, block.start, block.end)
-        or cues.in_force(source.text(block), source.spoken) == "rule"
-        for source, block in pointers
-    )
-    if (
-        stuck
-        or len(pointers) != memory.mentions_of(note.path)
-        or not memory.may_edit(index)
-        or cues.in_force(note.description, note.spoken) == "rule"
-    ):
-        return None
-    passages = memory.passage(note, 0, len(note.lines))
-    known = (
-        next((entry for entry in memory.record.entries.values() if entry.passages[:1] == passages), None)
-        if not pointers
-        else None
-    )
-    entry = known or _entry(
-        memory,
-        story,
-        passages + tuple(each for source, block in pointers for each in memory.passage(source, block.start, block.end)),
-    )
-    line = memory.status_line(entry)
-    edits = [
-        Edit(source.path, block.start, block.end, (_lead(source.lines[block.start]) + line,), exact=True)
-        for source, block in pointers
-    ]
-    if not pointers and not any(f"#^{entry.id}" in each for source in memory.notes.values() for each in source.lines):
-        edits.append(placing.add_under(index, status.FINISHED_HEADING, (line,)))
-    edits.append(Edit(note.path, 0, len(note.lines), delete=True))
-    return Change(
-        "stories",
-        note.path,
-        entry.title,
-        f"{story.sign.reason}, with no live text left",
-        tuple(edits),
-        (entry,),
-        doubt=story.sign.doubt,
-    )
-
-
-def _lead(line: str) -> str:
-    return line[: len(line) - len(line.lstrip())]
 
 
 def _follow(memory: Memory, note: Note, story: Story) -> following.Followed:

@@ -6,9 +6,9 @@ from datetime import date
 from typing import NamedTuple
 
 from vaultdream.model import Change, Edit, Lines
-from vaultdream.passes import naming, placing, recalled, stories, titles
+from vaultdream.passes import naming, placing, recalled, titles
 from vaultdream.passes.memory import Memory, When
-from vaultdream.passes.stories import labels
+from vaultdream.passes.stories import labels, retiring
 from vaultdream.passes.stories.cutting import Cuts
 from vaultdream.passes.stories.finding import UNMARKED, WORTH_A_LINE, Sign, Story
 from vaultdream.passes.stories.sifting import Sifted
@@ -79,7 +79,7 @@ def _retire(memory: Memory, cuts: Cuts) -> Change | None:
     marker = own or naming.status_marker(note, top)
     title, when = naming.title(memory, note, top, heading, own), naming.when(memory, note, top, heading, ())
     story = Story(top, top, Sign(REASON, 0), marker.word if marker else UNMARKED, title, when, Sifted((), False, 0))
-    return stories.retire_note(memory, note, story)
+    return retiring.retire_note(memory, note, story)
 
 
 def _groups(memory: Memory, cuts: Cuts) -> list[Group]:
