@@ -274,7 +274,7 @@ def test_a_time_out_ends_the_command_with_its_children_and_nothing_else(space):
     )
     use_script(with_stories(space), source, "runner_seconds = 3")
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as bystander:
-        assert "no answer within 2 s" in reflect(space, code=1)["error"]
+        assert "no answer within 3 s" in reflect(space, code=1)["error"]
         assert held.exists() and bystander.poll() is None
     until(lambda: not is_held(held))
 
