@@ -22,6 +22,11 @@ def settings_file() -> Path:
     return config_folder() / "settings.json"
 
 
+def project_settings(root: Path) -> tuple[Path, Path]:
+    """The stronger first."""
+    return root / ".claude/settings.local.json", root / ".claude/settings.json"
+
+
 def account_file() -> Path:
     """It lists the projects that were opened, and the user's MCP servers."""
     return (config_folder() if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()) / ".claude.json"

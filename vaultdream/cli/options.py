@@ -11,9 +11,8 @@ import click
 from vaultdream import settings
 from vaultdream.cli import hints, terminal
 from vaultdream.errors import VaultdreamError
-from vaultdream.setting_up.misnamed import did_you_mean
 from vaultdream.storage.state import State, Target
-from vaultdream.text.words import nfc
+from vaultdream.text.words import did_you_mean, nfc
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
@@ -101,29 +100,21 @@ def on_vault(command: Command) -> Command:
 def fitting(name: str | None, vault: Path | None, memory: Path | None, needs_memory: bool) -> list[Target]:
     """What the options leave open comes from the known projects that fit them."""
     vault, memory = (path and path.expanduser() for path in (vault, memory))
-    if name is not None and vault and (memory or not needs_memory):
-        return [Target(nfc(name), vault, memory or vault)]
-    known = State(settings.state_folder()).projects()
-    found = [
-        Target(each.project, vault or each.vault, memory or each.memory)
-        for each in sorted(known.values())
-        if (
-            each.project == nfc(name)
-            if name
-            else (not memory or each.memory == memory.resolve()) and (not vault or each.vault == vault.resolve())
-        )
-    ]
+    if name is not None and vault and not needs_memory:
+        memory = memory or vault
+    state = State(settings.state_folder())
+    if found := state.fitting(name and nfc(name), vault, memory):
+        return found
+    known = state.projects()
     if not known and name is None and not vault and not memory:
         raise click.UsageError(
             "There is no project yet. `vaultdream init` finds your vault and your agent's memory. "
             "Without it, a project's first sync needs --vault DIR, --memory DIR and --project NAME."
         )
-    if not found and known and name and not vault and not memory:
+    if known and name and not vault and not memory:
         raise click.UsageError(
             f"There is no project called {name}{did_you_mean(name, known)}. "
             f"Known projects: {', '.join(sorted(known))}. `vaultdream init` adds one."
         )
-    if not found:
-        hint = f" Known projects: {', '.join(sorted(known))}." if known else ""
-        raise click.UsageError(f"A project's first sync needs --vault DIR, --memory DIR and --project NAME.{hint}")
-    return found
+    hint = f" Known projects: {', '.join(sorted(known))}." if known else ""
+    raise click.UsageError(f"A project's first sync needs --vault DIR, --memory DIR and --project NAME.{hint}")

@@ -72,7 +72,7 @@ def checkout(project: "Project", tier: int | None, prune: bool, as_json: bool) -
     """
     from vaultdream.reflect import batches
 
-    tasks = batches.PRUNING if prune else [f"tier{tier}"] if tier else batches.REFLECTING
+    tasks = batches.tasks_named(tier, prune)
     terminal.print_json(batches.to_json(batches.checkout(project, tasks)))
 
 
@@ -84,6 +84,7 @@ def commit(project: "Project", batch: str, file: IO[bytes], as_json: bool) -> No
     """Check a batch's answer, and keep it. With - as FILE, it is read from stdin."""
     from vaultdream.reflect import batches
     from vaultdream.reflect.runners import asking
+    from vaultdream.text import forms
 
-    answer = asking.answer_in(asking.decoded(file.read()))
+    answer = asking.answer_in(forms.as_text(file.read()))
     terminal.print_json({"ids": batches.commit(project, batch, answer)})

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vaultdream import settings
-from vaultdream.agents.transcripts import finding
+from vaultdream.cycle import choosing
 from vaultdream.cycle.project import Project
 from vaultdream.errors import VaultdreamError
 from vaultdream.storage.state import State, Target
@@ -35,23 +35,10 @@ class Projects(NamedTuple):
 
     def _served(self) -> list[Target]:
         vault, memory = (path and path.expanduser().resolve() for path in (self.vault, self.memory))
-        if self.name and vault and memory:
-            return [Target(nfc(self.name), vault, memory)]
-        known = sorted(State(settings.state_folder()).projects().values())
-        if self.name:
-            named = [each._replace(vault=vault or each.vault) for each in known if each.project == nfc(self.name)]
-            return named or ([Target(nfc(self.name), vault, vault)] if vault else [])
-        return [each for each in known if vault in (None, each.vault) and memory in (None, each.memory)]
+        found = State(settings.state_folder()).fitting(nfc(self.name) if self.name else None, vault, memory)
+        return [Target(nfc(self.name), vault, vault)] if not found and self.name and vault else found
 
 
 def _of_this_session(served: list[Target]) -> list[Target]:
-    """Claude Code's memory for the folder; else, as other agents have it, a memory folder around it or inside it."""
-    if len(served) == 1:
-        return served
     folder = Path(os.environ.get("CLAUDE_PROJECT_DIR") or os.path.realpath(".")).resolve()
-    memory = finding.memory_of(folder).resolve()
-    return (
-        [each for each in served if each.memory == memory]
-        or [each for each in served if folder.is_relative_to(each.memory)]
-        or [each for each in served if folder in each.memory.parents[:2]]
-    )
+    return served if len(served) == 1 else choosing.around(served, folder)

@@ -7,11 +7,11 @@ from datetime import date
 from vaultdream.model import Lines
 from vaultdream.passes import titles
 from vaultdream.passes.memory import Memory, When
-from vaultdream.text import comparing, cues, dates, languages
+from vaultdream.text import cues, dates, languages
 from vaultdream.text.blocks import Block
 from vaultdream.text.cues import Marker
 from vaultdream.text.note import Note
-from vaultdream.text.words import flat, nfc, plain, sentences, words
+from vaultdream.text.words import flat, nfc, plain, sentences, stem, words
 
 COUNTING = frozenset(
     "test tests commits pass passes passed passing failed skipped changed green success pr prs mr pull".split()
@@ -98,7 +98,7 @@ def bare_name(title: str, note: Note) -> tuple[str, ...]:
         if hit.kind in (*SAYS_NOTHING, "state_open", "change")
         for at in range(hit.start, hit.end)
     }
-    return tuple(comparing.stem(word) for at, word in enumerate(reading.words) if at not in state)
+    return tuple(stem(word) for at, word in enumerate(reading.words) if at not in state)
 
 
 def shelf_marker(heading: str, note: Note) -> Marker | None:

@@ -53,6 +53,13 @@ def waiting(project: Project, task: str, by_name: bool = False) -> Iterator[list
     return _in_batches(free, TASKS[task], 1 if by_name else TASKS[task].fewest_items)
 
 
+def tasks_named(tier: int | None, prune: bool) -> Sequence[str]:
+    """What a checkout's options ask for."""
+    if prune:
+        return PRUNING
+    return [f"tier{tier}"] if tier else REFLECTING
+
+
 def checkout(project: Project, tasks: Sequence[str] = REFLECTING) -> Batch | None:
     """The oldest items that no other batch holds, of the first task that is due. One task alone always is."""
     with _turn(project) as leases:

@@ -45,11 +45,6 @@ def by_path(memory: Path) -> Found:
     return Found(memory, "Folder of notes", _names(memory.parent if is_plain else memory))
 
 
-def project_settings(root: Path) -> tuple[Path, Path]:
-    """The stronger first."""
-    return root / ".claude/settings.local.json", root / ".claude/settings.json"
-
-
 def _of_projects(roots: Roots) -> Iterator[Found]:
     for memory in discovery.of_projects():
         if paths := roots.of(memory.parent):
@@ -64,7 +59,7 @@ def _moved(roots: Roots) -> Iterator[Found]:
     if shared := claude.memory_setting(claude.settings_file()):
         yield Found(shared, "Claude Code, all projects", ("claude",))
     for root in (*roots.all, *roots.opened):
-        if memory := claude.memory_setting(*project_settings(root)):
+        if memory := claude.memory_setting(*claude.project_settings(root)):
             yield Found(memory, "Claude Code", _names(root), (root,))
 
 
@@ -75,7 +70,8 @@ def _of_subagents(roots: Roots) -> Iterator[Found]:
         for scope in ("agent-memory", "agent-memory-local"):
             for memory in discovery.subfolders(root / ".claude" / scope):
                 name = f"{root.name}-{memory.name}"
-                yield Found(memory, "Claude Code subagent", (name, f"{name}-local")[: 1 + ("local" in scope)], (root,))
+                names = (name, f"{name}-local") if "local" in scope else (name,)
+                yield Found(memory, "Claude Code subagent", names, (root,))
 
 
 def _of_openclaw() -> Iterator[Found]:

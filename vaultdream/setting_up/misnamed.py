@@ -1,12 +1,13 @@
 """A `[projects.NAME]` table that names no project does nothing, while the user believes that it protects one."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 
 from vaultdream import settings
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import Notice
 from vaultdream.storage.state import State, Target
+from vaultdream.text.words import did_you_mean
 
 PROTECTING = frozenset({"prune", "private", "pinned", "review_all", "branches", "keep_days", "transcripts"})
 
@@ -31,13 +32,6 @@ def require_none(target: Target) -> None:
                 f"{target.project}, so those settings would not protect it. Nothing was changed. Correct the name, "
                 f"or if {name} is another project, add an empty [projects.{target.project}]."
             )
-
-
-def did_you_mean(name: str, names: Iterable[str]) -> str:
-    from difflib import get_close_matches
-
-    by_lower = {each.lower(): each for each in sorted(names)}
-    return "".join(f" (did you mean {by_lower[each]}?)" for each in get_close_matches(name.lower(), by_lower, 1))
 
 
 def _unknown(known: Collection[Target]) -> Iterator[str]:

@@ -11,7 +11,6 @@ from vaultdream.agents import claude, folder
 from vaultdream.cycle.project import Project
 from vaultdream.errors import VaultdreamError
 from vaultdream.reflect import running
-from vaultdream.setting_up import finding
 from vaultdream.setting_up.document import Document
 from vaultdream.setting_up.finding import Found
 from vaultdream.setting_up.steps import Step, file_errors
@@ -36,8 +35,11 @@ def dreaming_projects(found: Iterable[Found]) -> list[Path]:
     """The settings files of projects that turn the dream on, whatever the user's settings say."""
     files = []
     for root in dict.fromkeys(root for each in found for root in each.roots):
-        chosen = [(file, claude.read(file).get(DREAM)) for file in finding.project_settings(root)]
-        files += [file for file, is_on in [each for each in chosen if each[1] is not None][:1] if is_on]
+        for file in claude.project_settings(root):
+            if (is_on := claude.read(file).get(DREAM)) is not None:
+                if is_on:
+                    files.append(file)
+                break
     return [file for file in files if file != claude.settings_file()]
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from vaultdream import settings
 from vaultdream.errors import VaultdreamError
 from vaultdream.storage import connections, others_files
-from vaultdream.text import secrets
+from vaultdream.text import forms, secrets
 
 TRIES = 5
 COMMAND_SECONDS = 120
@@ -31,7 +31,7 @@ class Rewrite(NamedTuple):
 
     def diff(self) -> list[str]:
         """Redacted, since the lines around a change may hold a key."""
-        old, new = _lines(self.before or self.shown_as), _lines(self.after)
+        old, new = (forms.as_text(data or b"").splitlines() for data in (self.before or self.shown_as, self.after))
         return list(secrets.redact(tuple(difflib.unified_diff(old, new, n=2, lineterm=""))[2:]))
 
 
@@ -110,8 +110,3 @@ def _run(command: Command) -> str:
             return ""
         cause = " ".join((done.stderr or done.stdout or f"exit code {done.returncode}").split())
     return f"`{shlex.join(command)}` failed: {cause.rstrip('.')}."
-
-
-def _lines(data: bytes | None) -> list[str]:
-    encoding = "utf-16" if (data or b"").startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
-    return (data or b"").decode(encoding, "replace").splitlines()

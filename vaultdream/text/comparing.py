@@ -11,8 +11,7 @@ from typing import NamedTuple
 from vaultdream.text import cues, languages
 from vaultdream.text.cues import Spoken
 from vaultdream.text.patterns import lazily
-from vaultdream.text.words import CJK, CODE_SPAN, nfc, plain
-from vaultdream.text.words import stem as stem
+from vaultdream.text.words import CJK, CODE_SPAN, nfc, plain, stem
 
 TOKEN = lazily(
     rf"`[^`]++`|[#$€£]?[^\W_{CJK}]++(?:[.:/_,-](?<!\D,)[^\W_{CJK}]++)*+(?:%|[+#]++(?!\w))?"

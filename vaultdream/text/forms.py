@@ -41,6 +41,11 @@ def encode(lines: Lines, form: Form) -> bytes:
     return (MARKS[form.encoding] if form.bom else b"") + text.encode(form.encoding)
 
 
+def as_text(data: bytes) -> str:
+    """For what is only read or shown, and so need not be exact. PowerShell writes UTF-16."""
+    return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors="replace")
+
+
 def can_hold(form: Form, lines: Lines) -> bool:
     try:
         encode(lines, form)

@@ -118,3 +118,10 @@ def shorten(text: str, limit: int) -> str:
 
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def did_you_mean(name: str, names: Iterable[str]) -> str:
+    from difflib import get_close_matches
+
+    by_lower = {each.lower(): each for each in sorted(names)}
+    return "".join(f" (did you mean {by_lower[each]}?)" for each in get_close_matches(name.lower(), by_lower, 1))

@@ -74,11 +74,7 @@ class Finder:
         """Rules and pointers do not leave the index."""
         if not self.note.is_index:
             return frozenset()
-        return frozenset(
-            at
-            for at, line in enumerate(self.note.lines)
-            if reading.rule_links(self.memory, line) or cues.SHOUTED_RULE.search(line)
-        )
+        return frozenset(at for at, line in enumerate(self.note.lines) if reading.marks_a_rule(self.memory, line))
 
     def _visit(self, block: Block, above: tuple[Block, ...], shelf: Marker | None) -> Iterator[Story]:
         note = self.note

@@ -11,7 +11,7 @@ from vaultdream.text.blocks import Block
 from vaultdream.text.note import Note
 from vaultdream.text.patterns import lazily
 from vaultdream.text.splice import ITEM
-from vaultdream.text.words import LINE_MARKS, flat, sentences, words
+from vaultdream.text.words import LINE_MARKS, ends_in_a_colon, flat, sentences, words
 
 # How much its surroundings say that a sentence is story. It leaves when that and its own cues reach `LEAVES`.
 DIARY, REPORT, FINISHED = 3.0, 1.7, 0.75
@@ -222,7 +222,7 @@ def _states_a_fact(sentence: str, score: float, spoken: cues.Spoken) -> bool:
 
 def _introduces(text: str) -> bool:
     label, rest = cues.lead_in(text)
-    return text.rstrip("*").endswith((":", "：")) or (bool(label) and not rest)
+    return ends_in_a_colon(text) or (bool(label) and not rest)
 
 
 def _outdented(kept: Kept, indent: int) -> Kept:

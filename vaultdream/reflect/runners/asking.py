@@ -75,11 +75,6 @@ def estimate(text: str) -> int:
     return round(len(text.encode(errors="replace")) / 3.5)
 
 
-def decoded(data: bytes) -> str:
-    """PowerShell writes UTF-16."""
-    return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors="replace")
-
-
 def answer_in(reply: str) -> Any:
     """The JSON of a reply: bare, in a code fence, or after the model's thoughts."""
     text = reply.strip("\ufeff \t\r\n")

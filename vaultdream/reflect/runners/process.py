@@ -9,7 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from vaultdream.reflect.runners.asking import Failed, decoded, too_slow
+from vaultdream.reflect.runners.asking import Failed, too_slow
+from vaultdream.text import forms
 
 
 class Finished(NamedTuple):
@@ -40,7 +41,7 @@ def run(command: Sequence[str], stdin: str, seconds: float, folder: Path, enviro
         finally:
             if process.returncode is None:  # Not waited for yet, so the id is still its own.
                 _end(process.pid)
-    return Finished(process.returncode, decoded(out), decoded(said))
+    return Finished(process.returncode, forms.as_text(out), forms.as_text(said))
 
 
 def _end(pid: int) -> None:
