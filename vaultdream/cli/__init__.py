@@ -9,51 +9,39 @@ import click
 from vaultdream.cli import helping
 from vaultdream.errors import VaultdreamError
 
-# Each command's module, in the order and under the headings of `--help`.
+# In the order and under the headings of `--help`.
 COMMANDS = {
-    "Everyday": {
-        "init": "starting",
-        "sync": "syncing",
-        "status": "scheduling",
-        "review": "reviewing",
-        "search": "recalling",
-        "undo": "bringing_back",
-    },
-    "Set up": {
-        "demo": "demo",
-        "connect": "connecting",
-        "watch": "watching",
-        "schedule": "scheduling",
-        "mcp": "serving",
-    },
-    "Look back": {"history": "recalling", "lineage": "recalling", "diff": "syncing"},
-    "Learn": {"promote": "promoting", "reflect": "reflecting"},
-    "Repair": {"restore": "bringing_back", "forget": "bringing_back", "verify": "verifying"},
+    "Everyday": ("init", "sync", "status", "review", "search", "undo"),
+    "Set up": ("demo", "connect", "watch", "schedule", "mcp"),
+    "Look back": ("history", "lineage", "diff"),
+    "Learn": ("promote", "reflect"),
+    "Repair": ("restore", "forget", "verify"),
 }
-MODULES = {name: module for group in COMMANDS.values() for name, module in group.items()} | {"hook": "hooking"}
+SHOWN = tuple(name for names in COMMANDS.values() for name in names)
+NAMES = (*SHOWN, "hook")
 
 
 class Commands(click.Group):
     context_class = helping.Context
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(MODULES)
+        return list(NAMES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return _command(cmd_name) if cmd_name in MODULES else None
+        return _command(cmd_name) if cmd_name in NAMES else None
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        if args[0] not in MODULES and not args[0].startswith("-") and not ctx.resilient_parsing:
+        if args[0] not in NAMES and not args[0].startswith("-") and not ctx.resilient_parsing:
             from vaultdream.text.words import did_you_mean
 
-            ctx.fail(f"There is no command called {args[0]}{did_you_mean(args[0], MODULES.keys() - {'hook'})}.")
+            ctx.fail(f"There is no command called {args[0]}{did_you_mean(args[0], SHOWN)}.")
         return super().resolve_command(ctx, args)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         """The commands come first."""
-        width = max(map(len, MODULES))
+        width = max(map(len, NAMES))
         for heading, names in COMMANDS.items():
             with formatter.section(heading):
                 formatter.write_dl([(f"{name:{width}}", _command(name).get_short_help_str(200)) for name in names])
@@ -72,7 +60,7 @@ class Commands(click.Group):
 
 
 def _command(name: str) -> click.Command:
-    return helping.fitted(getattr(import_module(f"{__name__}.{MODULES[name]}"), name))
+    return helping.fitted(getattr(import_module(f"{__name__}.commands.{name}"), name))
 
 
 @click.group(

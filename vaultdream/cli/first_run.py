@@ -8,8 +8,9 @@ import click
 
 from vaultdream import settings
 from vaultdream.agents import claude
-from vaultdream.cli import asking, connecting, findings, terminal
+from vaultdream.cli import asking, findings, terminal
 from vaultdream.cli.asking import paragraph, short
+from vaultdream.cli.commands import connect
 from vaultdream.cli.terminal import say
 from vaultdream.errors import VaultdreamError
 from vaultdream.setting_up import accepting, finding, offers, survey
@@ -104,12 +105,12 @@ class FirstRun:
         if wanted and (step := offers.stop_dream()).rewrites:
             changes = Changes()
             if not self.as_json:
-                connecting.show(step)
+                connect.show(step)
             if self.may_write:
                 changes.make(offers.stop_dream)
                 is_on = False
             if not self.as_json:
-                connecting.show_backups(changes)
+                connect.show_backups(changes)
         elif is_on and not self.as_json:
             say("To turn it off: vaultdream init --stop-dream")
         for file in [] if self.as_json else in_projects:
@@ -157,7 +158,7 @@ class FirstRun:
         uses_claude = claude.config_folder().is_dir()
         if uses_claude and self.asks and asking.confirm("Connect it to Claude Code? Each change is shown first.", True):
             say()
-            click.get_current_context().invoke(connecting.connect, parts=())
+            click.get_current_context().invoke(connect.connect, parts=())
         else:
             how = "vaultdream connect" if uses_claude else "vaultdream connect service"
             paragraph(f"From now on `vaultdream sync` covers all your projects. To have it run by itself: {how}")

@@ -14,6 +14,8 @@ from vaultdream.errors import VaultdreamError
 from vaultdream.storage.state import State, Target
 from vaultdream.text.words import did_you_mean, nfc
 
+DAY = click.DateTime(["%Y-%m-%d"])
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
 

@@ -1,4 +1,4 @@
-"""`undo`, `restore` and `forget`."""
+"""`forget`."""
 
 from typing import TYPE_CHECKING
 
@@ -7,53 +7,9 @@ import click
 from vaultdream.cli import reports, terminal
 from vaultdream.cli.options import on_project
 from vaultdream.cli.terminal import say
-from vaultdream.text.words import count
 
 if TYPE_CHECKING:
     from vaultdream.cycle.project import Project
-
-
-@click.command(epilog="Example: vaultdream undo")
-@click.argument("cycle", required=False)
-@on_project
-def undo(project: "Project", cycle: str | None, as_json: bool) -> None:
-    """Take back a cycle, and keep the edits made since.
-
-    By default it is the last one that changed memory. Its entries stay in the log, marked as returned, and the text
-    is not pruned again until you run `sync --redo`.
-    """
-    from vaultdream.cycle import bringing_back
-
-    report = bringing_back.undo(project, cycle)
-    undone = [event.id for each, event in project.record.events("undone") if each.id == report.cycle]
-    reports.present(
-        report,
-        as_json,
-        f"cycle {undone[0]} is undone, and will not be done again unasked"
-        if undone
-        else "undone in part; run the command again",
-    )
-
-
-@click.command(epilog="Example: vaultdream restore vd-3fa9c1d2e07b")
-@click.argument("entry", metavar="[ID]", required=False)
-@click.option(
-    "--all", "everything", is_flag=True, help="Rebuild a lost memory folder from the vault. No file is overwritten."
-)
-@on_project
-def restore(project: "Project", entry: str | None, everything: bool, as_json: bool) -> None:
-    """Put an entry back in memory, where it then stays."""
-    from vaultdream.cycle import bringing_back
-
-    if bool(entry) == everything:
-        raise click.UsageError("Give either an entry's id or --all.")
-    report = bringing_back.restore(project, entry) if entry else bringing_back.rebuild(project)
-    reports.present(
-        report,
-        as_json,
-        "restored "
-        f"{', '.join(report.changed) if len(report.changed) in (1, 2, 3) else count(len(report.changed), 'note')}",
-    )
 
 
 @click.command(epilog="Example: vaultdream forget vd-3fa9c1d2e07b")

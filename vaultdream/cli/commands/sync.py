@@ -1,4 +1,4 @@
-"""`sync` and `diff`."""
+"""`sync`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from vaultdream.cli import reports, terminal
-from vaultdream.cli.options import fitting, hinting, naming_a_project, on_vault, which_project
+from vaultdream.cli.options import fitting, hinting, naming_a_project, which_project
 from vaultdream.cli.terminal import say
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import PASSES, Options
@@ -14,7 +14,6 @@ from vaultdream.setting_up import misnamed
 from vaultdream.text.words import count
 
 if TYPE_CHECKING:
-    from vaultdream.cycle.project import Project
     from vaultdream.storage.state import Target
 
 
@@ -125,61 +124,3 @@ def _new_folders(as_json: bool) -> dict[str, Any]:
         for folder in folders:
             say((f"  {folder}", "dim"))
     return {"new_folders": folders}
-
-
-@click.command(epilog="Example: vaultdream diff c3fa9c1d")
-@click.argument("cycle", required=False)
-@on_vault
-def diff(project: "Project", cycle: str | None, as_json: bool) -> None:
-    """Show a cycle, by default the last that changed memory."""
-    from vaultdream.cycle.showing import show
-
-    shown = show(project, cycle)
-    found = shown.cycle
-    if as_json:
-        changes = [
-            {
-                "pass": each.rule,
-                "note": each.path,
-                "title": each.title,
-                "reason": each.reason,
-                "entries": [each.entry] * bool(each.entry),
-            }
-            for each in found.summaries
-        ]
-        head = {
-            "project": shown.project,
-            "cycle": found.id,
-            "kind": found.kind,
-            "time": found.time.isoformat(),
-            "undone": shown.undone,
-        }
-        terminal.print_json(
-            head
-            | {
-                "changes": changes,
-                "edits": [*map(reports.edit_json, shown.own)],
-                "seen": [*map(reports.edit_json, shown.others)],
-            }
-        )
-        return
-    say(
-        (f"{shown.project}: ", "bold"),
-        f"{found.kind} {found.id} of "
-        f"{found.time:%Y-%m-%d %H:%M}{', since undone' * shown.undone}{', cut short' * (not found.finished)}",
-    )
-    for each in found.summaries:
-        say(
-            (f"  {each.rule}: ", "magenta"),
-            f"{each.title} ({each.path}) — {each.reason}",
-            (f" {each.entry}" if each.entry else "", "dim"),
-        )
-    for title, edits in (
-        ("What vaultdream changed", shown.own),
-        ("What others had changed since the cycle before", shown.others),
-    ):
-        if edits:
-            say((f"\n{title}", "bold underline"))
-            terminal.show_edits(edits)
-    if not shown.own:
-        say("It changed no note.")

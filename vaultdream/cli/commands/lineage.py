@@ -1,0 +1,73 @@
+"""`lineage`."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from vaultdream.cli import options, terminal
+from vaultdream.cli.terminal import Part, say
+
+if TYPE_CHECKING:
+    from vaultdream.cycle.project import Project
+    from vaultdream.lineage.graph import Graph
+    from vaultdream.lineage.tracing import Branch
+
+
+@click.command(epilog="Example: vaultdream lineage cron --format canvas > ~/Notes/cron.canvas")
+@click.argument("name", metavar="[ID|NOTE]", required=False)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["tree", "json", "mermaid", "canvas"]),
+    default="tree",
+    help="A tree, or an export.",
+)
+@options.on_vault
+def lineage(project: "Project", name: str | None, form: str, as_json: bool) -> None:
+    """Show where an entry, a reflection or a note came from, and what followed it.
+
+    An export with no ID or NOTE has the whole project.
+    """
+    from vaultdream.cycle import recalling
+    from vaultdream.lineage import exports, tracing
+
+    if not name and form == "tree" and not as_json:
+        raise click.UsageError("Name an entry or a note, or export the whole project with --format.")
+    graph, root = recalling.lineage(recalling.opened(project), name)
+    if as_json or form == "json":
+        terminal.print_json(exports.to_json(tracing.subgraph(graph, root)))
+    elif form == "mermaid":
+        terminal.print_text(exports.to_mermaid(tracing.subgraph(graph, root)) + "\n")
+    elif form == "canvas":
+        paths = {page.name: project.vault.shown(page.path) for page in project.vault.pages.values()}
+        terminal.print_json(exports.to_canvas(tracing.subgraph(graph, root), paths))
+    elif root:
+        say(*_node(graph, root))
+        groups = {title: branches for title, branches in tracing.trace(graph, root).items() if branches}
+        for title, branches in groups.items():
+            say((title, "bold"))
+            _show_branches(graph, branches, "")
+        if not groups:
+            say("Nothing leads to it or from it.")
+
+
+def _show_branches(graph: "Graph[str]", branches: tuple["Branch", ...], indent: str) -> None:
+    for branch in branches:
+        last = branch is branches[-1]
+        say((f"{indent}{'└─' if last else '├─'} {branch.relation} ", "dim"), *_node(graph, branch.node))
+        _show_branches(graph, branch.children, indent + ("   " if last else "│  "))
+
+
+def _node(graph: "Graph[str]", node: str) -> list[Part]:
+    data = graph.nodes[node]
+    if data["kind"] == "note":
+        return [
+            (data["title"], "cyan"),
+            (
+                " (no longer in memory)" if data["gone"] else f" (last written {data['date']})" * bool(data["date"]),
+                "dim",
+            ),
+        ]
+    if data["kind"] == "gap":
+        return [(f"gap: {data['title']}", "red"), (f"  {node}", "dim")]
+    return [f"{data['date'] or 'undated'} {data['title']}", (f"  {node}" * (data["kind"] != "status"), "dim")]
