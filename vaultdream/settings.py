@@ -9,7 +9,6 @@ from typing import Any, get_args
 
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import FORMAT, Settings
-from vaultdream.text.words import did_you_mean
 
 FILE = "settings.toml"
 TIME_OF_DAY = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)")
@@ -89,6 +88,8 @@ def _read(path: Path) -> tuple[str, dict[str, Any]]:
 def _validated(path: Path, text: str, values: dict[str, Any]) -> Settings:
     known = [field.name for field in fields(Settings)]
     for key in values.keys() - known:
+        from vaultdream.text.words import did_you_mean  # Not above: a hook does without that module.
+
         raise _mistake(path, text, key, f"there is no such setting{did_you_mean(key, known)}")
     values = {key: tuple(value) if isinstance(value, list) else value for key, value in values.items()}
     settings = Settings(**values) if all(map(_is_plainly_right, values.items())) else _converted(path, text, values)
