@@ -145,12 +145,11 @@ def _preview(report: Report) -> str:
     assert report.before and report.after
     before, after = report.before.index, report.after.index
     archived = sum(entry.kind in doings.ENTRIES["Archived"] for entry in report.entries)
-    parts = [
-        f"Changes {count(len(report.changed), 'note')}" if report.changed else "Changes no note",
-        *[f"archives {count(archived, 'passage')}"] * bool(archived),
-        *[f"proposes {count(len(report.proposals), 'change')} for review"] * bool(report.proposals),
-    ]
-    now_loads = before and after and after.loads and not before.loads
-    return f"{', '.join(parts)}." + (
-        f" The index then loads whole, in {after.lines} lines." if now_loads and after else ""
-    )
+    parts = [f"Changes {count(len(report.changed), 'note')}" if report.changed else "Changes no note"]
+    if archived:
+        parts.append(f"archives {count(archived, 'passage')}")
+    if report.proposals:
+        parts.append(f"proposes {count(len(report.proposals), 'change')} for review")
+    if before and after and after.loads and not before.loads:
+        return f"{', '.join(parts)}. The index then loads whole, in {after.lines} lines."
+    return f"{', '.join(parts)}."

@@ -19,6 +19,7 @@ from vaultdream.vault.linker import Linker
 from vaultdream.vault.page import Page
 
 ATTEMPTS = 3
+GAINING, LOSING, THE_INDEX, DELETED = range(4)  # The order in which notes are written.
 
 
 @contextmanager
@@ -125,11 +126,9 @@ def mend_record(project: Project) -> int:
     have, known = project.replay.have, {cycle.id for cycle in project.record.cycles if cycle.finished}
     pieces: list[Lines] = []
     mended = 0
-    for cycle in (
-        project.journal.files()
-        if project.replay.faults
-        else [each for each in project.journal.files() if each not in known]
-    ):
+    for cycle in project.journal.files():
+        if cycle in known and not project.replay.faults:
+            continue
         lines = tuple(project.journal.read(cycle).split("\n"))
         found = list(blocks.find(lines))
         lacking = [block for block in found if block.intact and block[:3] not in have]
@@ -227,12 +226,7 @@ def _prune(project: Project, files: Mapping[str, File | None], stop_early: bool)
     folder = project.folder
     stages: list[list[Swap]] = [[], [], [], []]
     for path, file in sorted(files.items()):
-        old = folder.files.get(path)
-        gains = file and not (
-            old and {line.strip() for line in old.lines} >= {line.strip() for line in file.lines if "[[" not in line}
-        )
-        stage = 3 if not file else 2 if path.lower() == "memory.md" else 0 if gains else 1
-        stages[stage].append(
+        stages[_stage(path, folder.files.get(path), file)].append(
             Swap(
                 project.memory / path,
                 folder.data(path),
@@ -245,12 +239,22 @@ def _prune(project: Project, files: Mapping[str, File | None], stop_early: bool)
     for number, swaps in enumerate(stages):
         missed = (
             [swap.path for swap in swaps]
-            if stop_early and (blocked or (number == 3 and left))
+            if stop_early and (blocked or (number == DELETED and left))
             else project.notes_keeper.swap(swaps)
         )
         left |= {path.relative_to(project.memory).as_posix() for path in missed}
-        blocked = blocked or (number == 0 and bool(missed))
+        blocked = blocked or (number == GAINING and bool(missed))
     return left
+
+
+def _stage(path: str, old: File | None, new: File | None) -> int:
+    if not new:
+        return DELETED
+    if path.lower() == "memory.md":
+        return THE_INDEX
+    if old and {line.strip() for line in old.lines} >= {line.strip() for line in new.lines if "[[" not in line}:
+        return LOSING
+    return GAINING
 
 
 def _mtime(project: Project, path: str, file: File | None) -> int | None:

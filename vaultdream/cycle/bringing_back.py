@@ -28,13 +28,12 @@ def undo(project: Project, name: str | None) -> Report:
         cycle = find_cycle(record, name) if name else standing[-1] if standing else None
         if cycle and cycle.kind == "forget":
             raise VaultdreamError(f"Cycle {cycle.id} erased text for good, so it cannot be undone.")
-        if not cycle or not cycle.changed or cycle.id in record.undone:
-            why = (
-                "No cycle has a change left to undo"
-                if not cycle
-                else f"Cycle {cycle.id} {'is undone already' if cycle.changed else 'changed no note'}"
-            )
-            return Plan(notices=(Notice("nothing", "", why),))
+        if not cycle:
+            return _nothing("No cycle has a change left to undo")
+        if not cycle.changed:
+            return _nothing(f"Cycle {cycle.id} changed no note")
+        if cycle.id in record.undone:
+            return _nothing(f"Cycle {cycle.id} is undone already")
         return reverse.undo(situation, cycle)
 
     return _run(project, "undo", make_plan)
@@ -51,11 +50,7 @@ def restore(project: Project, name: str) -> Report:
                 "changed. `vaultdream review` offers to remember it, or you can add it on a topic page."
             )
         plan = reverse.restore(situation, entry)
-        return (
-            plan
-            if plan.files
-            else Plan(notices=(Notice("nothing", "", f"The text of {entry.id} is in memory already"),))
-        )
+        return plan if plan.files else _nothing(f"The text of {entry.id} is in memory already")
 
     return _run(project, "restore", make_plan)
 
@@ -103,7 +98,7 @@ def forget(project: Project, name: str) -> Report:
         entries, note = to_forget(project, name)
         reflection = reflection_to_forget(project, name)
         if not (entries or note or reflection):
-            return Plan(notices=(Notice("nothing", "", f"{name} is forgotten already"),))
+            return _nothing(f"{name} is forgotten already")
         plan = forgetting.forget(situation, entries, note, reflection.id if reflection else "")
         events, record = [event for event in plan.events if event.kind == "forgotten"], project.record
         keys = {key for event in events for key in event.lines}
@@ -132,6 +127,10 @@ def withdraw_signpost(project: Project) -> Report:
         return plan
 
     return _run(project, "sync", make_plan)
+
+
+def _nothing(why: str) -> Plan:
+    return Plan(notices=(Notice("nothing", "", why),))
 
 
 def _run(

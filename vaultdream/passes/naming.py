@@ -84,33 +84,24 @@ def is_only_whole(note: Note, block: Block, heading: str, marker: Marker) -> boo
 def is_open(note: Note, section: Block) -> bool:
     places = [*re.split(r"[—–(:]| - ", section.title)[1:], field(note, section, "status_label")[:30]]
     first = section.title.partition(":")[0]
-    return any(cues.read(place, note.spoken).starts("state_open") for place in places) or cues.read(
-        first, note.spoken
-    ).is_just("state_open")
+    if any(cues.read(place, note.spoken).starts("state_open") for place in places):
+        return True
+    return cues.read(first, note.spoken).is_just("state_open")
 
 
 def bare_name(title: str, note: Note) -> tuple[str, ...]:
     """The words by which a piece of work is known, without its state."""
     reading = cues.read(re.sub(r"\([^()]{0,200}+\)", "", title), note.spoken)
-    state = {
-        at
-        for hit in reading.hits
-        if hit.kind in (*SAYS_NOTHING, "state_open", "change")
-        for at in range(hit.start, hit.end)
-    }
+    state = reading.covered_by(*SAYS_NOTHING, "state_open", "change")
     return tuple(stem(word) for at, word in enumerate(reading.words) if at not in state)
 
 
 def shelf_marker(heading: str, note: Note) -> Marker | None:
     reading = cues.read(heading, note.spoken)
-    return next(
-        (
-            Marker(" ".join(reading.words[hit.start : hit.end]).upper(), 0, 0, False)
-            for hit in reading.hits
-            if hit.kind == "done"
-        ),
-        None,
-    )
+    for hit in reading.hits:
+        if hit.kind == "done":
+            return Marker(" ".join(reading.words[hit.start : hit.end]).upper(), 0, 0, False)
+    return None
 
 
 def opens_as_done(note: Note, section: Block) -> bool:
@@ -122,15 +113,11 @@ def description_marker(note: Note) -> Marker | None:
     clauses = re.split(r"; |\. | — ", note.description)
     if cues.in_force(note.description, note.spoken):
         return None
-    found = ((clause, cues.marker(clause, note.spoken)) for clause in (clauses[0], clauses[-1]))
-    return next(
-        (
-            marker
-            for clause, marker in found
-            if marker and (marker.start == 0 or clause[marker.start : marker.end].isupper())
-        ),
-        None,
-    )
+    for clause in (clauses[0], clauses[-1]):
+        marker = cues.marker(clause, note.spoken)
+        if marker and (marker.start == 0 or clause[marker.start : marker.end].isupper()):
+            return marker
+    return None
 
 
 def banner(note: Note) -> tuple[Block | None, Marker | None]:
@@ -249,13 +236,9 @@ def title(memory: Memory, note: Note, story: Block, heading: str, marker: Marker
     )
     told = titles.tidy(_without_opening(sentences(plain(told))[0], note)) if plain(told) else ""
     number = session_number(bare, note)
-    lead = (
-        number[0]
-        if number
-        else bare
-        if any(map(str.isdigit, bare)) and not bare[0].isdigit() and len(bare) < 25 and not is_slug
-        else ""
-    )
+    is_a_handle = any(map(str.isdigit, bare)) and not bare[0].isdigit() and len(bare) < 25 and not is_slug
+    lead = bare if is_a_handle else ""
+    lead = number[0] if number else lead
     return titles.tidy(f"{lead}: {told}" if lead and told and not told.startswith(lead) else told or bare) or "Untitled"
 
 
@@ -273,7 +256,7 @@ def session_number(text: str, note: Note) -> tuple[str, int] | None:
     for hit in reading.hits:
         number = reading.words[hit.end] if hit.kind == "session" and hit.end < len(reading.words) else ""
         if number.isdecimal() and len(number) < 7 and not 1990 < int(number) < 2100:
-            leading = {at for each in reading.hits if each.kind in SAYS_NOTHING for at in range(each.start, each.end)}
+            leading = reading.covered_by(*SAYS_NOTHING)
             if all(at in leading or reading.words[at].isdigit() for at in range(hit.start)):
                 return f"{' '.join(reading.words[hit.start : hit.end]).capitalize()} {number}", int(number)
     return None
@@ -284,10 +267,9 @@ def says_something(title: str, note: Note) -> bool:
     text = re.sub(r"\([^()]{0,200}+\)", "", title)
     text = " ".join(word for word in text.split() if not word.strip(":").isupper()) if numbered else text
     reading = cues.read(text, note.spoken)
-    empty = {at for hit in reading.hits if hit.kind in SAYS_NOTHING for at in range(hit.start, hit.end)}
-    return not reading.is_just("story_label") and sum(
-        at not in empty and not re.fullmatch(r"\w?\d+\w?", word) for at, word in enumerate(reading.words)
-    ) >= (2 if numbered else 1)
+    empty = reading.covered_by(*SAYS_NOTHING)
+    telling = sum(at not in empty and not re.fullmatch(r"\w?\d+\w?", word) for at, word in enumerate(reading.words))
+    return not reading.is_just("story_label") and telling >= (2 if numbered else 1)
 
 
 def _first_prose(note: Note, story: Block) -> str:

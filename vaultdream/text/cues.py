@@ -56,6 +56,10 @@ class Reading(NamedTuple):
     def starts(self, *kinds: str) -> bool:
         return self.has(*kinds) and any(hit.kind in kinds and hit.start == 0 for hit in self.hits)
 
+    def covered_by(self, *kinds: str) -> set[int]:
+        """The positions of the words in phrases of these kinds."""
+        return {at for hit in self.hits if hit.kind in kinds for at in range(hit.start, hit.end)}
+
     def is_just(self, kind: str) -> bool:
         return kind in self.kinds and Hit(kind, 0, len(self.words)) in self.hits
 
@@ -119,7 +123,7 @@ def is_live_label(label: str, spoken: Spoken) -> bool:
 
 def is_story_label(label: str, spoken: Spoken, kind: str = "story_label") -> bool:
     reading = read(re.split(r"[(（—:]", label)[0], spoken)
-    covered = {at for hit in reading.hits if hit.kind in (kind, "ledger_label") for at in range(hit.start, hit.end)}
+    covered = reading.covered_by(kind, "ledger_label")
     return bool(covered) and 2 * len(covered) >= sum(not word.isdigit() for word in reading.words)
 
 

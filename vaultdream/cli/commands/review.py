@@ -16,6 +16,8 @@ from vaultdream.text.words import count
 if TYPE_CHECKING:
     from vaultdream.cycle.project import Project
 
+QUESTION = "[a]ccept, [r]eject for good, [s]kip or [q]uit"
+
 
 @click.command(epilog="Example: vaultdream review --accept p-3fa9c1d2e0")
 @click.option("--accept", multiple=True, metavar="ID", help="Accept this proposal without asking; `all` for every one.")
@@ -62,13 +64,9 @@ def _ask(waiting: Mapping[str, Change]) -> Verdicts:
         say((f"\n{proposal} ", "dim"))
         reports.show_change(change, actions.name(change))
         try:
-            question, choices = (
-                "[a]ccept, [r]eject for good, [s]kip or [q]uit",
-                click.Choice("arsq", case_sensitive=False),
-            )
-            answers[proposal] = (
-                click.prompt(question, "s", type=choices, show_choices=False, err=True) if asking else "s"
-            )
+            if asking:
+                choices = click.Choice("arsq", case_sensitive=False)
+                answers[proposal] = click.prompt(QUESTION, "s", type=choices, show_choices=False, err=True)
         except click.Abort as stop:
             if isinstance(stop.__context__, KeyboardInterrupt):
                 raise

@@ -88,11 +88,8 @@ class Sieve(NamedTuple):
         text = note.text(block)
         label, value = (block.title, "") if block.level else cues.lead_in(text)
         prior = self._under(label, prior) if block.kind != "code" else prior
-        prior = (
-            BOOKKEEPING
-            if label and NOTHING.match(value) and not block.children and cues.read(label, note.spoken).has("open_label")
-            else prior
-        )
+        if label and NOTHING.match(value) and not block.children and cues.read(label, note.spoken).has("open_label"):
+            prior = BOOKKEEPING
         fixed = (
             status.is_ours(note.lines[block.start])
             or block.kind == "html"
@@ -149,11 +146,8 @@ class Sieve(NamedTuple):
     def _staying(self, parts: list[str], prior: float) -> list[bool]:
         spoken = self.note.spoken
         if prior == BOOKKEEPING:
-            return [
-                any(
-                    cues.read(part, spoken).starts("command") for text in parts for part in re.split(r"[:;,—(] ?", text)
-                )
-            ] * len(parts)
+            clauses = (clause for part in parts for clause in re.split(r"[:;,—(] ?", part))
+            return [any(cues.read(clause, spoken).starts("command") for clause in clauses)] * len(parts)
         own = [cues.storyness(part, spoken) for part in parts]
         # A marker alone is no evidence against a sentence, and even a diary can state a fact.
         facts = [
@@ -201,9 +195,9 @@ class Sieve(NamedTuple):
         for at, more in sorted(kept.items()):
             listed = bool(lines and ITEM.match(more[0]) and re.match(r"\s|[-*+] |\d|#|.*:\**\s*$", lines[-1]))
             follows = bool(lines) and self.note.lines[at - 1].strip() == lines[-1].strip()
-            lines += [""] * (bool(lines) and not follows and not (listed and self.note.lines[at - 1].strip())) + list(
-                more
-            )
+            if lines and not follows and not (listed and self.note.lines[at - 1].strip()):
+                lines.append("")
+            lines += more
         return tuple(lines)
 
 
