@@ -9,6 +9,7 @@ import pytest
 from click.testing import CliRunner
 from workspace import Workspace, story, tree
 
+from vaultdream.agents import claude
 from vaultdream.cli import main
 from vaultdream.storage.background import Background
 from vaultdream.storage.claim import claim
@@ -121,6 +122,7 @@ def test_it_finds_the_hooks(space, stored, through):
     (space.root / "claude/settings.json").write_text(json.dumps(stored))
     hooks = status("--json")["hooks"]
     assert (hooks["installed"], hooks["through"]) == (bool(through), through)
+    assert claude.has_hooks() == bool(through)  # What `init` goes by.
 
 
 def test_past_cycles_are_listed_newest_first(space):
