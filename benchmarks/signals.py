@@ -9,7 +9,7 @@ import json
 import sys
 from pathlib import Path
 
-from vaultdream.text import signals
+from vaultdream.text.prompts import signals
 
 
 def score(name, cases):

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from vaultdream.text import disarm
-from vaultdream.text.disarm import JOINER
+from vaultdream.text.markdown import disarm
+from vaultdream.text.markdown.disarm import JOINER
 from vaultdream.text.words import words
 
 PIECES = [

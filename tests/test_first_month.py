@@ -11,7 +11,7 @@ from vaultdream.cli import doings, main
 from vaultdream.cycle.report import Report
 from vaultdream.model import Change
 from vaultdream.passes import titles
-from vaultdream.text.status import SIGNPOST
+from vaultdream.text.ours.status import SIGNPOST
 
 RULE = "Always remove the lock after killing a worker."
 CRON = f"""\

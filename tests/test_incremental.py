@@ -14,7 +14,7 @@ from vaultdream.cycle import running, sync
 from vaultdream.model import CAPTURE, Options
 from vaultdream.storage import stats
 from vaultdream.storage.state import Target
-from vaultdream.text import blocks
+from vaultdream.text.markdown import blocks
 
 HEAVY = ("markdown_it", "jinja2", "pydantic", "rich", "networkx", "filelock", "yaml", "vaultdream.plan")
 # Each of these does something to another, in the same note or not.

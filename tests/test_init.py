@@ -12,7 +12,7 @@ from workspace import CRON, Workspace, tree
 
 from vaultdream.agents import claude, discovery
 from vaultdream.storage import settings_file
-from vaultdream.vault import registry
+from vaultdream.vault.obsidian import registry
 
 RULE = {"MEMORY.md": "- Use tabs.\n"}
 WORKSPACE = {"MEMORY.md": "- Likes tea.\n", "memory/2026-06-01.md": "Chose Postgres for the ledger.\n"}

@@ -7,7 +7,7 @@ import shutil
 import pytest
 from workspace import CRON, Workspace, kinds, story, tree
 
-from vaultdream.vault import blocks, recording
+from vaultdream.vault.record import blocks, recording
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from workspace import note, tree
 
 from vaultdream.assets import bundled
 from vaultdream.lineage import graph
-from vaultdream.text.disarm import PLAIN_LANGUAGES
+from vaultdream.text.markdown.disarm import PLAIN_LANGUAGES
 
 ORACLES = Path(__file__).parent / "oracles"
 pytestmark = pytest.mark.skipif(

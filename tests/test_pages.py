@@ -7,7 +7,7 @@ import pytest
 import yaml
 from workspace import CRON, note, story, tree
 
-from vaultdream.text import moment
+from vaultdream.vault.obsidian import moment
 
 
 def test_the_overview_shows_health_open_work_finished_work_and_a_timeline(space):

@@ -8,7 +8,7 @@ import pytest
 from transcript import Session, claude_space
 from workspace import note
 
-from vaultdream.text import contradicting, signals
+from vaultdream.text.prompts import contradicting, signals
 
 RULE = "Always run the linter before a commit."
 HOME = "feedback_from_the_user.md"

@@ -10,9 +10,12 @@ from workspace import CRON, Workspace, note, short, text
 
 from vaultdream.errors import Unreadable
 from vaultdream.model import File, Form
-from vaultdream.text import blocks, budget, dates, diff, fenced, forms, header, languages, links
+from vaultdream.text import budget, diff, forms, languages
+from vaultdream.text.markdown import blocks, header, links
+from vaultdream.text.meaning import dates
 from vaultdream.text.note import Note
 from vaultdream.text.words import sentences
+from vaultdream.vault.record import fenced
 
 CAFE = note(CRON.replace("Cron", "Café") + "\n## Schedule\n- Jobs\n    - At two.\n")
 SAVED = {

@@ -6,7 +6,7 @@ import pytest
 from workspace import CRON, kinds, story
 
 from vaultdream.passes import rescue
-from vaultdream.vault import blocks
+from vaultdream.vault.record import blocks
 
 
 @pytest.fixture

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from vaultdream.model import Cycle, Lines, Notice, Revision
 from vaultdream.passes import rescue, titles
 from vaultdream.record import Record
-from vaultdream.text import dates, secrets, status
+from vaultdream.text import secrets
+from vaultdream.text.meaning import dates
+from vaultdream.text.ours import status
 from vaultdream.text.words import flat
 
 

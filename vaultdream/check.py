@@ -4,8 +4,10 @@ from collections.abc import Mapping
 
 from vaultdream.errors import UnsafePlan
 from vaultdream.model import Plan
-from vaultdream.text import dates, secrets, status
+from vaultdream.text import secrets
+from vaultdream.text.meaning import dates
 from vaultdream.text.note import Note
+from vaultdream.text.ours import status
 
 
 def check(before: Mapping[str, Note], after: Mapping[str, Note], plan: Plan) -> None:

@@ -10,7 +10,9 @@ from vaultdream.model import Change, Entry, Event, Lines, Notice, Plan, Reflecti
 from vaultdream.plan import Situation
 from vaultdream.record import Record
 from vaultdream.reverse import Rewriting
-from vaultdream.text import cues, languages, principle, secrets, status
+from vaultdream.text import languages, secrets
+from vaultdream.text.meaning import cues
+from vaultdream.text.ours import principle, status
 from vaultdream.text.words import count, flat, words
 
 GAP = "(forgotten)"

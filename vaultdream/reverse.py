@@ -10,8 +10,8 @@ from vaultdream.passes.putting_back import last_with, left_of, put_back
 from vaultdream.plan import Situation, conclude, observations
 from vaultdream.record import Record
 from vaultdream.text import budget, diff, secrets
+from vaultdream.text.markdown.splice import splice
 from vaultdream.text.note import Note
-from vaultdream.text.splice import splice
 from vaultdream.text.words import count, flat
 
 

@@ -10,8 +10,8 @@ from vaultdream.model import Change, Edit, File, Notice, Question
 from vaultdream.passes.index.excess import KEY as SLIMMING
 from vaultdream.passes.memory import Memory, Step, proposal_id
 from vaultdream.text import budget, forms
+from vaultdream.text.markdown.splice import splice
 from vaultdream.text.note import Note
-from vaultdream.text.splice import splice
 from vaultdream.text.words import flat
 
 MAX_ROUNDS = 12

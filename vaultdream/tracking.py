@@ -8,10 +8,11 @@ from functools import cached_property
 
 from vaultdream.model import Lines, Pages, Revision, Snapshot, Written
 from vaultdream.record import Record
-from vaultdream.text import links, status
-from vaultdream.text.dates import without_added_days
-from vaultdream.text.finding import LineFinder
+from vaultdream.text.line_finder import LineFinder
+from vaultdream.text.markdown import links
+from vaultdream.text.meaning.dates import without_added_days
 from vaultdream.text.note import Note
+from vaultdream.text.ours import status
 from vaultdream.text.patterns import lazily
 from vaultdream.text.words import digest, flat, nfc
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vaultdream.agents import claude, openclaw_places
 from vaultdream.storage.state import State
-from vaultdream.text import copies
+from vaultdream.text import file_names
 
 
 def unaccepted(state: State) -> list[Path]:
@@ -40,7 +40,7 @@ def real(folders: Iterable[Path]) -> list[Path]:
 def has_notes(folder: Path) -> bool:
     """The client makes a memory folder for every project that it opens, so many are empty."""
     for _, folders, files in os.walk(folder):
-        if any(map(copies.is_note, files)):
+        if any(map(file_names.is_note, files)):
             return True
-        folders[:] = [name for name in folders if not copies.is_hidden(name)]
+        folders[:] = [name for name in folders if not file_names.is_hidden(name)]
     return False

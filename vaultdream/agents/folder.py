@@ -16,7 +16,7 @@ from vaultdream.errors import Unreadable, VaultdreamError
 from vaultdream.model import File, Form, Lines
 from vaultdream.storage import disk
 from vaultdream.storage.stats import Sightings
-from vaultdream.text import copies, forms, memo, openclaw
+from vaultdream.text import file_names, forms, memo, openclaw
 from vaultdream.text.words import digest
 
 MAX_BYTES = 2_000_000
@@ -71,9 +71,9 @@ def read(
         paths = _paths(folder, exclude, known)
     for path in paths:
         tick()
-        if original := copies.stands_in_for(path):
+        if original := file_names.stands_in_for(path):
             folder.skipped[original] = "it is a cloud placeholder. Download it"
-        elif copies.is_conflict_copy(path) or not path.isprintable():
+        elif file_names.is_conflict_copy(path) or not path.isprintable():
             cause = (
                 "it is a sync-conflict copy. Merge it into its note and delete it"
                 if path.isprintable()
@@ -135,7 +135,7 @@ def _in_workspace(root: Path, exclude: Path, known: Collection[str]) -> Iterator
     """The user's own folders are not even listed. A note that the vault has already is still followed."""
     found = [each.name for each in root.iterdir() if not each.is_dir()]
     found += _walk(str(root / openclaw.NOTES), openclaw.NOTES, str(exclude))
-    yield from (path for path in found if openclaw.is_memory(copies.stands_in_for(path) or path))
+    yield from (path for path in found if openclaw.is_memory(file_names.stands_in_for(path) or path))
     yield from (path for path in known if not openclaw.is_memory(path) and (root / path).exists())
 
 
@@ -148,9 +148,9 @@ def _walk(folder: str, prefix: str, exclude: str) -> Iterator[str]:
         return
     for each in found:
         if each.is_dir(follow_symlinks=False):
-            if not copies.is_hidden(each.name) and each.path != exclude:
+            if not file_names.is_hidden(each.name) and each.path != exclude:
                 yield from _walk(each.path, f"{prefix}{each.name}/", exclude)
-        elif copies.stands_in_for(each.name) or copies.is_note(each.name):
+        elif file_names.stands_in_for(each.name) or file_names.is_note(each.name):
             yield prefix + each.name
 
 

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from vaultdream.model import INDEX
-from vaultdream.text import links, openclaw
+from vaultdream.text import openclaw
+from vaultdream.text.markdown import links
 
 PERSONA = "SOUL.md"
 BESIDE_PERSONA = frozenset({"AGENTS.md", "IDENTITY.md", "HEARTBEAT.md", "TOOLS.md"})

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vaultdream.storage import stats
-from vaultdream.text import copies
+from vaultdream.text import file_names
 
 
 class Stamp(NamedTuple):
@@ -18,7 +18,7 @@ def of(folder: Path, own: Mapping[str, int] = {}) -> Stamp:
     """`own` holds the modification times that vaultdream's writes left, by path."""
     digest = newest = 0
     for path, stat in stats.of([stats.Watched(str(folder), (".md",))]).items():
-        if (written := stats.mtime_ns(stat)) is not None and copies.is_note(path.rpartition(os.sep)[2]):
+        if (written := stats.mtime_ns(stat)) is not None and file_names.is_note(path.rpartition(os.sep)[2]):
             digest ^= hash((path, stat))
             if own.get(path) != written:
                 newest = max(newest, written)

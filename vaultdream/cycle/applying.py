@@ -14,9 +14,10 @@ from vaultdream.storage import caches
 from vaultdream.storage.swap import Swap
 from vaultdream.text import forms
 from vaultdream.text.words import count, digest
-from vaultdream.vault import blocks, changes, erasing, log, recording
+from vaultdream.vault import log
 from vaultdream.vault.linker import Linker
 from vaultdream.vault.page import Page
+from vaultdream.vault.record import blocks, changes, erasing, recording
 
 ATTEMPTS = 3
 GAINING, LOSING, THE_INDEX, DELETED = range(4)  # The order in which notes are written.

@@ -5,7 +5,7 @@ import re
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import Cycle, Entry, Revision
 from vaultdream.record import Record
-from vaultdream.text import links
+from vaultdream.text.markdown import links
 from vaultdream.text.words import nfc
 
 ENTRY = re.compile(r"vd-([0-9a-f]{4,12})|^\^?([0-9a-f]{4,12})$")

@@ -23,9 +23,9 @@ from vaultdream.storage.stats import Sightings
 from vaultdream.storage.swap import Swap
 from vaultdream.text.words import count
 from vaultdream.tracking import page_title
-from vaultdream.vault import changes
 from vaultdream.vault.folder import Vault, require_vault
 from vaultdream.vault.page import Page
+from vaultdream.vault.record import changes
 from vaultdream.vault.templates import Templates
 
 # How long a displaced file is watched for late writes. A shell can hold a note open for days; Obsidian never does.

@@ -11,8 +11,8 @@ from vaultdream.errors import VaultdreamError
 from vaultdream.model import Change, Lines, Notice
 from vaultdream.recall import documents
 from vaultdream.storage.swap import Swap
-from vaultdream.vault import days, derived, overview, reflections, review, topics
-from vaultdream.vault.derived import Derived
+from vaultdream.vault import derived, review
+from vaultdream.vault.derived import Derived, days, overview, reflections, topics
 from vaultdream.vault.page import Page
 
 MOVED = "is outside {}, so it is no longer updated. Move it back or delete it"

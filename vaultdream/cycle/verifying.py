@@ -8,10 +8,13 @@ from vaultdream import audit
 from vaultdream.cycle import applying, publishing
 from vaultdream.cycle.project import Project
 from vaultdream.model import Entry, File, Lines, Notice
-from vaultdream.text import links, principle, status
+from vaultdream.text.markdown import links
 from vaultdream.text.note import Note
+from vaultdream.text.ours import principle, status
 from vaultdream.text.words import count, nfc
-from vaultdream.vault import daily_notes, log, reflections, written_once
+from vaultdream.vault import log, written_once
+from vaultdream.vault.derived import reflections
+from vaultdream.vault.obsidian import daily_notes
 from vaultdream.vault.page import Page, fingerprint
 
 REPAIR = "`vaultdream verify --repair` puts it back"

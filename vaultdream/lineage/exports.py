@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from vaultdream.lineage.graph import Graph
-from vaultdream.text import disarm
+from vaultdream.text.markdown import disarm
 from vaultdream.text.words import digest, shorten
 
 COLUMNS = {"principle": -2, "reflection": -1, "entry": 0, "gap": 0, "status": 1, "note": 2}

@@ -7,9 +7,10 @@ from typing import NamedTuple
 from networkx import MultiDiGraph as Graph
 
 from vaultdream.model import File, Lines
-from vaultdream.text import header, links, principle, promoted, status
-from vaultdream.text.links import Link
+from vaultdream.text.markdown import header, links
+from vaultdream.text.markdown.links import Link
 from vaultdream.text.note import Note
+from vaultdream.text.ours import principle, promoted, status
 from vaultdream.text.words import nfc, plain
 
 __all__ = ["MENTION", "NEWS", "PLACE", "SUMMARY", "Graph", "Source", "build"]

@@ -9,8 +9,10 @@ from textwrap import dedent
 from vaultdream.model import Change, Entry, Event, File, Lines, Passage
 from vaultdream.passes import titles
 from vaultdream.passes.memory import Memory, When
-from vaultdream.text import cues, dates, header, openclaw, secrets
-from vaultdream.text.blocks import Block
+from vaultdream.text import openclaw, secrets
+from vaultdream.text.markdown import header
+from vaultdream.text.markdown.blocks import Block
+from vaultdream.text.meaning import cues, dates
 from vaultdream.text.note import Note
 from vaultdream.text.words import flat, words
 

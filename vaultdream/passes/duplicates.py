@@ -10,7 +10,8 @@ from vaultdream.model import Change, Question, Relation
 from vaultdream.passes import pairing, statements, titles
 from vaultdream.passes.memory import Memory, proposal_id
 from vaultdream.passes.statements import MIN_WORDS, Statement
-from vaultdream.text import comparing, cues, languages
+from vaultdream.text import languages
+from vaultdream.text.meaning import comparing, cues
 from vaultdream.text.words import plain
 
 LIKELY = 0.55

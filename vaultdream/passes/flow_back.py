@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from vaultdream.model import Change, Edit, Event, Lines, Notice, PageEdit, Passage
 from vaultdream.passes import titles
 from vaultdream.passes.memory import Memory, When
-from vaultdream.text import diff, forms, header, links, secrets
-from vaultdream.text.disarm import JOINER
+from vaultdream.text import diff, forms, secrets
+from vaultdream.text.markdown import header, links
+from vaultdream.text.markdown.disarm import JOINER
 from vaultdream.text.note import Note
 from vaultdream.text.patterns import lazily
 from vaultdream.text.words import blank_code, flat, plain, words

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from vaultdream.model import Edit, Passage
 from vaultdream.passes.index import reading
 from vaultdream.passes.memory import Memory
-from vaultdream.text import header, links
-from vaultdream.text.blocks import Block
+from vaultdream.text.markdown import header, links
+from vaultdream.text.markdown.blocks import Block
+from vaultdream.text.markdown.splice import ITEM
 from vaultdream.text.note import Note
 from vaultdream.text.patterns import lazily
-from vaultdream.text.splice import ITEM
 
 DESCRIPTION = lazily(r"(?i)\s*description:")
 

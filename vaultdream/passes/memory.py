@@ -23,8 +23,10 @@ from vaultdream.model import (
     index_path,
 )
 from vaultdream.record import Record
-from vaultdream.text import budget, links, openclaw, status
+from vaultdream.text import budget, openclaw
+from vaultdream.text.markdown import links
 from vaultdream.text.note import Note
+from vaultdream.text.ours import status
 from vaultdream.text.words import digest, flat
 from vaultdream.tracking import Tracker
 

@@ -7,9 +7,10 @@ from datetime import date
 from vaultdream.model import Lines
 from vaultdream.passes import titles
 from vaultdream.passes.memory import Memory, When
-from vaultdream.text import cues, dates, languages
-from vaultdream.text.blocks import Block
-from vaultdream.text.cues import Marker
+from vaultdream.text import languages
+from vaultdream.text.markdown.blocks import Block
+from vaultdream.text.meaning import cues, dates
+from vaultdream.text.meaning.cues import Marker
 from vaultdream.text.note import Note
 from vaultdream.text.words import flat, nfc, plain, sentences, stem, words
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from vaultdream.passes import naming, titles
 from vaultdream.record import Record
-from vaultdream.text import cues, dates, status
+from vaultdream.text.meaning import cues, dates
 from vaultdream.text.note import Note
+from vaultdream.text.ours import status
 from vaultdream.text.words import nfc
 
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from vaultdream.text import cues, status
-from vaultdream.text.blocks import Block
+from vaultdream.text.markdown.blocks import Block
+from vaultdream.text.meaning import cues
 from vaultdream.text.note import Note
+from vaultdream.text.ours import status
 from vaultdream.text.words import plain, sentences, shorten
 
 LENGTH = 160

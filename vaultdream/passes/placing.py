@@ -3,7 +3,7 @@
 from collections.abc import Set
 
 from vaultdream.model import Edit, Lines
-from vaultdream.text.blocks import Block
+from vaultdream.text.markdown.blocks import Block
 from vaultdream.text.note import Note
 
 

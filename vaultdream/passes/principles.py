@@ -8,8 +8,9 @@ from itertools import count
 
 from vaultdream.model import Change, Edit, Reflection
 from vaultdream.passes.memory import Memory, proposal_id
-from vaultdream.text import openclaw, principle
+from vaultdream.text import openclaw
 from vaultdream.text.note import Note
+from vaultdream.text.ours import principle
 from vaultdream.text.words import plain, words
 
 MOST = 10

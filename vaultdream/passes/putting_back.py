@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from vaultdream.model import Edit, Entry, Lines, Passage, Revision
 from vaultdream.passes.stories import judged, rejoining
 from vaultdream.record import Record
-from vaultdream.text import diff, header, status
-from vaultdream.text.splice import splice
+from vaultdream.text import diff
+from vaultdream.text.markdown import header
+from vaultdream.text.markdown.splice import splice
+from vaultdream.text.ours import status
 from vaultdream.text.words import flat, sentences
 
 

@@ -6,10 +6,11 @@ from datetime import date
 
 from vaultdream.model import Change, Edit, Notice
 from vaultdream.passes.memory import Memory
-from vaultdream.text import cues, dates, relative, status
-from vaultdream.text.blocks import Block
+from vaultdream.text.markdown.blocks import Block
+from vaultdream.text.meaning import cues, dates, relative
+from vaultdream.text.meaning.relative import Phrase
 from vaultdream.text.note import Note
-from vaultdream.text.relative import Phrase
+from vaultdream.text.ours import status
 from vaultdream.text.words import LINK_TARGET, WIKILINK_MARKS, blank_code, digest, sentences
 
 NOT_PROSE = re.compile(

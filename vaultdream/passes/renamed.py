@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from vaultdream.model import Change, Edit, Passage
 from vaultdream.passes.memory import Memory, When
-from vaultdream.text import links, secrets
-from vaultdream.text.links import Link
+from vaultdream.text import secrets
+from vaultdream.text.markdown import links
+from vaultdream.text.markdown.links import Link
 from vaultdream.text.note import Note
 from vaultdream.text.words import nfc
 

@@ -9,10 +9,12 @@ from typing import NamedTuple
 from vaultdream.model import Change, Event, File, Git, Lines, Notice, Passage, Revision
 from vaultdream.passes import titles
 from vaultdream.passes.memory import Memory, When
-from vaultdream.text import diff, header, openclaw, secrets, status
-from vaultdream.text.blocks import Block
-from vaultdream.text.finding import LineFinder
+from vaultdream.text import diff, openclaw, secrets
+from vaultdream.text.line_finder import LineFinder
+from vaultdream.text.markdown import header
+from vaultdream.text.markdown.blocks import Block
 from vaultdream.text.note import Note
+from vaultdream.text.ours import status
 from vaultdream.text.words import count, flat, words
 
 PRIVATE_TAG = re.compile(r"(?i)</?private>|<!--\s*keep\s*-->")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from vaultdream.model import Change, Edit
 from vaultdream.passes.memory import Memory
-from vaultdream.text.status import SIGNPOST
+from vaultdream.text.ours.status import SIGNPOST
 
 
 def add(memory: Memory) -> Iterator[Change]:

@@ -10,11 +10,14 @@ from zlib import crc32
 from vaultdream.model import Edit, Lines, Passage, Written
 from vaultdream.passes import naming
 from vaultdream.passes.memory import Memory, When
-from vaultdream.text import comparing, cues, dates, languages, links, status
-from vaultdream.text.blocks import Block
-from vaultdream.text.comparing import Said
-from vaultdream.text.dates import Found
+from vaultdream.text import languages
+from vaultdream.text.markdown import links
+from vaultdream.text.markdown.blocks import Block
+from vaultdream.text.meaning import comparing, cues, dates
+from vaultdream.text.meaning.comparing import Said
+from vaultdream.text.meaning.dates import Found
 from vaultdream.text.note import Note
+from vaultdream.text.ours import status
 from vaultdream.text.words import CODE_SPAN, plain, words
 
 MIN_WORDS, MAX_WORDS = 4, 60  # Rules about single statements say nothing about scraps or paragraphs.

@@ -10,7 +10,8 @@ from vaultdream.model import Change, Entry, Relation
 from vaultdream.passes import following, pairing, statements, titles
 from vaultdream.passes.memory import Memory, When
 from vaultdream.passes.statements import MAX_WORDS, Statement
-from vaultdream.text import comparing, cues, dates, languages
+from vaultdream.text import languages
+from vaultdream.text.meaning import comparing, cues, dates
 from vaultdream.text.words import words
 
 

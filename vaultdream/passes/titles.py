@@ -3,7 +3,7 @@
 import re
 
 from vaultdream.model import Lines
-from vaultdream.text import header
+from vaultdream.text.markdown import header
 from vaultdream.text.patterns import lazily
 from vaultdream.text.words import flat, outside_code, plain, sentences, shorten
 

@@ -10,7 +10,7 @@ from vaultdream.storage.search_index import Document, Indexed
 from vaultdream.text import memo
 from vaultdream.text.note import Note
 from vaultdream.text.words import CJK, digest, flat, nfc, shorten
-from vaultdream.vault import reflections
+from vaultdream.vault.derived import reflections
 from vaultdream.vault.folder import Vault
 
 SUPERSEDING = ("superseded by", "merged into")

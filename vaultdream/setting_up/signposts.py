@@ -9,7 +9,7 @@ from vaultdream.errors import VaultdreamError
 from vaultdream.model import INDEX
 from vaultdream.storage.state import State, Target
 from vaultdream.text import forms
-from vaultdream.text.status import SIGNPOST
+from vaultdream.text.ours.status import SIGNPOST
 
 
 def withdraw(target: Target) -> list[str]:

@@ -15,7 +15,7 @@ from vaultdream.setting_up import finding
 from vaultdream.setting_up.finding import Found
 from vaultdream.storage.state import State, Target
 from vaultdream.text.words import nfc
-from vaultdream.vault import registry
+from vaultdream.vault.obsidian import registry
 
 NAME_TAKEN = (
     "is a project of another machine or folder in this vault, so this one gets a name of its own. "

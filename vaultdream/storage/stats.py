@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from vaultdream.text import copies
+from vaultdream.text import file_names
 
 COARSE_TICK = 2 * 10**9
 
@@ -54,7 +54,7 @@ def _inside(folder: str, watched: Watched) -> Iterator[tuple[str, tuple[int, ...
     for each in list(os.scandir(folder)):
         try:
             if each.is_dir(follow_symlinks=False):
-                if watched.deep and not copies.is_hidden(each.name):
+                if watched.deep and not file_names.is_hidden(each.name):
                     yield each.path, _stat(each.stat())
                     yield from _inside(each.path, watched)
             elif each.name.lower().endswith(watched.endings):

@@ -8,8 +8,11 @@ from fnmatch import translate
 from functools import cache, cached_property, lru_cache
 
 from vaultdream.model import INDEX, File, Lines, Revision, Settings
-from vaultdream.text import blocks, dates, header, languages, links, memo, openclaw, promoted, secrets
-from vaultdream.text.blocks import Block
+from vaultdream.text import languages, memo, openclaw, secrets
+from vaultdream.text.markdown import blocks, header, links
+from vaultdream.text.markdown.blocks import Block
+from vaultdream.text.meaning import dates
+from vaultdream.text.ours import promoted
 from vaultdream.text.patterns import lazily
 from vaultdream.text.words import blank_code, flat, nfc, plain, words
 

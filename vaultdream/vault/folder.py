@@ -9,7 +9,7 @@ from pathlib import Path
 from vaultdream.errors import Unreadable, VaultdreamError
 from vaultdream.model import Notice, Pages
 from vaultdream.storage.stats import Sightings
-from vaultdream.text import copies
+from vaultdream.text import file_names
 from vaultdream.text.words import nfc
 from vaultdream.vault.page import Page
 
@@ -129,7 +129,7 @@ class Vault:
         inside = f"{self.folder}{os.sep}"
         for file in files:
             own, name = file.startswith(inside), file.rpartition(os.sep)[2]
-            if original := copies.stands_in_for(name):
+            if original := file_names.stands_in_for(name):
                 if own and not Path(file).with_name(original).exists():
                     self.unavailable[Path(file).with_name(original)] = "it is a cloud placeholder. Download it"
             elif own or f"({self.project})" in nfc(name) or (thorough and _has_our_properties(Path(file))):
@@ -148,7 +148,7 @@ class Vault:
         self.strays: list[Page] = []  # In our folder with no id: the user's own, or ours with its marks removed.
         self.pages: dict[str, Page] = {}
         for _, page in sorted(self._found.items()):
-            if copies.is_conflict_copy(page.name):
+            if file_names.is_conflict_copy(page.name):
                 self.copies.append(page)
             elif not page.card.id:
                 self.strays.append(page)
@@ -165,7 +165,7 @@ class Vault:
 
 def _name(file: str) -> str:
     name = file.rpartition(os.sep)[2]
-    return nfc((copies.stands_in_for(name) or name)[:-3]).lower()
+    return nfc((file_names.stands_in_for(name) or name)[:-3]).lower()
 
 
 def _has_our_properties(path: Path) -> bool:
@@ -178,8 +178,10 @@ def _has_our_properties(path: Path) -> bool:
 
 def _walk(root: str) -> Iterator[str]:
     for parent, folders, names in os.walk(root):
-        folders[:] = [name for name in folders if not copies.is_hidden(name)]
+        folders[:] = [name for name in folders if not file_names.is_hidden(name)]
         prefix = parent.removesuffix(os.sep) + os.sep
         yield from (
-            prefix + name for name in names if (copies.stands_in_for(name) if name[0] == "." else name.endswith(".md"))
+            prefix + name
+            for name in names
+            if (file_names.stands_in_for(name) if name[0] == "." else name.endswith(".md"))
         )

@@ -4,9 +4,9 @@ from functools import cached_property
 
 from vaultdream.model import Entry, Lines, Pages, Revision
 from vaultdream.record import Record
-from vaultdream.text import disarm, header, links
-from vaultdream.text.disarm import LinkTo
-from vaultdream.text.links import Link
+from vaultdream.text.markdown import disarm, header, links
+from vaultdream.text.markdown.disarm import LinkTo
+from vaultdream.text.markdown.links import Link
 from vaultdream.text.note import Note
 
 

@@ -6,7 +6,7 @@ from datetime import date
 
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import Entry, Lines
-from vaultdream.text import disarm
+from vaultdream.text.markdown import disarm
 from vaultdream.text.patterns import lazily
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.linker import Linker

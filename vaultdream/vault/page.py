@@ -13,11 +13,12 @@ from typing import NamedTuple
 from vaultdream.model import Form, Lines
 from vaultdream.storage import disk
 from vaultdream.storage.stats import Sightings
-from vaultdream.text import forms, header, memo
-from vaultdream.text.disarm import JOINER
+from vaultdream.text import forms, memo
+from vaultdream.text.markdown import header
+from vaultdream.text.markdown.disarm import JOINER
 from vaultdream.text.patterns import lazily
 from vaultdream.text.words import digest, nfc
-from vaultdream.vault import blocks
+from vaultdream.vault.record import blocks
 
 START = lazily(r"<!-- vaultdream:start (?P<id>\S+) (?P<seal>\w+) -->\s*$")
 END = "<!-- vaultdream:end -->"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from vaultdream.model import PageEdit
 from vaultdream.passes.flow_back import IN_PART
 from vaultdream.record import Record
-from vaultdream.vault import topics
+from vaultdream.vault.derived import topics
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.linker import Linker
 

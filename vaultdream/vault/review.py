@@ -6,8 +6,11 @@ from collections.abc import Iterator, Mapping
 from vaultdream.model import Change, Lines, Verdicts
 from vaultdream.passes import titles
 from vaultdream.record import Record
-from vaultdream.text import actions, disarm, principle, signals, status
+from vaultdream.text import actions
+from vaultdream.text.markdown import disarm
+from vaultdream.text.ours import principle, status
 from vaultdream.text.patterns import lazily
+from vaultdream.text.prompts import signals
 from vaultdream.text.words import flat, sentences, shorten
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.linker import Linker

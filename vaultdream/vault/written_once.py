@@ -3,12 +3,13 @@
 from collections.abc import Callable
 
 from vaultdream.model import Lines
-from vaultdream.text import links
-from vaultdream.text.links import Link
+from vaultdream.text.markdown import links
+from vaultdream.text.markdown.links import Link
 from vaultdream.text.patterns import lazily
-from vaultdream.vault import blocks, log
+from vaultdream.vault import log
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.page import Page
+from vaultdream.vault.record import blocks
 
 KINDS = ("log", "changes")
 LINKING = lazily(r"> \[!quote\]|- \*\*\w+\*\*|Written by others|\d{4}-\d\d-\d\d: “")

@@ -12,7 +12,8 @@ from vaultdream.agents.transcripts.records import Happening, Reader, Typed
 from vaultdream.agents.transcripts.tools import Looked, Wrote
 from vaultdream.model import Recall, Signal
 from vaultdream.storage.harvest import Cursor, Harvest
-from vaultdream.text import secrets, signals
+from vaultdream.text import secrets
+from vaultdream.text.prompts import signals
 from vaultdream.text.words import digest, flat, plain, sentences, shorten, words
 from vaultdream.tracking import line_key
 

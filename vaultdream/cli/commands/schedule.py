@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from vaultdream import settings
-from vaultdream.background import overview
+from vaultdream.background import reporting
 from vaultdream.background.schedule import describe
 from vaultdream.cli import terminal
 from vaultdream.cli.options import fitting, naming_a_project
@@ -48,7 +48,7 @@ def schedule(vault: Path | None, memory: Path | None, project: str | None, as_js
     for each in (shown, *shown["overridden"]):
         own = ". It keeps this schedule of its own" if each is not shown else ""
         say((f"{each['project'] or 'All projects'}: ", "bold"), f"{each['mode']}, {each['schedule']}{own}.")
-    machine = overview.of_machine()
+    machine = reporting.of_machine()
     if shown["mode"] != "off" and not (machine["watcher"]["running"] or machine["hooks"]["installed"]):
         say(
             ("Nothing keeps it yet: use `vaultdream connect`, `vaultdream watch` or `vaultdream sync --if-due`.", "dim")

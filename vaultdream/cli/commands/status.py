@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from vaultdream import settings
-from vaultdream.background import overview
+from vaultdream.background import reporting
 from vaultdream.cli import status_report, terminal
 from vaultdream.cli.options import fitting, naming_a_project
 from vaultdream.cli.terminal import say
@@ -28,7 +28,7 @@ def status(
     is_bare = project is None and not vault and not memory
     known = State(settings.state_folder()).projects()
     targets = sorted(known.values()) if is_bare else fitting(project, vault, memory, needs_memory=True)
-    machine, projects = overview.of_machine(), [overview.of_project(target) for target in targets]
+    machine, projects = reporting.of_machine(), [reporting.of_project(target) for target in targets]
     for target, found in zip(targets, projects, strict=True):
         found["watched"] = target.project in machine["watcher"]["projects"]
         if cycles:

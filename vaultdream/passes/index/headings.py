@@ -8,9 +8,10 @@ from vaultdream.passes import titles
 from vaultdream.passes.index.excess import KEY, Excess
 from vaultdream.passes.index.reading import BULLETS
 from vaultdream.passes.memory import Memory, When
-from vaultdream.text import cues, status
-from vaultdream.text.blocks import Block
+from vaultdream.text.markdown.blocks import Block
+from vaultdream.text.meaning import cues
 from vaultdream.text.note import Note
+from vaultdream.text.ours import status
 from vaultdream.text.words import count, words
 
 LABEL_WORDS = 4

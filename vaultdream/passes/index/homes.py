@@ -4,7 +4,8 @@ import re
 
 from vaultdream.model import Edit, Lines
 from vaultdream.passes.memory import Memory
-from vaultdream.text import links, secrets
+from vaultdream.text import secrets
+from vaultdream.text.markdown import links
 from vaultdream.text.note import Note
 from vaultdream.text.words import CODE_SPAN, flat, nfc, plain, sentences, shorten, triples
 

@@ -9,9 +9,10 @@ from vaultdream.passes.index.excess import KEY, Excess
 from vaultdream.passes.index.reading import Part, Weight
 from vaultdream.passes.memory import Memory
 from vaultdream.passes.stories import rolling
-from vaultdream.text import cues, status
-from vaultdream.text.blocks import Block
+from vaultdream.text.markdown.blocks import Block
+from vaultdream.text.meaning import cues
 from vaultdream.text.note import Note
+from vaultdream.text.ours import status
 from vaultdream.text.words import count, ends_in_a_colon, sentences
 
 

@@ -12,8 +12,8 @@ from vaultdream.passes.index.reaching import HEADING
 from vaultdream.passes.index.reading import LONG, Part, Weight
 from vaultdream.passes.index.rehousing import Move
 from vaultdream.passes.memory import Memory
-from vaultdream.text import cues, dates
-from vaultdream.text.blocks import Block
+from vaultdream.text.markdown.blocks import Block
+from vaultdream.text.meaning import cues, dates
 from vaultdream.text.note import Note
 from vaultdream.text.words import flat, shorten
 

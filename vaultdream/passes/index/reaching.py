@@ -7,8 +7,10 @@ from vaultdream.model import Change, Edit, File, Notice
 from vaultdream.passes import placing
 from vaultdream.passes.index import homes, reading
 from vaultdream.passes.memory import Memory
-from vaultdream.text import budget, links, secrets, status
+from vaultdream.text import budget, secrets
+from vaultdream.text.markdown import links
 from vaultdream.text.note import Note
+from vaultdream.text.ours import status
 from vaultdream.text.words import count, plain, sentences, shorten
 
 HEADING = "Topic notes"

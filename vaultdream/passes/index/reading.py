@@ -5,10 +5,12 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from vaultdream.passes.memory import Memory
-from vaultdream.text import cues, links, status
-from vaultdream.text.blocks import Block
-from vaultdream.text.links import Link
+from vaultdream.text.markdown import links
+from vaultdream.text.markdown.blocks import Block
+from vaultdream.text.markdown.links import Link
+from vaultdream.text.meaning import cues
 from vaultdream.text.note import KIND_IN_NAME, Note
+from vaultdream.text.ours import status
 from vaultdream.text.words import ends_in_a_colon, flat, sentences, words
 
 LONG = 200  # From here the agent itself is told to shorten a line.

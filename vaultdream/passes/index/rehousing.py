@@ -6,9 +6,11 @@ from vaultdream.model import Edit, Lines
 from vaultdream.passes.index import homes, reading
 from vaultdream.passes.index.reading import LONG, Part
 from vaultdream.passes.memory import Memory
-from vaultdream.text import cues, links, status
-from vaultdream.text.blocks import Block
+from vaultdream.text.markdown import links
+from vaultdream.text.markdown.blocks import Block
+from vaultdream.text.meaning import cues
 from vaultdream.text.note import Note
+from vaultdream.text.ours import status
 from vaultdream.text.words import CODE_SPAN, count, flat, plain, sentences, shorten
 
 

@@ -7,7 +7,9 @@ from vaultdream.passes.index import homes, reading
 from vaultdream.passes.index.excess import KEY, Excess
 from vaultdream.passes.index.reading import Part, Weight
 from vaultdream.passes.memory import Memory
-from vaultdream.text import budget, cues, links
+from vaultdream.text import budget
+from vaultdream.text.markdown import links
+from vaultdream.text.meaning import cues
 from vaultdream.text.note import Note
 from vaultdream.text.words import count
 

@@ -9,7 +9,8 @@ from vaultdream.passes.index import homes, reading
 from vaultdream.passes.index.excess import KEY, Excess
 from vaultdream.passes.index.reading import LONG, Part, Weight
 from vaultdream.passes.memory import Memory, proposal_id
-from vaultdream.text import budget, links
+from vaultdream.text import budget
+from vaultdream.text.markdown import links
 from vaultdream.text.note import Note
 from vaultdream.text.words import count, flat, sentences, shorten
 

@@ -10,10 +10,11 @@ from vaultdream.model import Entry
 from vaultdream.passes import daily_notes
 from vaultdream.passes.memory import Memory
 from vaultdream.passes.promote import wording
-from vaultdream.text import cues, promoted, status
-from vaultdream.text.blocks import Block
-from vaultdream.text.cues import Spoken
+from vaultdream.text.markdown.blocks import Block
+from vaultdream.text.meaning import cues
+from vaultdream.text.meaning.cues import Spoken
 from vaultdream.text.note import Note
+from vaultdream.text.ours import promoted, status
 from vaultdream.text.patterns import lazily
 from vaultdream.text.words import digest, ends_in_a_colon, sentences, words
 

@@ -9,8 +9,9 @@ from vaultdream.passes.memory import Memory, When, proposal_id
 from vaultdream.passes.promote import candidates, score
 from vaultdream.passes.promote.candidates import Candidate, Gate, Source, either
 from vaultdream.passes.promote.score import Sighting
-from vaultdream.text import budget, diff, secrets, status
+from vaultdream.text import budget, diff, secrets
 from vaultdream.text.note import Note
+from vaultdream.text.ours import status
 from vaultdream.text.words import flat, words
 
 KINDS = ("story", "removed")  # What was overtaken or said twice is no more use for being looked up.

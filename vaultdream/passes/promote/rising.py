@@ -12,9 +12,10 @@ from vaultdream.passes.promote import candidates, mentions, score, themes, wordi
 from vaultdream.passes.promote.candidates import Asked, Candidate, Gate, Source, either
 from vaultdream.passes.promote.score import Sighting
 from vaultdream.passes.promote.themes import Theme
-from vaultdream.text import budget, forms, promoted
+from vaultdream.text import budget, forms
+from vaultdream.text.markdown.splice import splice
 from vaultdream.text.note import Note
-from vaultdream.text.splice import splice
+from vaultdream.text.ours import promoted
 from vaultdream.text.words import sentences, words
 from vaultdream.tracking import line_key
 

@@ -7,8 +7,9 @@ from functools import cache
 from importlib.resources import files
 from typing import Literal, get_args
 
-from vaultdream.text import comparing, cues, dates, languages
-from vaultdream.text.cues import Spoken
+from vaultdream.text import languages
+from vaultdream.text.meaning import comparing, cues, dates
+from vaultdream.text.meaning.cues import Spoken
 from vaultdream.text.patterns import lazily
 from vaultdream.text.words import CJK, blank_code, plain, words
 

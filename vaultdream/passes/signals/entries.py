@@ -8,7 +8,8 @@ from vaultdream.model import Change, Entry, Passage, Signal
 from vaultdream.passes import titles
 from vaultdream.passes.memory import Memory
 from vaultdream.record import Record
-from vaultdream.text import secrets, signals
+from vaultdream.text import secrets
+from vaultdream.text.prompts import signals
 from vaultdream.text.words import digest, flat, words
 
 REASONS = {

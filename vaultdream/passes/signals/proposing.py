@@ -12,8 +12,8 @@ from vaultdream.passes.index import homes
 from vaultdream.passes.memory import Memory, proposal_id
 from vaultdream.passes.signals import entries
 from vaultdream.passes.statements import Statement
-from vaultdream.text import contradicting, signals
-from vaultdream.text.contradicting import Stance
+from vaultdream.text.prompts import contradicting, signals
+from vaultdream.text.prompts.contradicting import Stance
 from vaultdream.text.words import words
 
 FEW = 5

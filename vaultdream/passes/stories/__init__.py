@@ -9,8 +9,9 @@ from vaultdream.passes.memory import Memory, proposal_id
 from vaultdream.passes.stories import closing, labels, retiring, sifting, stacks
 from vaultdream.passes.stories.closing import Closed
 from vaultdream.passes.stories.finding import UNMARKED, Finder, Story
-from vaultdream.text import languages, secrets, status
+from vaultdream.text import languages, secrets
 from vaultdream.text.note import Note
+from vaultdream.text.ours import status
 from vaultdream.text.words import words
 
 

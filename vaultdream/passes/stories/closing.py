@@ -8,9 +8,10 @@ from typing import NamedTuple
 from vaultdream.model import Relation
 from vaultdream.passes import naming, titles
 from vaultdream.passes.memory import Memory, When
-from vaultdream.text import cues, dates, status
-from vaultdream.text.blocks import Block
+from vaultdream.text.markdown.blocks import Block
+from vaultdream.text.meaning import cues, dates
 from vaultdream.text.note import Note
+from vaultdream.text.ours import status
 from vaultdream.text.patterns import lazily
 
 TICKET = lazily(r"(?<!PR )(?<!\w)#\d{1,7}\b|\b[A-Z]{2,10}-\d{1,7}\b(?![.-]\w)")

@@ -5,11 +5,12 @@ from itertools import takewhile
 
 from vaultdream.model import Edit
 from vaultdream.passes.stories.labels import Labelled
-from vaultdream.text import cues, status
-from vaultdream.text.blocks import Block
+from vaultdream.text.markdown.blocks import Block
+from vaultdream.text.markdown.splice import ITEM
+from vaultdream.text.meaning import cues
 from vaultdream.text.note import Note
+from vaultdream.text.ours import status
 from vaultdream.text.patterns import lazily
-from vaultdream.text.splice import ITEM
 from vaultdream.text.words import flat, words
 
 BOLD = lazily(r"\*\*[^*]++\*\*\s*+")

@@ -13,10 +13,12 @@ from vaultdream.passes.memory import Memory, When
 from vaultdream.passes.stories import stacks
 from vaultdream.passes.stories.closing import Closed
 from vaultdream.passes.stories.sifting import DIARY, FINISHED, LABELLED, REPORT, Sieve, Sifted
-from vaultdream.text import cues, dates, languages, status
-from vaultdream.text.blocks import Block
-from vaultdream.text.cues import Marker
+from vaultdream.text import languages
+from vaultdream.text.markdown.blocks import Block
+from vaultdream.text.meaning import cues, dates
+from vaultdream.text.meaning.cues import Marker
 from vaultdream.text.note import Note
+from vaultdream.text.ours import status
 from vaultdream.text.words import flat, words
 
 UNMARKED = "LOGGED"  # Work that only stopped is never called done.

@@ -12,9 +12,10 @@ from vaultdream.passes.stories import labels, retiring
 from vaultdream.passes.stories.cutting import Cuts
 from vaultdream.passes.stories.finding import UNMARKED, WORTH_A_LINE, Sign, Story
 from vaultdream.passes.stories.sifting import Sifted
-from vaultdream.text import cues, dates, status
-from vaultdream.text.blocks import Block
+from vaultdream.text.markdown.blocks import Block
+from vaultdream.text.meaning import cues, dates
 from vaultdream.text.note import Note
+from vaultdream.text.ours import status
 from vaultdream.text.words import words
 
 REASON = "your model read it as history"

@@ -12,9 +12,10 @@ from vaultdream.passes.index import reading
 from vaultdream.passes.memory import Memory
 from vaultdream.passes.stories import parts
 from vaultdream.passes.stories.parts import Parted
-from vaultdream.text import dates, status
-from vaultdream.text.blocks import Block
+from vaultdream.text.markdown.blocks import Block
+from vaultdream.text.meaning import dates
 from vaultdream.text.note import Note
+from vaultdream.text.ours import status
 from vaultdream.text.patterns import lazily
 from vaultdream.text.words import digest, flat
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from vaultdream.model import Lines
-from vaultdream.text.blocks import Block
+from vaultdream.text.markdown.blocks import Block
 from vaultdream.text.patterns import lazily
 from vaultdream.text.words import blank_code, sentences
 

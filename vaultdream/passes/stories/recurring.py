@@ -8,9 +8,10 @@ from vaultdream.passes import naming
 from vaultdream.passes.memory import Memory
 from vaultdream.passes.stories import closing
 from vaultdream.passes.stories.finding import UNMARKED, is_settled
-from vaultdream.text import cues, dates, status
-from vaultdream.text.blocks import Block
+from vaultdream.text.markdown.blocks import Block
+from vaultdream.text.meaning import cues, dates
 from vaultdream.text.note import Note
+from vaultdream.text.ours import status
 from vaultdream.text.words import count
 
 

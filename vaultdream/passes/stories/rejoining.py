@@ -1,8 +1,9 @@
 """Put back the sentences that were cut out of a passage, without doubling those that stayed."""
 
 from vaultdream.model import Edit, Lines
-from vaultdream.text import diff, status
-from vaultdream.text.splice import splice
+from vaultdream.text import diff
+from vaultdream.text.markdown.splice import splice
+from vaultdream.text.ours import status
 from vaultdream.text.words import words
 
 

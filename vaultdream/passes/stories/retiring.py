@@ -4,8 +4,9 @@ from vaultdream.model import Change, Edit, Entry, Passage
 from vaultdream.passes import following, placing
 from vaultdream.passes.memory import Memory
 from vaultdream.passes.stories.finding import Story
-from vaultdream.text import cues, status
+from vaultdream.text.meaning import cues
 from vaultdream.text.note import Note
+from vaultdream.text.ours import status
 
 
 def retire_note(memory: Memory, note: Note, story: Story) -> Change | None:

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from vaultdream.model import Change, Edit
 from vaultdream.passes.memory import Memory
-from vaultdream.text import status
-from vaultdream.text.blocks import Block
+from vaultdream.text.markdown.blocks import Block
 from vaultdream.text.note import Note
+from vaultdream.text.ours import status
 from vaultdream.text.words import count
 
 

@@ -8,8 +8,10 @@ from typing import NamedTuple
 from vaultdream.passes.memory import Memory, When
 from vaultdream.passes.stories import labels
 from vaultdream.passes.stories.labels import Labelled
-from vaultdream.text import dates, header, links, status
+from vaultdream.text.markdown import header, links
+from vaultdream.text.meaning import dates
 from vaultdream.text.note import Note
+from vaultdream.text.ours import status
 from vaultdream.text.patterns import lazily
 from vaultdream.text.words import count, shorten, words
 

@@ -6,11 +6,13 @@ from itertools import groupby
 from typing import NamedTuple
 
 from vaultdream.model import Lines
-from vaultdream.text import cues, languages, status
-from vaultdream.text.blocks import Block
+from vaultdream.text import languages
+from vaultdream.text.markdown.blocks import Block
+from vaultdream.text.markdown.splice import ITEM
+from vaultdream.text.meaning import cues
 from vaultdream.text.note import Note
+from vaultdream.text.ours import status
 from vaultdream.text.patterns import lazily
-from vaultdream.text.splice import ITEM
 from vaultdream.text.words import LINE_MARKS, ends_in_a_colon, flat, sentences, words
 
 # How much its surroundings say that a sentence is story. It leaves when that and its own cues reach `LEAVES`.

@@ -10,9 +10,12 @@ from typing import NamedTuple
 from vaultdream.passes import naming
 from vaultdream.passes.memory import Memory
 from vaultdream.passes.stories.sifting import DIARY, FINISHED, REPORT
-from vaultdream.text import cues, dates, languages, links, status
-from vaultdream.text.blocks import Block
+from vaultdream.text import languages
+from vaultdream.text.markdown import links
+from vaultdream.text.markdown.blocks import Block
+from vaultdream.text.meaning import cues, dates
 from vaultdream.text.note import Note
+from vaultdream.text.ours import status
 from vaultdream.text.words import words
 
 MIN_ENTRIES = 3

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from vaultdream.model import Lines, Revision
-from vaultdream.text import disarm, header
-from vaultdream.text.disarm import LinkTo
-from vaultdream.text.links import Link
+from vaultdream.text.markdown import disarm, header
+from vaultdream.text.markdown.disarm import LinkTo
+from vaultdream.text.markdown.links import Link
 from vaultdream.text.note import Note
 from vaultdream.text.words import digest
 from vaultdream.vault import derived

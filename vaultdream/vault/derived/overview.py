@@ -9,13 +9,15 @@ from typing import Any
 from vaultdream.errors import Unreadable
 from vaultdream.model import Cycle
 from vaultdream.storage import disk
-from vaultdream.text import budget, disarm
+from vaultdream.text import budget
+from vaultdream.text.markdown import disarm
 from vaultdream.text.note import Note
 from vaultdream.text.words import plain, shorten
-from vaultdream.vault import derived, recording, review
-from vaultdream.vault.days import Day
+from vaultdream.vault import derived, review
 from vaultdream.vault.derived import Derived, MadeFrom, View
+from vaultdream.vault.derived.days import Day
 from vaultdream.vault.page import Page, Value
+from vaultdream.vault.record import recording
 
 LATEST, MAX_OPEN, MAX_CYCLES, MAX_PRINCIPLES = 10, 30, 5, 5
 

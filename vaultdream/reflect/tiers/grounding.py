@@ -11,7 +11,7 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
-from vaultdream.text import dates
+from vaultdream.text.meaning import dates
 from vaultdream.text.patterns import lazily
 from vaultdream.text.words import CJK, CODE_SPAN
 

@@ -8,8 +8,8 @@ import textwrap
 from collections.abc import Callable
 
 from vaultdream.model import Lines
-from vaultdream.text import blocks, links
-from vaultdream.text.links import Link
+from vaultdream.text.markdown import blocks, links
+from vaultdream.text.markdown.links import Link
 from vaultdream.text.patterns import lazily
 from vaultdream.text.words import blank_code
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import date
 from typing import NamedTuple
 
-from vaultdream.text import principle
+from vaultdream.text.ours import principle
 from vaultdream.text.patterns import lazily
 from vaultdream.text.words import count
 

@@ -7,7 +7,7 @@ from datetime import date
 from vaultdream.forgetting import GAP
 from vaultdream.model import Reflection
 from vaultdream.record import Record
-from vaultdream.text import disarm
+from vaultdream.text.markdown import disarm
 from vaultdream.text.words import plain, shorten
 from vaultdream.vault.derived import Derived
 from vaultdream.vault.folder import Vault

@@ -9,8 +9,8 @@ from vaultdream.cycle import applying, publishing
 from vaultdream.cycle.project import Project
 from vaultdream.model import Event, Plan, Reflection
 from vaultdream.record import Record
-from vaultdream.reflect import answers, material
 from vaultdream.reflect.task import Item, Task
+from vaultdream.reflect.tiers import answers, material
 from vaultdream.text.words import digest
 
 VERSION = 1

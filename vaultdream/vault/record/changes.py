@@ -23,9 +23,9 @@ from vaultdream.model import (
     Summary,
 )
 from vaultdream.record import Record
-from vaultdream.vault import blocks, patches
-from vaultdream.vault.blocks import Fenced
 from vaultdream.vault.page import Page, key_of
+from vaultdream.vault.record import blocks, patches
+from vaultdream.vault.record.blocks import Fenced
 
 Json = dict[str, Any]
 Key = tuple[str, str, int]

@@ -8,8 +8,9 @@ from functools import cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from vaultdream.text import cues, languages
-from vaultdream.text.cues import Spoken
+from vaultdream.text import languages
+from vaultdream.text.meaning import cues
+from vaultdream.text.meaning.cues import Spoken
 from vaultdream.text.patterns import lazily
 from vaultdream.text.words import CJK, CODE_SPAN, nfc, plain, stem
 

@@ -7,7 +7,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from vaultdream.text import comparing, languages
+from vaultdream.text import languages
+from vaultdream.text.meaning import comparing
 from vaultdream.text.patterns import lazily
 from vaultdream.text.words import stem
 

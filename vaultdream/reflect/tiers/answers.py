@@ -8,7 +8,8 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from vaultdream.reflect.task import Item, Refused
-from vaultdream.text import facts, secrets
+from vaultdream.reflect.tiers import grounding
+from vaultdream.text import secrets
 from vaultdream.text.words import count, words
 
 LONGEST = 500
@@ -66,14 +67,14 @@ def _faults(line: Line, items: Sequence[Item | None], forgotten: Set[str]) -> It
         if not 1 <= position <= len(items):
             yield f"cites source {position}, but the batch has {count(len(items), 'item')}, counted from 1"
         elif item := items[position - 1]:
-            sources.append(facts.Source(date.fromisoformat(item.date or ""), item.text))
+            sources.append(grounding.Source(date.fromisoformat(item.date or ""), item.text))
         else:
             yield f"cites source {position}, which has been forgotten or taken out since the checkout: leave it out"
     if not cause and len(sources) == len(line.sources):
         cited = ", ".join(map(str, line.sources))
         lack = f"source {cited} lacks" if len(sources) == 1 else f"sources {cited} lack"
         yield from (
-            f'has the {fact.kind} "{fact.text}", which {lack}' for fact in facts.unsupported(line.text, sources)
+            f'has the {fact.kind} "{fact.text}", which {lack}' for fact in grounding.unsupported(line.text, sources)
         )
 
 

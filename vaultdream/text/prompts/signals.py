@@ -7,8 +7,10 @@ from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
-from vaultdream.text import comparing, languages, typed
+from vaultdream.text import languages
+from vaultdream.text.meaning import comparing
 from vaultdream.text.patterns import lazily
+from vaultdream.text.prompts import typed
 from vaultdream.text.words import CJK, digest, shorten, words
 
 KINDS = ("remember", "decision", "rule", "correction")

@@ -6,7 +6,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from vaultdream.text import moment
+from vaultdream.vault.obsidian import moment
 
 LABEL = "Daily note"
 

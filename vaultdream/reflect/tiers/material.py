@@ -8,8 +8,9 @@ from typing import NamedTuple
 from vaultdream.cycle.project import Project
 from vaultdream.model import Entry, File, Lines, Reflection
 from vaultdream.record import Record
-from vaultdream.text import secrets, status
+from vaultdream.text import secrets
 from vaultdream.text.note import Note
+from vaultdream.text.ours import status
 
 TELLS_OF_AN_EVENT = ("story", "removed", "superseded", "signal", "daily")
 HEAD, TAIL = 1_400, 600  # How a story ended matters as much as how it began.

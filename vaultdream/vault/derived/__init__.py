@@ -8,7 +8,7 @@ from typing import NamedTuple
 from vaultdream.model import Entry, Lines
 from vaultdream.passes import open_work
 from vaultdream.record import Record
-from vaultdream.text import disarm
+from vaultdream.text.markdown import disarm
 from vaultdream.text.note import Note
 from vaultdream.text.words import digest
 from vaultdream.vault.folder import Vault

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from vaultdream.model import Edit, Lines
-from vaultdream.text import status
+from vaultdream.text.ours import status
 from vaultdream.text.patterns import lazily
 
 ITEM = lazily(r"\s*+(?:[-*+]|\d{1,9}[.)])\s")

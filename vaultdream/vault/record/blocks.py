@@ -5,9 +5,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from vaultdream.model import FORMAT, Lines
-from vaultdream.text import fenced
 from vaultdream.text.patterns import lazily
 from vaultdream.text.words import digest
+from vaultdream.vault.record import fenced
 
 FENCE = lazily(r"> ?(`{3,})\w*\s*$")
 HEAD = lazily(

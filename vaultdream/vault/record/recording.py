@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from datetime import date
 
 from vaultdream.model import FORMAT, Cycle, Lines
-from vaultdream.text import disarm
-from vaultdream.vault.blocks import Fenced
+from vaultdream.text.markdown import disarm
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.linker import Linker
 from vaultdream.vault.page import Page, with_properties
+from vaultdream.vault.record.blocks import Fenced
 from vaultdream.vault.templates import Templates
 
 PAGE_BYTES = 500_000

@@ -12,8 +12,9 @@ from vaultdream.model import Entry, Lines, Passage
 from vaultdream.text import diff
 from vaultdream.text.patterns import lazily
 from vaultdream.text.secrets import FORGOTTEN, line_key
-from vaultdream.vault import blocks, changes, log
-from vaultdream.vault.blocks import Fenced
+from vaultdream.vault import log
+from vaultdream.vault.record import blocks, changes
+from vaultdream.vault.record.blocks import Fenced
 
 ENTRY_LINK = lazily(r"(#\^(vd-[0-9a-f]{12}))\|[^\[\]\n]*+\]\]")
 

@@ -9,10 +9,10 @@ from typing import NamedTuple
 from vaultdream.model import Entry
 from vaultdream.passes import news
 from vaultdream.passes.news import News
-from vaultdream.text import disarm
+from vaultdream.text.markdown import disarm
 from vaultdream.vault import derived, log
-from vaultdream.vault.daily_notes import DailyNotes
 from vaultdream.vault.derived import Derived, MadeFrom, View
+from vaultdream.vault.obsidian.daily_notes import DailyNotes
 from vaultdream.vault.page import Page
 
 

@@ -1,0 +1,1 @@
+"""What words say: finished or in force, the same or different, and on which day."""

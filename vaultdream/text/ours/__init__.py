@@ -1,0 +1,1 @@
+"""The lines that vaultdream writes into memory, each written and recognised in one place."""

@@ -1,0 +1,1 @@
+"""What the user typed, and which of it is worth keeping."""

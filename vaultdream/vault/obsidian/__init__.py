@@ -1,0 +1,1 @@
+"""Obsidian's own settings, which are only ever read."""
