@@ -10,7 +10,7 @@ from client import Client, needs_client
 from transcript import Session, claude_space
 from workspace import CRON, note, short, story
 
-from vaultdream.agents.transcripts import finding, stream
+from vaultdream.agents.transcripts import locating, stream
 from vaultdream.cycle.evidence import Gathered
 from vaultdream.cycle.project import Project
 from vaultdream.storage.state import Target
@@ -52,7 +52,7 @@ def test_the_real_client_dates_a_line_and_counts_a_recall(space, monkeypatch):
             ("Edit", {"file_path": str(space.memory / "n.md"), "old_string": f"{DRAFT}\n", "new_string": body}),
         ],
     )
-    (file,) = finding.sessions(space.memory)
+    (file,) = locating.sessions(space.memory)
     stamps = [row["timestamp"] for row in map(json.loads, file.read_bytes().splitlines()) if "toolUseResult" in row]
     written = datetime.fromisoformat(stamps[-1]).astimezone(UTC)
     # Nothing but the transcript can give the day now.
@@ -81,9 +81,9 @@ def test_sessions_in_subfolders_and_worktrees_count_and_those_of_siblings_do_not
     ours.append(Session(space, cwd=root / "removed-worktree").add("attachment", attachment=loaded))
     sibling, *_ = (Session(space, cwd=root / each).types("Hi") for each in ("shop-2", "shop-plain", "shop/lib"))
 
-    assert finding.sessions(space.memory) == sorted(each.path for each in ours)
+    assert locating.sessions(space.memory) == sorted(each.path for each in ours)
     assert sibling.path.parent == ours[2].path.parent
-    assert finding.sessions(sibling.path.parent / "memory") == [sibling.path]
+    assert locating.sessions(sibling.path.parent / "memory") == [sibling.path]
 
 
 def test_a_chosen_or_linked_memory_folder_has_its_sessions_and_any_other_has_none(space):
@@ -91,12 +91,12 @@ def test_a_chosen_or_linked_memory_folder_has_its_sessions_and_any_other_has_non
     for name in ("chosen", "linked", "other/memory", "shop/.claude"):
         (root / name).mkdir(parents=True)
     (root / "other/data.jsonl").write_text("{}\n")
-    assert finding.sessions(root / "other/memory") == finding.sessions(root / "chosen") == []
+    assert locating.sessions(root / "other/memory") == locating.sessions(root / "chosen") == []
     shutil.rmtree(space.memory)
     space.memory.symlink_to(root / "linked")
-    assert finding.sessions(root / "linked") == [session.path]
+    assert locating.sessions(root / "linked") == [session.path]
     (root / "shop/.claude/settings.local.json").write_text(json.dumps({"autoMemoryDirectory": str(root / "chosen")}))
-    assert finding.sessions(root / "chosen") == [session.path]
+    assert locating.sessions(root / "chosen") == [session.path]
 
 
 def test_odd_records_enormous_lines_and_a_partial_last_line_are_harmless(space, monkeypatch):

@@ -119,6 +119,3 @@ class Record:
                 break
             found[revision.note] = revision
         return found
-
-    def cycle_of(self, entry: str) -> Cycle:
-        return next(cycle for cycle in self.cycles if any(each.id == entry for each in cycle.entries))

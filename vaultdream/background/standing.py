@@ -10,7 +10,7 @@ from pathlib import Path
 
 from vaultdream import settings
 from vaultdream.agents import claude
-from vaultdream.agents.transcripts import finding
+from vaultdream.agents.transcripts import locating
 from vaultdream.background import schedule
 from vaultdream.background.schedule import Decision, Facts
 from vaultdream.errors import Unreadable
@@ -71,7 +71,7 @@ class Standing:
     def sessions(self) -> dict[str, float]:
         """When each session last wrote to its transcript, by id."""
         found = {}
-        for path in finding.sessions(self.target.memory):
+        for path in locating.sessions(self.target.memory):
             with suppress(OSError):
                 found[path.stem] = path.stat().st_mtime
         return found

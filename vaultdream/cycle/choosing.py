@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from vaultdream.agents.transcripts import finding
+from vaultdream.agents.transcripts import locating
 from vaultdream.cycle import applying, lookup
 from vaultdream.cycle.project import Project
 from vaultdream.errors import VaultdreamError
@@ -18,7 +18,7 @@ def having(targets: Iterable[Target], name: str) -> list[Target]:
 
 def around(targets: list[Target], folder: Path) -> list[Target]:
     """Claude Code's memory for the folder; else, as other agents have it, a memory folder around it or inside it."""
-    memory = finding.memory_of(folder).resolve()
+    memory = locating.memory_of(folder).resolve()
     return (
         [each for each in targets if each.memory == memory]
         or [each for each in targets if folder.is_relative_to(each.memory)]

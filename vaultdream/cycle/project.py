@@ -25,7 +25,7 @@ from vaultdream.text.words import count
 from vaultdream.tracking import page_title
 from vaultdream.vault.folder import Vault, require_vault
 from vaultdream.vault.page import Page
-from vaultdream.vault.record import changes
+from vaultdream.vault.record import replaying
 from vaultdream.vault.templates import Templates
 
 # How long a displaced file is watched for late writes. A shell can hold a note open for days; Obsidian never does.
@@ -55,13 +55,13 @@ class Project(Place):
         self.owed: frozenset[Path] = frozenset()  # Notes that a late write has yet to reach. They are not pruned.
         self._thorough = False
         # A sync starts from its caches. Any other command reads every file.
-        self.replay, self.sightings = changes.Replay(), Sightings()
+        self.replay, self.sightings = replaying.Replay(), Sightings()
         require_vault(self.target.vault)
 
     def load(self) -> None:
         """Read the vault."""
         self.vault = Vault(self.target.vault, self.settings.folder, self.name, self.sightings, self._thorough)
-        self.replay = changes.read_on(self.replay, self._record_pages())
+        self.replay = replaying.read_on(self.replay, self._record_pages())
         self.record = self.replay.record
         if not self._thorough and self._misses_pages():
             self._thorough = True
@@ -237,6 +237,6 @@ class Project(Place):
         if written:
             self.vault.reread(written)
             if self.vault.of_kind("changes") != before:
-                self.replay = changes.read_on(self.replay, self._record_pages())
+                self.replay = replaying.read_on(self.replay, self._record_pages())
                 self.record = self.replay.record
         return missed

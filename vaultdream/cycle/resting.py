@@ -12,7 +12,7 @@ from zlib import crc32
 
 from vaultdream import semantic
 from vaultdream.agents import openclaw
-from vaultdream.agents.transcripts import finding
+from vaultdream.agents.transcripts import locating
 from vaultdream.cycle.place import Place
 from vaultdream.cycle.report import Report
 from vaultdream.model import Options, Verdicts
@@ -89,7 +89,7 @@ def _inputs(place: Place) -> list[Watched]:
     return [
         Watched(str(memory), deep=not is_workspace),
         *[Watched(str(memory / "memory"))] * is_workspace,
-        *(Watched(str(path)) for path in (finding.sessions(memory) if place.settings.transcripts else ())),
+        *(Watched(str(path)) for path in (locating.sessions(memory) if place.settings.transcripts else ())),
         Watched(str(place.pages_folder)),
         Watched(str(home), (f"{home.name}.md".lower(), ".base"), deep=False),
         Watched(str(obsidian), ("daily-notes.json", "core-plugins.json"), deep=False),

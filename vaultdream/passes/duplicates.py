@@ -11,7 +11,7 @@ from vaultdream.passes import pairing, statements, titles
 from vaultdream.passes.memory import Memory, proposal_id
 from vaultdream.passes.statements import MIN_WORDS, Statement
 from vaultdream.text import languages
-from vaultdream.text.meaning import comparing, cues
+from vaultdream.text.meaning import comparing, cues, overtaking
 from vaultdream.text.words import plain
 
 LIKELY = 0.55
@@ -166,7 +166,7 @@ def _came_back(memory: Memory, copy: Statement, survivor: Statement) -> bool:
         and other.is_before(survivor)
         and any(
             test(other.said, copy.said)
-            for test in (comparing.differs_in_one_word, comparing.new_value, comparing.is_negated)
+            for test in (overtaking.differs_in_one_word, overtaking.new_value, overtaking.is_negated)
         )
         for other in pairing.partners(memory, copy)
     )

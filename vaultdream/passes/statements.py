@@ -18,7 +18,7 @@ from vaultdream.text.meaning.comparing import Said
 from vaultdream.text.meaning.dates import Found
 from vaultdream.text.note import Note
 from vaultdream.text.ours import status
-from vaultdream.text.words import CODE_SPAN, plain, words
+from vaultdream.text.words import CODE_SPAN, ends_in_a_colon, plain, words
 
 MIN_WORDS, MAX_WORDS = 4, 60  # Rules about single statements say nothing about scraps or paragraphs.
 ANY_DAY = date(2024, 12, 31)  # A sketch has no dates, so it does not matter when the note was written.
@@ -163,7 +163,7 @@ class Statement:
 
     def may_leave(self, memory: Memory) -> bool:
         numbered = self.lines[0].lstrip()[:1].isdigit()  # A step of a procedure can be there twice on purpose.
-        introduces = bool(self.block.children) or self.text.rstrip("*").endswith((":", "："))
+        introduces = bool(self.block.children) or ends_in_a_colon(self.text)
         return memory.may_edit(self.note) and not (
             numbered or introduces or memory.held(self.note, self.span.start, self.span.end)
         )
@@ -241,7 +241,7 @@ def _walk(note: Note, parent: Block, sections: tuple[Block, ...], written: Seque
             )
         if block.kind != "item":
             text = note.text(block) if block.kind == "paragraph" else ""
-            introduces = text.rstrip("*").endswith((":", "：")) or (text.startswith("**") and text.endswith("**"))
+            introduces = ends_in_a_colon(text) or (text.startswith("**") and text.endswith("**"))
             lead = text if introduces else ""
         if block.children:
             yield from _walk(note, block, (*sections, block) if block.kind == "section" else sections, written)

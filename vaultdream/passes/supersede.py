@@ -11,7 +11,7 @@ from vaultdream.passes import following, pairing, statements, titles
 from vaultdream.passes.memory import Memory, When
 from vaultdream.passes.statements import MAX_WORDS, Statement
 from vaultdream.text import languages
-from vaultdream.text.meaning import comparing, cues, dates
+from vaultdream.text.meaning import comparing, cues, dates, overtaking
 from vaultdream.text.words import words
 
 
@@ -60,18 +60,18 @@ def conflicts(memory: Memory) -> Iterator[Change]:
 def _conflict(newer: Statement, older: Statement) -> tuple[float, str] | None:
     """The doubt and the reason, if the newer seems to replace the older."""
     new, old = newer.said, older.said
-    if comparing.new_value(new, old) or comparing.is_corrected(new, old):
+    if overtaking.new_value(new, old) or overtaking.is_corrected(new, old):
         return 0.0, "a newer value"
-    if comparing.is_negated(new, old):
+    if overtaking.is_negated(new, old):
         return 0.0, "the opposite holds now"
-    if comparing.is_done_now(new, old):
+    if overtaking.is_done_now(new, old):
         return 0.0, "it is done now"
     alike, was, now = (
         comparing.similarity(new, old),
         cues.read(older.text, old.spoken),
         cues.read(newer.text, new.spoken),
     )
-    if comparing.differs_in_one_word(new, old):
+    if overtaking.differs_in_one_word(new, old):
         return 0.9, "it may have a newer value"
     same_subject = set(old.content[:2]) <= set(new.content) and len(set(old.content) - set(new.content)) <= 2
     if alike >= 0.3 and same_subject and new.of("change") and not comparing.says_all_of(new, old):
@@ -167,7 +167,7 @@ def _sequence(memory: Memory, older: Statement, later: list[Statement]) -> str:
 def retire(memory: Memory, older: Statement, newer: Statement, when: When, reason: str) -> Change:
     title = titles.opening(older.lines)
     relation = Relation("superseded by", memory.id(newer.note), titles.opening(newer.lines))
-    values = comparing.new_value(newer.said, older.said)
+    values = overtaking.new_value(newer.said, older.said)
     followed = (
         following.follow(memory, older.note, lambda text: _with_value(text, older, *values))
         if values

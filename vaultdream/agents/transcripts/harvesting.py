@@ -6,7 +6,7 @@ from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 
-from vaultdream.agents.transcripts import finding, stream
+from vaultdream.agents.transcripts import locating, stream
 from vaultdream.agents.transcripts.privacy import Privacy
 from vaultdream.agents.transcripts.records import Happening, Reader, Typed
 from vaultdream.agents.transcripts.tools import Looked, Wrote
@@ -33,8 +33,8 @@ class Harvester:
     def read(self, tick: Callable[[], None]) -> None:
         """Oldest first, so that a fork finds what it repeats already there. A file that fails waits for next time."""
         found = []
-        for session in finding.sessions(self.memory):
-            for file in (session, *finding.subagents(session)):
+        for session in locating.sessions(self.memory):
+            for file in (session, *locating.subagents(session)):
                 try:
                     found.append(((stat := file.stat()).st_mtime_ns, stat.st_size, file, session))
                 except OSError:

@@ -1,0 +1,251 @@
+"""The record's blocks to cycles. This needs no order of pages, and skips events that it does not know."""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
+from itertools import chain
+from typing import Any
+
+from vaultdream.errors import VaultdreamError
+from vaultdream.model import (
+    FORMAT,
+    Cycle,
+    Entry,
+    Event,
+    Lines,
+    Notice,
+    Passage,
+    Reflection,
+    Relation,
+    Revision,
+    Summary,
+)
+from vaultdream.record import Record
+from vaultdream.vault.page import Page, key_of
+from vaultdream.vault.record import patches
+from vaultdream.vault.record.blocks import Fenced
+
+Json = dict[str, Any]
+Key = tuple[str, str, int]
+"""A block's cycle, kind and part."""
+
+
+EVENTS = {
+    *("pruned", "returned", "forgotten", "reworded", "unlogged", "undone", "rebuilt"),
+    *("decided", "declined", "released", "rejected", "flowed", "conflict", "workspace", "reflected", "unreflected"),
+}
+
+
+@dataclass
+class Replay:
+    """The record as read, with what was wrong with it."""
+
+    cycles: list[Cycle] = field(default_factory=list)
+    faults: list[Notice] = field(default_factory=list)
+    have: set[Key] = field(default_factory=set)  # The intact blocks.
+    pending: Cycle | None = None  # The last cycle, with all that it meant to do, if it was cut short.
+    known: dict[tuple[str, str], Revision] = field(default_factory=dict)
+    last: dict[str, tuple[str, Revision]] = field(default_factory=dict)
+    pages: dict[str, int] = field(default_factory=dict)  # The pages that it was read from: content key and size.
+    unfinished: dict[Key, Fenced] = field(default_factory=dict)  # The blocks of cycles that have no end yet.
+
+    @property
+    def record(self) -> Record:
+        return Record(tuple(self.cycles))
+
+    def add(self, revisions: Iterable[Revision], tag: str) -> None:
+        for revision in revisions:
+            self.known[revision.note, tag] = revision
+            self.last[revision.note] = tag, revision
+
+
+def read(pages: Mapping[str, Page]) -> Replay:
+    """The pages by the names that the user knows them by."""
+    replay, damaged = Replay(), dict[Key, str]()
+    found = _intact(pages, damaged)
+    replay.faults += [
+        Notice("record", name, f"the text of cycle {key[0]} has been altered")
+        for key, name in damaged.items()
+        if key not in found
+    ]
+    _add(replay, found, pages)
+    return replay
+
+
+def read_on(earlier: Replay, pages: Mapping[str, Page]) -> Replay:
+    """The same as `read`. Where the record has only grown since `earlier`, it goes on from there."""
+    new = {name: page for name, page in pages.items() if page.content_key not in earlier.pages}
+    gone = earlier.pages.keys() - {page.content_key for page in pages.values()}
+    has_grown = all(
+        any(key_of((page.data or b"")[: earlier.pages[key]]) == key for page in new.values()) for key in gone
+    )
+    if not earlier.pages or earlier.faults or not has_grown:
+        return read(pages)
+    damaged: dict[Key, str] = {}
+    found = _intact(new, damaged)
+    cycles = earlier.cycles[:-1] if earlier.pending else earlier.cycles[:]
+    done = {cycle.id for cycle in cycles}
+    found = earlier.unfinished | {
+        key: block for key, block in found.items() if key[0] not in done or key not in earlier.have
+    }
+    numbers = (events[0]["number"] for _, events, _ in _cycles_in(found))
+    if damaged or any(key[0] in done for key in found) or any(cycles and each <= cycles[-1].number for each in numbers):
+        return read(pages)
+    # A cycle that was not finished is read again, which adds nothing twice.
+    replay = Replay(cycles, [], set(earlier.have), None, dict(earlier.known), dict(earlier.last))
+    _add(replay, found, pages)
+    return replay
+
+
+def _intact(pages: Mapping[str, Page], damaged: dict[Key, str]) -> dict[Key, Fenced]:
+    found = {}
+    for name, page in pages.items():
+        for block in page.blocks():
+            if block.format > FORMAT:
+                raise VaultdreamError(
+                    f"{name} has format {block.format}, from a newer vaultdream; this one reads format {FORMAT}. "
+                    "Nothing was changed. Upgrade vaultdream."
+                )
+            if block.intact:
+                found[block[:3]] = block
+            else:
+                damaged[block[:3]] = name
+    return found
+
+
+def _add(replay: Replay, found: dict[Key, Fenced], pages: Mapping[str, Page]) -> None:
+    replay.have |= found.keys()
+    replay.pages = {page.content_key: page.card.size for page in pages.values()}
+    for cycle, events, kinds in _cycles_in(found):
+        _replay(replay, cycle, events, kinds)
+    settled = {cycle.id for cycle in replay.cycles} - {replay.pending and replay.pending.id}
+    replay.unfinished = {key: block for key, block in found.items() if key[0] not in settled}
+    numbers = {cycle.number for cycle in replay.cycles}
+    if missing := sorted(set(range(1, max(numbers, default=0))) - numbers):
+        replay.faults.append(
+            Notice("record", "Changes", f"lacks {len(missing)} of its cycles, from number {missing[0]}")
+        )
+
+
+def _cycles_in(found: dict[Key, Fenced]) -> list[tuple[str, list[Json], dict[str, Lines]]]:
+    """In their order, each with its events and its text of each kind."""
+    parts: dict[str, dict[str, dict[int, Fenced]]] = defaultdict(lambda: defaultdict(dict))
+    for (cycle, kind, part), block in found.items():
+        parts[cycle][kind][part] = block
+    whole = {cycle: {kind: _joined(each) for kind, each in kinds.items()} for cycle, kinds in parts.items()}
+    cycles = [
+        (cycle, json.loads(f"[{','.join(kinds['events'])}]"), kinds)
+        for cycle, kinds in whole.items()
+        if kinds.get("events")
+    ]
+    return sorted(cycles, key=lambda each: (each[1][0]["number"], each[1][0]["time"], each[0]))
+
+
+def _joined(parts: dict[int, Fenced]) -> Lines:
+    complete = len(parts) == next(iter(parts.values())).parts
+    return tuple(chain.from_iterable(block.lines for _, block in sorted(parts.items()))) if complete else ()
+
+
+def _replay(replay: Replay, cycle_id: str, events: list[Json], kinds: dict[str, Lines]) -> None:
+    head = events[0]
+    lacking = [kind for kind in head.get("blocks", ()) if not kinds.get(kind)]
+    replay.faults += [Notice("record", "Changes", f"cycle {cycle_id} lacks its patches") for _ in lacking[:1]]
+
+    def revisions(kind: str) -> Iterator[Revision]:
+        for each in patches.read(kinds.get(kind, ()), replay.known):
+            if isinstance(each, str):
+                replay.faults.append(
+                    Notice("record", "Changes", f"cycle {cycle_id} builds on a text of {each} that is missing")
+                )
+            else:
+                yield each
+
+    seen = tuple(revisions("seen"))
+    replay.add(seen, f"{cycle_id}s")
+    cycle = Cycle(
+        cycle_id,
+        head["number"],
+        head["kind"],
+        datetime.fromisoformat(head["time"]),
+        head["owner"],
+        seen,
+        tuple(revisions("changed")),
+        summaries=tuple(
+            Summary(*(each.get(key, "") for key in Summary._fields)) for each in events if each["event"] == "change"
+        ),
+        entries=tuple(_entries(events, replay)),
+        events=tuple(
+            Event(each["event"], each.get("id", ""), tuple(each.get("lines", ())), tuple(each.get("replaced_by", ())))
+            for each in events
+            if each["event"] in EVENTS
+        ),
+        head=head.get("head", ""),
+        branch=head.get("branch", ""),
+        finished=bool(kinds.get("end")),
+        reflections=tuple(_reflection(each) for each in events if each["event"] == "reflection"),
+    )
+    replay.pending = None if cycle.finished else cycle
+    left = (
+        json.loads(kinds["end"][0]).get("left", ()) if cycle.finished else [revision.path for revision in cycle.changed]
+    )
+    entries = {entry.id: entry for each in (*replay.cycles, cycle) for entry in each.entries} if left else {}
+    cycle = as_done(cycle, left, entries)
+    replay.add(cycle.changed, f"{cycle_id}c")
+    replay.cycles.append(cycle)
+
+
+def as_done(cycle: Cycle, left: Collection[str], entries: dict[str, Entry]) -> Cycle:
+    """A cycle less what it did not get to do in the notes that it `left`."""
+    if not left:
+        return cycle
+    notes = {revision.note for revision in cycle.changed if revision.path in left}
+
+    def happened(event: Event) -> bool:
+        moved = event.kind in ("pruned", "returned") and event.id in entries
+        return event.kind != "undone" and not (
+            moved and any(passage.note in notes for passage in entries[event.id].passages)
+        )
+
+    changed = tuple(revision for revision in cycle.changed if revision.note not in notes)
+    summaries = tuple(each for each in cycle.summaries if each.path not in left or each.rule == "rescue")
+    return replace(cycle, changed=changed, summaries=summaries, events=tuple(filter(happened, cycle.events)))
+
+
+def _entries(events: list[Json], replay: Replay) -> Iterator[Entry]:
+    passages = defaultdict(list)
+    for each in events:
+        if each["event"] == "passage":
+            source = replay.known.get((each["note"], each.get("in", "")))
+            lines = (source.lines or ())[each["from"] - 1 : each["to"]] if source else tuple(each.get("lines", ()))
+            passages[each["id"]].append(Passage(each["note"], lines, tuple(each.get("replaced_by", ()))))
+    for each in events:
+        if each["event"] == "archived":
+            yield Entry(
+                each["id"],
+                each["kind"],
+                each.get("marker", ""),
+                each.get("title", ""),
+                each.get("reason", ""),
+                date.fromisoformat(each["day"]),
+                each["page"],
+                date.fromisoformat(each["archived"]),
+                tuple(passages[each["id"]]),
+                each["exact"],
+                tuple(Relation(*one) for one in each.get("relations", ())),
+                each.get("seal", ""),
+            )
+
+
+def _reflection(found: Json) -> Reflection:
+    return Reflection(
+        found["id"],
+        found["tier"],
+        found["text"],
+        found["importance"],
+        tuple(found["sources"]),
+        date.fromisoformat(found["since"]),
+        date.fromisoformat(found["until"]),
+        found["batch"],
+    )
