@@ -228,3 +228,13 @@ def test_forget_says_where_the_user_has_kept_a_copy(space):
 
     assert "Agent Memory/shop/Scratch.md" in [notice["path"] for notice in report["notices"]]
     assert (space.folder / "Scratch.md").read_text() == CRON
+
+
+def test_forget_reaches_the_state_from_before_the_vault_was_moved(space):
+    space.with_cron().sync()
+    (entry,) = space.entry_ids()
+    space.vault = space.vault.rename(space.root / "Moved")
+    space.sync()
+
+    space.run("forget", entry, "--yes")
+    assert "Suspected the queue" not in space.everything_but_memory()

@@ -301,6 +301,7 @@ BLOCKS = [
 ]
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(st.lists(st.sampled_from(BLOCKS), min_size=40, max_size=70))
 def test_any_index_ends_within_budget_with_its_rules(blocks):

@@ -163,3 +163,26 @@ def test_one_line_in_the_index_tells_of_the_archive_once_there_is_one(space):
     space.configure("signpost = false")
     space.sync()
     assert space.read("MEMORY.md") == index and SIGNPOST not in space.log()
+
+
+@pytest.mark.parametrize("synced_since", [False, True])
+def test_what_was_archived_before_a_note_became_private_is_not_given_out(space, synced_since):
+    space.with_cron().write({"van.md": story("Flat tyre")}).sync()
+    entry = space.json("search", "invoices", "--tier", "1")["results"][0]["id"]
+    batch = space.json("reflect", "checkout")
+    line = {"text": "Nightly invoices stopped.", "importance": 5, "sources": [2]}
+    (made,) = json.loads(
+        space.run("reflect", "commit", batch["batch_id"], "-", stdin=json.dumps({"entries": [line]})).stdout
+    )["ids"]
+    assert entry in call("search", query="invoices") and made in call("search", query="invoices")
+
+    space.write({"cron.md": f"---\nprivate: true\n---\n{space.read('cron.md')}"})
+    if synced_since:
+        space.sync()
+
+    assert call("search", query="invoices") == "Nothing found in shop." and "Flat tyre" in call("search", query="tyre")
+    for tool, name in (("read", entry), ("read", made), ("read", "cron"), ("lineage", entry)):
+        assert "is private" in call(tool, fails=True, id=name)
+    told = call("history") + call("history", as_of="2026-06-25") + call("lineage", id="MEMORY")
+    assert "Cron outage" not in told and "Flat tyre" in told
+    assert space.json("reflect", "checkout", "--tier", "3")["batch_id"] is None

@@ -140,3 +140,7 @@ def test_the_state_is_private_to_the_user(space):
     space.with_cron().sync()
 
     assert space.state.stat().st_mode & 0o077 == 0 and tree(space.state)
+
+
+def test_a_dotted_or_dotless_i_hides_no_secret():
+    assert all("hunter2X9" not in secrets.redact((f"{name}: hunter2X9",))[0] for name in ("APİ KEY", "apı key"))

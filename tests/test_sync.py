@@ -124,6 +124,7 @@ def test_days_are_local(space, monkeypatch, zone, now, day):
     assert "The van is blue" in space.page(day).read_text()
 
 
+@pytest.mark.posix("file modes")
 def test_pruning_keeps_the_mode_and_the_age_of_a_note(space):
     path = space.with_cron().memory / "cron.md"
     path.chmod(0o600)
@@ -278,6 +279,7 @@ def test_one_bad_note_is_reported_and_does_not_stop_the_rest(space, data, cause)
     assert [cause in notice["text"] for notice in report["notices"] if notice["path"] == "bad.md"] == [True]
 
 
+@pytest.mark.posix("os.mkfifo")
 def test_a_broken_link_or_a_pipe_is_no_note(space):
     (space.with_cron().memory / "gone.md").symlink_to("nowhere")
     os.mkfifo(space.memory / "pipe.md")

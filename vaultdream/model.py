@@ -140,7 +140,7 @@ class Signal(NamedTuple):
 class Evidence(NamedTuple):
     """What the agent's transcripts tell."""
 
-    written: Mapping[str, date] = {}  # The day on which the agent wrote a line, by `tracking.line_key`.
+    written: Mapping[str, date] = {}  # The day on which the agent wrote a line, by `tracking.line_hash`.
     drafts: tuple[Commit, ...] = ()  # Its writes that no cycle has looked at yet, oldest first.
     recalls: tuple[Recall, ...] = ()
     signals: tuple[Signal, ...] = ()

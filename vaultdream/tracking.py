@@ -167,7 +167,7 @@ class Tracker:
         )
 
 
-def line_key(line: str) -> str:
+def line_hash(line: str) -> str:
     """Stands for a line of memory, however it is indented or marked, without giving its text away."""
     return digest(_key(line))
 

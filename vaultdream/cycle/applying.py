@@ -11,7 +11,9 @@ from vaultdream.errors import VaultdreamError, disk_errors
 from vaultdream.model import Cycle, CycleKind, Entry, File, Lines, Notice, Plan
 from vaultdream.record import Record
 from vaultdream.storage import caches
-from vaultdream.storage.swap import Swap
+from vaultdream.storage.journal import Journal
+from vaultdream.storage.search_index import SearchIndex
+from vaultdream.storage.swap import Keeper, Swap
 from vaultdream.text import forms
 from vaultdream.text.words import count, digest
 from vaultdream.vault import log
@@ -307,11 +309,18 @@ def _erase(project: Project, cycle: Cycle) -> None:
     lost = [entry for entry in project.record.entries.values() if entry.id in ids]  # Links to them lead to a gap.
     archive(project, lost, {entry.id: log.gap(entry.id, cycle.time.date()) for entry in lost})
     _write(project, lambda: pages("changes"))
-    project.journal.rewrite(lambda text: "\n".join(erasing.erased(tuple(text.split("\n")), ids, keys)))
-    project.search_index.remove()
+    cycles = {each.id for each in project.record.cycles}
+    # A vault that has been moved has a state folder from each place.
+    for folder in project.state.folders_of(project.name):
+        journal = Journal(folder / "journal")
+        if not cycles.isdisjoint(journal.files()):
+            journal.rewrite(lambda text: "\n".join(erasing.erased(tuple(text.split("\n")), ids, keys)))
+            for kept in ("kept-notes", "kept-pages") if folder != project.state_folder else ():
+                Keeper(folder / kept, 0).purge()
+        SearchIndex(folder).remove()
+        caches.remove(folder)
     evidence.erase(project)
     publishing.publish(project, proposals={})
-    caches.remove(project.state_folder)
     project.notes_keeper.purge()
     project.pages_keeper.purge()
 

@@ -14,7 +14,7 @@ from vaultdream.model import Commit, Evidence, Lines, Recall
 from vaultdream.passes import drafts, signals
 from vaultdream.storage import disk, harvest
 from vaultdream.text import secrets
-from vaultdream.tracking import line_key
+from vaultdream.tracking import line_hash
 
 if TYPE_CHECKING:
     from vaultdream.cycle.project import Project
@@ -35,7 +35,7 @@ class Gathered:
             return
         kept, present = self._harvest, self._project.record.present
         paths = {path for _, path in kept.written.values()} & present.keys()
-        dated = {line_key(line) for path in paths for line in present[path].lines or ()}
+        dated = {line_hash(line) for path in paths for line in present[path].lines or ()}
         kept.written = {key: each for key, each in kept.written.items() if key not in dated}
         kept.signals = {} if "signals" in passes_run else kept.signals
         kept.drafts = self._later if "rescue" in passes_run else kept.drafts

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from vaultdream.cycle import lookup, recalling, searching
+from vaultdream.cycle import lookup, privacy, recalling, searching
 from vaultdream.cycle.project import Project
 from vaultdream.errors import VaultdreamError
 from vaultdream.mcp_server import texts
@@ -44,8 +44,9 @@ class Tools:
         filters = Filters(str(since) if since else None, str(until) if until else None, tier, min_importance)
         if not (query.strip() or any(filters)):
             raise VaultdreamError("Give a query, or a period with since and until.")
-        opened = self._projects.open(project)
-        hits = searching.search(opened, query, filters, _warn)
+        opened = recalling.opened(self._projects.open(project))
+        private = privacy.withheld(opened)
+        hits = [hit for hit in searching.search(opened, query, filters, _warn) if hit.document.id not in private]
         hits.sort(key=lambda hit: -hit.score if query.strip() else hit.document.date or "")
         if not hits:
             return f"Nothing found in {opened.name}."
@@ -62,6 +63,10 @@ class Tools:
 
         opened = recalling.opened(self._projects.open(project))
         graph, root = recalling.lineage(opened, id.strip())
+        private = privacy.withheld(opened)
+        _refuse_if_private(root or id, private)
+        # A status line's node is named after its entry and its note.
+        graph.remove_nodes_from([node for node in graph if not private.isdisjoint(node.split("@", 1))])
         lines = [texts.node(graph, root or id)]
         for title, found in tracing.trace(graph, root or id).items():
             lines += [f"{title}:", *texts.branches(graph, found)] if found else []
@@ -71,13 +76,14 @@ class Tools:
         """Show the timeline of the project or of one note, newest first. With as_of, show the text on that day."""
         opened = recalling.opened(self._projects.open(project))
         record, wanted = opened.record, recalling.note(opened, note).note if note else None
+        private = privacy.withheld(opened)
         if not as_of:
-            moments = reversed(past.timeline(record, wanted))
+            moments = (each for each in reversed(past.timeline(record, wanted)) if each.id not in private)
             return texts.paged(opened.name, [texts.moment(each, not wanted) for each in moments], page, MOMENTS)
         lines = [
             line
             for each in sorted(past.as_of(record, as_of).values(), key=lambda each: each.path)
-            if each.lines is not None and wanted in (None, each.note) and not record.notes[each.note].private
+            if each.lines is not None and wanted in (None, each.note) and each.note not in private
             for line in (f"==> {each.path} on {as_of} <==", *texts.shown(each.lines, record))
         ]
         if not lines:
@@ -115,6 +121,7 @@ def _text_of(project: Project, name: str) -> list[str]:
     found = lookup.find_id(record, name)
     if record.state(found) == "forgotten":
         raise VaultdreamError(f"{found} was erased at the user's request.")
+    _refuse_if_private(found, privacy.withheld(project))
     if found in record.reflections:
         return texts.reflection(record.reflections[found], record)
     return texts.entry(record.entries[found], record)
@@ -123,12 +130,16 @@ def _text_of(project: Project, name: str) -> list[str]:
 def _note(project: Project, name: str) -> list[str]:
     """A note that is gone is given as it last stood."""
     note = recalling.note(project, name)
-    if note.private:
-        raise VaultdreamError(f"{note.path} is private, so the archive does not give it out.")
+    _refuse_if_private(note.path, privacy.withheld(project))
     texts_of_it = [each.lines for _, each, _ in project.record.revisions() if each.note == note.note and each.lines]
     when = "as of the last sync" if note.lines is not None else "no longer in memory, as it last stood"
     lines = note.lines if note.lines is not None else next(reversed(texts_of_it), ())
     return [f"{note.path} | {when}", *texts.shown(lines, project.record)]
+
+
+def _refuse_if_private(name: str, private: frozenset[str]) -> None:
+    if name in private:
+        raise VaultdreamError(f"{name} is private, so the archive does not give it out.")
 
 
 def _warn(text: str) -> None:

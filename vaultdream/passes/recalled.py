@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from vaultdream.passes.memory import Memory
 from vaultdream.text.note import Note
-from vaultdream.tracking import line_key
+from vaultdream.tracking import line_hash
 
 DAYS = 14
 SHORT_NOTE = 2_000  # Characters.
@@ -17,7 +17,7 @@ def stays(memory: Memory, note: Note, start: int, end: int) -> bool:
     recalls = memory.per_note(_recent, note) if memory.evidence.recalls and not note.is_index else []
     if not recalls:
         return False
-    own = {line_key(line) for line in note.shown[start:end]}
+    own = {line_hash(line) for line in note.shown[start:end]}
     # As the cycle found the note, so that archiving one story does not change the case of the next.
     found = memory.tracker.current.get(note.path)
     whole, story = (sum(map(len, lines)) for lines in ((found and found.lines) or note.lines, note.lines[start:end]))

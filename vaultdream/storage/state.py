@@ -122,5 +122,9 @@ class State:
         stored = {"projects": listed} | {key: value for key, value in optional.items() if value}
         json_files.save(self.folder / "projects.json", stored, indent=2)
 
+    def folders_of(self, project: str) -> list[Path]:
+        """One for each vault that a project of this name has been synced to."""
+        return [each for each in self.folder.glob("projects/*") if each.name.rpartition("-")[0] == project]
+
     def of(self, target: Target) -> Path:
         return self.folder / "projects" / f"{target.project}-{digest(str(target.vault), length=8)}"

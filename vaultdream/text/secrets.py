@@ -88,7 +88,7 @@ def redact(lines: Lines, forgotten: Set[str] = frozenset()) -> Lines:
     text = KEY_BLOCK.sub(lambda block: _blanked(block[0], REDACTED), text)
     if TOKEN.search(" ".join([word for word in text.split() if len(word) >= SHORTEST_TOKEN])):
         text = TOKEN.sub(REDACTED, text)
-    folded = text.casefold()
+    folded = text.replace("İ", "i").replace("ı", "i").casefold()  # As `re.IGNORECASE` has them.
     for pattern, signs in BY_PLACE.items():
         if any(sign in folded for sign in signs):
             text = re.sub(

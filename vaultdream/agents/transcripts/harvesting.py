@@ -15,7 +15,7 @@ from vaultdream.storage.harvest import Cursor, Harvest
 from vaultdream.text import secrets
 from vaultdream.text.prompts import signals
 from vaultdream.text.words import digest, flat, plain, sentences, shorten, words
-from vaultdream.tracking import line_key
+from vaultdream.tracking import line_hash
 
 SESSIONS_TO_RECUR = 3
 CONTEXT = 200
@@ -110,7 +110,7 @@ class Harvester:
         for line in secrets.redact(tuple(line for line in wrote.after if line not in before)):
             if words(line):
                 # A line that comes back to its note is new again. One that moves to another keeps its day.
-                known = written.get(key := line_key(line), (day, wrote.note))
+                known = written.get(key := line_hash(line), (day, wrote.note))
                 written[key] = (max if known[1] == wrote.note else min)(known, (day, wrote.note))
         if wrote.whole:
             texts = (tuple(map(sys.intern, text)) for text in (wrote.before, wrote.after))
@@ -120,7 +120,7 @@ class Harvester:
         self._guarded |= self.privacy.hides_something(looked.target)
         if not self.privacy.is_private(looked.target):
             shown = secrets.redact(looked.lines) if len(looked.lines) <= MOST_LINES else ()
-            lines = tuple(line_key(line) for line in shown if words(line))
+            lines = tuple(line_hash(line) for line in shown if words(line))
             recall = Recall(
                 looked.target, each.time.date(), self._session, looked.query and digest(looked.query), lines
             )

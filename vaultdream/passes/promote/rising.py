@@ -17,7 +17,7 @@ from vaultdream.text.markdown.splice import splice
 from vaultdream.text.note import Note
 from vaultdream.text.ours import promoted
 from vaultdream.text.words import sentences, words
-from vaultdream.tracking import line_key
+from vaultdream.tracking import line_hash
 
 LINKS = 3
 
@@ -107,7 +107,7 @@ def _sightings(theme: Theme, recalls: dict[str, list[Recall]]) -> list[Sighting]
 
 def _was_after(recall: Recall, mention: mentions.Mention) -> bool:
     if recall.lines:
-        return line_key(mention.source_line) in recall.lines
+        return line_hash(mention.source_line) in recall.lines
     if words(recall.query):
         return bool(wording.gist(recall.query, mention.spoken).terms & mention.gist.terms)
     return recall.target == mention.entry.id

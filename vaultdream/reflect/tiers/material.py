@@ -5,11 +5,11 @@ from collections.abc import Set
 from datetime import date
 from typing import NamedTuple
 
+from vaultdream.cycle import privacy
 from vaultdream.cycle.project import Project
-from vaultdream.model import Entry, File, Lines, Reflection
+from vaultdream.model import Entry, Lines, Reflection
 from vaultdream.record import Record
 from vaultdream.text import secrets
-from vaultdream.text.note import Note
 from vaultdream.text.ours import status
 
 TELLS_OF_AN_EVENT = ("story", "removed", "superseded", "signal", "daily")
@@ -31,11 +31,11 @@ def entries(project: Project, done: Set[str]) -> list[Shown]:
         for entry in record.entries.values()
         if entry.id not in done and entry.kind in TELLS_OF_AN_EVENT and record.state(entry.id) != "forgotten"
     ]
-    private = _private_notes(project) if waiting else set()
+    private = privacy.withheld(project) if waiting else frozenset()
     return [
         Shown(entry.day, entry.id, _fit(_told(entry, record), record))
         for entry in sorted(waiting, key=lambda entry: entry.day)
-        if entry.passages[0].lines and not _is_from(entry, private)
+        if entry.passages[0].lines and entry.id not in private
     ]
 
 
@@ -47,25 +47,12 @@ def summaries(project: Project, done: Set[str]) -> list[Shown]:
         for each in record.reflections.values()
         if each.id not in done and each.tier == 2 and record.state(each.id) != "forgotten"
     ]
-    private = _private_notes(project) if waiting else set()
+    private = privacy.withheld(project) if waiting else frozenset()
     return [
         Shown(each.until, each.id, _fit(_rated(each), record))
         for each in sorted(waiting, key=lambda each: each.until)
-        if not any(_is_from(record.entries[source], private) for source in each.sources if source in record.entries)
+        if each.id not in private
     ]
-
-
-def _private_notes(project: Project) -> set[str]:
-    """What was archived before a note became private stays in the vault, but goes no further."""
-    return {
-        each.note
-        for each in project.record.notes.values()
-        if each.private or Note(File(each.path, each.lines or ()), project.settings).private
-    }
-
-
-def _is_from(entry: Entry, notes: Set[str]) -> bool:
-    return any(passage.note in notes for passage in entry.passages)
 
 
 def _told(entry: Entry, record: Record) -> Lines:
