@@ -332,3 +332,17 @@ def test_two_statements_do_not_take_each_other_along(shop):
     assert sum("A, in tides.md" in each for each in label(shop, pairs="yes")) > 1
     shop.sync()
     assert [each for each in (one, other, third) if each in shop.read("tides.md")] == [third]
+
+
+def test_a_title_is_never_a_sentence_from_the_middle_of_a_paragraph(shop):
+    result = pruned(shop, f"Use metres.\n\n## Feed\n\nThe feed is hourly. {' '.join([PAST, MORE] * 5)}\n")
+    assert result.endswith("The feed is hourly.\n\n- LOGGED by 2026-06-12: Working notes (under Feed) →\n")
+
+
+def test_a_second_cut_from_a_note_is_its_second_part(shop):
+    label(start(shop, f"Use metres. {PAST} {MORE}\n\nTimes are local. {PAST.replace('ferry', 'barge') * 2}\n"))
+    shop.sync()
+    next(shop.state.rglob("rulings.json")).unlink()
+    label(shop, story="barge")
+    shop.sync()
+    assert body(shop).endswith(f"{LINE}\n- LOGGED by 2026-06-12: Working notes, part 2 →\n")

@@ -28,13 +28,17 @@ class Cuts:
 
     def size(self, block: Block) -> int:
         """How many bytes leave a block, with all that it holds."""
-        return sum(len(text.encode()) for text in self.texts(block))
+        return sum(len(text.encode()) for _, _, text in self._leaving(block))
 
-    def texts(self, block: Block) -> Iterator[str]:
+    def openings(self, block: Block) -> Iterator[str]:
+        """The first sentences of paragraphs and items, where those leave."""
+        return (text for each, at, text in self._leaving(block) if not at and each.kind in ("paragraph", "item"))
+
+    def _leaving(self, block: Block) -> Iterator[tuple[Block, int, str]]:
         for each in block.walk():
-            if found := self._own(each):
-                pairs = zip(found.parted.parts, self._stays[each.start], strict=True)
-                yield from (flat([part.label * part.opens + part.text]) for part, stays in pairs if not stays)
+            for at, part in enumerate(found.parted.parts) if (found := self._own(each)) else ():
+                if not self._stays[each.start][at]:
+                    yield each, at, flat([part.label * part.opens + part.text])
 
     def is_gone(self, block: Block) -> bool:
         if block.kind != "section":

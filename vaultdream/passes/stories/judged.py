@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import date
+from itertools import chain, count
 from typing import NamedTuple
 
 from vaultdream.model import Change, Edit, Lines
@@ -112,13 +113,12 @@ def _is_an_event(note: Note, section: Block) -> bool:
 def _change(memory: Memory, cuts: Cuts, group: Group) -> Change:
     note, section = cuts.note, group.section
     spans = [_span(cuts, cut) for cut in group.cuts]
-    heading = naming.heading(note, section)
-    marker = cues.marker(heading, note.spoken)
+    marker = cues.marker(naming.heading(note, section), note.spoken)
     entry = memory.entry(
         "story",
         tuple(passage for span in spans for passage in memory.passage(note, *span)),
         marker=marker.word if marker else UNMARKED,
-        title=_title(cuts, group, naming.title(memory, note, section, heading, marker)),
+        title=_title(memory, cuts, group),
         reason=REASON,
         when=_when(memory, note, group, spans),
     )
@@ -150,17 +150,28 @@ def _when(memory: Memory, note: Note, group: Group, spans: list[tuple[int, int]]
     return min(memory.written(note, *span) for span in spans) if memory.is_recent(when.day) else when
 
 
-def _title(cuts: Cuts, group: Group, own: str) -> str:
-    """A heading that stays, or is as short as "Results", does not tell what has left. The first words of that do."""
+def _title(memory: Memory, cuts: Cuts, group: Group) -> str:
+    """A heading that stays, or is as short as "Results", does not tell what has left. The first words of that do.
+
+    A sentence from the middle of a paragraph makes no sense alone, so it is never the title.
+    """
     note, section = cuts.note, group.section
-    told = [text for cut in group.cuts for block in cut.blocks for text in cuts.texts(block)]
-    prose = [text for text in told if not text.startswith(("|", "```", "~~~"))]
-    first = titles.tidy(next((text for text in prose if len(words(text)) > SHORT), ""))
-    is_taken = any(found.title == own for line in note.lines if (found := status.parse(line)))
-    if first and (is_taken or not (group.is_whole or section is note.top or _is_an_event(note, section))):
-        return first
-    own = re.sub(r"^\d+(?:\.\d*)+ ", "", own)
-    return titles.tidy(f"{own}: {first}") if first and len(words(own)) <= 2 and not _is_an_event(note, section) else own
+    openings = (text for cut in group.cuts for block in cut.blocks for text in cuts.openings(block))
+    first = titles.tidy(next((text for text in openings if len(words(text)) > SHORT), ""))
+    title = own = _name(memory, note, section)
+    if not (group.is_whole or section is note.top or _is_an_event(note, section)):
+        title = first or titles.tidy(f"{_name(memory, note, note.top)} (under {own})")
+    elif first and len(words(own)) <= 2 and not _is_an_event(note, section):
+        title = titles.tidy(f"{own}: {first}")
+    taken = {found.title for line in note.lines if (found := status.parse(line))}
+    return next(each for each in chain([title], (f"{title}, part {n}" for n in count(2))) if each not in taken)
+
+
+def _name(memory: Memory, note: Note, section: Block) -> str:
+    heading = naming.heading(note, section)
+    return re.sub(
+        r"^\d+(?:\.\d*)+ ", "", naming.title(memory, note, section, heading, cues.marker(heading, note.spoken))
+    )
 
 
 def _placed(note: Note, group: Group, line: Lines) -> Edit:

@@ -24,7 +24,7 @@ first. Then ask of each number: if the agent starts new work on this project tom
 having read this?
 
 LIVE (yes, it would). Leave these out of your answer:
-- rules, preferences, decisions still in force, lessons, traps, and the reason that is needed to apply one
+- rules, preferences, decisions still in force, lessons and traps, with why each holds, when it applies and how
 - how the system or its surroundings are now, where a look at the code would not readily show it
 - procedures, commands, checklists, and where to find things
 - work that is open, deferred or only an idea, and the latest status or hand-off of unfinished work
@@ -36,19 +36,23 @@ STORY (no, it would not):
 - inventories of finished work: commits, pull requests, files touched, test counts, the results of one run or review
 - the plan for work that has since been done, and a status, figure or next step that later text has overtaken
 - the course of an incident or investigation, and anecdotes, where the lesson is stated in another sentence
-- remarks on how the work went, or on how it felt
+- what a finished change consists of and how it behaves, in any tense, where the code shows that and nothing warns
+- remarks on how the work went or felt, notes to self that are spent, and morals too general to act on
 
 UNSURE: you can name the future task that would need it, but the item does not show whether it still holds. It stays, \
 and so it clutters memory as much as a live sentence does. Use it for a handful in a hundred at most.
 
-Decide everything else, and mind that losing something live is far worse than leaving a story. Any sentence that \
-gives advice, names a pattern to reuse, or states how something works today is live: also when it tells what happened, \
-when it seems obvious, and when another sentence says much the same, for you cannot know that the other stays. A \
-sentence that only narrates is story, even where it leads up to a lesson or is its example: what someone did, chose, \
-found, missed or measured, what was broken and how it was mended, what a finished change touched or achieved. Do not \
-keep such history because it is detailed, technical, well told or might be of interest: the archive has it. A status, \
-finding or next step is overtaken if anything in the batch shows that the work has moved on. Many notes are nearly all \
-story, and many have none.
+Decide everything else, and mind that losing something live is far worse than leaving a story. See first what a \
+paragraph or list item is there for:
+- One that TEACHES gives advice, a pattern to reuse, a trap, or a standing fact about the system. It is live, with the \
+sentences that explain it and the one example that shows what it means. That holds when it seems obvious, and when \
+another passage says much the same, for you cannot know that the other stays. Only further narration in it is story.
+- One that REPORTS tells what someone did, built, chose, found, missed or measured, or what was broken and how it was \
+mended. It is story, with its bold opening, its reasons and its asides. Only a sentence in it that is itself a rule, a \
+trap or open work is live. A heading such as "Lessons" does not turn a report into teaching.
+Do not keep history because it is detailed, technical, well told or might be of interest: the archive has it. A \
+status, finding or next step is overtaken if anything in the batch shows that the work has moved on. Many notes are \
+nearly all story, and many have none.
 
 What stays has to read well without the rest. Keep a sentence that a live one needs in order to be understood, such as \
 the one that its "this" or "it" points to. When a whole list, table or code block is story, so is the sentence that \
