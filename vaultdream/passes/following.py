@@ -25,9 +25,7 @@ def pointers_to(memory: Memory, target: Note) -> Iterator[tuple[Note, Block]]:
     for note, at in memory.mentioned_in.get(target.path, ()):
         block = memory.per_note(_one_line_items, note).get(at) if ITEM.match(note.lines[at]) else None
         found = reading.pointer(memory, note, block) if block else None
-        leads = (
-            block and found and found.target == target.path and len(note.text(block)[: found.link.start].split()) < 2
-        )
+        leads = block and found and found.target == target.path and len(block.text[: found.link.start].split()) < 2
         if block and leads and len(list(links.find(note.lines[at]))) == 1:
             yield note, block
 

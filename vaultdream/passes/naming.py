@@ -23,21 +23,25 @@ SAYS_NOTHING = ("filler", "session", "diary", "retro", "done")
 def fields(note: Note, story: Block) -> Iterator[tuple[tuple[str, ...], str]]:
     """Labels near the top of a story, with what each says: `**Focus**: tide tables`, or a subsection's first block."""
     for block in list(story.walk())[1:40]:
-        label, value = (block.title, "") if block.kind == "section" else cues.lead_in(note.text(block))
+        label, value = (block.title, "") if block.kind == "section" else cues.lead_in(block.text)
         if label and block.kind != "code":
             first = next((child for child in block.walk() if child is not block and child.kind != "code"), None)
-            yield tuple(words(label)), value or (first.title or note.text(first) if first else "")
+            yield tuple(words(label)), value or (first.title or first.text if first else "")
 
 
 def field(note: Note, story: Block, kind: str) -> str:
+    if kind in languages.LOOKED_FOR and not note.may_say(kind):
+        return ""
     found = dict(reversed([pair for pair in fields(note, story) if pair[1]]))
     return next((found[phrase] for phrase in languages.phrases(kind, note.spoken) if phrase in found), "")
 
 
 def status_marker(note: Note, story: Block) -> Marker | None:
     """The marker in a `Status:` field that comes before any subsection."""
-    for block in story.blocks[:6]:
-        for line in note.lines[block.start : block.body][:6] if block.kind != "code" else ():
+    labels = languages.first_words("status_label")
+    for block in story.blocks[:6] if note.may_say("status_label") else ():
+        may_have = block.kind != "code" and not labels.isdisjoint(words(block.text))
+        for line in note.lines[block.start : block.body][:6] if may_have else ():
             label, value = cues.lead_in(flat([line]))
             if label and value and cues.read(label, note.spoken).is_just("status_label"):
                 found = cues.marker(sentences(value)[0], note.spoken)
@@ -49,7 +53,7 @@ def heading(note: Note, block: Block) -> str:
     """A section's title, or the words that open a block, with a marker that follows them."""
     if block.kind == "section":
         return block.title or (note.title if block is note.top else "")
-    text = note.text(block)
+    text = block.text
     label, rest = cues.lead_in(text)
     if (
         block.kind == "item"
@@ -58,7 +62,9 @@ def heading(note: Note, block: Block) -> str:
         and text[last.start : last.end].isupper()
     ):
         return text
-    found = cues.marker("".join(sentences(rest)[:1])[:40], note.spoken) if label else None
+    found = (
+        cues.marker("".join(sentences(rest)[:1])[:40], note.spoken) if label and cues.may_be_marked(rest[:40]) else None
+    )
     return f"{label} — {''.join(sentences(rest)[:1])[:120]}" if found and found.start <= 4 else label or opening(text)
 
 
@@ -83,6 +89,8 @@ def is_only_whole(note: Note, block: Block, heading: str, marker: Marker) -> boo
 
 
 def is_open(note: Note, section: Block) -> bool:
+    if not note.may_say("state_open"):
+        return False
     places = [*re.split(r"[—–(:]| - ", section.title)[1:], field(note, section, "status_label")[:30]]
     first = section.title.partition(":")[0]
     if any(cues.read(place, note.spoken).starts("state_open") for place in places):
@@ -127,7 +135,7 @@ def banner(note: Note) -> tuple[Block | None, Marker | None]:
     block = next((each for each in note.root.blocks[:2] if each.kind == "quote"), block)
     if not block or block.kind not in ("quote", "paragraph"):
         return None, None
-    first = "".join(sentences(note.text(block))[:1])
+    first = "".join(sentences(block.text)[:1])
     label = cues.lead_in(first)[0]
     labelled = cues.read(label, note.spoken).starts("status_label", "shelved")
     found = cues.marker(first, note.spoken) if labelled or block.kind == "quote" else None
@@ -180,23 +188,14 @@ def doubt(note: Note, block: Block, kept: Lines, prior: float) -> float:
 
 def _cut(note: Note, block: Block, kept: Lines) -> list[str]:
     stays = flat(kept)
-    parts = [part.strip() for each in block.walk() for part in sentences(note.text(each))]
+    parts = [part.strip() for each in block.walk() for part in sentences(each.text)]
     return [part for part in parts if part not in stays] or parts
 
 
 def when(memory: Memory, note: Note, story: Block, heading: str, above: tuple[Block, ...]) -> When:
     """From the passage, a heading above it or the file name; failing those, the day by which it was written."""
     written = memory.written(note, story.start, story.end)
-    places = [
-        heading,
-        field(note, story, "date_label")[:60],
-        *(section.title for section in reversed(above)),
-        note.path,
-    ]
-    if story is note.top:
-        places.append(note.description)
-    places.append("\n".join(_telling_when(note, story, memory.today)))
-    for number, place in enumerate(places):
+    for number, place in enumerate(_places_of_a_day(note, story, heading, above, memory.today)):
         read = dates.in_heading if number == 0 else dates.find
         if found := [each for each in read(place, written.day, note.days) if each.day <= memory.today]:
             last = max(found, key=lambda each: (each.exact, each.day))
@@ -204,14 +203,25 @@ def when(memory: Memory, note: Note, story: Block, heading: str, above: tuple[Bl
     return written
 
 
+def _places_of_a_day(note: Note, story: Block, heading: str, above: tuple[Block, ...], today: date) -> Iterator[str]:
+    yield heading
+    yield field(note, story, "date_label")[:60]
+    yield from (section.title for section in reversed(above))
+    yield note.path
+    yield note.description if story is note.top else ""
+    yield "\n".join(_telling_when(note, story, today))
+
+
 def _telling_when(note: Note, story: Block, today: date) -> Iterator[str]:
     """The sentences whose date is that of the work: they lead with it, or say that something was finished."""
     for block in story.walk():
-        if block.kind in ("paragraph", "item", "quote") and "#^vd-" not in note.lines[block.start]:
-            for sentence in sentences(note.text(block)):
-                leads = any(len(words(sentence[: found.start])) <= 2 for found in dates.find(sentence[:50], today))
-                if leads or cues.read(sentence, note.spoken).has("done", "shelved"):
-                    yield sentence
+        is_prose = block.kind in ("paragraph", "item", "quote") and "#^vd-" not in note.lines[block.start]
+        for sentence in (
+            filter(dates.may_be_in, sentences(block.text)) if is_prose and dates.may_be_in(block.text) else ()
+        ):
+            leads = any(len(words(sentence[: found.start])) <= 2 for found in dates.find(sentence[:50], today))
+            if leads or cues.read(sentence, note.spoken).has("done", "shelved"):
+                yield sentence
 
 
 def title(memory: Memory, note: Note, story: Block, heading: str, marker: Marker | None) -> str:
@@ -228,7 +238,7 @@ def title(memory: Memory, note: Note, story: Block, heading: str, marker: Marker
     elif description and own:
         description = description[: own.start] + description[own.end :]
     description = _without_dates(description, memory)
-    body = note.lines[story.body : story.end] if story.kind == "section" else (cues.lead_in(note.text(story))[1],)
+    body = note.lines[story.body : story.end] if story.kind == "section" else (cues.lead_in(story.text)[1],)
     told = (
         description
         or field(note, story, "title_label")
@@ -253,6 +263,8 @@ def _without_dates(description: str, memory: Memory) -> str:
 
 def session_number(text: str, note: Note) -> tuple[str, int] | None:
     """The words "Session 41" and their number, if the text leads with them."""
+    if languages.first_words("session").isdisjoint(words(text)):
+        return None
     reading = cues.read(text.replace("_", " "), note.spoken)
     for hit in reading.hits:
         number = reading.words[hit.end] if hit.kind == "session" and hit.end < len(reading.words) else ""
@@ -275,7 +287,7 @@ def says_something(title: str, note: Note) -> bool:
 
 def _first_prose(note: Note, story: Block) -> str:
     for block in list(story.walk())[1:20]:
-        text = note.text(block) if block.kind in ("paragraph", "item") else ""
+        text = block.text if block.kind in ("paragraph", "item") else ""
         label, rest = cues.lead_in(text)
         if len(words(rest)) >= 3 and not (label and cues.is_story_label(label, note.spoken)):
             return text

@@ -53,7 +53,11 @@ def _marked(note: Note) -> tuple[tuple[int, str, cues.Marker], ...]:
     for section in note.root.walk() if note.may_say("done") else ():
         for block in (section, *section.blocks) if section.kind == "section" else ():
             first = block.children[0] if block.level and block.children else block
-            if block is note.root or block.kind not in ("section", "paragraph", "item"):
+            if (
+                block is note.root
+                or block.kind not in ("section", "paragraph", "item")
+                or not cues.may_be_marked(block.text[:250])
+            ):
                 continue
             heading = "" if status.parse(note.lines[first.start]) else nfc(naming.heading(note, block))
             if (marker := cues.marker(heading, note.spoken)) and not marker.shelved:

@@ -29,7 +29,7 @@ def _items(note: Note, parent: Block, listed: bool) -> Iterator[str]:
             else:
                 yield from _items(note, block, heads_a_list)
         elif block.kind in ("paragraph", "item") and not status.is_ours(note.lines[block.start]):
-            text = note.text(block)
+            text = block.text
             label, rest = cues.lead_in(text)
             if cues.read(label, note.spoken).is_just("ledger_label"):
                 continue

@@ -9,9 +9,9 @@ from vaultdream.passes.memory import Memory
 from vaultdream.text.markdown.blocks import Block
 from vaultdream.text.meaning import cues, dates, relative
 from vaultdream.text.meaning.relative import Phrase
-from vaultdream.text.note import Note
+from vaultdream.text.note import RELATIVE_DAY, Note
 from vaultdream.text.ours import status
-from vaultdream.text.words import LINK_TARGET, WIKILINK_MARKS, blank_code, digest, sentences
+from vaultdream.text.words import LINK_TARGET, WIKILINK_MARKS, blank_code, digest, sentences, words
 
 NOT_PROSE = re.compile(
     r"\"[^\"]{0,400}+\"|“[^”]{0,400}+”|«[^»]{0,400}+»|「[^」]{0,400}+」|(?<!\w)['‘][^'’\n]{1,80}+['’](?!\w)|(?<!\S)\S{0,200}?[/=]\S{0,200}+"
@@ -33,7 +33,7 @@ def anchor(memory: Memory) -> Iterator[Change | Notice]:
 def _anchor(memory: Memory, note: Note) -> list[Change | Notice]:
     results: list[Change | Notice] = []
     unknown = []
-    for block, sections in _prose(note, note.root, ()) if relative.may_be_in("\n".join(note.lines)) else ():
+    for block, sections in _prose(note, note.root, ()) if note.may_say(RELATIVE_DAY) else ():
         text = "\n".join(note.lines[block.start : block.body])
         for phrase in _meant_as_days(text, note):
             at = block.start + text.count("\n", 0, phrase.end)
@@ -72,7 +72,7 @@ def _prose(note: Note, parent: Block, sections: tuple[Block, ...]) -> Iterator[t
 
 
 def _meant_as_days(text: str, note: Note) -> Iterator[Phrase]:
-    if not relative.may_be_in(text):
+    if not relative.may_be_among(set(words(text))):
         return
     masked = blank_code(text, "x")
     for pattern in (LINK_TARGET, WIKILINK_MARKS, NOT_PROSE):
@@ -125,7 +125,7 @@ def _is_the_clock(sentence: str, phrase: Phrase) -> bool:
 def _day_of_writing(memory: Memory, note: Note, block: Block, sections: tuple[Block, ...], at: int) -> date | None:
     """A line that a cycle or a commit saw arrive, or else one in an entry that leads with its day."""
     written = memory.tracker.revision(note).written[at]
-    for place in (note.text(block)[:14], *(section.title for section in reversed(sections))):
+    for place in (block.text[:14], *(section.title for section in reversed(sections))):
         found = dates.find(place, written.day, note.days)
         if (
             len(found) == 1

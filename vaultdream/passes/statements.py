@@ -236,11 +236,9 @@ def _walk(note: Note, parent: Block, sections: tuple[Block, ...], written: Seque
             or not note.hidden.isdisjoint(range(block.start, block.end))
         ):
             since = max(written[block.start : block.body])
-            yield Statement(
-                note, block, parent, sections, lead if block.kind == "item" else "", since, note.text(block)
-            )
+            yield Statement(note, block, parent, sections, lead if block.kind == "item" else "", since, block.text)
         if block.kind != "item":
-            text = note.text(block) if block.kind == "paragraph" else ""
+            text = block.text if block.kind == "paragraph" else ""
             introduces = ends_in_a_colon(text) or (text.startswith("**") and text.endswith("**"))
             lead = text if introduces else ""
         if block.children:

@@ -23,7 +23,7 @@ def next_pointers(memory: Memory) -> Iterator[Change]:
         if label and not statement.note.is_timeless:
             found = dates.find(label, statement.written, statement.note.days)
             work = tuple(words(dates.without(label, statement.written)))
-            parent = statement.note.text(statement.parent) if statement.parent.kind == "item" else ""
+            parent = statement.parent.text if statement.parent.kind == "item" else ""
             if day := found[0].day if found else statement.day:
                 pointers[statement.note.path, work, statement.subject, parent].append((day, statement))
     for group in pointers.values():

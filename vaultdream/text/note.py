@@ -1,23 +1,23 @@
 """One memory file with all that can be read from it. Each part is worked out on first use."""
 
-import pickle
+import marshal
 import re
 from dataclasses import dataclass
 from datetime import date
 from fnmatch import translate
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 
 from vaultdream.model import INDEX, File, Lines, Revision, Settings
 from vaultdream.text import languages, memo, openclaw, secrets
 from vaultdream.text.markdown import blocks, header, links
 from vaultdream.text.markdown.blocks import Block
-from vaultdream.text.meaning import dates
+from vaultdream.text.meaning import dates, relative
 from vaultdream.text.ours import promoted
 from vaultdream.text.patterns import lazily
-from vaultdream.text.words import blank_code, flat, nfc, plain, words
+from vaultdream.text.words import blank_code, nfc, plain, words
 
 KEEP = lazily(r"(?i)<!--\s*+keep\s*+-->")
-TELLING = ("done", "shelved", "state_open", "open_label", "next_label", "success", "dead_end")
+RELATIVE_DAY = "relative_day"
 KIND_IN_NAME = lazily(r"(feedback|user|reference)(?:$|[_ -])")
 
 
@@ -54,8 +54,7 @@ class Note(memo.Knowing):
 
     @cached_property
     def root(self) -> Block:
-        root: Block = pickle.loads(self.fact(_root))
-        return root
+        return blocks.tree(self.lines, *marshal.loads(self.fact(_outline)))
 
     @cached_property
     def top(self) -> Block:
@@ -152,7 +151,10 @@ class Note(memo.Knowing):
         return self.fact(_vocabulary)[0]
 
     def may_say(self, *kinds: str) -> bool:
-        """If not, it has no phrase of those kinds of `TELLING`, and a search for one can be spared."""
+        """If not, it has no phrase of those kinds, and a search for one can be spared.
+
+        The kinds are those of `languages.LOOKED_FOR`, and `RELATIVE_DAY`.
+        """
         return not self.fact(_vocabulary)[1].isdisjoint(kinds)
 
     @property
@@ -175,10 +177,6 @@ class Note(memo.Knowing):
             real.get(as_shown, []).append(line)
         return tuple(real[line].pop() if real.get(line) else line for line in shown)
 
-    def text(self, block: Block) -> str:
-        """A block's own words, without its children, on one line."""
-        return _flat(self.lines[block.start : block.body])
-
     def whole(self, block: Block) -> Lines:
         return self.lines[block.start : block.end]
 
@@ -187,16 +185,14 @@ class Note(memo.Knowing):
         return bool(globs) and any(map(_pattern(globs).match, (path, path.rpartition("/")[2])))
 
 
-_flat = lru_cache(maxsize=1024)(flat)
-
-
 def _properties(note: Note) -> dict[str, str]:
     return header.properties(note.lines)
 
 
-def _root(note: Note) -> bytes:
-    """Packed, since it is large and most syncs need that of few notes."""
-    return pickle.dumps(blocks.parse(note.lines, header.find(note.lines).stop))
+def _outline(note: Note) -> bytes:
+    """Packed, since most syncs need that of few notes."""
+    start = header.find(note.lines).stop
+    return marshal.dumps((start, blocks.outline(note.lines, start)))
 
 
 def _kind(note: Note) -> str:
@@ -221,7 +217,7 @@ def _redacted(note: Note, forgotten: frozenset[str]) -> Lines | None:
 def _vocabulary(note: Note) -> tuple[frozenset[str], frozenset[str]]:
     found = words("\n".join(note.lines))
     distinct = set(found)
-    kinds = frozenset(kind for kind in TELLING if languages.may_have(kind, distinct))
+    kinds = languages.kinds_among(distinct) | ({RELATIVE_DAY} if relative.may_be_among(distinct) else set())
     return _shared((languages.spoken_in(found), kinds))
 
 

@@ -5,6 +5,7 @@ Redaction keeps the number of lines, so that a line of the vault's copy is the s
 
 import re
 from collections.abc import Set
+from functools import cache
 
 from vaultdream.model import Lines
 from vaultdream.text.patterns import lazily
@@ -56,6 +57,7 @@ IN_PROSE = (
     rf"(?: now| still)?:?{GAP}\**|(?=[`\"'])){VALUE}"
 )
 NAME_PARTS = "pass secret token key pwd kennwort contraseña senha wachtwoord пароль 密码 パスワード 비밀번호".split()
+BEFORE_A_PART = 10  # The most characters of a name that stand before its part, as in "private key".
 PLACEHOLDER = lazily(
     r"(?i)\$(?:[{(]|(?-i:[A-Z_0-9]+|[a-z_]+)\W*$|env:)|[<{%\[(⟨~/]|\W*$|x{3,}$|your[_-]|(?:os|process|env|self|settings|config|secrets)\.|https?://"
     r"|(?:true|false|none|null|nil|str|string|redacted|required|optional|yes|no)\W*$"
@@ -94,9 +96,9 @@ def redact(lines: Lines, forgotten: Set[str] = frozenset()) -> Lines:
             text = re.sub(
                 pattern, lambda match: _hidden(match, not PLACEHOLDER.match(match["value"].strip("`\"'"))), text
             )
-    for pattern in (BY_NAME, IN_PROSE) if any(part in folded for part in NAME_PARTS) else ():
-        # The search is many times quicker in lower case, and mostly finds nothing.
-        if re.search(pattern.removeprefix("(?i)").removeprefix(r"\b"), folded):
+    names = [found.start() for part in NAME_PARTS if part in folded for found in re.finditer(part, folded)]
+    for pattern in (BY_NAME, IN_PROSE) if names else ():
+        if any(_from_nearby(pattern).match(folded, max(0, at - BEFORE_A_PART)) for at in names):
             text = re.sub(pattern, lambda match: _hidden(match, _looks_secret(match)), text)
     shown = lines if text == original else tuple(text.split("\n"))
     shown = _without_secret_columns(shown) if "|" in text else shown
@@ -114,6 +116,12 @@ def holds_credentials(label: str) -> bool:
         return False
     clauses = [" ".join(words(clause)) for clause in re.split(r"[—;:(),]|\. ", label)[:2]]
     return any(SAYS_CREDENTIALS.search(clause) and not ABOUT_CREDENTIALS.search(clause) for clause in clauses)
+
+
+@cache
+def _from_nearby(pattern: str) -> re.Pattern[str]:
+    """To try it only where a name stands, and in lower case, is many times quicker. Mostly it finds nothing."""
+    return re.compile(f"(?s:.{{0,{BEFORE_A_PART}}}?)" + pattern.removeprefix("(?i)").removeprefix(r"\b"))
 
 
 def _without_secret_columns(lines: Lines) -> Lines:

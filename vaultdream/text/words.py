@@ -55,7 +55,8 @@ def triples(text: str) -> set[tuple[str, str, str]]:
 
 def flat(lines: Iterable[str]) -> str:
     """One line of text, blind to wrapping, indentation, bullets and heading levels."""
-    return " ".join(NEXT_LINE_MARKS.sub(" ", nfc("\n" + "\n".join(lines))).split())
+    text = NEXT_LINE_MARKS.sub(" ", nfc("\n" + "\n".join(lines))).strip()
+    return text if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
 def ends_in_a_colon(text: str) -> bool:

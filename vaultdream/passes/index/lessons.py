@@ -73,7 +73,7 @@ def _with_kept_text(memory: Memory, index: Note) -> list[Part]:
 def _may_be_an_item(index: Note, block: Block) -> bool:
     """A lead-in would no longer stand over its list."""
     if block.kind == "paragraph":
-        return not ends_in_a_colon(index.text(block)) and index.lines[block.start].lstrip()[0] != "#"
+        return not ends_in_a_colon(block.text) and index.lines[block.start].lstrip()[0] != "#"
     return block.kind == "item" and index.lines[block.start].lstrip().startswith(reading.BULLETS)
 
 
@@ -89,6 +89,6 @@ def _is_clear_alone(memory: Memory, index: Note, block: Block) -> bool:
     """A pointer, or a rule that names its subject, unlike "Never restart it"."""
     if reading.pointer(memory, index, block):
         return True
-    text = index.text(block)
+    text = block.text
     opening = cues.read("".join(sentences(cues.lead_in(text)[1])[:1]), index.spoken)
     return reading.is_order(text, index) and not opening.has("pronoun") and not opening.starts("refers_back")

@@ -137,9 +137,7 @@ def _is_abstract(memory: Memory, index: Note, section: Block, inside: list[Part]
     short_rule = any(
         len(line) <= LONG and reading.marks_a_rule(memory, line) for line in index.lines[section.body : section.end]
     )
-    own_rule = any(
-        reading.is_order(index.text(part.block), index) and len(index.text(part.block)) <= LONG for part in inside[1:]
-    )
+    own_rule = any(reading.is_order(part.block.text, index) and len(part.block.text) <= LONG for part in inside[1:])
     named = len(cues.read(section.title, index.spoken).words) > 2
     return (
         named

@@ -123,4 +123,4 @@ def _gist(note: Note) -> str:
         return found.title
     if len(note.top.sections) > 1:
         return "open for " + "; ".join(section.title for section in note.top.sections[:5])
-    return "".join(sentences(note.text(first))[:1]) if first else ""
+    return "".join(sentences(first.text)[:1]) if first else ""

@@ -42,7 +42,7 @@ class Part(NamedTuple):
 
 def pointer(memory: Memory, note: Note, block: Block) -> Pointer | None:
     """The link that a block leads with, if it is one to a note."""
-    text = note.text(block) if block.kind in ("item", "paragraph") else ""
+    text = block.text if block.kind in ("item", "paragraph") else ""
     link = next(links.find(text), None)
     if not link or link.anchor.startswith("^") or len(words(text[: link.start])) > 4:
         return None
@@ -100,7 +100,7 @@ def _weight(memory: Memory, index: Note, block: Block, leads: Pointer | None) ->
     lines = index.whole(block)
     if memory.held(index, block.start, block.end) or (block.kind == "html" and lines[0].startswith("<!--")):
         return Weight.FIXED
-    texts = [index.text(each) for each in block.walk() if each.kind != "code"]
+    texts = [each.text for each in block.walk() if each.kind != "code"]
     said = [part.strip() for text in texts for part in sentences(text)]
     if marks_a_rule(memory, flat(lines)) or any(is_order(text, index) for text in (texts if leads else said)):
         return Weight.RULE
@@ -121,7 +121,7 @@ def _with_their_leads(index: Note, found: list[Part]) -> list[Part]:
     for part in found:
         last = groups[-1] if groups and groups[-1][0].section is part.section else []
         numbered = all(index.lines[each.block.start].lstrip()[:1].isdigit() for each in (*last[-1:], part))
-        introduced = last and last[0].block.kind == "paragraph" and ends_in_a_colon(index.text(last[0].block))
+        introduced = last and last[0].block.kind == "paragraph" and ends_in_a_colon(last[0].block.text)
         if last and len(last) < 12 and (numbered or (introduced and part.block.kind != "paragraph")):
             last.append(part)
         else:

@@ -83,7 +83,7 @@ def _topics(index: Note, move: Move) -> str:
     blocks = move.blocks[0].children if len(move.blocks) == 1 and move.is_whole else move.blocks
     found = []
     for block in [block for block in blocks if block.kind != "code"][:12]:
-        text = index.text(block)
+        text = block.text
         link = next(links.find(text), None)
         ours = status.parse(index.lines[block.start])
         code = CODE_SPAN.search(text[:80])

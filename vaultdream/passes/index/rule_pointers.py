@@ -72,7 +72,7 @@ def _may_move(memory: Memory, index: Note, part: Part, lists: list[str]) -> bool
 
 
 def _spells_it_out(index: Note, part: Part) -> bool:
-    return bool(cues.in_force(index.text(part.block), index.spoken))
+    return bool(cues.in_force(part.block.text, index.spoken))
 
 
 def _under_their_headings(index: Note, parts: list[Part]) -> Iterator[str]:

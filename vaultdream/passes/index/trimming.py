@@ -63,7 +63,7 @@ def long_rules(memory: Memory) -> Iterator[Change]:
             and part.block.kind != "code"
         ):
             lines = index.whole(part.block)
-            said = [each.strip() for block in part.block.walk() for each in sentences(index.text(block))]
+            said = [each.strip() for block in part.block.walk() for each in sentences(block.text)]
             rules = [each for each in said if reading.is_order(each, index) or reading.rule_links(memory, each)]
             title = titles.opening(lines)
             if rules and len(" ".join(rules)) + LONG < _length(index, part):
@@ -167,14 +167,14 @@ def _length(index: Note, part: Part) -> int:
 def _has_short_rule(memory: Memory, index: Note, part: Part) -> bool:
     lines = index.whole(part.block)
     return any(len(line) <= LONG and reading.marks_a_rule(memory, line) for line in lines) or any(
-        reading.is_order(index.text(child), index) for child in part.block.children
+        reading.is_order(child.text, index) for child in part.block.children
     )
 
 
 def _shortened(memory: Memory, index: Note, part: Part, length: int) -> str:
     """The link and the start of its hook, with any rule in the rest and any link to one."""
     assert part.pointer
-    text = index.text(part.block)
+    text = part.block.text
     head, hook = text[: part.pointer.link.end], text[part.pointer.link.end :]
     short = " " * hook.startswith(" ") + shorten(hook.lstrip(), max(MIN_HOOK, length - len(head)))
     rules = [
@@ -196,7 +196,7 @@ def _shorten(memory: Memory, index: Note, part: Part, line: str, new_homes: home
     target = memory.notes.get(part.pointer.target or "")
     title = titles.tidy(part.pointer.link.label) or titles.opening(lines)
     edits: list[Edit] = []
-    if not target or homes.lacks_a_fact(target, flat(lines).split(index.text(block)[: part.pointer.link.end], 1)[-1]):
+    if not target or homes.lacks_a_fact(target, flat(lines).split(block.text[: part.pointer.link.end], 1)[-1]):
         if target and homes.may_take(memory, target):
             edits = homes.append(target, lines, f"## {homes.FROM_INDEX}")
         else:

@@ -76,7 +76,7 @@ def _in_note(memory: Memory, note: Note, day: date) -> Iterator[Mention]:
     holding = {line.strip(): entry for entry in reversed(entries) for line in entry.passages[0].lines}
     for block, heading in _prose(own, own.root, ""):
         first = own.lines[block.start]
-        text = STAMP.sub("", COMMENT.sub("", own.text(block))).strip()
+        text = STAMP.sub("", COMMENT.sub("", block.text)).strip()
         is_ours = status.is_ours(first) or promoted.LABEL + " [[" in text
         if first.strip() in holding and not is_ours and not ends_in_a_colon(text):
             has_secret = not note.hidden.isdisjoint(range(block.start, block.body))
@@ -88,7 +88,7 @@ def _in_note(memory: Memory, note: Note, day: date) -> Iterator[Mention]:
 def _prose(note: Note, parent: Block, heading: str) -> Iterator[tuple[Block, str]]:
     """Paragraphs and items, each with its heading or the lead-in above it. Code, tables and quotations are left."""
     for block in parent.children:
-        text = note.text(block) if block.kind in ("paragraph", "item") else ""
+        text = block.text if block.kind in ("paragraph", "item") else ""
         lead = text if ends_in_a_colon(text) else ""
         if text:
             yield block, heading

@@ -68,7 +68,7 @@ class LongTerm:
     def says(self) -> list[tuple[wording.Gist, str]]:
         note = Note(File(self.note.path, self.note.shown))
         blocks = [each for each in note.root.walk() if each.kind in ("paragraph", "item")]
-        texts = [promoted.text_of(note.lines[each.start]) or note.text(each) for each in blocks]
+        texts = [promoted.text_of(note.lines[each.start]) or each.text for each in blocks]
         parts = dict.fromkeys(part for text in texts for part in (*sentences(text), text))
         return [(wording.gist(part, note.spoken), part) for part in parts]
 

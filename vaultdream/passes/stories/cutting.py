@@ -96,13 +96,13 @@ class Cuts:
                 stays[0] = stays[0] or (not any(stays) and not all(map(self.is_gone, block.children)))
                 self._keep_antecedents(found)
             opening_stays = not found or self._stays[block.start][0]
-            leans_back = block.kind == "paragraph" and opening_stays and self._refers_back(self.note.text(block))
+            leans_back = block.kind == "paragraph" and opening_stays and self._refers_back(block.text)
 
     def _introduced(self, block: Block, later: list[Block]) -> list[Block]:
         """What follows a colon, or stands under a line in bold that serves as a heading."""
-        text = self.note.text(block)
+        text = block.text
         if block.kind == "paragraph" and BOLD.fullmatch(text) and not text.endswith(".**"):
-            return list(takewhile(lambda each: not BOLD.fullmatch(self.note.text(each)), later))
+            return list(takewhile(lambda each: not BOLD.fullmatch(each.text), later))
         if not text.rstrip("*_").endswith((":", "：")) or block.kind not in ("paragraph", "item"):
             return []
         if block.kind == "item":

@@ -1,5 +1,6 @@
 """Find finished work: by a marker, a place in a stack, a note of its own, or else by its sentences."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
@@ -116,21 +117,25 @@ class Finder:
                 ):
                     yield from self._visit(child, (*above, block), shelf)
 
+    @cached_property
+    def _telling(self) -> list[int]:
+        """The first lines of the blocks that have anything that a sign could go by."""
+        own = (block.start for block in self.note.root.walk() if _may_tell(block.text))
+        return sorted({*own, *self._stack.old, *(each.start for each in self.closed)})
+
+    @cached_property
+    def _reopening(self) -> list[int]:
+        note = self.note
+        blocks = note.root.walk() if note.may_say("reopened") else ()
+        return [block.start for block in blocks if cues.says(block.text, note.spoken, "reopened")]
+
     def _is_plainly_live(self, block: Block) -> bool:
-        """Most blocks have nothing that any sign could go by, and are passed over at little cost."""
-        is_all = block.start <= self.note.top.start and block.kind == "section"
-        text = "\n".join(self.note.lines if is_all else self.note.whole(block))
-        found = words(text)
-        return not (
-            (is_all and (self.series or self.note.may_say("done", "shelved")))
-            or not languages.first_words("done", "shelved", "ledger_label").isdisjoint(found)
-            or (not text.isascii() and cues.TICK.search(text))
-            or "[x]" in text.lower()
-            or naming.may_be_told(text, found)
-            or any(
-                block.start <= start < block.end for start in (*self._stack.old, *(each.start for each in self.closed))
-            )
-        )
+        """Most blocks are, and are passed over at little cost."""
+        note = self.note
+        is_all = block.start <= note.top.start and block.kind == "section"
+        if is_all and (self.series or note.may_say("done", "shelved")):
+            return False
+        return not _holds_any(block, self._telling)
 
     def _was_sifted(self, section: Block) -> bool:
         """Its own status line comes first, with no other beside it."""
@@ -209,7 +214,7 @@ class Finder:
             )
         ):
             yield Sign("finished work", FINISHED, shelf.word)
-        elif block.kind == "item" and cues.TICK.match(note.text(block)):
+        elif block.kind == "item" and cues.TICK.match(block.text):
             yield Sign("finished work", FINISHED, "DONE")
         elif (
             block.level
@@ -229,8 +234,7 @@ class Finder:
             yield Sign("it reads like an account of what happened", prior + PROPOSED, doubt=1.0, woven=True)
 
     def _was_reopened(self, block: Block) -> bool:
-        text = flat(self.note.whole(block))[:20_000]
-        return cues.read(text, self.note.spoken).has("reopened")
+        return _holds_any(block, self._reopening)
 
     def _signs_of_note(self, heading: str) -> Iterator[Sign]:
         note = self.note
@@ -282,6 +286,20 @@ class Finder:
 
     def _days_inside(self, block: Block) -> list[date]:
         return [day for day in dates.full_dates("\n".join(self.note.whole(block))) if day <= self.memory.today]
+
+
+def _holds_any(block: Block, lines: list[int]) -> bool:
+    return bisect_left(lines, block.start) != bisect_left(lines, block.end)
+
+
+def _may_tell(text: str) -> bool:
+    found = words(text)
+    return bool(
+        not languages.first_words("done", "shelved", "ledger_label").isdisjoint(found)
+        or (not text.isascii() and cues.TICK.search(text))
+        or text.startswith(("[x]", "[X]"))
+        or naming.may_be_told(text, found)
+    )
 
 
 def is_settled(note: Note, block: Block) -> bool:

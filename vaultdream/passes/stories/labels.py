@@ -100,7 +100,7 @@ def _sentence(memory: Memory, place: tuple[str, ...], part: parts.Part, written:
 
 
 def _is_fixed(memory: Memory, note: Note, block: Block) -> bool:
-    first, text = note.lines[block.start], note.text(block)
+    first, text = note.lines[block.start], block.text
     return bool(
         block.kind in ("html", "rule")
         or status.is_ours(first)
@@ -114,5 +114,5 @@ def _is_fixed(memory: Memory, note: Note, block: Block) -> bool:
 def _is_recent(memory: Memory, note: Note, block: Block, headings: tuple[str, ...]) -> bool:
     """By the days that it names, and by when it was written unless only the age of a file says so."""
     written = memory.written(note, block.start, block.body)
-    named = [day for day in dates.full_dates(" ".join((note.path, *headings, note.text(block)))) if day <= memory.today]
+    named = [day for day in dates.full_dates(" ".join((note.path, *headings, block.text))) if day <= memory.today]
     return memory.is_recent(max(named if named and written.vague else [*named, written.day]))

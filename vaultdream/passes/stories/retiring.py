@@ -20,7 +20,7 @@ def retire_note(memory: Memory, note: Note, story: Story) -> Change | None:
         source.is_timeless
         or not memory.may_edit(source)
         or memory.held(source, block.start, block.end)
-        or cues.in_force(source.text(block), source.spoken) == "rule"
+        or cues.in_force(block.text, source.spoken) == "rule"
         for source, block in pointers
     )
     if (

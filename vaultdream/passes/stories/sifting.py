@@ -57,7 +57,7 @@ class Sieve(NamedTuple):
         lead: Block | None = None
         scope, above_stays = prior, False
         for block in parent.children:
-            text = self.note.text(block) if block.kind == "paragraph" else ""
+            text = block.text if block.kind == "paragraph" else ""
             label = cues.lead_in(text)[0]
             if block.kind == "section" or label or (text and (scope > STAYS or lead)):
                 lead, scope = None, prior
@@ -87,7 +87,7 @@ class Sieve(NamedTuple):
         note = self.note
         if block.kind == "rule":
             return {}
-        text = note.text(block)
+        text = block.text
         label, value = (block.title, "") if block.level else cues.lead_in(text)
         prior = self._under(label, prior) if block.kind != "code" else prior
         if label and NOTHING.match(value) and not block.children and cues.read(label, note.spoken).has("open_label"):
@@ -181,7 +181,7 @@ class Sieve(NamedTuple):
 
     def _is_empty_label(self, block: Block) -> bool:
         """Such as "Details:", which tells the reader of what stays nothing."""
-        label, rest = cues.lead_in(self.note.text(block))
+        label, rest = cues.lead_in(block.text)
         return (
             bool(label)
             and not rest

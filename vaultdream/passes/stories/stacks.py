@@ -102,12 +102,12 @@ def _members(note: Note, parent: Block, written: Callable[[], date]) -> Iterator
     for block in parent.children:
         if block.kind == "section":
             yield from _members(note, block, written)
-        if not cues.DIGIT.search(block.title or note.text(block)[:200]):
+        if not cues.DIGIT.search(block.title or block.text[:200]):
             continue
         first = block.children[0] if block.kind == "section" and block.children else block
         if block.kind not in ("section", "item", "paragraph") or status.is_ours(note.lines[first.start]):
             continue
-        text = note.text(block)
+        text = block.text
         head = block.title or cues.lead_in(text)[0] or naming.opening(text) or text[:11]
         if not cues.DIGIT.search(head):
             continue
@@ -135,5 +135,5 @@ def _members(note: Note, parent: Block, written: Callable[[], date]) -> Iterator
 
 
 def _has_next(note: Note, entry: Block) -> bool:
-    labels = (block.title or cues.lead_in(note.text(block))[0] for block in entry.walk())
+    labels = (block.title or cues.lead_in(block.text)[0] for block in entry.walk())
     return any(cues.read(label, note.spoken).has("next_label") for label in labels if label)

@@ -1,8 +1,8 @@
 """The words that mark finished work, rules and open work. They are data: one TOML file per language."""
 
 import tomllib
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence, Set
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
@@ -11,6 +11,11 @@ from vaultdream.text.words import words
 
 REQUIRED = ("common", "done", "qualifier", "rule", "open", "dead_end")
 ALWAYS = ("rule", "command", "open", "dead_end")
+# Rare enough that it pays to know which notes have none of their phrases.
+LOOKED_FOR = (
+    *("done", "shelved", "reopened", "state_open", "success", "dead_end"),
+    *("open_label", "next_label", "status_label", "date_label"),
+)
 ENGLISH = frozenset({"en"})
 Phrase = tuple[str, ...]
 
@@ -42,17 +47,16 @@ MONTHS = {
     for name in names
 }
 COMMON = {name: frozenset(word for (word,) in lists["common"]) for name, lists in LANGUAGES.items()}
+COMMON_ABROAD = frozenset[str]().union(*(its for name, its in COMMON.items() if name not in ENGLISH))
 
 
 def spoken_in(found: Sequence[str]) -> frozenset[str]:
     """The known languages of a text. English is always among them: agents mix it into every other."""
-    counts = Counter(found)
-    shared = {name: counts.keys() & common for name, common in COMMON.items()}
-    return ENGLISH | {
-        name
-        for name, some in shared.items()
-        if len(some) >= 2 and sum(map(counts.__getitem__, some)) >= 0.02 * len(found)
-    }
+    common = [word for word in found if word in COMMON_ABROAD]
+    if len(common) < max(2, 0.02 * len(found)):
+        return ENGLISH
+    shared = {name: [word for word in common if word in its] for name, its in COMMON.items()}
+    return ENGLISH | {name for name, some in shared.items() if len(set(some)) >= 2 and len(some) >= 0.02 * len(found)}
 
 
 def is_foreign(found: Sequence[str], spoken: frozenset[str]) -> bool:
@@ -78,18 +82,25 @@ def hits(found: Sequence[str], spoken: frozenset[str]) -> list[Hit]:
     return result
 
 
-def may_have(kind: str, found: Set[str]) -> bool:
-    """Whether these are all the words of some phrase of that kind, in any language."""
-    by_first = _of_kind(kind)
-    return any(found >= phrase for word in by_first.keys() & found for phrase in by_first[word])
+def kinds_among(found: set[str]) -> frozenset[str]:
+    """The lists, in any language, that have a phrase made of these words alone."""
+    single, longer = _by_longest_word()
+    return frozenset().union(
+        *map(single.__getitem__, single.keys() & found),
+        [kind for word in longer.keys() & found for phrase, kind in longer[word] if found.issuperset(phrase)],
+    )
 
 
 @cache
-def _of_kind(kind: str) -> dict[str, list[frozenset[str]]]:
-    found = defaultdict(list)
-    for phrase in phrases(kind, frozenset(LANGUAGES)):
-        found[phrase[0]].append(frozenset(phrase))
-    return found
+def _by_longest_word() -> tuple[dict[str, set[str]], dict[str, list[tuple[Phrase, str]]]]:
+    single, longer = defaultdict(set), defaultdict(list)
+    for kind in LOOKED_FOR:
+        for phrase in phrases(kind, frozenset(LANGUAGES)):
+            if len(phrase) == 1:
+                single[phrase[0]].add(kind)
+            else:
+                longer[max(phrase, key=len)].append((phrase, kind))
+    return single, longer
 
 
 @cache

@@ -5,6 +5,7 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from vaultdream.model import Lines
+from vaultdream.text.words import flat
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -22,6 +23,9 @@ KINDS = {
     "hr": "rule",
 }
 
+Outline = list[tuple[str, int, int, int, str] | None]
+"""What the parser found, in order: kind, start, end, level and title. None ends a list item."""
+
 
 class Block(NamedTuple):
     """Lines `start` to `end`, of which those before `body` are its own: a heading, or an item's first paragraph."""
@@ -33,6 +37,7 @@ class Block(NamedTuple):
     children: tuple["Block", ...] = ()
     level: int = 0
     title: str = ""
+    text: str = ""  # Its own words, without its children, on one line.
 
     @property
     def sections(self) -> list["Block"]:
@@ -65,39 +70,47 @@ def tokens(lines: Sequence[str], html: bool = True) -> list["Token"]:
 
 def parse(lines: Lines, start: int = 0) -> Block:
     """The whole note from line `start`, as a section of level 0."""
+    return tree(lines, start, outline(lines, start))
+
+
+def outline(lines: Lines, start: int) -> Outline:
     # Hermes parts its entries with a line that is only "§".
-    text = tuple("***" if line.rstrip() == "§" else line for line in lines[start:])
-    flat = _blocks(iter(tokens(("",) * start + text)), lines)
-    return _close(Block("section", start, start, start), _nest(flat[::-1], 0))
-
-
-def _blocks(stream: Iterator["Token"], lines: Lines) -> list[Block]:
-    """The blocks up to the end of the enclosing list item."""
-    found: list[Block] = []
+    stream = iter(tokens([""] * start + ["***" if line.rstrip() == "§" else line for line in lines[start:]]))
+    found: Outline = []
     for token in stream:
         if token.type == "list_item_close":
-            break
-        if token.type not in KINDS or token.map is None:
-            continue
-        kind, (start, end) = KINDS[token.type], token.map
-        end = min(end, len(lines))
-        while end > start + 1 and not lines[end - 1].strip():
-            end -= 1
-        block = Block(kind, start, end, end)
-        if kind == "section":
-            block = block._replace(level=int(token.tag[1]), title=" ".join(next(stream).content.split()))
-        elif kind == "item":
-            block = _item(block, _blocks(stream, lines))
-        elif kind in ("quote", "table"):
-            next(inner for inner in stream if inner.nesting < 0 and inner.level == token.level)
-        found.append(block)
+            found.append(None)
+        elif (kind := KINDS.get(token.type)) and token.map:
+            first, end = token.map[0], min(token.map[1], len(lines))
+            while end > first + 1 and not lines[end - 1].strip():
+                end -= 1
+            level, title = (int(token.tag[1]), " ".join(next(stream).content.split())) if kind == "section" else (0, "")
+            found.append((kind, first, end, level, title))
+            if kind in ("quote", "table"):
+                next(inner for inner in stream if inner.nesting < 0 and inner.level == token.level)
     return found
 
 
-def _item(item: Block, inside: list[Block]) -> Block:
-    own = inside.pop(0).end if inside and inside[0].start == item.start else item.start + 1
-    children = (child._replace(kind="paragraph") if child.kind == "section" else child for child in inside)
-    return item._replace(body=own, children=tuple(children))
+def tree(lines: Lines, start: int, found: Outline) -> Block:
+    return _close(Block("section", start, start, start), _nest(_blocks(iter(found), lines)[::-1], 0))
+
+
+def _blocks(stream: Iterator[tuple[str, int, int, int, str] | None], lines: Lines) -> list[Block]:
+    """The blocks up to the end of the enclosing list item."""
+    found = []
+    for kind, start, end, level, title in iter(lambda: next(stream, None), None):
+        if kind == "item":
+            found.append(_item(start, end, _blocks(stream, lines), lines))
+        else:
+            found.append(Block(kind, start, end, end, (), level, title, flat(lines[start:end])))
+    return found
+
+
+def _item(start: int, end: int, inside: list[Block], lines: Lines) -> Block:
+    own = inside.pop(0) if inside and inside[0].start == start else None
+    body, text = (own.end, own.text) if own else (start + 1, flat(lines[start : start + 1]))
+    children = [child._replace(kind="paragraph") if child.kind == "section" else child for child in inside]
+    return Block("item", start, body, end, tuple(children), 0, "", text)
 
 
 def _nest(waiting: list[Block], level: int) -> list[Block]:
@@ -109,4 +122,7 @@ def _nest(waiting: list[Block], level: int) -> list[Block]:
 
 
 def _close(section: Block, children: list[Block]) -> Block:
-    return section._replace(end=children[-1].end if children else section.end, children=tuple(children))
+    end = children[-1].end if children else section.end
+    return Block(
+        "section", section.start, section.body, end, tuple(children), section.level, section.title, section.text
+    )

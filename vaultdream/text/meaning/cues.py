@@ -83,6 +83,11 @@ def read(text: str, spoken: Spoken) -> Reading:
     return Reading(found, hits, pasts, frozenset([hit.kind for hit in hits]))
 
 
+def says(text: str, spoken: Spoken, kind: str) -> bool:
+    """`read(...).has(kind)`, at a fraction of its cost for a text that does not. It is one of `LOOKED_FOR`."""
+    return kind in languages.kinds_among(set(words(text))) and read(text, spoken).has(kind)
+
+
 def lead_in(text: str) -> tuple[str, str]:
     """The label that opens a block, bold or before a colon, and the text after it."""
     match = LEAD_IN.match(text)
@@ -155,9 +160,14 @@ def tenses(text: str, spoken: Spoken) -> tuple[int, int]:
     return _verbs(read(text, spoken), spoken)
 
 
+def may_be_marked(text: str) -> bool:
+    return not languages.MARKERS.keys().isdisjoint(words(text))
+
+
+@lru_cache(maxsize=2048)
 def marker(title: str, spoken: Spoken) -> Marker | None:
     """The word by which a title says that its work is over, if it says so without reserve."""
-    if languages.MARKERS.keys().isdisjoint(words(title)):
+    if not may_be_marked(title):
         return None
     title = nfc(title)
     masked = blank_code(title, "x")

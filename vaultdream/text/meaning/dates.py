@@ -25,6 +25,7 @@ SPELLINGS = [
     r"(?<!\d)(?P<m>\d\d?) ?[月월] ?(?P<d>\d\d?) ?[日일]",
 ]
 ISO = lazily(SPELLINGS[0])
+CENTURIES = lazily(r"19\d\d[-/.]"), lazily(r"20\d\d[-/.]")
 SHORT = lazily(r"(?:^|(?<=[(（]))(?P<a>\d\d?)[./-](?P<b>\d\d?)(?![\w%]|[./-]\d)")
 MAY_BE_A_DAY = lazily(r"\d(?:\d{3}| ?[月월])")  # With no month's name, every spelling has this.
 DIGIT = lazily(r"\d")
@@ -41,13 +42,15 @@ class Found(NamedTuple):
     exact: bool = True
 
 
+def may_be_in(text: str) -> bool:
+    return bool(DIGIT.search(text) and (MAY_BE_A_DAY.search(text) or not MONTHS.keys().isdisjoint(words(text))))
+
+
 def find(text: str, written: date, nearby: Collection[date] = ()) -> list[Found]:
     """The days in `text`, in order. `nearby` are the note's full dates, which settle a missing year or order."""
-    if not DIGIT.search(text):
+    if not may_be_in(text):
         return []
     has_month = not MONTHS.keys().isdisjoint(words(text))
-    if not has_month and not MAY_BE_A_DAY.search(text):
-        return []
     text, found = blank_code(text), []
     for spelling in SPELLINGS:
         if "<name>" in spelling and not has_month:
@@ -92,11 +95,10 @@ def without_added_days(line: str) -> str:
 
 
 def full_dates(text: str) -> frozenset[date]:
-    return frozenset(
-        day
-        for match in (ISO.finditer(text) if MAY_BE_A_DAY.search(text) else ())
-        for day in _valid(int(match["y"]), int(match["m"]), int(match["d"]))
-    )
+    # A search that starts with a fixed character is many times quicker than `ISO`'s own.
+    starts = (year.start() for century in CENTURIES for year in century.finditer(text))
+    matches = filter(None, (ISO.match(text, start) for start in starts))
+    return frozenset(day for match in matches for day in _valid(int(match["y"]), int(match["m"]), int(match["d"])))
 
 
 def _read(match: re.Match[str], written: date, nearby: Collection[date]) -> list[Found]:

@@ -47,21 +47,20 @@ class Phrase(NamedTuple):
         return f"{written.replace(day=15) + timedelta(days=30 * step):%Y-%m}"
 
 
-def may_be_in(text: str) -> bool:
-    return bool(_possible(text))
+def may_be_among(found: set[str]) -> bool:
+    return bool(_possible(found))
 
 
 def find(text: str) -> Iterator[Phrase]:
-    possible = _possible(text)
+    possible = _possible(set(words(text)))
     for match in _pattern(possible).finditer(text) if possible else ():
         kind, _, language = PHRASES[possible[(match.lastindex or 1) - 1]]
         yield Phrase(kind, language, match[0], *match.span())
 
 
-def _possible(text: str) -> tuple[int, ...]:
-    """The phrases of which it has every word."""
-    found = set(words(text))
-    found |= {"weekday"} if not found.isdisjoint(WEEKDAYS) else set()
+def _possible(found: set[str]) -> tuple[int, ...]:
+    """The phrases that are made of these words alone."""
+    found = found if found.isdisjoint(WEEKDAYS) else found | {"weekday"}
     starts = _by_last_word().keys() & found
     return tuple(sorted(at for word in starts for at in _by_last_word()[word] if found.issuperset(_fixed(at))))
 
