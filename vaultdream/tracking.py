@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import date, datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from vaultdream.model import Lines, Pages, Revision, Snapshot, Written
 from vaultdream.record import Record
@@ -21,6 +21,7 @@ RESERVED = lazily(
 )
 UNSAFE_IN_NAME = lazily(r"""[\x00-\x1f\x7f\\/:*?"<>|#^\[\]%`$\u00a0\u202f\u2028\u2029]""")
 NAME_BYTES = 120
+SHORT = 40  # Characters. A longer line that stays needs no comparing, and a copy of it is found like a moved one.
 IMPORT = 5  # A commit that adds this many notes at once was not made on the day they were written.
 
 
@@ -91,11 +92,14 @@ class Tracker:
         if not (self._record.cycles or own or evidence or self._git_days):  # Nothing tells one line from another.
             written = (self._fallback(note, own),) * len(note.shown)
             return Revision(old.note, note.path, old.topic, note.shown, written, note.file.form)
-        days = {_key(line): day for line, day in zip(old.lines or (), old.written, strict=True)}
+        as_it_was, stays = dict(zip(old.lines or (), old.written, strict=True)), set(note.shown)
+        days = {_key(line): day for line, day in as_it_was.items() if line not in stays or len(line) < SHORT}
         elsewhere = self._now_there if own else self._there_before
         fallback = self._fallback(note, own)
 
         def day_of(line: str) -> Written:
+            if len(line) >= SHORT and line in as_it_was:
+                return as_it_was[line]
             key = _key(line)
             may_have_moved = len(key) > 20 and not (own and status.is_ours(line))
             if known := days.get(key) or (elsewhere.day(key) if may_have_moved else None):
@@ -172,6 +176,7 @@ def line_hash(line: str) -> str:
     return digest(_key(line))
 
 
+@lru_cache(maxsize=4096)
 def _key(line: str) -> str:
     return flat([without_added_days(line)])
 

@@ -1,6 +1,6 @@
 """Find the statements that are alike enough to compare, in time that grows with their number and not its square."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from math import log
@@ -18,13 +18,16 @@ SMALL_NOTE = 4
 def alike(memory: Memory, least: float = 0.0) -> Iterator[tuple[Statement, Statement]]:
     """Each statement with its closest partners, in both orders, where one of the two is in an awake note.
 
-    `least` is the share of the first one's content words that the second has to have.
+    The second has to have all of the first one's content words, or the two `least` of theirs in common.
     """
     places, texts, pairs = memory.per_state(_pairs)
-    for one, other in pairs:
-        if not least or len(set(texts[one]).intersection(texts[other])) >= least * len(texts[one]):
-            (note, at), (other_note, other_at) = places[one], places[other]
-            yield statements.in_note(memory, note)[at], statements.in_note(memory, other_note)[other_at]
+    for one, others in pairs:
+        own, (note, at) = set(texts[one]), places[one]
+        for other in others:
+            shared = len(own.intersection(texts[other])) if least else len(own)
+            if shared == len(own) or shared >= least * (len(own) + len(texts[other]) - shared):
+                other_note, other_at = places[other]
+                yield statements.in_note(memory, note)[at], statements.in_note(memory, other_note)[other_at]
 
 
 def partners(memory: Memory, statement: Statement) -> list[Statement]:
@@ -38,7 +41,7 @@ def _partners(memory: Memory) -> dict[Statement, list[Statement]]:
     return found
 
 
-def _pairs(memory: Memory) -> tuple[list[tuple[Note, int]], list[tuple[str, ...]], list[tuple[int, int]]]:
+def _pairs(memory: Memory) -> tuple[list[tuple[Note, int]], list[tuple[str, ...]], list[tuple[int, list[int]]]]:
     sketches = statements.sketches(memory) if memory.awake else {}
     places = [(note, at) for note, sketch in sketches.items() for at, words in enumerate(sketch.content) if words]
     texts = [words for sketch in sketches.values() for words in sketch.content if words]
@@ -46,12 +49,21 @@ def _pairs(memory: Memory) -> tuple[list[tuple[Note, int]], list[tuple[str, ...]
     index = _Index(texts)
     near = index.sharing_a_word_with(awake)
     index.sharing_a_word_with(near)
-    pairs = {(number, other) for number in near for other in index.closest(number) if number in awake or other in awake}
-    for number in awake:
-        around = range(max(0, number - SMALL_NOTE), min(len(places), number + SMALL_NOTE + 1))
-        neighbours = [other for other in around if places[other][0] is places[number][0]]
-        pairs.update((number, other) for other in neighbours if other != number and len(neighbours) <= SMALL_NOTE)
-    return places, texts, sorted(pairs | {(b, a) for a, b in pairs})
+    pairs: dict[int, list[int]] = defaultdict(list)
+    for number in near | awake:
+        others = [other for other in index.closest(number) if number in awake or other in awake]
+        for other in (*others, *_neighbours(places, number)) if number in awake else others:
+            pairs[number].append(other)
+            pairs[other].append(number)
+    return places, texts, [(number, sorted(set(pairs.pop(number)))) for number in sorted(pairs)]
+
+
+def _neighbours(places: list[tuple[Note, int]], number: int) -> list[int]:
+    """In a small note, every statement is compared with every other."""
+    note = places[number][0]
+    around = range(max(0, number - SMALL_NOTE), min(len(places), number + SMALL_NOTE + 1))
+    found = [other for other in around if places[other][0] is note and other != number]
+    return found if len(found) < SMALL_NOTE else []
 
 
 class _Index:

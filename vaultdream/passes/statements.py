@@ -25,15 +25,22 @@ ANY_DAY = date(2024, 12, 31)  # A sketch has no dates, so it does not matter whe
 SUBJECTLESS = ("filler", "session", "live_label", "rule_label", "next_label", "date_label", "rule")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Statement:
     note: Note
     block: Block
     parent: Block
     sections: tuple[Block, ...]  # From the whole note down to the nearest heading.
     lead: str  # The paragraph that introduces its list, if there is one.
-    since: Written
-    text: str
+    days: Sequence[Written]  # Of the note's lines.
+
+    @property
+    def text(self) -> str:
+        return self.block.text
+
+    @cached_property
+    def since(self) -> Written:
+        return max(self.days[self.block.start : self.block.body], default=Written(ANY_DAY))
 
     @property
     def written(self) -> date:
@@ -74,7 +81,7 @@ class Statement:
     @property
     def _own_day(self) -> Found | None:
         """A day that it leads with, or gives in brackets: "2026-06-01: ...", "Port (2026-06-01): ..."."""
-        has_one = self.note.days and cues.FULL_DATE.search(self.text)
+        has_one = "-" in self.text and self.note.days and cues.FULL_DATE.search(self.text)
         for found in dates.find(self.text, self.written, self.note.days) if has_one else ():
             if not self.text[: found.start].strip("*[ ") or (
                 self.text[found.start - 1] == "(" and self.text[found.end : found.end + 1] == ")"
@@ -143,7 +150,7 @@ class Statement:
         """It reads the same wherever it stands. A pointer does not: it repeats its note on purpose."""
         if "[" in self.text[:30] and any(link.start < 30 for link in links.find(self.text)):
             return False
-        may_lean = not languages.first_words("refers_back").isdisjoint(words(self.text[:40])[:1])
+        may_lean = languages.may_start("refers_back", words(self.text[:40]))
         leans = may_lean and cues.read(self.text, self.note.spoken).starts("refers_back")
         return (
             not self.lead
@@ -184,7 +191,7 @@ class Sketch(NamedTuple):
 
     content: tuple[tuple[str, ...], ...]  # The words of each that is short and stands alone.
     texts: tuple[int, ...]  # A checksum of each that could be repeated exactly.
-    names: frozenset[str]  # The code spans that they lead with.
+    names: tuple[str, ...]  # The code spans that they lead with.
 
 
 def of(memory: Memory, notes: Iterable[Note] | None = None) -> Iterator[Statement]:
@@ -207,16 +214,15 @@ def _sketches(memory: Memory) -> dict[Note, Sketch]:
 
 
 def _sketch(note: Note, hidden: frozenset[int]) -> Sketch:
-    found = list(_walk(note, note.root, (note.root,), (Written(ANY_DAY),) * len(note.lines)))
-    sizes = [len(words(each.text)) for each in found]
-    return Sketch(
-        tuple(
-            comparing.content(each.undated, note.spoken) if 2 <= size <= MAX_WORDS and each.stands_alone else ()
-            for each, size in zip(found, sizes, strict=True)
-        ),
-        tuple(each.checksum for each, size in zip(found, sizes, strict=True) if size >= MIN_WORDS),
-        frozenset(each.named for each in found if each.named),
-    )
+    content, texts, names = [], [], set()
+    for each in _walk(note, note.root, (note.root,), ()):
+        size = len(each.words)
+        is_compared = 2 <= size <= MAX_WORDS and each.stands_alone
+        content.append(comparing.content(each.undated, note.spoken) if is_compared else ())
+        if size >= MIN_WORDS:
+            texts.append(each.checksum)
+        names.add(each.named)
+    return Sketch(tuple(content), tuple(texts), tuple(filter(None, names)))
 
 
 def _compared(memory: Memory, notes: Iterable[Note]) -> Iterator[Note]:
@@ -227,19 +233,16 @@ def _of_note(memory: Memory, note: Note) -> list[Statement]:
     return list(_walk(note, note.root, (note.root,), memory.tracker.revision(note).written))
 
 
-def _walk(note: Note, parent: Block, sections: tuple[Block, ...], written: Sequence[Written]) -> Iterator[Statement]:
-    lead = ""
+def _walk(note: Note, parent: Block, sections: tuple[Block, ...], days: Sequence[Written]) -> Iterator[Statement]:
+    lead, lines, promoted, hidden = "", note.lines, note.promoted, note.hidden
     for block in parent.children:
-        if block.kind in ("paragraph", "item") and not (
-            status.is_ours(note.lines[block.start])
-            or block.start in note.promoted
-            or not note.hidden.isdisjoint(range(block.start, block.end))
+        kind, start, _, end, children, _, _, text = block
+        if kind in ("paragraph", "item") and not (
+            status.is_ours(lines[start]) or start in promoted or (hidden and not hidden.isdisjoint(range(start, end)))
         ):
-            since = max(written[block.start : block.body])
-            yield Statement(note, block, parent, sections, lead if block.kind == "item" else "", since, block.text)
-        if block.kind != "item":
-            text = block.text if block.kind == "paragraph" else ""
-            introduces = ends_in_a_colon(text) or (text.startswith("**") and text.endswith("**"))
+            yield Statement(note, block, parent, sections, lead if kind == "item" else "", days)
+        if kind != "item":
+            introduces = kind == "paragraph" and (ends_in_a_colon(text) or text[:2] == "**" == text[-2:])
             lead = text if introduces else ""
-        if block.children:
-            yield from _walk(note, block, (*sections, block) if block.kind == "section" else sections, written)
+        if children:
+            yield from _walk(note, block, (*sections, block) if kind == "section" else sections, days)

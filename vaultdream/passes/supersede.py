@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from datetime import date
 
@@ -39,14 +39,18 @@ def conflicts(memory: Memory) -> Iterator[Change]:
     for older, newer in pairing.alike(memory):
         if older.is_before(newer) and not (newer.day and newer.day > memory.today) and not _next_label(older):
             rivals[older].append(newer)
-    back = {each for older, later in rivals.items() for each in _flipped_back(memory, older, later)}
-    for older, later in rivals.items():
-        verdicts = [(verdict, newer) for newer in later if (verdict := _conflict(newer, older))]
-        if verdicts and older.may_leave(memory):
-            (doubt, why), newer = min(
-                verdicts, key=lambda each: (each[0][0], -(each[1].day or each[1].written).toordinal())
+    contested = {
+        older: verdicts
+        for older, later in rivals.items()
+        if (verdicts := {newer: verdict for newer in later if (verdict := _conflict(newer, older))})
+    }
+    back = {each for older in contested for each in _flipped_back(memory, older, rivals[older], contested[older])}
+    for older, verdicts in contested.items():
+        if older.may_leave(memory):
+            newer, (doubt, why) = min(
+                verdicts.items(), key=lambda each: (each[1][0], -(each[0].day or each[0].written).toordinal())
             )
-            sequence = _sequence(memory, older, later) if older in back or newer in back else ""
+            sequence = _sequence(memory, older, rivals[older]) if older in back or newer in back else ""
             careful = older.subject != newer.subject or older.note.is_timeless or older.note is not newer.note
             doubt = doubt or (0.2 if sequence or (careful and not _may_cross(older, newer)) else 0.0)
             reason = (
@@ -60,23 +64,23 @@ def conflicts(memory: Memory) -> Iterator[Change]:
 def _conflict(newer: Statement, older: Statement) -> tuple[float, str] | None:
     """The doubt and the reason, if the newer seems to replace the older."""
     new, old = newer.said, older.said
-    if overtaking.new_value(new, old) or overtaking.is_corrected(new, old):
+    if len(set(old.content).difference(new.content)) <= 1 and (
+        overtaking.new_value(new, old) or overtaking.is_corrected(new, old)
+    ):
         return 0.0, "a newer value"
     if overtaking.is_negated(new, old):
         return 0.0, "the opposite holds now"
     if overtaking.is_done_now(new, old):
         return 0.0, "it is done now"
-    alike, was, now = (
-        comparing.similarity(new, old),
-        cues.read(older.text, old.spoken),
-        cues.read(newer.text, new.spoken),
-    )
+    alike = comparing.similarity(new, old)
     if overtaking.differs_in_one_word(new, old):
         return 0.9, "it may have a newer value"
     same_subject = set(old.content[:2]) <= set(new.content) and len(set(old.content) - set(new.content)) <= 2
     if alike >= 0.3 and same_subject and new.of("change") and not comparing.says_all_of(new, old):
         return 1.6 - alike, "it may no longer hold"
-    return (1.6 - alike, "it may be done now") if alike >= 0.25 and was.has("state_open") and now.has("done") else None
+    if alike >= 0.25 and cues.says(older.text, old.spoken, "state_open") and cues.says(newer.text, new.spoken, "done"):
+        return 1.6 - alike, "it may be done now"
+    return None
 
 
 def disproved(memory: Memory) -> Iterator[Change]:
@@ -121,20 +125,17 @@ def _may_cross(older: Statement, newer: Statement) -> bool:
     )
 
 
-def _flipped_back(memory: Memory, older: Statement, later: list[Statement]) -> list[Statement]:
+def _flipped_back(
+    memory: Memory, older: Statement, later: list[Statement], against: Collection[Statement]
+) -> list[Statement]:
     """The statements of a sequence in which a value returns, in memory or from the log."""
     same = [
         each
         for each in later
         if each.said.content == older.said.content and each.said.of("negation") == older.said.of("negation")
     ]
-    between = [
-        each
-        for each in later
-        if each not in same and _conflict(each, older) and any(each.is_before(last) for last in same)
-    ]
-    logged = [each for each in later if _conflict(each, older) and _retired_before(memory, each)]
-    return [older, *between, *same] if between else logged
+    between = [each for each in against if each not in same and any(each.is_before(last) for last in same)]
+    return [older, *between, *same] if between else [each for each in against if _retired_before(memory, each)]
 
 
 def _retired_before(memory: Memory, statement: Statement) -> list[Entry]:

@@ -35,10 +35,10 @@ def nfc(text: str) -> str:
 
 def words(text: str) -> list[str]:
     # Cutting the bytes at ASCII marks is several times quicker than the pattern, which gets only what is left.
-    if text.isascii():
+    if text.isascii() or (text := text.replace("—", " ").replace("→", " ")).isascii():
         return text.encode().translate(ASCII_WORDS).decode().split()
     pieces = nfc(text).encode(errors="replace").translate(ASCII_WORDS).decode().split()
-    return [word for piece in pieces for word in ((piece,) if piece.isascii() else WORD.findall(piece.lower()))]
+    return " ".join([piece if piece.isascii() else " ".join(WORD.findall(piece.lower())) for piece in pieces]).split()
 
 
 @lru_cache(maxsize=50_000)

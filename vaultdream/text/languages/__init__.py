@@ -3,7 +3,7 @@
 import tomllib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -74,12 +74,30 @@ def looks_english(found: Sequence[str]) -> bool:
 
 def hits(found: Sequence[str], spoken: frozenset[str]) -> list[Hit]:
     table, result = _by_first_words(spoken), []
-    for at, word in enumerate(found):
-        if by_second := table.get(word):
-            for phrase, kind in by_second.get(found[at + 1] if at + 1 < len(found) else "") or by_second[""]:
+    for at, (word, second) in enumerate(zip(found, (*found[1:], ""), strict=False)):
+        if word in table:
+            by_second = table[word]
+            for phrase, kind in by_second[second if second in by_second else ""]:
                 if len(phrase) < 3 or tuple(found[at : at + len(phrase)]) == phrase:
-                    result.append(Hit(kind, at, at + len(phrase)))
+                    result.append(_hit(kind, at, len(phrase)))
     return result
+
+
+@lru_cache(maxsize=8192)
+def _hit(kind: str, start: int, length: int) -> Hit:
+    return Hit(kind, start, start + length)
+
+
+def may_start(kind: str, found: Sequence[str]) -> bool:
+    """Whether a phrase of that list, in any language, opens these words."""
+    if not found or found[0] not in first_words(kind):
+        return False
+    return not _all_phrases(kind).isdisjoint([tuple(found[:length]) for length in range(1, 6)])
+
+
+@cache
+def _all_phrases(kind: str) -> frozenset[Phrase]:
+    return frozenset(phrase[:5] for phrase in phrases(kind, frozenset(LANGUAGES)))
 
 
 def kinds_among(found: set[str]) -> frozenset[str]:

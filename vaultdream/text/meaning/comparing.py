@@ -25,6 +25,7 @@ BREAKS = frozenset(",;:()—，；：.")
 VALUE = lazily(r"[$€£v]?\d[\d.,:]*+\w{0,3}%?$")
 NARROWING = frozenset("on in for at with when whil but only except unless if until not".split())
 CONTENT = ("word", "value", "code")
+NAME_WITHIN = 120  # Characters. A longer code span is no name.
 ARTICLES = frozenset({"a", "an", "the"})
 
 
@@ -98,7 +99,8 @@ def content(text: str, spoken: Spoken) -> tuple[str, ...]:
 
 def named(text: str, spoken: Spoken) -> str:
     """The code span among its first three tokens."""
-    first = islice((token for token in _read(text, spoken) if token[1] != "joins"), 3)
+    head = text[: text.find("`") + NAME_WITHIN]
+    first = islice((token for token in _read(head, spoken) if token[1] != "joins"), 3)
     return next((word for word, kind in first if kind == "code"), "")
 
 

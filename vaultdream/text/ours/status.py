@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import date
+from functools import lru_cache
 from typing import NamedTuple
 
 from vaultdream.text.ours import principle
@@ -31,7 +32,12 @@ class Status(NamedTuple):
 
 
 def parse(line: str) -> Status | None:
-    match = STATUS.match(line) if "#^vd-" in line else None
+    return _parse(line) if "#^vd-" in line else None
+
+
+@lru_cache(maxsize=2048)
+def _parse(line: str) -> Status | None:
+    match = STATUS.match(line)
     if not match:
         return None
     try:
@@ -57,5 +63,5 @@ def earlier_count(line: str) -> int:
 
 def is_ours(line: str) -> bool:
     if "[[" in line:
-        return bool(parse(line) or principle.parse(line) or earlier_count(line) or BEFORE.match(line))
+        return "|" in line and bool(parse(line) or principle.parse(line) or earlier_count(line) or BEFORE.match(line))
     return line.strip() == SIGNPOST or (line.startswith("#") and line.strip("# \r") == FINISHED_HEADING)
