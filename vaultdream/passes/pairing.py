@@ -22,12 +22,26 @@ def alike(memory: Memory, least: float = 0.0) -> Iterator[tuple[Statement, State
     """
     places, texts, pairs = memory.per_state(_pairs)
     for one, others in pairs:
-        own, (note, at) = set(texts[one]), places[one]
+        own = set(texts[one])
         for other in others:
-            shared = len(own.intersection(texts[other])) if least else len(own)
+            shared = len(own.intersection(texts[other]))
             if shared == len(own) or shared >= least * (len(own) + len(texts[other]) - shared):
-                other_note, other_at = places[other]
-                yield statements.in_note(memory, note)[at], statements.in_note(memory, other_note)[other_at]
+                yield _at(memory, *places[one]), _at(memory, *places[other])
+
+
+def in_order(memory: Memory) -> Iterator[tuple[Statement, Statement]]:
+    """Those of the pairs of which the first is the older."""
+    places, _, pairs = memory.per_state(_pairs)
+    for one, others in pairs:
+        for other in others:
+            if statements.may_be_in_order(memory, places[one][0], places[other][0]):
+                older, newer = _at(memory, *places[one]), _at(memory, *places[other])
+                if older.is_before(newer):
+                    yield older, newer
+
+
+def _at(memory: Memory, note: Note, number: int) -> Statement:
+    return statements.in_note(memory, note)[number]
 
 
 def partners(memory: Memory, statement: Statement) -> list[Statement]:
@@ -79,7 +93,7 @@ class _Index:
         new = words & self._unlisted
         self._unlisted -= new
         for number, text in enumerate(self._texts) if new else ():
-            for word in new.intersection(text):
+            for word in () if new.isdisjoint(text) else new.intersection(text):
                 self._having.setdefault(word, []).append(number)
         return {number for word in words for number in self._having.get(word, ())}
 

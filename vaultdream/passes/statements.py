@@ -192,6 +192,7 @@ class Sketch(NamedTuple):
     content: tuple[tuple[str, ...], ...]  # The words of each that is short and stands alone.
     texts: tuple[int, ...]  # A checksum of each that could be repeated exactly.
     names: tuple[str, ...]  # The code spans that they lead with.
+    is_dated: bool  # If not, none has a day or a session.
 
 
 def of(memory: Memory, notes: Iterable[Note] | None = None) -> Iterator[Statement]:
@@ -214,15 +215,32 @@ def _sketches(memory: Memory) -> dict[Note, Sketch]:
 
 
 def _sketch(note: Note, hidden: frozenset[int]) -> Sketch:
-    content, texts, names = [], [], set()
+    content, texts, names, is_dated = [], [], set(), False
     for each in _walk(note, note.root, (note.root,), ()):
-        size = len(each.words)
+        size, undated = len(each.words), each.undated
+        is_dated |= undated != each.text
         is_compared = 2 <= size <= MAX_WORDS and each.stands_alone
-        content.append(comparing.content(each.undated, note.spoken) if is_compared else ())
+        content.append(comparing.content(undated, note.spoken) if is_compared else ())
         if size >= MIN_WORDS:
             texts.append(each.checksum)
         names.add(each.named)
-    return Sketch(tuple(content), tuple(texts), tuple(filter(None, names)))
+    headings = (block.title for block in note.root.walk() if block.level)
+    is_dated |= bool(any(map(cues.DIGIT.search, headings)) or naming.session_number(links.stem(note.path), note))
+    return Sketch(tuple(content), tuple(texts), tuple(filter(None, names)), is_dated)
+
+
+def may_be_in_order(memory: Memory, older: Note, newer: Note) -> bool:
+    """If not, no statement of the one is before any of the other."""
+    known = sketches(memory)
+    if known[older].is_dated or known[newer].is_dated:
+        return True
+    return memory.per_note(_days, older)[0] < memory.per_note(_days, newer)[1]
+
+
+def _days(memory: Memory, note: Note) -> tuple[date, date]:
+    """The first on which a line was written, and the last that is known."""
+    written = set(memory.tracker.revision(note).written)
+    return min(written).day, max((each.day for each in written if not each.vague), default=date.min)
 
 
 def _compared(memory: Memory, notes: Iterable[Note]) -> Iterator[Note]:

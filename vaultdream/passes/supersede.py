@@ -36,8 +36,8 @@ def next_pointers(memory: Memory) -> Iterator[Change]:
 def conflicts(memory: Memory) -> Iterator[Change]:
     """Only narrow rules retire a statement unasked. Other likely conflicts are proposed, with both sides."""
     rivals: dict[Statement, list[Statement]] = defaultdict(list)
-    for older, newer in pairing.alike(memory):
-        if older.is_before(newer) and not (newer.day and newer.day > memory.today) and not _next_label(older):
+    for older, newer in pairing.in_order(memory):
+        if not (newer.day and newer.day > memory.today) and not _next_label(older):
             rivals[older].append(newer)
     contested = {
         older: verdicts

@@ -76,8 +76,10 @@ class Page(memo.Knowing):
     def card(self) -> "Card":
         return self.fact(_card)
 
-    def blocks(self) -> list[blocks.Fenced]:
-        return list(blocks.find(forms.decode(disk.read(self.path) or b"")[0]))
+    def blocks(self, known: int = 0) -> list[blocks.Fenced]:
+        """Those that end within the first `known` bytes may be left out."""
+        data = disk.read(self.path) or b""
+        return list(blocks.find(forms.decode(data[max(0, data.rfind(b"\n\n", 0, known)) :])[0]))
 
     @cached_property
     def properties(self) -> dict[str, str]:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from datetime import date
 from math import log
-from statistics import fmean
 from typing import NamedTuple
 
 WEIGHTS = {
@@ -41,7 +40,7 @@ def parts(
     days = {each.day for each in sightings}
     span = (max(days) - min(days)).days
     found = {
-        "relevance": fmean(each.relevance for each in sightings),
+        "relevance": sum(each.relevance for each in sightings) / len(sightings),
         "frequency": log(1 + len(sightings)) / log(11),
         "diversity": spread(sightings) / 5,
         "recency": 0.5 ** (age(sightings, today) / max(half_life, 1)),

@@ -102,7 +102,8 @@ def _blocks(stream: Iterator[tuple[str, int, int, int, str] | None], lines: Line
         if kind == "item":
             found.append(_item(start, end, _blocks(stream, lines), lines))
         else:
-            found.append(Block(kind, start, end, end, (), level, title, flat(lines[start:end])))
+            text = flat(lines[start:end])
+            found.append(Block(kind, start, end, end, (), level, title, lines[start] if text == lines[start] else text))
     return found
 
 

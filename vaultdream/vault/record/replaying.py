@@ -49,7 +49,6 @@ class Replay:
     known: dict[tuple[str, str], Revision] = field(default_factory=dict)
     last: dict[str, tuple[str, Revision]] = field(default_factory=dict)
     pages: dict[str, int] = field(default_factory=dict)  # The pages that it was read from: content key and size.
-    unfinished: dict[Key, Fenced] = field(default_factory=dict)  # The blocks of cycles that have no end yet.
 
     @property
     def record(self) -> Record:
@@ -78,31 +77,38 @@ def read_on(earlier: Replay, pages: Mapping[str, Page]) -> Replay:
     """The same as `read`. Where the record has only grown since `earlier`, it goes on from there."""
     new = {name: page for name, page in pages.items() if page.content_key not in earlier.pages}
     gone = earlier.pages.keys() - {page.content_key for page in pages.values()}
-    has_grown = all(
-        any(key_of((page.data or b"")[: earlier.pages[key]]) == key for page in new.values()) for key in gone
-    )
-    if not earlier.pages or earlier.faults or not has_grown:
+    grown = {
+        name: earlier.pages[key]
+        for key in gone
+        for name, page in new.items()
+        if key_of((page.data or b"")[: earlier.pages[key]]) == key
+    }
+    if not earlier.pages or earlier.faults or len(grown) < len(gone):
         return read(pages)
     damaged: dict[Key, str] = {}
-    found = _intact(new, damaged)
-    cycles = earlier.cycles[:-1] if earlier.pending else earlier.cycles[:]
-    done = {cycle.id for cycle in cycles}
-    found = earlier.unfinished | {
-        key: block for key, block in found.items() if key[0] not in done or key not in earlier.have
-    }
-    numbers = (events[0]["number"] for _, events, _ in _cycles_in(found))
-    if damaged or any(key[0] in done for key in found) or any(cycles and each <= cycles[-1].number for each in numbers):
+    found = {key: block for key, block in _intact(new, damaged, grown).items() if key not in earlier.have}
+    end = found.pop((earlier.pending.id, "end", 1), None) if earlier.pending else None
+    begun, last = {key[0] for key in earlier.have}, max((cycle.number for cycle in earlier.cycles), default=0)
+    if (
+        damaged
+        or any(key[0] in begun for key in found)
+        or any(each[1][0]["number"] <= last for each in _cycles_in(found))
+    ):
         return read(pages)
-    # A cycle that was not finished is read again, which adds nothing twice.
-    replay = Replay(cycles, [], set(earlier.have), None, dict(earlier.known), dict(earlier.last))
+    replay = Replay(earlier.cycles[:], [], set(earlier.have), earlier.pending, dict(earlier.known), dict(earlier.last))
+    if earlier.pending and end:
+        replay.have.add(end[:3])
+        replay.cycles.pop()
+        _close(replay, earlier.pending, end.lines)
     _add(replay, found, pages)
     return replay
 
 
-def _intact(pages: Mapping[str, Page], damaged: dict[Key, str]) -> dict[Key, Fenced]:
+def _intact(pages: Mapping[str, Page], damaged: dict[Key, str], known: Mapping[str, int] = {}) -> dict[Key, Fenced]:
+    """`known` says how many bytes of a page have been read before."""
     found = {}
     for name, page in pages.items():
-        for block in page.blocks():
+        for block in page.blocks(known.get(name, 0)):
             if block.format > FORMAT:
                 raise VaultdreamError(
                     f"{name} has format {block.format}, from a newer vaultdream; this one reads format {FORMAT}. "
@@ -120,8 +126,6 @@ def _add(replay: Replay, found: dict[Key, Fenced], pages: Mapping[str, Page]) ->
     replay.pages = {page.content_key: page.card.size for page in pages.values()}
     for cycle, events, kinds in _cycles_in(found):
         _replay(replay, cycle, events, kinds)
-    settled = {cycle.id for cycle in replay.cycles} - {replay.pending and replay.pending.id}
-    replay.unfinished = {key: block for key, block in found.items() if key[0] not in settled}
     numbers = {cycle.number for cycle in replay.cycles}
     if missing := sorted(set(range(1, max(numbers, default=0))) - numbers):
         replay.faults.append(
@@ -183,16 +187,19 @@ def _replay(replay: Replay, cycle_id: str, events: list[Json], kinds: dict[str, 
         ),
         head=head.get("head", ""),
         branch=head.get("branch", ""),
-        finished=bool(kinds.get("end")),
         reflections=tuple(_reflection(each) for each in events if each["event"] == "reflection"),
     )
-    replay.pending = None if cycle.finished else cycle
-    left = (
-        json.loads(kinds["end"][0]).get("left", ()) if cycle.finished else [revision.path for revision in cycle.changed]
-    )
+    _close(replay, cycle, kinds.get("end", ()))
+
+
+def _close(replay: Replay, cycle: Cycle, end: Lines) -> None:
+    """A cycle with no end is taken to have changed nothing yet."""
+    cycle = replace(cycle, finished=bool(end))
+    replay.pending = None if end else cycle
+    left = json.loads(end[0]).get("left", ()) if end else [revision.path for revision in cycle.changed]
     entries = {entry.id: entry for each in (*replay.cycles, cycle) for entry in each.entries} if left else {}
     cycle = as_done(cycle, left, entries)
-    replay.add(cycle.changed, f"{cycle_id}c")
+    replay.add(cycle.changed, f"{cycle.id}c")
     replay.cycles.append(cycle)
 
 
