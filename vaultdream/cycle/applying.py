@@ -20,6 +20,7 @@ from vaultdream.vault import log
 from vaultdream.vault.linker import Linker
 from vaultdream.vault.page import Page
 from vaultdream.vault.record import blocks, changes, erasing, recording
+from vaultdream.vault.record.recording import Piece
 
 ATTEMPTS = 3
 GAINING, LOSING, THE_INDEX, DELETED = range(4)  # The order in which notes are written.
@@ -117,7 +118,7 @@ def commit(project: Project, plan: Plan, kind: CycleKind, always: bool = False) 
         entries=tuple(replace(entry, seal=log.seal(rendered[entry.id], len(rendered[entry.id]) - 1)) for entry in new),
     )
     pieces = recording.section(cycle, changes.write(cycle, project.replay), linker, project.templates)
-    project.journal.add(project.now.date(), number, cycle_id, _text(pieces))
+    project.journal.add(project.now.date(), number, cycle_id, (piece.data for piece in pieces))
     _append_to_record(project, cycle, pieces)
     archive(project, plan.entries, rendered)
     _finish(project, cycle, pieces, _prune(project, plan.files, stop_early=kind == "sync"))
@@ -127,7 +128,7 @@ def commit(project: Project, plan: Plan, kind: CycleKind, always: bool = False) 
 def mend_record(project: Project) -> int:
     """Put back what the journal has and the vault's record lacks. Returns the number of cycles."""
     have, known = project.replay.have, {cycle.id for cycle in project.record.cycles if cycle.finished}
-    pieces: list[Lines] = []
+    pieces: list[Piece] = []
     mended = 0
     for cycle in project.journal.files():
         if cycle in known and not project.replay.faults:
@@ -141,7 +142,7 @@ def mend_record(project: Project) -> int:
                 if len(lacking) == len(found)
                 else (f"Put back from the journal: part of cycle {cycle}.",)
             )
-            pieces += [told, *(block.callout() for block in lacking)]
+            pieces += map(Piece.of, (told, *(block.callout() for block in lacking)))
             mended += 1
     if pieces:
         _write(project, lambda: recording.additions(project.vault, project.now.date(), pieces))
@@ -179,7 +180,7 @@ def recover(project: Project) -> None:
         # If a note that was to take in text has changed instead, no other may give that text up.
         left |= set(files) if left and cycle.kind == "sync" else _prune(project, files, stop_early=cycle.kind == "sync")
         journalled = project.journal.read(cycle.id) if cycle.id in project.journal.files() else ""
-        _finish(project, cycle, [tuple(journalled.split("\n"))] if journalled else [], left)
+        _finish(project, cycle, [Piece.of(tuple(journalled.split("\n")))] if journalled else [], left)
         project.notices.append(
             Notice("resumed", "Changes", f"cycle {cycle.id} had been cut short, and is finished now")
         )
@@ -267,13 +268,13 @@ def _mtime(project: Project, path: str, file: File | None) -> int | None:
     return int(project.now.replace(file.mtime.year, file.mtime.month, file.mtime.day, 12).timestamp()) * 10**9
 
 
-def _finish(project: Project, cycle: Cycle, pieces: list[Lines], left: set[str]) -> None:
+def _finish(project: Project, cycle: Cycle, pieces: list[Piece], left: set[str]) -> None:
     if cycle.kind == "forget":
         _erase(project, cycle)
-        pieces = [erasing.erased(piece, *_forgotten(cycle)) for piece in pieces]
-    end = (*recording.left_alone(left), *changes.end(cycle.id, left).callout())
+        pieces = [Piece.of(erasing.erased(piece.lines, *_forgotten(cycle))) for piece in pieces]
+    end = Piece.of((*recording.left_alone(left), *changes.end(cycle.id, left).callout()))
     if pieces:
-        project.journal.add(cycle.time.date(), cycle.number, cycle.id, _text([*pieces, end]))
+        project.journal.add(cycle.time.date(), cycle.number, cycle.id, (piece.data for piece in (*pieces, end)))
     _append_to_record(project, cycle, [end])
     project.notices += [
         Notice(
@@ -325,21 +326,19 @@ def _erase(project: Project, cycle: Cycle) -> None:
     project.pages_keeper.purge()
 
 
-def _append_to_record(project: Project, cycle: Cycle, pieces: list[Lines]) -> None:
-    held = [[block[:3] for block in blocks.find(piece)] for piece in pieces]
-
-    def lacking() -> list[Lines]:
-        return [piece for piece, keys in zip(pieces, held, strict=True) if project.replay.have.isdisjoint(keys)]
+def _append_to_record(project: Project, cycle: Cycle, pieces: list[Piece]) -> None:
+    def lacking() -> list[Piece]:
+        return [piece for piece in pieces if project.replay.have.isdisjoint(piece.blocks)]
 
     _write(project, lambda: recording.additions(project.vault, project.now.date(), lacking()))
-    if any(key not in project.replay.have for keys in held for key in keys):
+    if not all(project.replay.have.issuperset(piece.blocks) for piece in pieces):
         raise VaultdreamError(
             f"{project.vault.folder / 'Changes'}: cycle {cycle.id} could not be read back. Nothing is lost. "
             "Check the disk, and sync again."
         )
 
 
-def _write(project: Project, pages: Callable[[], list[tuple[Page, Lines]]]) -> None:
+def _write(project: Project, pages: Callable[[], Iterable[tuple[Page, Lines]]]) -> None:
     """Write pages that have to be written, working them out again if the user typed in one meanwhile."""
     for _ in range(ATTEMPTS):
         if not (missed := project.write_pages(pages())):
@@ -352,7 +351,3 @@ def _write(project: Project, pages: Callable[[], list[tuple[Page, Lines]]]) -> N
 
 def was_finished(project: Project, cycle: str) -> bool:
     return any(block.kind == "end" for block in blocks.find(tuple(project.journal.read(cycle).split("\n"))))
-
-
-def _text(pieces: Iterable[Lines]) -> str:
-    return "\n\n".join("\n".join(piece).strip("\n") for piece in pieces) + "\n"

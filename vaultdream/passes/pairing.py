@@ -1,7 +1,8 @@
 """Find the statements that are alike enough to compare, in time that grows with their number and not its square."""
 
+from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from math import log
 
@@ -21,9 +22,9 @@ def alike(memory: Memory, least: float = 0.0) -> Iterator[tuple[Statement, State
     The second has to have all of the first one's content words, or the two `least` of theirs in common.
     """
     places, texts, pairs = memory.per_state(_pairs)
-    for one, others in pairs:
+    for one in sorted(pairs):
         own = set(texts[one])
-        for other in others:
+        for other in sorted(set(pairs[one])):
             shared = len(own.intersection(texts[other]))
             if shared == len(own) or shared >= least * (len(own) + len(texts[other]) - shared):
                 yield _at(memory, *places[one]), _at(memory, *places[other])
@@ -32,8 +33,8 @@ def alike(memory: Memory, least: float = 0.0) -> Iterator[tuple[Statement, State
 def in_order(memory: Memory) -> Iterator[tuple[Statement, Statement]]:
     """Those of the pairs of which the first is the older."""
     places, _, pairs = memory.per_state(_pairs)
-    for one, others in pairs:
-        for other in others:
+    for one in sorted(pairs):
+        for other in sorted(set(pairs[one])):
             if statements.may_be_in_order(memory, places[one][0], places[other][0]):
                 older, newer = _at(memory, *places[one]), _at(memory, *places[other])
                 if older.is_before(newer):
@@ -55,7 +56,7 @@ def _partners(memory: Memory) -> dict[Statement, list[Statement]]:
     return found
 
 
-def _pairs(memory: Memory) -> tuple[list[tuple[Note, int]], list[tuple[str, ...]], list[tuple[int, list[int]]]]:
+def _pairs(memory: Memory) -> tuple[list[tuple[Note, int]], list[tuple[str, ...]], Mapping[int, Iterable[int]]]:
     sketches = statements.sketches(memory) if memory.awake else {}
     places = [(note, at) for note, sketch in sketches.items() for at, words in enumerate(sketch.content) if words]
     texts = [words for sketch in sketches.values() for words in sketch.content if words]
@@ -63,13 +64,13 @@ def _pairs(memory: Memory) -> tuple[list[tuple[Note, int]], list[tuple[str, ...]
     index = _Index(texts)
     near = index.sharing_a_word_with(awake)
     index.sharing_a_word_with(near)
-    pairs: dict[int, list[int]] = defaultdict(list)
+    pairs: dict[int, array[int]] = defaultdict(lambda: array("I"))
     for number in near | awake:
         others = [other for other in index.closest(number) if number in awake or other in awake]
         for other in (*others, *_neighbours(places, number)) if number in awake else others:
             pairs[number].append(other)
             pairs[other].append(number)
-    return places, texts, [(number, sorted(set(pairs.pop(number)))) for number in sorted(pairs)]
+    return places, texts, pairs
 
 
 def _neighbours(places: list[tuple[Note, int]], number: int) -> list[int]:

@@ -1,7 +1,7 @@
 """A second copy of each recent cycle's section of the record, for when the vault loses or garbles one."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -12,8 +12,9 @@ class Journal:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
-    def add(self, day: date, number: int, cycle: str, text: str) -> None:
-        disk.write_private(self.folder / f"{day}_{number:06}_{cycle}.md", text.encode())
+    def add(self, day: date, number: int, cycle: str, pieces: Iterable[bytes]) -> None:
+        data = b"\n".join([part for piece in pieces for part in (piece.strip(b"\n"), b"")])
+        disk.write_private(self.folder / f"{day}_{number:06}_{cycle}.md", data)
 
     def files(self) -> dict[str, str]:
         """Their names by cycle id, oldest first."""

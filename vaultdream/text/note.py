@@ -144,7 +144,7 @@ class Note(memo.Knowing):
 
     @cached_property
     def days(self) -> frozenset[date]:
-        return dates.full_dates("\n".join((self.path, *self.lines[self.root.start :])))
+        return dates.full_dates("\n".join((self.path, *self.lines[header.find(self.lines).stop :])))
 
     @cached_property
     def spoken(self) -> frozenset[str]:

@@ -1,26 +1,42 @@
 """A cycle's section of the record: told for the reader first, then exact. No page grows past its limit."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import date
+from typing import NamedTuple
 
 from vaultdream.model import FORMAT, Cycle, Lines
 from vaultdream.text.markdown import disarm
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.linker import Linker
 from vaultdream.vault.page import Page, with_properties
-from vaultdream.vault.record.blocks import Fenced
+from vaultdream.vault.record.blocks import Fenced, find
+from vaultdream.vault.record.replaying import Key
 from vaultdream.vault.templates import Templates
 
 PAGE_BYTES = 500_000
 PIECE_LINES = 200
 
 
+class Piece(NamedTuple):
+    """Lines that stay together on a page. They are packed, since those of a first sync hold all of memory."""
+
+    data: bytes
+    blocks: list[Key]
+
+    @classmethod
+    def of(cls, lines: Lines) -> "Piece":
+        return cls("\n".join(lines).encode(), [block[:3] for block in find(lines)])
+
+    @property
+    def lines(self) -> Lines:
+        return tuple(self.data.decode().split("\n"))
+
+
 def heading(cycle: Cycle) -> str:
     return f"{cycle.time:%Y-%m-%d %H.%M} {cycle.kind} {cycle.id}"
 
 
-def section(cycle: Cycle, blocks: Iterable[Fenced], linker: Linker, templates: Templates) -> list[Lines]:
-    """In pieces, between which a new page may start."""
+def section(cycle: Cycle, blocks: Iterable[Fenced], linker: Linker, templates: Templates) -> list[Piece]:
     changes = [
         {
             "rule": each.rule,
@@ -46,8 +62,8 @@ def section(cycle: Cycle, blocks: Iterable[Fenced], linker: Linker, templates: T
         reflected=sum(event.kind == "reflected" for event in cycle.events),
     )
     return [
-        *(told[at : at + PIECE_LINES] for at in range(0, len(told), PIECE_LINES)),
-        *(block.callout() for block in blocks),
+        *(Piece.of(told[at : at + PIECE_LINES]) for at in range(0, len(told), PIECE_LINES)),
+        *(Piece.of(block.callout()) for block in blocks),
     ]
 
 
@@ -56,27 +72,31 @@ def left_alone(paths: Iterable[str]) -> Lines:
     return (f"Left for the next cycle, because someone else was writing: {names}.", "") if names else ()
 
 
-def additions(vault: Vault, day: date, pieces: Iterable[Lines]) -> list[tuple[Page, Lines]]:
+def additions(vault: Vault, day: date, pieces: Iterable[Piece]) -> Iterator[tuple[Page, Lines]]:
     month = f"{day:%Y-%m}"
     existing = sorted(
         (page for page in vault.of_kind("changes") if page.key == month), key=lambda page: (len(page.id), page.id)
     )
     number = int(existing[-1].id.split("/")[2]) if existing and existing[-1].id.count("/") == 2 else len(existing[:1])
-    pages = [(page, list(page.lines)) for page in existing[-1:] if page.own]
-    size = len(pages[0][0].data or b"") if pages else PAGE_BYTES
+    page = next((page for page in existing[-1:] if page.own), None)
+    head, size = (page.lines, len(page.data or b"")) if page else ((), PAGE_BYTES)
+    added: list[str] = []
     for piece in pieces:
-        length = sum(len(line.encode()) + 1 for line in piece)
-        if size + length > PAGE_BYTES:
-            number, size = number + 1, 0
-            page_id, title = (
-                (f"changes/{month}", f"Changes {month}")
-                if number == 1
-                else (f"changes/{month}/{number}", f"Changes {month} part {number}")
-            )
-            head = with_properties(
-                (), {"vd_id": page_id, "vd_type": "changes", "vd_project": vault.project, "vd_format": FORMAT}
-            )
-            pages.append((Page(vault.folder / "Changes" / f"{vault.names.free(title)}.md"), list(head)))
-        pages[-1][1].extend(("", *piece))
-        size += length
-    return [(page, tuple(lines)) for page, lines in pages if tuple(lines) != page.lines]
+        size += len(piece.data) + 1
+        if size > PAGE_BYTES:
+            if page and added:
+                yield page, (*head, *added)
+            number, size, added = number + 1, len(piece.data) + 1, []
+            page, head = _new_page(vault, month, number)
+        added += ("", *piece.lines)
+    if page and added:
+        yield page, (*head, *added)
+
+
+def _new_page(vault: Vault, month: str, number: int) -> tuple[Page, Lines]:
+    page_id = f"changes/{month}" + f"/{number}" * (number > 1)
+    title = f"Changes {month}" + f" part {number}" * (number > 1)
+    head = with_properties(
+        (), {"vd_id": page_id, "vd_type": "changes", "vd_project": vault.project, "vd_format": FORMAT}
+    )
+    return Page(vault.folder / "Changes" / f"{vault.names.free(title)}.md"), head
