@@ -66,8 +66,18 @@ def run(command, environment, stdin=DEVNULL):
     return Cost(usage.ru_utime + usage.ru_stime, time.perf_counter() - started, usage.ru_maxrss * unit / 1e6)
 
 
-def median(work, runs):
-    return Cost(*map(statistics.median, zip(*(work() for _ in range(runs)), strict=True)))
+def median(costs):
+    return Cost(*map(statistics.median, zip(*costs, strict=True)))
+
+
+def repeated(work):
+    return median(work() for _ in range(3))
+
+
+def in_turns(works, runs):
+    """A shared machine's speed drifts, so a floor is measured between the runs that are compared with it."""
+    turns = [{name: work() for name, work in works.items()} for _ in range(runs)]
+    return {name: median(turn[name] for turn in turns) for name in works}
 
 
 class Bench:
@@ -113,15 +123,16 @@ class Bench:
 
     def measure(self, slow_runs):
         self.start()
-        costs = {"read-parse-write-index floor": median(self.work_floor, 3)}
-        costs["first sync"] = median(self.first_sync, slow_runs)
-        costs["stat floor"] = median(self.stat_floor, QUICK_RUNS)
-        costs["sync, nothing changed"] = median(lambda: self.command("sync"), QUICK_RUNS)
-        costs["search"] = median(lambda: self.command("search", "why did the cache lose its snapshot"), QUICK_RUNS)
-        costs["status"] = median(lambda: self.command("status"), QUICK_RUNS)
-        costs["hook"] = median(self.hook, QUICK_RUNS)
-        costs["sync, one note changed"] = median(self.changed_sync, QUICK_RUNS)
-        return costs
+        slow = {"read-parse-write-index floor": lambda: repeated(self.work_floor), "first sync": self.first_sync}
+        quick = {
+            "stat floor": lambda: repeated(self.stat_floor),
+            "sync, one note changed": self.changed_sync,
+            "sync, nothing changed": lambda: self.command("sync"),
+            "search": lambda: self.command("search", "why did the cache lose its snapshot"),
+            "status": lambda: self.command("status"),
+            "hook": self.hook,
+        }
+        return in_turns(slow, slow_runs) | in_turns(quick, QUICK_RUNS)
 
 
 def show(title, costs):
@@ -169,8 +180,8 @@ def basic_memory(program, root):
     run([program, "project", "list"], environment)
     return {
         "first index": run([program, "reindex", "--search"], environment),
-        "index, nothing changed": median(lambda: run([program, "reindex", "--search"], environment), 3),
-        "search": median(lambda: run([program, "tool", "search-notes", "snapshot", "--local"], environment), 3),
+        "index, nothing changed": repeated(lambda: run([program, "reindex", "--search"], environment)),
+        "search": repeated(lambda: run([program, "tool", "search-notes", "snapshot", "--local"], environment)),
     }
 
 

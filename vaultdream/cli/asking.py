@@ -1,8 +1,6 @@
 """Questions and paragraphs, for the commands that set things up."""
 
-import shutil
 import sys
-import textwrap
 from pathlib import Path
 
 import click
@@ -11,7 +9,6 @@ from vaultdream.cli import terminal
 from vaultdream.cli.terminal import say
 
 yes_option = click.option("--yes", "-y", is_flag=True, help="Go ahead without questions.")
-WIDEST = 100
 
 
 def has_terminal() -> bool:
@@ -34,9 +31,7 @@ def choose(question: str, *answers: str) -> str:
 
 
 def paragraph(text: str, style: str = "", error: bool = False) -> None:
-    """Wrapped between words, so that no path or option is cut in two."""
-    width = min(shutil.get_terminal_size().columns, WIDEST)
-    say((textwrap.fill(text, width, break_long_words=False, break_on_hyphens=False), style), error=error)
+    say((text, style), error=error, hang=0)
 
 
 def short(path: Path) -> str:

@@ -1,7 +1,5 @@
 """`promote`."""
 
-import shutil
-import textwrap
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
@@ -93,9 +91,7 @@ def _show(candidate: "Candidate", in_full: bool) -> None:
 
 
 def _hanging(label: str, text: str, style: str) -> None:
-    width = max(20, shutil.get_terminal_size().columns - len(label) - 1)
-    lines = textwrap.wrap(text, width, break_on_hyphens=False, break_long_words=False)
-    say((label, style), ("\n" + " " * len(label)).join(lines))
+    say((label, style), text, hang=len(label))
 
 
 def _to_json(candidate: "Candidate") -> dict[str, Any]:
