@@ -8,6 +8,7 @@ Each figure is the median of its runs. It needs Linux or macOS.
 """
 
 import argparse
+import multiprocessing
 import os
 import shutil
 import statistics
@@ -93,7 +94,12 @@ class Bench:
         (self.root / "vault/.obsidian").mkdir(parents=True)
         (self.root / "VAULTDREAM_HOME").mkdir()
         (self.root / "VAULTDREAM_HOME/settings.toml").write_text("semantic = false\n")
-        self.fill(self.memory)
+        # On Linux a command's peak memory is at least that of this process, which therefore has to stay small.
+        filling = multiprocessing.get_context("fork").Process(target=self.fill, args=(self.memory,))
+        filling.start()
+        filling.join()
+        if filling.exitcode:
+            sys.exit(f"{self.memory} could not be filled.")
         os.sync()
 
     def command(self, *arguments):
@@ -111,8 +117,8 @@ class Bench:
         return self.command("sync", "--vault", self.root / "vault", "--memory", self.memory, "--project", "shop")
 
     def changed_sync(self):
-        notes = sorted(path for path in self.memory.rglob("*.md") if path.stem.lower() not in ("memory", "index"))
-        with self.writer.random.choice(notes).open("a", encoding="utf-8") as note:
+        notes = sorted(str(path) for path in self.memory.rglob("*.md") if path.stem.lower() not in ("memory", "index"))
+        with Path(self.writer.random.choice(notes)).open("a", encoding="utf-8") as note:
             note.write(f"\n{self.writer.fact()}\n")
         return self.command("sync")
 
