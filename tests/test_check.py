@@ -2,7 +2,7 @@
 
 import pytest
 from click.testing import CliRunner
-from workspace import CRON, story
+from workspace import CRON, note, story
 
 from vaultdream import plan, settling
 from vaultdream.cli import main
@@ -67,3 +67,10 @@ def test_memory_is_not_pruned_if_the_entry_cannot_be_read_back(space, monkeypatc
 
     assert "could not be read back" in space.with_cron().run("sync", code=1).stderr
     assert space.read("cron.md") == CRON
+
+
+def test_a_title_that_quotes_private_text_is_caught(space, monkeypatch):
+    monkeypatch.setattr("vaultdream.passes.naming.title", lambda *_: "Slow cart at Marigold")
+    before = note(f"Ask <private>Marigold</private> first.\n\n{story('Slow cart')}")
+    space.write({"MEMORY.md": "- [Cart](cart.md)\n", "cart.md": before})
+    assert "in a title" in run(space) and space.read("cart.md") == before

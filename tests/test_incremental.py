@@ -15,6 +15,8 @@ from vaultdream.model import CAPTURE, Options
 from vaultdream.storage import stats
 from vaultdream.storage.state import Target
 from vaultdream.text.markdown import blocks
+from vaultdream.vault.page import Page
+from vaultdream.vault.record import replaying
 
 HEAVY = ("markdown_it", "jinja2", "pydantic", "rich", "networkx", "filelock", "yaml", "vaultdream.plan")
 # Each of these does something to another, in the same note or not.
@@ -178,3 +180,18 @@ def test_times_in_whole_seconds_are_not_trusted_while_they_are_fresh(space, monk
     assert not is_at_rest(space)
     space.sync()
     assert is_at_rest(space)
+
+
+def test_reading_on_notices_a_lost_page_while_another_grows_in_two_copies(synced, tmp_path):
+    def pages(**texts):
+        folder = tmp_path / "-".join(texts)
+        folder.mkdir()
+        for name, data in texts.items():
+            (folder / name).write_bytes(data)
+        return {name: Page.holding(folder / name, data) for name, data in texts.items()}
+
+    first = synced.page("Changes 2026-06").read_bytes()
+    synced.write({"n9.md": "A fact.\n"}).sync()
+    earlier = replaying.read(pages(one=first, two=synced.page("Changes 2026-06").read_bytes()[len(first) :]))
+    later = replaying.read_on(earlier, pages(one=first + b"\nA remark.\n", copy=first + b"\nAnother.\n"))
+    assert (len(earlier.cycles), len(later.cycles)) == (2, 1)

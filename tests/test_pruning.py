@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from workspace import Workspace, note, short, text
+from workspace import Workspace, note, short, text, tree
 
 INDEX = "- [Tides](tides.md) — the tide table import\n"
 PAST = "Spent the morning on the harbour feed, and the afternoon on a sample from the old ferry timetable."
@@ -346,3 +346,25 @@ def test_a_second_cut_from_a_note_is_its_second_part(shop):
     label(shop, story="barge")
     shop.sync()
     assert body(shop).endswith(f"{LINE}\n- LOGGED by 2026-06-12: Working notes, part 2 →\n")
+
+
+@pytest.mark.parametrize("secret", ["ghp_Marigold7mZ2kV9xL4pR8nT1wY6", "<private>for Marigold</private>"])
+@pytest.mark.parametrize(
+    "markdown",
+    [
+        note("Use metres. STORY\n", description="Harbour feed, SECRET"),
+        note("Use metres.\n\n## Feed\n\nThe feed is hourly. STORY\n", description="Harbour feed, SECRET"),
+        note("Use metres. STORY\n", description="", name="Harbour feed, SECRET"),
+        "# Harbour feed, SECRET\n\nUse metres. STORY\n",
+        "Use metres.\n\n## Harbour feed, SECRET\n\nThe feed is hourly. STORY\n",
+        "Use metres.\n\n## Session 4, 2026-03-02\n\n**Focus:** the harbour feed, SECRET\n\nSTORY\n",
+    ],
+)
+def test_no_title_quotes_a_secret(shop, markdown, secret):
+    markdown = markdown.replace("SECRET", secret).replace("STORY", " ".join([PAST, MORE] * 5))
+    shop.write({"MEMORY.md": INDEX, "tides.md": markdown}).sync("--include", "rescue")
+    label(shop)
+    shop.sync()
+    assert PAST not in shop.read("tides.md").partition("- LOGGED")[0] and shop.entry_ids()
+    assert shop.read("tides.md").count("Marigold") == 1
+    assert not [path for path, data in tree(shop.vault).items() if b"Marigold" in data]

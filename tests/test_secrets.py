@@ -144,3 +144,14 @@ def test_the_state_is_private_to_the_user(space):
 
 def test_a_dotted_or_dotless_i_hides_no_secret():
     assert all("hunter2X9" not in secrets.redact((f"{name}: hunter2X9",))[0] for name in ("APİ KEY", "apı key"))
+
+
+@pytest.mark.parametrize("key", ["description", "name"])
+def test_a_finished_note_is_not_named_by_the_secret_in_its_frontmatter(space, key):
+    told = (
+        "Traced the slow cart to a stale cache and cleared it in PR #7. Restarted the workers and checked the totals.\n"
+    )
+    head = f"---\n{key}: Slow cart <private>at Marigold</private>\ntype: project\n---\n\n"
+    space.write({"MEMORY.md": "- [Cart](retro-cart.md)\n", "retro-cart.md": head + told}).sync()
+    assert space.entry_ids() and space.read("retro-cart.md").count("Marigold") == 1
+    assert not [path for path, data in tree(space.vault).items() if b"Marigold" in data]

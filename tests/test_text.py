@@ -279,3 +279,8 @@ def test_a_merge_keeps_what_either_side_added(base, other, live):
     other, live = (*other, "theirs"), ("ours", *live)
 
     assert {"ours", "theirs"} <= set(diff.merge(base, other, live))
+
+
+def test_an_item_that_opens_with_a_list_has_all_of_that_list_as_its_text():
+    (item,) = blocks.parse(("- - The pump is red.", "    - Never drain it.")).children
+    assert (item.body, item.text) == (2, "The pump is red. Never drain it.")

@@ -8,6 +8,7 @@ from vaultdream.text import secrets
 from vaultdream.text.meaning import dates
 from vaultdream.text.note import Note
 from vaultdream.text.ours import status
+from vaultdream.text.words import words
 
 
 def check(before: Mapping[str, Note], after: Mapping[str, Note], plan: Plan) -> None:
@@ -27,6 +28,9 @@ def check(before: Mapping[str, Note], after: Mapping[str, Note], plan: Plan) -> 
             )
             _check_note(before[path], after.get(path), (archived, in_memory), by_the_user="edits" in rules)
             _check_the_rest(before[path], after.get(path), replaced[path])
+    for change in plan.changes:
+        if change.path in before and before[change.path].hidden:
+            _check_titles(before[change.path], [entry.title for entry in change.entries if entry.kind == "story"])
     hidden = {note.lines[at] for note in before.values() if not note.private for at in note.hidden}
     for entry in plan.entries:
         for line in (line for passage in entry.passages for line in passage.lines + passage.replaced_by):
@@ -50,6 +54,13 @@ def _check_note(old: Note, new: Note | None, safe: tuple[set[str], ...], by_the_
     for number, line in enumerate(old.lines, start=1):
         if line.strip() and not status.is_ours(line) and not any(_key(line) in lines for lines in safe):
             raise UnsafePlan(old.path, f"line {number} would be in neither memory nor the log")
+
+
+def _check_titles(note: Note, titles: list[str]) -> None:
+    """A title is made of the note's words, and of a few short ones of ours."""
+    secret = set(words(" ".join(note.lines[at] for at in note.hidden))) - set(words(" ".join((note.path, *note.shown))))
+    if any(word in secret and len(word) > 5 for title in titles for word in words(title)):
+        raise UnsafePlan(note.path, "a secret would reach the vault in a title")
 
 
 def _check_the_rest(old: Note, new: Note | None, replaced: set[str]) -> None:

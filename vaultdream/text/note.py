@@ -64,15 +64,15 @@ class Note(memo.Knowing):
 
     @cached_property
     def title(self) -> str:
-        name = self.properties.get("name", "")
-        heading = self.root.sections[0] if self.root.sections else None
-        if " " not in name and heading and heading.level == 1:
-            return plain(heading.title)
+        """Redacted, like the description, because both are quoted elsewhere."""
+        name, sections = self.public.properties.get("name", ""), self.public.root.sections
+        if " " not in name and sections and sections[0].level == 1:
+            return plain(sections[0].title)
         return name or links.stem(self.path)
 
     @property
     def description(self) -> str:
-        return self.properties.get("description", "")
+        return self.public.properties.get("description", "")
 
     @cached_property
     def kind(self) -> str:
@@ -109,6 +109,15 @@ class Note(memo.Knowing):
     def shown(self) -> Lines:
         """The note as the vault may hold it, line for line."""
         return self.fact(_redacted, self.forgotten) or self.lines
+
+    @property
+    def public(self) -> "Note":
+        """To quote from."""
+        return self._without_hidden if self.hidden else self
+
+    @cached_property
+    def _without_hidden(self) -> "Note":
+        return Note(File(self.path, self.shown))
 
     @cached_property
     def hidden(self) -> frozenset[int]:
@@ -202,7 +211,7 @@ def _kind(note: Note) -> str:
 
 def _signs_of_credentials(note: Note) -> tuple[bool, bool]:
     """Whether its very name is a secret, and whether it says that it holds some."""
-    labels = (links.stem(note.path), note.properties.get("name", ""), note.description)
+    labels = (links.stem(note.path), note.properties.get("name", ""), note.properties.get("description", ""))
     return (
         bool(secrets.TOKEN.search(note.path.replace("_", " ", 1)) or secrets.TOKEN.search(note.path)),
         not note.is_index and "private" not in note.properties and any(map(secrets.holds_credentials, labels)),

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from vaultdream.model import Change, Edit, File, Notice
+from vaultdream.model import Change, Edit, Notice
 from vaultdream.passes import placing
 from vaultdream.passes.index import homes, reading
 from vaultdream.passes.memory import Memory
@@ -110,7 +110,7 @@ def _pointer(memory: Memory, path: str) -> str:
     note = memory.notes.get(path)
     if not note or note.private:
         return homes.pointer_line(path, links.stem(path))
-    shown = Note(File(path, note.shown))
+    shown = note.public
     hook = plain(shown.description or _gist(shown))
     return homes.pointer_line(
         path, shorten(plain(shown.title), 70), "" if "⟨" in hook or hook == plain(shown.title) else hook

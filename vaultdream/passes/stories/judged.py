@@ -168,6 +168,10 @@ def _title(memory: Memory, cuts: Cuts, group: Group) -> str:
 
 
 def _name(memory: Memory, note: Note, section: Block) -> str:
+    """From the redacted note, since a section that holds a secret can still lose other sentences."""
+    if note.hidden:
+        same = (each for each in note.public.top.walk() if each.level and each.start == section.start)
+        note, section = note.public, next(same, note.public.top)
     heading = naming.heading(note, section)
     return re.sub(
         r"^\d+(?:\.\d*)+ ", "", naming.title(memory, note, section, heading, cues.marker(heading, note.spoken))

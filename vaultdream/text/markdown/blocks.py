@@ -109,7 +109,8 @@ def _blocks(stream: Iterator[tuple[str, int, int, int, str] | None], lines: Line
 
 def _item(start: int, end: int, inside: list[Block], lines: Lines) -> Block:
     own = inside.pop(0) if inside and inside[0].start == start else None
-    body, text = (own.end, own.text) if own else (start + 1, flat(lines[start : start + 1]))
+    body = own.end if own else start + 1
+    text = own.text if own and not own.children else flat(lines[start:body])
     children = [child._replace(kind="paragraph") if child.kind == "section" else child for child in inside]
     return Block("item", start, body, end, tuple(children), 0, "", text)
 

@@ -78,15 +78,16 @@ def read_on(earlier: Replay, pages: Mapping[str, Page]) -> Replay:
     new = {name: page for name, page in pages.items() if page.content_key not in earlier.pages}
     gone = earlier.pages.keys() - {page.content_key for page in pages.values()}
     grown = {
-        name: earlier.pages[key]
+        name: key
         for key in gone
         for name, page in new.items()
         if key_of((page.data or b"")[: earlier.pages[key]]) == key
     }
-    if not earlier.pages or earlier.faults or len(grown) < len(gone):
+    if not earlier.pages or earlier.faults or gone - set(grown.values()):
         return read(pages)
+    known = {name: earlier.pages[key] for name, key in grown.items()}
     damaged: dict[Key, str] = {}
-    found = {key: block for key, block in _intact(new, damaged, grown).items() if key not in earlier.have}
+    found = {key: block for key, block in _intact(new, damaged, known).items() if key not in earlier.have}
     end = found.pop((earlier.pending.id, "end", 1), None) if earlier.pending else None
     begun, last = {key[0] for key in earlier.have}, max((cycle.number for cycle in earlier.cycles), default=0)
     if (
