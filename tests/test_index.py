@@ -313,3 +313,14 @@ def test_any_index_ends_within_budget_with_its_rules(blocks):
         all(line.removeprefix("- ") in result["MEMORY.md"] for line in index.splitlines() if "NEVER" in line)
         and "(feedback_push.md)" in result["MEMORY.md"]
     )
+
+
+def test_a_pointer_is_not_shortened_again_for_its_link_to_the_rest(space):
+    rules = "".join(
+        f"- NEVER open valve {number} while {'the pump runs hot and ' * 9}so on.\n" for number in range(105)
+    )
+    name = "tide_gauge_calibration_against_the_harbour_reference"
+    hook = "fifteen cells on a grid of depths and currents, with the drift of each gauge by season " * 5
+    space.write({"MEMORY.md": f"- [Tide gauge calibration against the harbour reference]({name}.md) — {hook}\n{rules}"})
+    assert len(space.sync()["entries"]) == 1
+    assert space.read("MEMORY.md").count("… ([more](") == 1

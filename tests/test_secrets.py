@@ -155,3 +155,12 @@ def test_a_finished_note_is_not_named_by_the_secret_in_its_frontmatter(space, ke
     space.write({"MEMORY.md": "- [Cart](retro-cart.md)\n", "retro-cart.md": head + told}).sync()
     assert space.entry_ids() and space.read("retro-cart.md").count("Marigold") == 1
     assert not [path for path, data in tree(space.vault).items() if b"Marigold" in data]
+
+
+@pytest.mark.parametrize("secret", ["<private>Marigold</private>", f"ghp_Marigold{BODY}"])
+def test_text_that_leaves_the_index_is_not_named_after_a_secret_in_its_heading(space, secret):
+    facts = "".join(f"- Pump {number} has a valve of {number + 7} mm.\n" for number in range(230))
+    space.write({"MEMORY.md": f"# Memory\n\n## Pumps at {secret}\n\n{facts}\n## Site\n\nIt is wet.\n"}).sync()
+    assert len(space.read("MEMORY.md").splitlines()) < 200
+    assert str(tree(space.memory)).lower().count("marigold") == 1
+    assert "marigold" not in str(tree(space.vault)).lower()

@@ -14,7 +14,7 @@ from vaultdream.text.markdown.blocks import Block
 from vaultdream.text.meaning import dates, relative
 from vaultdream.text.ours import promoted
 from vaultdream.text.patterns import lazily
-from vaultdream.text.words import blank_code, nfc, plain, words
+from vaultdream.text.words import blank_code, flat, nfc, plain, words
 
 KEEP = lazily(r"(?i)<!--\s*+keep\s*+-->")
 RELATIVE_DAY = "relative_day"
@@ -54,7 +54,12 @@ class Note(memo.Knowing):
 
     @cached_property
     def root(self) -> Block:
-        return blocks.tree(self.lines, *marshal.loads(self.fact(_outline)))
+        """Its titles are redacted, because entries and new notes are named after them."""
+        start, outline = marshal.loads(self.fact(_outline))
+        for at, each in enumerate(outline) if self.hidden else ():
+            if each and each[0] == "section" and not self.hidden.isdisjoint(range(each[1], each[2])):
+                outline[at] = (*each[:4], flat(self.shown[each[1] : each[1] + 1]))
+        return blocks.tree(self.lines, start, outline)
 
     @cached_property
     def top(self) -> Block:

@@ -112,7 +112,7 @@ def shorten(text: str, limit: int) -> str:
     ):
         cuts = [cut.end() for cut in re.finditer(pattern, head) if not ABBREVIATION.search(head[: cut.end()][-12:])]
         if cuts and cuts[-1] >= limit * least:
-            return text[: cuts[-1]].rstrip(" ,:;—–-") + tail
+            return text[: cuts[-1]].rstrip(" ,:;—–-" + tail) + tail
     cut = plain(text)[: limit - 1]
     return (cut.replace("`", "") if cut.count("`") % 2 else cut).rstrip() + "…"
 

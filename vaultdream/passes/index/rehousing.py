@@ -36,7 +36,7 @@ def rehouse(memory: Memory, index: Note, move: Move, new_homes: homes.Homes, is_
         return _to_its_note(memory, index, move, move.abstract.pointer, new_homes)
     lines, name, topics = move.lines, _name(move.section), _topics(index, move)
     if move.section.level and not move.is_whole:
-        lines = (*index.lines[move.section.start : move.section.body], "", *lines)
+        lines = (*index.shown[move.section.start : move.section.body], "", *lines)
     # A section that has given up some of its text before has its pointer already.
     own = [line for line in lines if any(is_home_of(memory, link.target, move.section) for link in links.find(line))]
     home, edits = new_homes.of(name, f"{name}: {topics}", tuple(line for line in lines if line not in own[:1]))

@@ -81,5 +81,5 @@ def _under_their_headings(index: Note, parts: list[Part]) -> Iterator[str]:
         if part.section is not index.top and (not above or above.section.title != part.section.title):
             if above:
                 yield ""
-            yield from index.lines[part.section.start : part.section.body]
+            yield from index.shown[part.section.start : part.section.body]
         yield from index.whole(part.block)

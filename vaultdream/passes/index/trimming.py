@@ -12,11 +12,13 @@ from vaultdream.passes.memory import Memory, proposal_id
 from vaultdream.text import budget
 from vaultdream.text.markdown import links
 from vaultdream.text.note import Note
+from vaultdream.text.patterns import lazily
 from vaultdream.text.words import count, flat, sentences, shorten
 
 LENGTHS = (160, 130, 100)
 MIN_HOOK = 40
 OTHER = "Other"
+MORE = lazily(r" \(\[more\]\([^()]++\)\)$")
 
 
 def long_pointers(memory: Memory) -> Iterator[Change]:
@@ -39,11 +41,9 @@ def long_pointers(memory: Memory) -> Iterator[Change]:
     new_homes = homes.Homes(memory)
     for part in sorted(long, key=lambda part: (part.weight >= Weight.OPEN, -_length(index, part))):
         line = _shortened(memory, index, part, length)
-        if (
-            excess.units > 0
-            and len(line) < _length(index, part) - MIN_HOOK
-            and not line.endswith(flat(index.whole(part.block)))
-        ):
+        # Our link to the rest would come back, so to drop it gains nothing.
+        saved = _length(index, part) - len(line) - len("".join(MORE.findall(part.block.text)))
+        if excess.units > 0 and saved > MIN_HOOK and not line.endswith(flat(index.whole(part.block))):
             excess.take(index.whole(part.block), (line,))
             yield _shorten(memory, index, part, line, new_homes)
 
