@@ -14,7 +14,7 @@ from vaultdream.cycle import running, sync
 from vaultdream.model import CAPTURE, Options
 from vaultdream.storage import stats
 from vaultdream.storage.state import Target
-from vaultdream.text.markdown import blocks
+from vaultdream.text.markdown import parser
 from vaultdream.vault.page import Page
 from vaultdream.vault.record import replaying
 
@@ -82,8 +82,8 @@ def test_after_any_change_a_sync_with_no_caches_finds_nothing_more(space, seed):
 
 
 def test_after_one_note_has_changed_no_other_is_parsed(synced, monkeypatch):
-    parsed, tokens = [], blocks.tokens
-    monkeypatch.setattr(blocks, "tokens", lambda lines, **more: parsed.append(lines) or tokens(lines, **more))
+    parsed, outline = [], parser.outline
+    monkeypatch.setattr(parser, "outline", lambda lines, start: parsed.append(lines) or outline(lines, start))
     synced.write({"n1.md": synced.read("n1.md") + "\nThe 2th pump has its own spare valve.\n"})
 
     assert synced.sync()["cycle"] and "spare valve" in synced.page("n1").read_text()

@@ -11,7 +11,7 @@ from workspace import CRON, Workspace, note, short, text
 from vaultdream.errors import Unreadable
 from vaultdream.model import File, Form
 from vaultdream.text import budget, diff, forms, languages
-from vaultdream.text.markdown import blocks, header, links
+from vaultdream.text.markdown import blocks, header, links, parser
 from vaultdream.text.meaning import dates
 from vaultdream.text.note import Note
 from vaultdream.text.words import sentences
@@ -284,3 +284,16 @@ def test_a_merge_keeps_what_either_side_added(base, other, live):
 def test_an_item_that_opens_with_a_list_has_all_of_that_list_as_its_text():
     (item,) = blocks.parse(("- - The pump is red.", "    - Never drain it.")).children
     assert (item.body, item.text) == (2, "The pump is red. Never drain it.")
+
+
+LINE_MARKS = ["", " ", "  ", "    ", "\t", "- ", "* ", "1. ", "2) ", "> ", "# ", "## ", "\r"]
+LINE_ENDS = [
+    *("", "word", "**bold** word", "`code`", "2026-01", "é", "§", "\u00a0", "title #", "-", "1.", "---", "===", "***"),
+    *("a | b", "- | -", "```", "```sh", "~~~", "<!--", "end -->", "<div>", "<pre>", "end </pre>"),
+]
+MARKED_LINE = st.tuples(*[st.sampled_from(LINE_MARKS)] * 2, st.sampled_from(LINE_ENDS)).map("".join)
+
+
+@given(st.lists(st.just("") | st.sampled_from(LINE_ENDS) | MARKED_LINE, max_size=12).map(tuple))
+def test_parsing_by_shapes_finds_what_parsing_the_whole_note_does(lines):
+    assert parser.outline(lines, 0) == parser.whole_outline(lines, 0)

@@ -9,7 +9,7 @@ from functools import cache, cached_property
 
 from vaultdream.model import INDEX, File, Lines, Revision, Settings
 from vaultdream.text import languages, memo, openclaw, secrets
-from vaultdream.text.markdown import blocks, header, links
+from vaultdream.text.markdown import blocks, header, links, parser
 from vaultdream.text.markdown.blocks import Block
 from vaultdream.text.meaning import dates, relative
 from vaultdream.text.ours import promoted
@@ -206,7 +206,7 @@ def _properties(note: Note) -> dict[str, str]:
 def _outline(note: Note) -> bytes:
     """Packed, since most syncs need that of few notes."""
     start = header.find(note.lines).stop
-    return marshal.dumps((start, blocks.outline(note.lines, start)))
+    return marshal.dumps((start, parser.outline(note.lines, start)))
 
 
 def _kind(note: Note) -> str:

@@ -1,30 +1,11 @@
 """A note as a tree of line ranges: sections hold blocks, and list items hold their children."""
 
-from collections.abc import Iterator, Sequence
-from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from vaultdream.model import Lines
+from vaultdream.text.markdown.parser import Outline, outline
 from vaultdream.text.words import flat
-
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
-    from markdown_it.token import Token
-
-KINDS = {
-    "heading_open": "section",
-    "paragraph_open": "paragraph",
-    "list_item_open": "item",
-    "table_open": "table",
-    "blockquote_open": "quote",
-    "fence": "code",
-    "code_block": "code",
-    "html_block": "html",
-    "hr": "rule",
-}
-
-Outline = list[tuple[str, int, int, int, str] | None]
-"""What the parser found, in order: kind, start, end, level and title. None ends a list item."""
 
 
 class Block(NamedTuple):
@@ -55,40 +36,9 @@ class Block(NamedTuple):
             waiting += reversed(block.children)
 
 
-@cache
-def _parser(html: bool) -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    # Link definitions leave no token, so they are read as paragraphs.
-    return MarkdownIt("commonmark", {"html": html, "maxNesting": 200}).enable("table").disable(["inline", "reference"])
-
-
-def tokens(lines: Sequence[str], html: bool = True) -> list["Token"]:
-    # A stray CR would count as a line of its own.
-    return _parser(html).parse("\n".join(lines).replace("\r", " ") + "\n")
-
-
 def parse(lines: Lines, start: int = 0) -> Block:
     """The whole note from line `start`, as a section of level 0."""
     return tree(lines, start, outline(lines, start))
-
-
-def outline(lines: Lines, start: int) -> Outline:
-    # Hermes parts its entries with a line that is only "§".
-    stream = iter(tokens([""] * start + ["***" if line.rstrip() == "§" else line for line in lines[start:]]))
-    found: Outline = []
-    for token in stream:
-        if token.type == "list_item_close":
-            found.append(None)
-        elif (kind := KINDS.get(token.type)) and token.map:
-            first, end = token.map[0], min(token.map[1], len(lines))
-            while end > first + 1 and not lines[end - 1].strip():
-                end -= 1
-            level, title = (int(token.tag[1]), " ".join(next(stream).content.split())) if kind == "section" else (0, "")
-            found.append((kind, first, end, level, title))
-            if kind in ("quote", "table"):
-                next(inner for inner in stream if inner.nesting < 0 and inner.level == token.level)
-    return found
 
 
 def tree(lines: Lines, start: int, found: Outline) -> Block:

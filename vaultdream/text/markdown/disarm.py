@@ -8,7 +8,7 @@ import textwrap
 from collections.abc import Callable
 
 from vaultdream.model import Lines
-from vaultdream.text.markdown import blocks, links
+from vaultdream.text.markdown import blocks, links, parser
 from vaultdream.text.markdown.links import Link
 from vaultdream.text.patterns import lazily
 from vaultdream.text.words import blank_code
@@ -60,7 +60,7 @@ def disarm(lines: Lines, link_to: LinkTo = no_links) -> Lines:
 
 def _disarm_blocks(result: list[str], link_to: LinkTo) -> None:
     in_table = False
-    for token in blocks.tokens(result, html=False):
+    for token in parser.tokens(result, html=False):
         start, end = token.map or (0, 0)
         in_table = token.type == "table_open" or (in_table and token.type != "table_close")
         if token.type == "tr_open":
