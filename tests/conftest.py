@@ -57,7 +57,7 @@ def clean_environment(tmp_path, monkeypatch):
         monkeypatch.setattr(time, "tzset", lambda: pytest.skip("needs to change the time zone"), raising=False)
     else:
         time.tzset()
-    memo.start_from({})
+    memo.start_from({}, {}, {})
     # No test downloads a model, and none in this process waits for a writer that it has not started.
     monkeypatch.setattr(semantic, "is_installed", lambda: False)
     monkeypatch.setattr(swap, "GRACE", 0)

@@ -83,5 +83,6 @@ def _current(project: Project, made: Iterable[Derived]) -> Iterator[tuple[Page, 
             project.notices.append(Notice("edited-page", vault.shown(page.path), EDITED))
         elif page.path not in vault.unavailable:
             lines = page.regenerated(each.id, each.properties, each.body, force=has_flowed)
-            derived.remember(Page.holding(page.path, page.encode(lines)), each.made_from)
+            named = vault.project if "vd_project" in each.properties else None
+            derived.remember(page.becoming(lines, each.id, named), each.made_from)
             yield page, lines

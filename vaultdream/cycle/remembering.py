@@ -7,7 +7,6 @@ from vaultdream.model import Rested
 from vaultdream.storage import caches, rulings, stats
 from vaultdream.storage.stats import Sightings
 from vaultdream.text import memo
-from vaultdream.vault import templates
 
 if TYPE_CHECKING:
     from vaultdream.cycle.project import Project
@@ -23,10 +22,11 @@ class Caches:
 
     def __init__(self, project: "Project") -> None:
         self._project, state = project, project.state_folder
-        memo.start_from(caches.load(state / FACTS) or {}, caches.load(state / RECENT_FACTS) or {})
+        project.replay, keys = caches.load(state / REPLAY) or (project.replay, {})
+        self._replay = project.replay
+        memo.start_from(caches.load(state / FACTS) or {}, caches.load(state / RECENT_FACTS) or {}, keys)
         # A stat is trusted for a day, so that a change which it hides is not missed for good.
         project.sightings = Sightings(caches.load(state / SIGHTINGS, str(project.now.date())) or {})
-        project.replay = self._replay = caches.load(state / REPLAY) or project.replay
 
     def keep(self) -> None:
         project, old = self._project, self._replay
@@ -37,7 +37,9 @@ class Caches:
             old.cycles and cycles and old.cycles[0] is cycles[0] and len(cycles) < len(old.cycles) + RECENT_CYCLES
         )
         if not is_recent or len(project.replay.pages.keys() - old.pages.keys()) > 1:
-            caches.save(project.state_folder / REPLAY, project.replay)
+            texts = {path: revision.lines or () for path, revision in project.record.present.items()}
+            keys = {path: (lines, memo.key_of(path, lines)) for path, lines in texts.items()}
+            caches.save(project.state_folder / REPLAY, (project.replay, keys))
 
 
 def _keep_facts(project: "Project") -> None:
@@ -46,7 +48,7 @@ def _keep_facts(project: "Project") -> None:
     first_sights = {revision.note: revision for _, revision, _ in reversed(list(record.revisions()))}
     notes = (memo.key_of(each.path, each.lines or ()) for each in (*first_sights.values(), *record.notes.values()))
     pages = (page.content_key for page in project.vault.pages.values())
-    every, recent = memo.about((*notes, *pages, templates.COMPILED))
+    every, recent = memo.about((*notes, *pages))
     if len(recent) > RECENT_SHARE * len(every):
         caches.save(state / FACTS, every)
         (state / RECENT_FACTS).unlink(missing_ok=True)

@@ -6,7 +6,6 @@ A plan is final for its day, so the answer holds until one of those files change
 import os
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
@@ -107,5 +106,5 @@ def _own_files(place: Place) -> list[Watched]:
 
 
 def _checksum(path: str) -> int | None:
-    data = disk.read(Path(path))
+    data = disk.read(path)
     return None if data is None else crc32(data)

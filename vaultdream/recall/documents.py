@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import pairwise
 
-from vaultdream.model import Revision
+from vaultdream.model import Revision, Written
 from vaultdream.record import Record
 from vaultdream.storage.search_index import Document, Indexed
 from vaultdream.text import memo
@@ -25,10 +26,15 @@ def documents(vault: Vault, record: Record) -> dict[str, Iterable[Indexed]]:
     for path, revision in record.present.items():
         if not record.is_daily(path):  # Its entries are found instead.
             page = vault.pages.get(f"topic/{revision.note}")
-            place = vault.shown(page.path).removesuffix(".md") if page else revision.topic
-            key = digest(memo.key_of(path, revision.lines or ()), place, *map(str, dict.fromkeys(revision.written)))
+            place = vault.shown(page.file).removesuffix(".md") if page else revision.topic
+            key = digest(memo.key_of(path, revision.lines or ()), place, *map(_day, dict.fromkeys(revision.written)))
             found[key] = _indexed(_sections(revision, place))
     return found
+
+
+@cache
+def _day(written: Written) -> str:
+    return str(written)
 
 
 def _indexed(found: Iterable[Document]) -> Iterator[Indexed]:
@@ -51,7 +57,7 @@ def _entries(vault: Vault, record: Record) -> Iterator[Document]:
         if record.state(entry.id) != "forgotten":
             places = vault.entries.get(entry.id)
             path = (
-                f"{vault.shown(places[0][0].path).removesuffix('.md')}#^{entry.id}"
+                f"{vault.shown(places[0][0].file).removesuffix('.md')}#^{entry.id}"
                 if places
                 else vault.names.entry(entry)
             )

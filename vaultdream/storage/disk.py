@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 UNSUPPORTED = {errno.EINVAL, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP}
 AT_FDCWD, RENAME_EXCHANGE, RENAME_SWAP = -100, 2, 2
-SYNCS_AT_ONCE = 32
+SYNCS_AT_ONCE = 8
 RETRY_WAITS = (0.02, 0.1, 0.3)
 
 
@@ -22,7 +22,7 @@ def contents(path: Path | str) -> bytes:
         return file.readall()
 
 
-def read(path: Path) -> bytes | None:
+def read(path: Path | str) -> bytes | None:
     try:
         return contents(path)
     except (FileNotFoundError, NotADirectoryError):
@@ -43,22 +43,23 @@ def write_new(path: Path, data: bytes, mode: int | None = None, mtime_ns: int | 
 
 
 def sync_files(paths: Sequence[Path]) -> None:
-    """Many at once, so that the disk commits them together. That is some ten times quicker than one by one."""
-    if len(paths) <= SYNCS_AT_ONCE:
-        list(map(_sync_file, paths))
+    """Several at once, so that the disk commits them together."""
+    if len(paths) <= 4 * SYNCS_AT_ONCE:
+        _sync_each(paths)
         return
     from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor(SYNCS_AT_ONCE) as pool:
-        list(pool.map(_sync_file, paths))
+        list(pool.map(_sync_each, (paths[first::SYNCS_AT_ONCE] for first in range(SYNCS_AT_ONCE))))
 
 
-def _sync_file(path: Path) -> None:
-    handle = os.open(path, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY)
-    try:
-        os.fsync(handle)
-    finally:
-        os.close(handle)
+def _sync_each(paths: Sequence[Path]) -> None:
+    for path in paths:
+        handle = os.open(path, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
 
 
 def write_private(path: Path, data: bytes) -> None:

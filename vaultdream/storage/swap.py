@@ -63,11 +63,12 @@ class Keeper:
             disk.write_private(self.folder / ".gitignore", b"*\n")
         disk.make_private_folder(batch)
         real = [swap.path if swap.before is None else swap.path.resolve() for swap in swaps]
-        staged = {batch / str(at): (swap, real[at]) for at, swap in enumerate(swaps) if swap.after is not None}
-        for path, (swap, place) in staged.items():
-            mode = None if swap.before is None else _mode(place)
-            disk.write_new(path, swap.after or b"", mode, swap.mtime_ns, wait=False)
-        disk.sync_files(list(staged))
+        staged = [batch / str(at) for at in range(len(swaps))]
+        for swap, place, path in zip(swaps, real, staged, strict=True):
+            if swap.after is not None:
+                mode = None if swap.before is None else _mode(place)
+                disk.write_new(path, swap.after, mode, swap.mtime_ns, wait=False)
+        disk.sync_files([path for swap, path in zip(swaps, staged, strict=True) if swap.after is not None])
         self.written |= {str(swap.path): None if swap.after is None else crc32(swap.after) for swap in swaps}
         # Written after the staged files, so that half a staged file is never taken for a displaced one.
         kept = [
@@ -80,7 +81,7 @@ class Keeper:
         left = [
             swap.path
             for at, swap in enumerate(swaps)
-            if not _swap(swap, swap.path if swap.after is None else real[at], batch / str(at))
+            if not _swap(swap, swap.path if swap.after is None else real[at], staged[at])
         ]
         for folder in filter(Path.is_dir, {batch, *(path.parent for path in real)}):
             disk.sync_folder(folder)

@@ -4,7 +4,7 @@ A fact depends on nothing but the text and its own arguments. So this is a cache
 """
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from functools import cache, cached_property
+from functools import cache
 from typing import Any, TypeVar
 
 from vaultdream.model import Lines
@@ -12,20 +12,21 @@ from vaultdream.text.words import digest
 
 T = TypeVar("T")
 Facts = dict[Hashable, Any]
+Keyed = tuple[Lines, str]
+
+GENERAL = "general"  # The key of the facts that are about no text of the user's.
+VERSIONS = 3  # Of one note, whose keys are kept at hand.
 
 _known: dict[str, Facts] = {}
 _new: set[str] = set()
-_keys: dict[tuple[str, Lines], str] = {}
+_keys: dict[str, tuple[Keyed, ...]] = {}
 
 
 class Knowing:
     """A text with facts."""
 
-    content_key: str
-
-    @cached_property
-    def facts(self) -> Facts:
-        return _known.setdefault(self.content_key, {})
+    def __init__(self, content_key: str = GENERAL) -> None:
+        self.content_key, self.facts = content_key, _known.setdefault(content_key, {})
 
     def fact(self, work: Callable[..., T], *given: Hashable) -> T:
         name = (_name(work), *given) if given else _name(work)
@@ -40,26 +41,37 @@ class Knowing:
         return _name(work) in self.facts
 
     def learn(self, name: Hashable, value: object) -> None:
-        self.facts[name] = value
+        """A function for a name says what that function would find."""
+        self.facts[_name(name) if callable(name) else name] = value
         _new.add(self.content_key)
 
 
 def key_of(path: str, lines: Lines) -> str:
-    if not (key := _keys.get((path, lines))):
-        key = _keys[path, lines] = digest(path, *lines, length=24)
+    versions = _keys.get(path, ())
+    for text, key in versions:
+        if text is lines or text == lines:
+            return key
+    key = digest(path, *lines, length=24)
+    _keys[path] = ((lines, key), *versions)[:VERSIONS]
     return key
 
 
-def start_from(stored: Mapping[str, Facts], recent: Mapping[str, Facts] = {}) -> None:
+def one_copy(path: str, lines: Lines) -> Lines:
+    """The same text as it is in memory already, if it is."""
+    return next((text for text, _ in _keys.get(path, ()) if text == lines), lines)
+
+
+def start_from(stored: Mapping[str, Facts], recent: Mapping[str, Facts], keys: Mapping[str, Keyed]) -> None:
     for each in (_keys, _known, _new):
         each.clear()
     _known.update({**stored, **recent})
     _new.update(recent)
+    _keys.update({path: (keyed,) for path, keyed in keys.items()})
 
 
 def about(keys: Iterable[str]) -> tuple[dict[str, Facts], dict[str, Facts]]:
     """All that is known about these texts, and the part that is recent."""
-    found = {key: _known[key] for key in keys if key in _known}
+    found = {key: _known[key] for key in (GENERAL, *keys) if key in _known}
     return found, {key: found[key] for key in _new if key in found}
 
 

@@ -2,7 +2,6 @@
 
 import marshal
 import re
-from dataclasses import dataclass
 from datetime import date
 from fnmatch import translate
 from functools import cache, cached_property
@@ -21,11 +20,11 @@ RELATIVE_DAY = "relative_day"
 KIND_IN_NAME = lazily(r"(feedback|user|reference)(?:$|[_ -])")
 
 
-@dataclass(frozen=True, eq=False)
 class Note(memo.Knowing):
-    file: File
-    settings: Settings = Settings()
-    forgotten: frozenset[str] = frozenset()
+    def __init__(self, file: File, settings: Settings = Settings(), forgotten: frozenset[str] = frozenset()) -> None:
+        super().__init__(memo.key_of(file.path, file.lines))
+        self.file, self.settings, self.forgotten = file, settings, forgotten
+        self.path, self.lines, self.is_index = file.path, file.lines, file.path.lower() == INDEX.lower()
 
     @classmethod
     def of(cls, revision: Revision) -> "Note":
@@ -33,22 +32,6 @@ class Note(memo.Knowing):
         return cls(File(revision.path, revision.lines or ()))
 
     @property
-    def path(self) -> str:
-        return self.file.path
-
-    @cached_property
-    def content_key(self) -> str:  # type: ignore[override]
-        return memo.key_of(self.file.path, self.file.lines)
-
-    @property
-    def lines(self) -> Lines:
-        return self.file.lines
-
-    @property
-    def is_index(self) -> bool:
-        return self.path.lower() == INDEX.lower()
-
-    @cached_property
     def properties(self) -> dict[str, str]:
         return self.fact(_properties)
 
@@ -79,7 +62,7 @@ class Note(memo.Knowing):
     def description(self) -> str:
         return self.public.properties.get("description", "")
 
-    @cached_property
+    @property
     def kind(self) -> str:
         """The note's `type`. Without one, the prefix that agents give such files."""
         return self.fact(_kind)

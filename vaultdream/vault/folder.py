@@ -104,7 +104,7 @@ class Vault:
     def overview(self) -> Page:
         return self.pages.get("overview") or self.page("overview", self.folder / f"Overview ({self.project}).md")
 
-    def shown(self, path: Path) -> str:
+    def shown(self, path: Path | str) -> str:
         return str(path).removeprefix(str(self.root)).lstrip(os.sep).replace(os.sep, "/")
 
     def notices(self) -> Iterator[Notice]:
@@ -134,12 +134,12 @@ class Vault:
                     self.unavailable[Path(file).with_name(original)] = "it is a cloud placeholder. Download it"
             elif own or f"({self.project})" in nfc(name) or (thorough and _has_our_properties(Path(file))):
                 try:
-                    page = Page.read(Path(file), own, self._sightings)
+                    page = Page.read(file, own, self._sightings)
                 except (OSError, Unreadable) as error:
                     if own:
                         self.unavailable[Path(file)] = f"it cannot be read ({getattr(error, 'strerror', error)})"
                     continue
-                if page.card.project == self.project or (own and page.card.project is None):
+                if page.card.project in ((self.project, None) if own else (self.project,)):
                     self._found[file] = page
         self._sort_out()
 
@@ -150,14 +150,14 @@ class Vault:
         for _, page in sorted(self._found.items()):
             if file_names.is_conflict_copy(page.name):
                 self.copies.append(page)
-            elif not page.card.id:
+            elif not (page_id := page.id):
                 self.strays.append(page)
-            elif (first := self.pages.setdefault(page.card.id, page)) is not page:
-                self.pages[page.card.id], other = sorted((first, page), key=self._how_unlike_ours)
+            elif (first := self.pages.setdefault(page_id, page)) is not page:
+                self.pages[page_id], other = sorted((first, page), key=self._how_unlike_ours)
                 self.copies.append(other)
         self._by_kind: dict[str, list[Page]] = defaultdict(list)
-        for page in self.pages.values():
-            self._by_kind[page.kind].append(page)
+        for page_id, page in self.pages.items():
+            self._by_kind[page_id.partition("/")[0]].append(page)
 
     def _how_unlike_ours(self, page: Page) -> tuple[bool, bool, int]:
         return not page.name.endswith(f"({self.project})"), not page.own, len(page.name)

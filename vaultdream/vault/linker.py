@@ -1,5 +1,6 @@
 """Wikilinks to the project's pages under the names that they have today."""
 
+from collections.abc import Iterable
 from functools import cached_property
 
 from vaultdream.model import Entry, Lines, Pages, Revision
@@ -9,10 +10,16 @@ from vaultdream.text.markdown.disarm import LinkTo
 from vaultdream.text.markdown.links import Link
 from vaultdream.text.note import Note
 
+Way = tuple[str, str, str | None]
+"""A link's target and anchor, and for a Markdown link the note that it stands in."""
+
+Followed = tuple[Way, str | None]
+
 
 class Linker:
     def __init__(self, record: Record, pages: Pages) -> None:
         self.record, self.pages = record, pages
+        self._followed: dict[Way, Followed] = {}
 
     def topic(self, note: str) -> str:
         revision = self.record.notes.get(note)
@@ -37,13 +44,26 @@ class Linker:
     def from_note(self, source: str) -> LinkTo:
         """Links between notes become links between topic pages. Our own links into the vault stay."""
 
-        def link_to(link: Link) -> str | None:
-            if link.anchor.startswith("^vd-"):
-                return self.target(link.anchor[1:])
-            revision = self._by_path.get(self.resolver.resolve(link, source) or "") or self._by_topic.get(link.target)
-            return self.pages.topic(revision) if revision else None
+        return lambda link: self.follow(link, source)[1]
 
-        return link_to
+    def follow(self, link: Link, source: str) -> Followed:
+        """A wikilink leads to the same page from every note."""
+        return self._follow((link.target, link.anchor, None if link.wiki else source))
+
+    def still_hold(self, earlier: Iterable[Followed]) -> bool:
+        return all(self._follow(each[0]) == each for each in earlier)
+
+    def _follow(self, way: Way) -> Followed:
+        if way not in self._followed:
+            self._followed[way] = way, self._page(*way)
+        return self._followed[way]
+
+    def _page(self, target: str, anchor: str, source: str | None) -> str | None:
+        if anchor.startswith("^vd-"):
+            return self.target(anchor[1:])
+        path = self.resolver.resolve(Link(0, 0, target, "", source is None), source or "")
+        revision = self._by_path.get(path or "") or self._by_topic.get(target)
+        return self.pages.topic(revision) if revision else None
 
     def quoted(self, lines: Lines, note: str) -> Lines:
         """Frontmatter is shown as code, where a callout would make a heading of it."""

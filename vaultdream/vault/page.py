@@ -1,10 +1,9 @@
 """One page: our properties and our marked part inside whatever the user has added."""
 
 import hashlib
-import json
+import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from datetime import date
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -18,7 +17,7 @@ from vaultdream.text.markdown import header
 from vaultdream.text.markdown.disarm import JOINER
 from vaultdream.text.patterns import lazily
 from vaultdream.text.words import digest, nfc
-from vaultdream.vault.record import blocks
+from vaultdream.vault.record import blocks, patches
 
 START = lazily(r"<!-- vaultdream:start (?P<id>\S+) (?P<seal>\w+) -->\s*$")
 END = "<!-- vaultdream:end -->"
@@ -27,34 +26,50 @@ LINK_TARGET = lazily(r"\[\[[^\[\]|\n]{0,600}+")
 # What a formatter may change: space, escapes, the style of quotes, bullets and emphasis, and the width of rules.
 LAYOUT = lazily(r"\.\.\.|--++|\n(?!\s)[>\s]*+(?:-|\d++[.)])(?=\s)")
 STYLE = "\\*_+\"'“”‘’…"
+ACTS_IN_A_PROPERTY = lazily(r"<(?=\\*%)|\[(?=\[)|\](?=\()")
 ENTRY_ID = lazily(r"\^(vd-[0-9a-f]{12})\s*$")
 
 Value = str | int | bool | date
 
 
-@dataclass(frozen=True, eq=False)
 class Page(memo.Knowing):
-    """Its bytes are read when they are first needed. Thousands of pages would fill memory, and a cycle needs few."""
+    """Its bytes are read when they are first needed. Thousands of pages would fill memory, and a cycle needs few.
 
-    path: Path
-    content_key: str = ""  # Empty for a page that does not exist yet.
-    own: bool = True  # It lies in vaultdream's folder, so it may be written.
+    It has no `content_key` if it does not exist yet. It is `own` if it lies in vaultdream's folder, and may be written.
+    """
+
+    def __init__(self, path: Path | str, content_key: str = "", own: bool = True) -> None:
+        super().__init__(content_key)
+        self.file, self.own = str(path), own
+        self.name = nfc(self.file.rpartition(os.sep)[2].removesuffix(".md"))
 
     @classmethod
-    def holding(cls, path: Path, data: bytes, own: bool = True) -> "Page":
+    def holding(cls, path: Path | str, data: bytes, own: bool = True) -> "Page":
         page = cls(path, key_of(data), own)
-        vars(page)["data"] = data
+        page.data = data
         return page
 
     @classmethod
-    def read(cls, path: Path, own: bool, sightings: Sightings | None = None) -> "Page":
+    def read(cls, path: Path | str, own: bool, sightings: Sightings | None = None) -> "Page":
         """A page that is no text fails here, and not later."""
-        name, info, sightings = str(path), path.stat(), sightings or Sightings()
-        page = cls(path, sightings.of(name, info) or "", own)
-        if not page.content_key or not page.knows(_card) or page.card.text_edit:
-            page = cls.holding(path, disk.contents(name), own)
-            sightings.add(name, info, page.content_key)
-        return page if page.card.text_edit else cls(path, page.content_key, own)
+        name, info, sightings = str(path), os.stat(path), sightings or Sightings()  # noqa: PTH116
+        page = cls(name, sightings.of(name, info) or "", own)
+        if page.content_key and page.knows(_card) and not page.card.text_edit:
+            return page
+        page = cls.holding(name, disk.contents(name), own)
+        sightings.add(name, info, page.content_key)
+        return page if page.card.text_edit else cls(name, page.content_key, own)
+
+    def becoming(self, lines: Lines, page_id: str, project: str | None) -> "Page":
+        """With these lines from `regenerated`. A new page is all ours, so reading it back will need no parsing."""
+        page = Page.holding(self.file, data := self.encode(lines))
+        if not self.content_key and b"^vd-" not in data.replace(b"#^vd-", b""):
+            page.learn(_card, Card(page_id, project, (), len(data), ""))
+        return page
+
+    @cached_property
+    def path(self) -> Path:
+        return Path(self.file)
 
     @cached_property
     def data(self) -> bytes | None:
@@ -68,11 +83,7 @@ class Page(memo.Knowing):
     def lines(self) -> Lines:
         return self._decoded[0]
 
-    @cached_property
-    def name(self) -> str:
-        return nfc(self.path.stem)
-
-    @cached_property
+    @property
     def card(self) -> "Card":
         return self.fact(_card)
 
@@ -182,12 +193,7 @@ def _card(page: Page) -> Card:
 
 def fingerprint(lines: Lines) -> str:
     """Blind to layout and to where links point, because formatters and Obsidian change those by themselves."""
-    return _fingerprint("\n" + "\n".join(lines))
-
-
-@lru_cache(maxsize=512)  # A page is sealed, and soon after read back.
-def _fingerprint(text: str) -> str:
-    text = "".join(LAYOUT.sub("", LINK_TARGET.sub("[[", nfc(text))).split())
+    text = "".join(LAYOUT.sub("", LINK_TARGET.sub("[[", nfc("\n" + "\n".join(lines)))).split())
     for mark in STYLE:
         text = text.replace(mark, "")
     return digest(text, length=10)
@@ -219,11 +225,13 @@ def with_properties(lines: Lines, properties: Mapping[str, Value]) -> Lines:
         is_ours = line.startswith("vd_") or (is_ours and line[:1] in " -")
         if not is_ours:
             theirs.append(line)
-    ours = [
-        f"{key}: {json.dumps(_text(value), ensure_ascii=False) if isinstance(value, str) else _text(value)}"
-        for key, value in properties.items()
-    ]
+    ours = [f"{key}: {_yaml(value)}" for key, value in properties.items()]
     return (*lines[: span.start], "---", *theirs, *ours, "---", *lines[span.stop :])
+
+
+@lru_cache(maxsize=256, typed=True)
+def _yaml(value: Value) -> str:
+    return patches.as_json(_text(value)) if isinstance(value, str) else _text(value)
 
 
 def _text(value: Value) -> str:
@@ -231,7 +239,7 @@ def _text(value: Value) -> str:
         return str(value).lower()
     text = str(value).replace(JOINER, "")
     printable = text if text.isprintable() else "".join(letter if letter.isprintable() else " " for letter in text)
-    return " ".join(re.sub(r"<(?=\\*%)|\[(?=\[)|\](?=\()", r"\g<0> ", printable).split())
+    return " ".join(ACTS_IN_A_PROPERTY.sub(lambda mark: f"{mark[0]} ", printable).split())
 
 
 def _targets(lines: Lines) -> list[str]:

@@ -14,12 +14,6 @@ from vaultdream.text.words import count, digest
 if TYPE_CHECKING:
     from jinja2 import Environment
 
-COMPILED = "compiled templates"
-
-
-class _Compiled(memo.Knowing):
-    content_key = COMPILED
-
 
 class Templates:
     """Every value that a template gets has been disarmed already."""
@@ -73,10 +67,10 @@ def _environment(*overrides: Path) -> "Environment":
         """Jinja checks that the code is that of the source."""
 
         def load_bytecode(self, bucket: Bucket) -> None:
-            bucket.bytecode_from_string(_Compiled().facts.get(bucket.key, b""))
+            bucket.bytecode_from_string(memo.Knowing().facts.get(bucket.key, b""))
 
         def dump_bytecode(self, bucket: Bucket) -> None:
-            _Compiled().learn(bucket.key, bucket.bytecode_to_string())
+            memo.Knowing().learn(bucket.key, bucket.bytecode_to_string())
 
     loader = FileSystemLoader([*overrides, bundled("templates")], encoding="utf-8-sig")
     environment = ImmutableSandboxedEnvironment(

@@ -37,6 +37,8 @@ INLINE = lazily(
         | (?<![^\W_])\#(?![\s\#]|$|\d++(?:[\s.,;:)'!?]|$))))""",
     re.X | re.M,
 )
+# Where `INLINE` can first match. A choice of fixed characters is found many times quicker.
+MAY_ACT = lazily(r"\\|`|!|\[|<|\$|%|&|\^|#|:(?<=::)|://|https?://|\.(?<=www\.)")
 SAFE_URL = lazily(r"https?://[^\s<>`\\\[\]$|\"]++$")
 MAY_BE_CODE_OR_TABLE = lazily(r"```|~~~|\t|    |\|(?![^\[\]|\n]{0,300}+\]\])")
 IN_A_LABEL = str.maketrans("[]|<>", "()¦‹›", "`\\")
@@ -114,7 +116,7 @@ def _disarm_code(lines: list[str], start: int, content: str, fence: str, languag
 def _inline(text: str, link_to: LinkTo) -> str:
     pieces, at = [], 0
     unmatched: set[str] = set()
-    while match := INLINE.search(text, at):
+    while (sign := MAY_ACT.search(text, at)) and (match := INLINE.search(text, sign.start())):
         pieces.append(text[at : match.start()])
         at = match.end()
         if ticks := match["ticks"]:
@@ -141,6 +143,7 @@ def _link(match: re.Match[str], link_to: LinkTo) -> str:
         text = _inline(match["label"].replace("[", "(").replace("]", ")"), no_links).removesuffix("\\")
         return f"[{text}]({match['url']})"
     source = match[0][len(match["bang"]) :]
-    link = next(links.find(source), None)
-    target = link_to(link) if link and link.end - link.start == len(source) else None
+    is_plain = "`" not in source and match["page"] is not None
+    link = Link.of(match, match.string) if is_plain else next(links.find(source), None)
+    target = link_to(link) if link and (is_plain or link.end - link.start == len(source)) else None
     return f"[[{target}|{label(link.label)}]]" if link and target else ""

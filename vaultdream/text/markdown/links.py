@@ -37,14 +37,14 @@ class Link(NamedTuple):
     @classmethod
     def of(cls, match: re.Match[str], text: str) -> "Link":
         def part(name: str) -> str:
-            return text[match.start(name) : match.end(name)].strip() if match[name] else ""
+            return text[slice(*match.span(name))].strip()
 
         if match["url"] is None:
             page = part("page").rstrip("\\")
             return cls(
                 *match.span(),
                 page,
-                part("alias") or text[match.start() + 2 : match.end() - 2],
+                part("alias") or text[match.start("page") : match.end() - 2],
                 True,
                 part("anchor").rstrip("\\"),
             )

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from vaultdream.model import Lines
+from vaultdream.text import memo
 from vaultdream.text.patterns import lazily
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ KINDS = {
 PROSE = lazily(
     r"( *+(?:(?:[-*+>]|\d{1,9}[.)]|#{1,6}) ++)*+)(?:[A-Za-z\[(\"]|(?:\*\*|`)\w|\d++[ -]|[^\0-\x7f\s§])[^|>]*+"
 )
+COMMON, SHORT = lazily(r"[ x#>*+-]*+|\d\d?\. x"), 12
 HEADING = lazily(r"#{1,6} (.*[^#\s])")
 
 Outline = list[tuple[str, int, int, int, str] | None]
@@ -89,8 +91,22 @@ def _starts_afresh(line: str) -> bool:
     return bool(line[:1].strip()) and "|" not in line
 
 
-@lru_cache(maxsize=2048)
 def _of_shape(lines: Lines) -> Outline | None:
+    """Short shapes with none of the user's words are kept between syncs, which then rarely load the parser."""
+    return memo.Knowing().fact(_kept, lines) if _is_common(lines) else _closed(lines)
+
+
+@lru_cache(maxsize=2048)
+def _is_common(lines: Lines) -> bool:
+    return len(lines) <= SHORT and all(map(COMMON.fullmatch, lines))
+
+
+def _kept(_: memo.Knowing, lines: Lines) -> Outline | None:
+    return _closed(lines)
+
+
+@lru_cache(maxsize=2048)
+def _closed(lines: Lines) -> Outline | None:
     """None if the passage leaves a block open, which then takes in the paragraph that is put after it."""
     *found, last = whole_outline((*lines, "", "x"), 0)
     return found if last and last[:2] == ("paragraph", len(lines) + 1) else None

@@ -12,7 +12,7 @@ from vaultdream.text.markdown import disarm
 from vaultdream.text.note import Note
 from vaultdream.text.words import digest
 from vaultdream.vault.folder import Vault
-from vaultdream.vault.linker import Linker
+from vaultdream.vault.linker import Followed, Linker
 from vaultdream.vault.page import Page, Value
 from vaultdream.vault.templates import Templates
 
@@ -21,7 +21,7 @@ MADE_FROM = "made from"
 
 class MadeFrom(NamedTuple):
     inputs: str = ""
-    links: tuple[tuple[str, bool, str, str | None], ...] = ()  # Those in a note's text, each with where it led.
+    links: tuple[Followed, ...] = ()  # Those in a note's text, each with where it led.
 
 
 class Derived(NamedTuple):

@@ -20,7 +20,7 @@ Listed = list[dict[str, object]]
 def pages(view: View) -> Iterator[Derived]:
     arrivals = _arrivals(view)
     for revision in view.record.notes.values():
-        note, link_to = view.notes.get(revision.note), view.linker.from_note(revision.path)
+        note = view.notes.get(revision.note)
         history = [view.line(entry) for entry in view.by_note.get(revision.note, ())]
         came = arrivals.get(revision.note, [])
         updated = max(revision.written).day if revision.written else None
@@ -28,9 +28,7 @@ def pages(view: View) -> Iterator[Derived]:
             note and note.content_key, revision.path, revision.private, updated, history, came, view.record.is_workspace
         )
         last = derived.made_from(view.vault.pages.get(f"topic/{revision.note}"))
-        if last.inputs != inputs or any(
-            link_to(Link(0, 0, target, "", wiki, anchor)) != led for target, wiki, anchor, led in last.links
-        ):
+        if last.inputs != inputs or not view.linker.still_hold(last.links):
             yield _page(view, revision, history, came, inputs)
 
 
@@ -46,12 +44,12 @@ def text_of(revision: Revision, link_to: LinkTo) -> Lines:
 
 
 def _page(view: View, revision: Revision, history: Listed, arrivals: Listed, inputs: str) -> Derived:
-    vault, note, resolve = view.vault, view.notes.get(revision.note), view.linker.from_note(revision.path)
+    vault, note = view.vault, view.notes.get(revision.note)
     links = []
 
     def link_to(link: Link) -> str | None:
-        links.append((link.target, link.wiki, link.anchor, led := resolve(link)))
-        return led
+        links.append(followed := view.linker.follow(link, revision.path))
+        return followed[1]
 
     text = "\n".join(text_of(revision, link_to)).strip("\n")
     properties = _properties(view, revision, note) | {"vd_entries": len(history)}

@@ -1,6 +1,5 @@
 """A cycle as the record's blocks. `replaying` reads them back."""
 
-import json
 from collections.abc import Collection
 from dataclasses import asdict
 
@@ -55,7 +54,7 @@ def end(cycle: str, left: Collection[str]) -> Fenced:
 
 
 def dumps(event: Json) -> str:
-    return json.dumps({key: value for key, value in event.items() if value not in ("", (), [])}, ensure_ascii=False)
+    return patches.as_json({key: value for key, value in event.items() if value not in ("", (), [])})
 
 
 def _entry_json(entry: Entry) -> Json:

@@ -8,13 +8,14 @@ from itertools import chain, groupby
 from typing import Any
 
 from vaultdream.model import Form, Lines, Revision, Written
-from vaultdream.text import diff
+from vaultdream.text import diff, memo
 from vaultdream.text.patterns import lazily
 
 HUNK = lazily(r"@@ -(\d+),(\d+) \+\d+,\d+ @@")
 NOTE = "note "
 FORM = vars(Form()).keys()
 _form = cache(Form)
+as_json = json.JSONEncoder(ensure_ascii=False).encode
 USUAL: dict[str, Any] = {**vars(Form()), "base": "", "gone": False, "private": False, "days": [], "encoding": None}
 
 
@@ -27,13 +28,11 @@ def write(new: Revision, base: tuple[str, Revision] | None) -> Iterator[str]:
     head["days"] = [
         [len(list(run)), f"{day.day}{'?' * day.vague}{'!' * day.sure}"] for day, run in groupby(new.written)
     ]
-    yield NOTE + json.dumps(
-        {key: value for key, value in head.items() if key not in USUAL or value != USUAL[key]}, ensure_ascii=False
-    )
+    yield NOTE + as_json({key: value for key, value in head.items() if key not in USUAL or value != USUAL[key]})
     for hunk in hunks:
         yield f"@@ -{hunk.start + 1},{hunk.end - hunk.start} +{hunk.new_start + 1},{hunk.new_end - hunk.new_start} @@"
         yield from (f"-{line}" for line in before[hunk.start : hunk.end])
-        yield from (f"+{line}" for line in lines[hunk.new_start : hunk.new_end])
+        yield from ["+" + line for line in lines[hunk.new_start : hunk.new_end]]
 
 
 def read(lines: Lines, known: Mapping[tuple[str, str], Revision]) -> Iterator[Revision | str]:
@@ -46,6 +45,7 @@ def read(lines: Lines, known: Mapping[tuple[str, str], Revision]) -> Iterator[Re
             yield head["path"]
             continue
         text = None if head.get("gone") else _patched((base.lines or ()) if base else (), lines[start + 1 : end])
+        text = text and memo.one_copy(head["path"], text)
         written = tuple(chain.from_iterable([(_day(stamp),) * number for number, stamp in head.get("days", ())]))
         form = _form(**{key: head[key] for key in head.keys() & FORM})
         yield Revision(head["id"], head["path"], head["topic"], text, written, form, head.get("private", False))
