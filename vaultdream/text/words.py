@@ -33,12 +33,25 @@ def nfc(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+class _Spacing(dict[int, str]):
+    """For `str.translate`: what `WORD` leaves out becomes a space, and a character that is a word stands apart."""
+
+    def __missing__(self, code: int) -> str:
+        letter = chr(code)
+        is_a_word = any(first <= letter <= last for first, last in zip(CJK[::3], CJK[2::3], strict=True))
+        self[code] = found = f" {letter} " if is_a_word else letter if letter.isalnum() else " "
+        return found
+
+
+_SPACING = _Spacing()
+
+
 def words(text: str) -> list[str]:
-    # Cutting the bytes at ASCII marks is several times quicker than the pattern, which gets only what is left.
+    """What `WORD` finds, in lower case. Cutting the bytes at ASCII marks is several times quicker."""
     if text.isascii() or (text := text.replace("—", " ").replace("→", " ")).isascii():
         return text.encode().translate(ASCII_WORDS).decode().split()
     pieces = nfc(text).encode(errors="replace").translate(ASCII_WORDS).decode().split()
-    return " ".join([piece if piece.isascii() else " ".join(WORD.findall(piece.lower())) for piece in pieces]).split()
+    return " ".join([piece if piece.isascii() else piece.lower().translate(_SPACING) for piece in pieces]).split()
 
 
 @lru_cache(maxsize=50_000)

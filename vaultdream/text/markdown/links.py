@@ -71,8 +71,13 @@ def local_path(link: Link, source: str) -> str | None:
     """The note that a Markdown link names, if it stays inside the memory folder."""
     if link.wiki or SCHEME.match(link.target) or not link.target.lower().endswith(".md"):
         return None
-    path = posixpath.normpath(posixpath.join(posixpath.dirname(source), link.target.replace("\\", "/")))
+    path = _beside(source, link.target.replace("\\", "/"))
     return None if path.startswith("../") else path
+
+
+def _beside(source: str, name: str) -> str:
+    folder = source[: source.rfind("/") + 1]
+    return posixpath.normpath(posixpath.join(folder, name)) if "/" in name else folder + name
 
 
 def stem(path: str) -> str:
@@ -89,8 +94,7 @@ def references(lines: Iterable[str], source: str) -> Iterator[Reference]:
             elif path := local_path(link, source):
                 yield at, (nfc(path), nfc(link.target))
         for name in FILE_NAME.findall(nfc(line)) if ".md" in line else ():
-            beside = posixpath.normpath(posixpath.join(posixpath.dirname(source), name))
-            yield at, (beside, name, name.rpartition("memory/")[2])
+            yield at, (_beside(source, name), name, name.rpartition("memory/")[2])
 
 
 class Resolver:

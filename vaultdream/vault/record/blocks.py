@@ -14,7 +14,7 @@ HEAD = lazily(
     r"> ?vaultdream (?P<format>\d{1,6}) "
     r"(?:(?P<cycle>\w+) (?P<kind>\w+) (?P<part>\d{1,6})/(?P<parts>\d{1,6}) (?P<hash>\w+)\s*$)?"
 )
-PART_BYTES = 150_000
+PART_BYTES = 60_000
 OPEN_UP_TO = 40  # Lines. A longer diff starts folded.
 TITLES = {
     "seen": ("note", "What the agent wrote"),

@@ -13,7 +13,7 @@ from vaultdream.vault.record.blocks import Fenced, find
 from vaultdream.vault.record.replaying import Key
 from vaultdream.vault.templates import Templates
 
-PAGE_BYTES = 500_000
+PAGE_BYTES = 200_000  # Each cycle writes the last page anew, twice.
 PIECE_LINES = 200
 
 
