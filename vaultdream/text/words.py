@@ -54,11 +54,12 @@ def words(text: str) -> list[str]:
     return " ".join([piece if piece.isascii() else piece.lower().translate(_SPACING) for piece in pieces]).split()
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=8192)
 def stem(word: str) -> str:
     if not word.isalpha() or not word.isascii():
         return word
-    return STEM_END.sub("", INFLECTION.sub("", word))
+    word = INFLECTION.sub("", word) if word[-1] in "gds" else word
+    return STEM_END.sub("", word) if word[-1] in ("e", word[-2:-1]) else word
 
 
 def triples(text: str) -> set[tuple[str, str, str]]:

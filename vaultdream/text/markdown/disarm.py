@@ -62,7 +62,7 @@ def disarm(lines: Lines, link_to: LinkTo = no_links) -> Lines:
 
 def _disarm_blocks(result: list[str], link_to: LinkTo) -> None:
     in_table = False
-    for token in parser.tokens(result, html=False):
+    for token in parser.tokens(parser.shapes(result), html=False):
         start, end = token.map or (0, 0)
         in_table = token.type == "table_open" or (in_table and token.type != "table_close")
         if token.type == "tr_open":

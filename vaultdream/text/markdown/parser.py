@@ -1,6 +1,6 @@
 """Ask markdown-it where the blocks are. It is slow, so it is asked once about each shape of passage."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -48,14 +48,15 @@ def tokens(lines: Sequence[str], html: bool = True) -> list["Token"]:
     return _parser(html).parse("\n".join(lines).replace("\r", " ") + "\n")
 
 
+def shapes(lines: Sequence[str]) -> Lines:
+    """The same blocks, with an "x" for all prose."""
+    return tuple([match[1] + "x" if line and (match := PROSE.fullmatch(line)) else line for line in lines])
+
+
 def outline(lines: Lines, start: int) -> Outline:
-    """The same as `whole_outline`, a passage at a time."""
+    """The same as `whole_outline`, and several times quicker."""
     found: Outline = []
-    shapes = [match[1] + "x" if line and (match := PROSE.fullmatch(line)) else line for line in lines]
-    cuts = [at for at in range(start + 1, len(lines)) if not lines[at - 1] and _starts_afresh(lines[at])]
-    for first, end in pairwise((start, *cuts, len(lines))):
-        if (passage := _of_shape(tuple(shapes[first:end]))) is None:
-            return found + whole_outline(lines, first)
+    for first, passage in _passages(shapes(lines), start):
         for each in passage:
             if each is None:
                 found.append(None)
@@ -84,6 +85,16 @@ def whole_outline(lines: Lines, start: int) -> Outline:
             if kind in ("quote", "table"):
                 next(inner for inner in stream if inner.nesting < 0 and inner.level == token.level)
     return found
+
+
+def _passages(lines: Lines, start: int) -> Iterator[tuple[int, Outline]]:
+    """Each with the line that it counts from."""
+    cuts = [at for at in range(start + 1, len(lines)) if not lines[at - 1] and _starts_afresh(lines[at])]
+    for first, end in pairwise((start, *cuts, len(lines))):
+        if (found := _of_shape(lines[first:end])) is None:
+            yield first, whole_outline(lines[first:], 0)
+            return
+        yield first, found
 
 
 def _starts_afresh(line: str) -> bool:

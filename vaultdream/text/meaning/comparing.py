@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import islice
+from sys import intern
 from typing import NamedTuple
 
 from vaultdream.text import languages
@@ -26,6 +27,7 @@ VALUE = lazily(r"[$€£v]?\d[\d.,:]*+\w{0,3}%?$")
 NARROWING = frozenset("on in for at with when whil but only except unless if until not".split())
 CONTENT = ("word", "value", "code")
 NAME_WITHIN = 120  # Characters. A longer code span is no name.
+LEXICON = 50_000  # Words that are kept at hand.
 ARTICLES = frozenset({"a", "an", "the"})
 
 
@@ -68,12 +70,13 @@ class _Lexicon(dict[str, tuple[str, str]]):
         self._lists |= dict.fromkeys(BREAKS, "joins")
 
     def __missing__(self, raw: str) -> tuple[str, str]:
-        word = raw if CODE_SPAN.fullmatch(raw) else raw.lower()
-        if raw.startswith("`"):
-            kind = "code"
-        else:
-            kind = "value" if VALUE.match(word) else "role" if word[0] in "<>=≤≥≠" else self._lists.get(word, "word")
-        self[raw] = found = (stem(word) if kind == "word" else word, kind)
+        if raw[0] == "`":
+            return intern(raw if CODE_SPAN.fullmatch(raw) else raw.lower()), "code"
+        word = raw.lower()
+        kind = "value" if VALUE.match(word) else "role" if word[0] in "<>=≤≥≠" else self._lists.get(word, "word")
+        if len(self) > LEXICON:
+            self.clear()
+        self[raw] = found = (intern(stem(word) if kind == "word" else word), kind)
         return found
 
 
