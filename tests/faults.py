@@ -39,7 +39,8 @@ class Fault:
     def halfway(self, write_new):
         def guarded(path, data, *args, **options):
             if self.due(writes=True):
-                path.write_bytes(data[: len(data) // 2])
+                whole = data if isinstance(data, bytes) else b"".join(data)
+                path.write_bytes(whole[: len(whole) // 2])
                 self.strike()
             write_new(path, data, *args, **options)
 

@@ -125,11 +125,7 @@ def test_an_unknown_event_is_skipped(synced):
     page = synced.page("Changes 2026-07")
     lines = blocks.rewrite(
         tuple(page.read_text().split("\n")),
-        lambda block: (
-            block._replace(lines=(*block.lines, '{"event": "dreamt", "id": 7, "lines": 3}'))
-            if block.kind == "events"
-            else block
-        ),
+        lambda block: block.lines + ('{"event": "dreamt", "id": 7, "lines": 3}',) * (block.kind == "events"),
     )
     page.write_text("\n".join(lines))
 

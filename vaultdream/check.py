@@ -1,6 +1,7 @@
 """Hold every plan to the promises at run time, whichever pass made it. This file trusts none of them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
 
 from vaultdream.errors import UnsafePlan
 from vaultdream.model import Plan
@@ -13,7 +14,12 @@ from vaultdream.text.words import words
 
 def check(before: Mapping[str, Note], after: Mapping[str, Note], plan: Plan) -> None:
     archived = {_key(line) for entry in plan.entries for passage in entry.passages for line in passage.lines}
-    in_memory = {_key(line) for note in after.values() for line in note.lines} if plan.files else set()
+    in_memory = {_key(line) for path in plan.files if path in after for line in after[path].lines}
+    elsewhere = cache(lambda: {_key(line) for note in after.values() for line in note.lines})
+
+    def is_safe(line: str) -> bool:
+        return (key := _key(line)) in in_memory or key in archived or key in elsewhere()
+
     replaced: dict[str, set[str]] = {}
     for edit in (edit for change in plan.changes for edit in change.edits):
         replaced.setdefault(edit.path, set()).update(edit.old)
@@ -26,7 +32,7 @@ def check(before: Mapping[str, Note], after: Mapping[str, Note], plan: Plan) -> 
                 if before[path].pinned or before[path].kept
                 else set()
             )
-            _check_note(before[path], after.get(path), (archived, in_memory), by_the_user="edits" in rules)
+            _check_note(before[path], after.get(path), is_safe, by_the_user="edits" in rules)
             _check_the_rest(before[path], after.get(path), replaced[path])
     for change in plan.changes:
         if change.path in before and before[change.path].hidden:
@@ -38,7 +44,7 @@ def check(before: Mapping[str, Note], after: Mapping[str, Note], plan: Plan) -> 
                 raise UnsafePlan(entry.id, "a secret would reach the vault")
 
 
-def _check_note(old: Note, new: Note | None, safe: tuple[set[str], ...], by_the_user: bool) -> None:
+def _check_note(old: Note, new: Note | None, is_safe: Callable[[str], bool], by_the_user: bool) -> None:
     """A pin keeps vaultdream away, but not the user's own edit from a topic page."""
     if old.private or (old.pinned and not by_the_user):
         raise UnsafePlan(old.path, "the note is pinned or private")
@@ -52,7 +58,7 @@ def _check_note(old: Note, new: Note | None, safe: tuple[set[str], ...], by_the_
     ):
         raise UnsafePlan(old.path, "pinned or private text would be touched")
     for number, line in enumerate(old.lines, start=1):
-        if line.strip() and not status.is_ours(line) and not any(_key(line) in lines for lines in safe):
+        if line.strip() and not status.is_ours(line) and not is_safe(line):
             raise UnsafePlan(old.path, f"line {number} would be in neither memory nor the log")
 
 

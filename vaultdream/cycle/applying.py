@@ -14,7 +14,7 @@ from vaultdream.storage import caches
 from vaultdream.storage.journal import Journal
 from vaultdream.storage.search_index import SearchIndex
 from vaultdream.storage.swap import Keeper, Swap
-from vaultdream.text import forms
+from vaultdream.text import forms, memo
 from vaultdream.text.words import count, digest
 from vaultdream.vault import log
 from vaultdream.vault.linker import Linker
@@ -90,7 +90,7 @@ def commit(project: Project, plan: Plan, kind: CycleKind, always: bool = False) 
         str(number),
         project.now.isoformat(),
         *(each.id for each in record.cycles[-1:]),
-        *(line for each in plan.seen for line in each.lines or ()),
+        *(memo.key_of(each.path, each.lines or ()) for each in plan.seen),
         length=7,
     )
     new = tuple(entry for entry in plan.entries if entry.id not in record.entries)

@@ -1,11 +1,10 @@
 """One project, opened: its settings, its pages and record, and its memory folder."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 
 from vaultdream.agents import folder, machine
@@ -30,7 +29,6 @@ from vaultdream.vault.templates import Templates
 
 # How long a displaced file is watched for late writes. A shell can hold a note open for days; Obsidian never does.
 KEEP_NOTES, KEEP_PAGES = 3 * 86_400, 600
-BATCH = 500  # Pages that are held in memory at once, to be written.
 
 
 class Project(Place):
@@ -224,16 +222,15 @@ class Project(Place):
 
     def write_pages(self, pages: Iterable[tuple[Page, Lines | None]]) -> list[Path]:
         """Write or delete pages, and read them back. Returns those that someone else changed first."""
-        swaps = (
-            Swap(page.path, page.data, None if lines is None else page.encode(lines))
-            for page, lines in pages
-            if page.own and lines != page.lines
-        )
-        missed, before = list[Path](), self.vault.of_kind("changes")
-        written: list[Path] = []
-        while batch := list(islice(swaps, BATCH)):
-            written += (each.path for each in batch)
-            missed += self.pages_keeper.swap(batch)
+        before, written = self.vault.of_kind("changes"), list[str]()
+
+        def swaps() -> Iterator[Swap]:
+            for page, lines in pages:
+                if page.own and lines != page.lines:
+                    written.append(page.file)
+                    yield Swap(page.path, page.data, None if lines is None else page.encode(lines))
+
+        missed = self.pages_keeper.swap(swaps())
         if written:
             self.vault.reread(written)
             if self.vault.of_kind("changes") != before:

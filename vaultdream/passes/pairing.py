@@ -3,8 +3,10 @@
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain
+from functools import cache, partial
+from itertools import chain, compress
 from math import log
+from typing import NamedTuple
 
 from vaultdream.passes import statements
 from vaultdream.passes.memory import Memory
@@ -14,6 +16,23 @@ from vaultdream.text.note import Note
 TOO_COMMON = 40
 PARTNERS = 4
 SMALL_NOTE = 4
+# Of a word, by the number of statements that have it.
+WEIGHTS = {times: round(100 * log(1 + TOO_COMMON / times)) for times in range(1, TOO_COMMON + 1)}
+
+
+class _Pairs(NamedTuple):
+    """Statements are numbered through all notes, and are made only if a pair is worth a look."""
+
+    notes: list[Note]
+    places: list[int]  # In its note.
+    texts: list[tuple[str, ...]]
+    partners: Mapping[int, Iterable[int]]
+
+    def each(self) -> Iterator[tuple[int, list[int]]]:
+        return ((one, sorted(set(self.partners[one]))) for one in sorted(self.partners))
+
+    def statement(self, memory: Memory, number: int) -> Statement:
+        return statements.in_note(memory, self.notes[number])[self.places[number]]
 
 
 def alike(memory: Memory, least: float = 0.0) -> Iterator[tuple[Statement, Statement]]:
@@ -21,28 +40,27 @@ def alike(memory: Memory, least: float = 0.0) -> Iterator[tuple[Statement, State
 
     The second has to have all of the first one's content words, or the two `least` of theirs in common.
     """
-    places, texts, pairs = memory.per_state(_pairs)
-    for one in sorted(pairs):
-        own = set(texts[one])
-        for other in sorted(set(pairs[one])):
-            shared = len(own.intersection(texts[other]))
-            if shared == len(own) or shared >= least * (len(own) + len(texts[other]) - shared):
-                yield _at(memory, *places[one]), _at(memory, *places[other])
+    found = memory.per_state(_pairs)
+    for one, others in found.each():
+        own = set(found.texts[one])
+        for other in others:
+            shared = len(own.intersection(found.texts[other]))
+            if shared == len(own) or shared >= least * (len(own) + len(found.texts[other]) - shared):
+                yield found.statement(memory, one), found.statement(memory, other)
 
 
 def in_order(memory: Memory) -> Iterator[tuple[Statement, Statement]]:
     """Those of the pairs of which the first is the older."""
-    places, _, pairs = memory.per_state(_pairs)
-    for one in sorted(pairs):
-        for other in sorted(set(pairs[one])):
-            if statements.may_be_in_order(memory, places[one][0], places[other][0]):
-                older, newer = _at(memory, *places[one]), _at(memory, *places[other])
+    found = memory.per_state(_pairs)
+    span = cache(partial(statements.span_of_days, memory))
+    for one, others in found.each():
+        first = span(found.notes[one])[0]
+        for other in others:
+            last = span(found.notes[other])[1]
+            if not (first and last) or first < last:
+                older, newer = found.statement(memory, one), found.statement(memory, other)
                 if older.is_before(newer):
                     yield older, newer
-
-
-def _at(memory: Memory, note: Note, number: int) -> Statement:
-    return statements.in_note(memory, note)[number]
 
 
 def partners(memory: Memory, statement: Statement) -> list[Statement]:
@@ -56,53 +74,60 @@ def _partners(memory: Memory) -> dict[Statement, list[Statement]]:
     return found
 
 
-def _pairs(memory: Memory) -> tuple[list[tuple[Note, int]], list[tuple[str, ...]], Mapping[int, Iterable[int]]]:
+def _pairs(memory: Memory) -> _Pairs:
     sketches = statements.sketches(memory) if memory.awake else {}
-    places = [(note, at) for note, sketch in sketches.items() for at, words in enumerate(sketch.content) if words]
+    notes = [note for note, sketch in sketches.items() for words in sketch.content if words]
+    places = [at for sketch in sketches.values() for at, words in enumerate(sketch.content) if words]
     texts = [words for sketch in sketches.values() for words in sketch.content if words]
-    awake = {number for number, (note, _) in enumerate(places) if note.path not in memory.asleep}
-    index = _Index(texts)
-    near = index.sharing_a_word_with(awake)
-    index.sharing_a_word_with(near)
+    is_awake = [note.path not in memory.asleep for note in notes]
+    awake, index = list(compress(range(len(texts)), is_awake)), _Index(texts)
+    index.enter(awake)
+    near = [] if all(is_awake) else [number for number in index.sharing_a_word_with(awake) if not is_awake[number]]
+    index.enter(near)
     pairs: dict[int, array[int]] = defaultdict(lambda: array("I"))
-    for number in near | awake:
-        others = [other for other in index.closest(number) if number in awake or other in awake]
-        for other in (*others, *_neighbours(places, number)) if number in awake else others:
-            pairs[number].append(other)
-            pairs[other].append(number)
-    return places, texts, pairs
+    for number in (*awake, *near):
+        closest = index.closest(number)
+        for other in closest + _neighbours(notes, number) if is_awake[number] else closest:
+            if is_awake[number] or is_awake[other]:
+                pairs[number].append(other)
+                pairs[other].append(number)
+    return _Pairs(notes, places, texts, pairs)
 
 
-def _neighbours(places: list[tuple[Note, int]], number: int) -> list[int]:
+def _neighbours(notes: list[Note], number: int) -> list[int]:
     """In a small note, every statement is compared with every other."""
-    note = places[number][0]
-    around = range(max(0, number - SMALL_NOTE), min(len(places), number + SMALL_NOTE + 1))
-    found = [other for other in around if places[other][0] is note and other != number]
-    return found if len(found) < SMALL_NOTE else []
+    start = max(0, number - SMALL_NOTE)
+    around = notes[start : number + SMALL_NOTE + 1]
+    if around.count(notes[number]) > SMALL_NOTE:
+        return []
+    return [other for other, note in enumerate(around, start) if note is notes[number] and other != number]
 
 
 class _Index:
-    """Statements by their rarer words. A word is entered only once it is asked for."""
+    """Statements by their rarer words. A word is entered only once it is needed."""
 
     def __init__(self, texts: list[tuple[str, ...]]) -> None:
         self._texts = texts
-        self._unlisted = {word for word, times in Counter(chain.from_iterable(texts)).items() if times <= TOO_COMMON}
+        self._times = Counter(chain.from_iterable(texts))
         self._having: dict[str, list[int]] = {}
 
-    def sharing_a_word_with(self, numbers: Iterable[int]) -> set[int]:
-        words = {word for number in numbers for word in self._texts[number]}
-        new = words & self._unlisted
-        self._unlisted -= new
+    def enter(self, numbers: Iterable[int]) -> None:
+        """The words of these statements."""
+        words = set(chain.from_iterable(map(self._texts.__getitem__, numbers))) - self._having.keys()
+        new = {word for word in words if self._times[word] <= TOO_COMMON}
+        self._having |= {word: [] for word in new}
         for number, text in enumerate(self._texts) if new else ():
             for word in () if new.isdisjoint(text) else new.intersection(text):
-                self._having.setdefault(word, []).append(number)
-        return {number for word in words for number in self._having.get(word, ())}
+                self._having[word].append(number)
 
-    def closest(self, number: int) -> Iterator[int]:
+    def sharing_a_word_with(self, numbers: Iterable[int]) -> set[int]:
+        return {other for number in numbers for word in self._texts[number] for other in self._having.get(word, ())}
+
+    def closest(self, number: int) -> list[int]:
         shared: dict[int, int] = {}
         for having in filter(None, map(self._having.get, self._texts[number])):
-            weight = round(100 * log(1 + TOO_COMMON / len(having)))
+            weight = WEIGHTS[len(having)]
             for other in having:
                 shared[other] = shared.get(other, 0) + weight
         best = sorted(shared, key=shared.__getitem__, reverse=True)[: PARTNERS + 1]
-        return (other for other in best if other != number and shared[other] >= 0.25 * shared[number])
+        return [other for other in best if other != number and shared[other] >= 0.25 * shared[number]]

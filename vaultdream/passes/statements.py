@@ -229,16 +229,10 @@ def _sketch(note: Note, hidden: frozenset[int]) -> Sketch:
     return Sketch(tuple(content), tuple(texts), tuple(filter(None, names)), is_dated)
 
 
-def may_be_in_order(memory: Memory, older: Note, newer: Note) -> bool:
-    """If not, no statement of the one is before any of the other."""
-    known = sketches(memory)
-    if known[older].is_dated or known[newer].is_dated:
-        return True
-    return memory.per_note(_days, older)[0] < memory.per_note(_days, newer)[1]
-
-
-def _days(memory: Memory, note: Note) -> tuple[date, date]:
-    """The first on which a line was written, and the last that is known."""
+def span_of_days(memory: Memory, note: Note) -> tuple[date, date] | tuple[None, None]:
+    """The first on which a line was written, and the last that is known. None if it has days of its own."""
+    if sketches(memory)[note].is_dated:
+        return None, None
     written = set(memory.tracker.revision(note).written)
     return min(written).day, max((each.day for each in written if not each.vague), default=date.min)
 

@@ -4,12 +4,13 @@ import errno
 import os
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+Data = bytes | Iterable[bytes]  # What is large comes in parts.
 
 UNSUPPORTED = {errno.EINVAL, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP}
 AT_FDCWD, RENAME_EXCHANGE, RENAME_SWAP = -100, 2, 2
@@ -29,12 +30,12 @@ def read(path: Path | str) -> bytes | None:
         return None
 
 
-def write_new(path: Path, data: bytes, mode: int | None = None, mtime_ns: int | None = None, wait: bool = True) -> None:
+def write_new(path: Path, data: Data, mode: int | None = None, mtime_ns: int | None = None, wait: bool = True) -> None:
     """A file that must not exist yet, on disk by the time this returns, or else once `sync_files` does."""
     with path.open("xb") as file:
         if mode is not None:
             path.chmod(mode)
-        file.write(data)
+        file.writelines([data] if isinstance(data, bytes) else data)
         file.flush()
         if mtime_ns is not None:
             os.utime(path, ns=(mtime_ns, mtime_ns))
@@ -62,7 +63,7 @@ def _sync_each(paths: Sequence[Path]) -> None:
             os.close(handle)
 
 
-def write_private(path: Path, data: bytes) -> None:
+def write_private(path: Path, data: Data) -> None:
     """Replace one of vaultdream's own files, which nobody else writes."""
     make_private_folder(path.parent)
     staged = path.with_name(path.name + ".new")
@@ -72,12 +73,12 @@ def write_private(path: Path, data: bytes) -> None:
     sync_folder(path.parent)
 
 
-def write_cache(path: Path, *parts: bytes) -> None:
+def write_cache(path: Path, data: Data) -> None:
     """A private file that may be lost. It needs no lock, and does not wait for the disk."""
     make_private_folder(path.parent)
     staged = path.with_name(f"{path.name}.{os.getpid()}.new")
     with open(staged, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.writelines(parts)
+        file.writelines([data] if isinstance(data, bytes) else data)
     patiently(lambda: staged.replace(path))
 
 

@@ -13,8 +13,8 @@ class Journal:
         self.folder = folder
 
     def add(self, day: date, number: int, cycle: str, pieces: Iterable[bytes]) -> None:
-        data = b"\n".join([part for piece in pieces for part in (piece.strip(b"\n"), b"")])
-        disk.write_private(self.folder / f"{day}_{number:06}_{cycle}.md", data)
+        parts = (b"\n" * bool(at) + piece.strip(b"\n") + b"\n" for at, piece in enumerate(pieces))
+        disk.write_private(self.folder / f"{day}_{number:06}_{cycle}.md", parts)
 
     def files(self) -> dict[str, str]:
         """Their names by cycle id, oldest first."""

@@ -8,9 +8,10 @@ import json
 import os
 import stat
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from zlib import crc32
 
@@ -23,6 +24,7 @@ KEPT_ENDINGS = (*"0123456789", ".aside")
 QUIET = 1.0  # Seconds without a write, after which a file is taken to be whole.
 GRACE = 0.1  # Seconds for a writer that opened a file just before the exchange.
 PATIENCE = 5.0
+BATCH = 500  # Files that are held in memory at once.
 
 
 @dataclass(frozen=True)
@@ -53,10 +55,12 @@ class Keeper:
         self.written: dict[str, int | None] = {}  # The checksum of what each file was given.
         self._last_swap = 0.0
 
-    def swap(self, swaps: Sequence[Swap]) -> list[Path]:
+    def swap(self, swaps: Iterable[Swap]) -> list[Path]:
         """Returns the files that were left as they are, because they no longer hold what was read."""
-        if not swaps:
-            return []
+        waiting = iter(swaps)
+        return [path for batch in iter(lambda: list(islice(waiting, BATCH)), []) for path in self._swap_batch(batch)]
+
+    def _swap_batch(self, swaps: Sequence[Swap]) -> list[Path]:
         batch = self.folder / f"{time.time_ns()}-{os.urandom(4).hex()}"
         disk.make_private_folder(self.folder)
         if self.folder.name.startswith(".") and not (self.folder / ".gitignore").exists():

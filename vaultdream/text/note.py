@@ -17,6 +17,7 @@ from vaultdream.text.words import blank_code, flat, nfc, plain, words
 
 KEEP = lazily(r"(?i)<!--\s*+keep\s*+-->")
 RELATIVE_DAY = "relative_day"
+NO_LINES = frozenset[int]()  # An empty set is large, and there would be several for each note.
 KIND_IN_NAME = lazily(r"(feedback|user|reference)(?:$|[_ -])")
 
 
@@ -111,7 +112,7 @@ class Note(memo.Knowing):
     def hidden(self) -> frozenset[int]:
         """Lines that the vault cannot hold, and that therefore never leave."""
         if self.shown is self.lines:
-            return frozenset()
+            return NO_LINES
         return frozenset(
             at for at, (line, shown) in enumerate(zip(self.lines, self.shown, strict=True)) if line != shown
         )
@@ -121,7 +122,7 @@ class Note(memo.Knowing):
         """Lines under `<!-- keep -->`: the block after the mark, or the one whose line it shares."""
         marks = {at for at, line in enumerate(self.lines) if "<!--" in line and KEEP.search(blank_code(line))}
         if not marks:
-            return frozenset()
+            return NO_LINES
         starts = {block.start: block for block in self.root.walk() if block is not self.root}
         kept = set(marks)
         for at in marks:
@@ -134,7 +135,7 @@ class Note(memo.Knowing):
     def promoted(self) -> frozenset[int]:
         """Lines that rose from daily notes, by OpenClaw's hand or by ours. No pass takes them for the agent's."""
         if not self.is_index:
-            return frozenset()
+            return NO_LINES
         return frozenset(
             openclaw.marked(self.lines) | {at for at, line in enumerate(self.lines) if promoted.text_of(line)}
         )

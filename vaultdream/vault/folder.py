@@ -54,9 +54,9 @@ class Vault:
         self._found: dict[str, Page] = {}
         self._read(self.files, thorough)
 
-    def reread(self, paths: Iterable[Path]) -> None:
+    def reread(self, files: Iterable[str]) -> None:
         """After a write, what is on disk is read back, and not taken for granted."""
-        names = {str(path) for path in paths if path.suffix == ".md"}
+        names = {file for file in files if file.endswith(".md")}
         self._found = {name: page for name, page in self._found.items() if name not in names}
         there = set(filter(os.path.lexists, names))
         self.files = (self.files - names) | there

@@ -17,9 +17,13 @@ TELLING = re.compile(r"(?=[\w.-]*\d)\w[\w.-]{2,}\w")  # Such as a PIN or an addr
 class Privacy:
     def __init__(self, files: Mapping[str, File], skipped: Mapping[str, str], settings: Settings, record: Record):
         self._settings, self._skipped, self._record = settings, skipped, record
-        self._notes = {path: Note(file, settings, record.forgotten) for path, file in files.items()}
+        self._files = files
         self._was_private = {each.path for each in record.notes.values() if each.private} - files.keys()
         self._hidden_once: set[str] = set()
+
+    @cached_property
+    def _notes(self) -> dict[str, Note]:
+        return {path: Note(file, self._settings, self._record.forgotten) for path, file in self._files.items()}
 
     def learn(self, path: str, lines: Lines) -> None:
         """What was private in one version of a note is so in all."""

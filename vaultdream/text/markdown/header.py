@@ -1,6 +1,7 @@
 """Frontmatter, read tolerantly and never dumped: agents write YAML that fails to parse or loses text."""
 
 from collections.abc import Iterator
+from sys import intern
 
 from vaultdream.model import Lines
 from vaultdream.text.patterns import lazily
@@ -38,7 +39,7 @@ def properties(lines: Lines) -> dict[str, str]:
         parsed = _by_yaml(inside)
         found |= {key: value for key, value in parsed.items() if key in special or key not in found}
         found |= {key: found[key].strip("\"'>|- ") for key in special if key not in parsed}
-    return {key: " ".join(value.split()) for key, value in found.items()}
+    return {intern(key): " ".join(value.split()) for key, value in found.items()}
 
 
 def is_true(value: str) -> bool:

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
+from sys import intern
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -90,7 +91,7 @@ def references(lines: Iterable[str], source: str) -> Iterator[Reference]:
     for at, line in enumerate(lines):
         for link in find(line) if "[" in line else ():
             if link.wiki:
-                yield at, nfc(link.target).removesuffix(".md")
+                yield at, intern(nfc(link.target).removesuffix(".md"))
             elif path := local_path(link, source):
                 yield at, (nfc(path), nfc(link.target))
         for name in FILE_NAME.findall(nfc(line)) if ".md" in line else ():

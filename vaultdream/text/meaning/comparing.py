@@ -27,7 +27,7 @@ VALUE = lazily(r"[$€£v]?\d[\d.,:]*+\w{0,3}%?$")
 NARROWING = frozenset("on in for at with when whil but only except unless if until not".split())
 CONTENT = ("word", "value", "code")
 NAME_WITHIN = 120  # Characters. A longer code span is no name.
-LEXICON = 50_000  # Words that are kept at hand.
+LEXICON = 20_000  # Words that are kept at hand.
 ARTICLES = frozenset({"a", "an", "the"})
 
 

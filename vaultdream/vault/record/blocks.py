@@ -1,6 +1,7 @@
 """The record's fenced blocks. Each names its format, cycle and part and carries a hash, so it can stand anywhere."""
 
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -29,36 +30,43 @@ class Fenced(NamedTuple):
     kind: str
     part: int
     parts: int
-    lines: Lines
+    text: str  # Its lines, escaped. Those of a first sync hold all of memory, so they are taken apart only when read.
     format: int = FORMAT
     intact: bool = True
     span: range = range(0)  # The fence in the page that it was read from.
 
+    @property
+    def lines(self) -> Lines:
+        return fenced.unescaped(self.text) if self.text else ()
+
     def fence(self) -> Lines:
-        lines = tuple(map(fenced.escape, self.lines))
-        fence = fenced.fence_for(lines)
-        head = f"vaultdream {FORMAT} {self.cycle} {self.kind} {self.part}/{self.parts} {digest(*lines, length=8)}"
-        return tuple(
-            f"> {line}"
-            for line in (fence + ("diff" if self.kind in ("seen", "changed") else "text"), head, *lines, fence)
-        )
+        fence = fenced.fence_for(self.text)
+        head = f"vaultdream {FORMAT} {self.cycle} {self.kind} {self.part}/{self.parts} {_hash(self.text)}"
+        language = "diff" if self.kind in ("seen", "changed") else "text"
+        return tuple(f"> {fence}{language}\n{head}\n{self.text}\n{fence}".replace("\n", "\n> ").split("\n"))
 
     def callout(self) -> Lines:
         style, title = TITLES[self.kind]
-        fold = "+" if self.kind == "changed" and len(self.lines) <= OPEN_UP_TO else "-"
+        fold = "+" if self.kind == "changed" and self.text.count("\n") < OPEN_UP_TO else "-"
         return (f"> [!{style}]{fold} {title}{f', part {self.part} of {self.parts}' * (self.parts > 1)}", *self.fence())
 
 
-def split(cycle: str, kind: str, lines: Lines) -> list[Fenced]:
-    parts: list[list[str]] = []
-    size = PART_BYTES
+def split(cycle: str, kind: str, lines: Iterable[str]) -> Iterator[Fenced]:
+    parts = deque(map(fenced.escaped, _parts(lines)))
+    for number in range(1, (total := len(parts)) + 1):
+        yield Fenced(cycle, kind, number, total, parts.popleft())
+
+
+def _parts(lines: Iterable[str]) -> Iterator[Lines]:
+    part, size = list[str](), 0
     for line in lines:
         size += (length := len(line.encode()) + 3)
-        if size > PART_BYTES:
-            parts.append([])
-            size = length
-        parts[-1].append(line)
-    return [Fenced(cycle, kind, number, len(parts), tuple(part)) for number, part in enumerate(parts, start=1)]
+        if size > PART_BYTES and part:
+            yield tuple(part)
+            part, size = [], length
+        part.append(line)
+    if part:
+        yield tuple(part)
 
 
 def find(lines: Lines) -> Iterator[Fenced]:
@@ -75,11 +83,15 @@ def find(lines: Lines) -> Iterator[Fenced]:
             head["kind"] or "",
             int(head["part"] or 0),
             int(head["parts"] or 0),
-            fenced.unescaped(text) if end > start + 2 else (),
+            text,
             int(head["format"]),
-            digest(text.replace("\n", "\0"), length=8) == head["hash"],
+            _hash(text) == head["hash"],
             range(start, at),
         )
+
+
+def _hash(text: str) -> str:
+    return digest(text.replace("\n", "\0"), length=8)
 
 
 def _as_written(lines: Lines, start: int, fence: str) -> tuple[int, str] | None:
@@ -98,10 +110,11 @@ def _as_reformatted(lines: Lines, start: int, fence: str) -> tuple[int, str]:
     return end, "\n".join(line[1:].removeprefix(" ").rstrip("\r") for line in lines[start:end])
 
 
-def rewrite(lines: Lines, change: Callable[[Fenced], Fenced]) -> Lines:
+def rewrite(lines: Lines, change: Callable[[Fenced], Lines]) -> Lines:
     result = list(lines)
     for block in reversed(list(find(lines))):
-        if (new := change(block)) != block:
+        if (changed := change(block)) != block.lines:
+            new = block._replace(text=fenced.escaped(changed))
             # A damaged block must not come out of this with a good hash.
             fence = new.fence() if new.intact else (new.fence()[0], lines[block.span.start + 1], *new.fence()[2:])
             result[block.span.start : block.span.stop] = fence

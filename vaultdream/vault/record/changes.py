@@ -1,6 +1,6 @@
 """A cycle as the record's blocks. `replaying` reads them back."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import asdict
 
 from vaultdream.model import (
@@ -15,14 +15,13 @@ from vaultdream.vault.record.blocks import Fenced
 from vaultdream.vault.record.replaying import Json, Replay
 
 
-def write(cycle: Cycle, replay: Replay) -> list[Fenced]:
+def write(cycle: Cycle, replay: Replay) -> Iterator[Fenced]:
     """The events come last: once they are there, so is the rest."""
     seen = {revision.note: (f"{cycle.id}s", revision) for revision in cycle.seen}
-    found = []
-    for kind, revisions, bases in (("changed", cycle.changed, replay.last | seen), ("seen", cycle.seen, replay.last)):
-        found += blocks.split(
-            cycle.id, kind, tuple(line for each in revisions for line in patches.write(each, bases.get(each.note)))
-        )
+    kinds = (("changed", cycle.changed, replay.last | seen), ("seen", cycle.seen, replay.last))
+    for kind, revisions, bases in kinds:
+        lines = (line for each in revisions for line in patches.write(each, bases.get(each.note)))
+        yield from blocks.split(cycle.id, kind, lines)
     head = {
         "event": "cycle",
         "number": cycle.number,
@@ -31,7 +30,8 @@ def write(cycle: Cycle, replay: Replay) -> list[Fenced]:
         "owner": cycle.owner,
     }
     events: list[Json] = [
-        head | {"head": cycle.head, "branch": cycle.branch, "blocks": sorted({block.kind for block in found})}
+        head
+        | {"head": cycle.head, "branch": cycle.branch, "blocks": [kind for kind, revisions, _ in kinds if revisions]}
     ]
     events += [{"event": "change", **summary._asdict()} for summary in cycle.summaries]
     for entry in cycle.entries:
@@ -45,12 +45,12 @@ def write(cycle: Cycle, replay: Replay) -> list[Fenced]:
         {"event": event.kind, "id": event.id, "lines": event.lines, "replaced_by": event.replaced_by}
         for event in cycle.events
     ]
-    return found + blocks.split(cycle.id, "events", tuple(map(dumps, events)))
+    yield from blocks.split(cycle.id, "events", map(dumps, events))
 
 
 def end(cycle: str, left: Collection[str]) -> Fenced:
     """The mark that a cycle has finished, with the notes that it had to leave as they were."""
-    return Fenced(cycle, "end", 1, 1, (dumps({"event": "finished", "left": sorted(left)}),))
+    return next(blocks.split(cycle, "end", [dumps({"event": "finished", "left": sorted(left)})]))
 
 
 def dumps(event: Json) -> str:

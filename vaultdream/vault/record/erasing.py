@@ -31,15 +31,13 @@ def erased(lines: Lines, entries: Set[str], keys: Set[str]) -> Lines:
             return found
         return found | {key: GAP for key in ("title", "text") if key in found} | {"relations": [], "replaced_by": []}
 
-    def block(old: Fenced) -> Fenced:
+    def block(old: Fenced) -> Lines:
         if old.kind != "events":
-            return old._replace(
-                lines=tuple(line[0] + text(line[1:]) if line[:1] in ("+", "-") else line for line in old.lines)
-            )
+            return tuple(line[0] + text(line[1:]) if line[:1] in ("+", "-") else line for line in old.lines)
         try:
-            return old._replace(lines=tuple(changes.dumps(event(json.loads(line))) for line in old.lines))
+            return tuple(changes.dumps(event(json.loads(line))) for line in old.lines)
         except (ValueError, KeyError, TypeError):
-            return old
+            return old.lines
 
     def link(match: re.Match[str]) -> str:
         return f"{match[1]}|{GAP}]]" if match[2] in entries else match[0]

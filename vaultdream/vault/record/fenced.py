@@ -20,8 +20,11 @@ def escape(line: str) -> str:
     return TEMPLATER.sub(r"<\\", marked)
 
 
+def escaped(lines: Lines) -> str:
+    return "\n".join(map(escape, lines))
+
+
 def unescaped(text: str) -> Lines:
-    """From lines that are joined up."""
     lines = text.split("\n")
     return tuple(map(unescape, lines) if MARK in text or "<\\" in text else lines)
 
@@ -33,5 +36,5 @@ def unescape(line: str) -> str:
     return MARKED.sub(lambda match: bytes.fromhex(match[0].replace(MARK, "")).decode(errors="replace"), line)
 
 
-def fence_for(lines: Lines) -> str:
-    return "`" * max([3, *(len(run) + 1 for line in lines if "```" in line for run in re.findall("`+", line))])
+def fence_for(text: str) -> str:
+    return "`" * max([3, *(len(run) + 1 for run in re.findall("```+", text))])

@@ -1,9 +1,9 @@
 """A revision as a header line and a patch. It names the revision that it builds on, so a gap cannot go unnoticed."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain, groupby
 from typing import Any
 
@@ -35,20 +35,34 @@ def write(new: Revision, base: tuple[str, Revision] | None) -> Iterator[str]:
         yield from ["+" + line for line in lines[hunk.new_start : hunk.new_end]]
 
 
-def read(lines: Lines, known: Mapping[tuple[str, str], Revision]) -> Iterator[Revision | str]:
+def read(lines: Iterable[str], known: Mapping[tuple[str, str], Revision]) -> Iterator[Revision | str]:
     """`known` is by note id and tag. Yields just the path of a note whose base is missing."""
-    starts = [at for at, line in enumerate(lines) if line.startswith(NOTE)]
-    for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
-        head = json.loads(lines[start].removeprefix(NOTE))
+    for first, *patch in _by_note(lines):
+        head = json.loads(first.removeprefix(NOTE))
         base = known.get((head["id"], head.get("base", "")))
         if "base" in head and not base and not head.get("gone"):
             yield head["path"]
             continue
-        text = None if head.get("gone") else _patched((base.lines or ()) if base else (), lines[start + 1 : end])
+        text = None if head.get("gone") else _patched((base.lines or ()) if base else (), patch)
         text = text and memo.one_copy(head["path"], text)
-        written = tuple(chain.from_iterable([(_day(stamp),) * number for number, stamp in head.get("days", ())]))
+        written = _days(*map(tuple, head.get("days", ())))
         form = _form(**{key: head[key] for key in head.keys() & FORM})
         yield Revision(head["id"], head["path"], head["topic"], text, written, form, head.get("private", False))
+
+
+def _by_note(lines: Iterable[str]) -> Iterator[list[str]]:
+    found: list[str] = []
+    for line in chain(lines, [NOTE]):
+        if line.startswith(NOTE):
+            yield from [found] if found else ()
+            found = [line]
+        elif found:
+            found.append(line)
+
+
+@lru_cache(maxsize=256)
+def _days(*runs: tuple[int, str]) -> tuple[Written, ...]:
+    return tuple(chain.from_iterable([(_day(stamp),) * number for number, stamp in runs]))
 
 
 @cache
@@ -56,7 +70,7 @@ def _day(stamp: str) -> Written:
     return Written(date.fromisoformat(stamp[:10]), "?" in stamp, "!" in stamp)
 
 
-def _patched(old: Lines, patch: Lines) -> Lines:
+def _patched(old: Lines, patch: list[str]) -> Lines:
     if not old:
         return tuple([line[1:] for line in patch if line[:1] == "+"])
     new: list[str] = []

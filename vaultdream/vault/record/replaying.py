@@ -134,32 +134,35 @@ def _add(replay: Replay, found: dict[Key, Fenced], pages: Mapping[str, Page]) ->
         )
 
 
-def _cycles_in(found: dict[Key, Fenced]) -> list[tuple[str, list[Json], dict[str, Lines]]]:
-    """In their order, each with its events and its text of each kind."""
+def _cycles_in(found: dict[Key, Fenced]) -> list[tuple[str, list[Json], dict[str, list[Fenced]]]]:
+    """In their order, each with its events, and its blocks of each kind if none is missing."""
     parts: dict[str, dict[str, dict[int, Fenced]]] = defaultdict(lambda: defaultdict(dict))
     for (cycle, kind, part), block in found.items():
         parts[cycle][kind][part] = block
-    whole = {cycle: {kind: _joined(each) for kind, each in kinds.items()} for cycle, kinds in parts.items()}
+    whole = {cycle: {kind: _complete(each) for kind, each in kinds.items()} for cycle, kinds in parts.items()}
     cycles = [
-        (cycle, json.loads(f"[{','.join(kinds['events'])}]"), kinds)
+        (cycle, json.loads(f"[{','.join(_lines(kinds['events']))}]"), kinds)
         for cycle, kinds in whole.items()
         if kinds.get("events")
     ]
     return sorted(cycles, key=lambda each: (each[1][0]["number"], each[1][0]["time"], each[0]))
 
 
-def _joined(parts: dict[int, Fenced]) -> Lines:
-    complete = len(parts) == next(iter(parts.values())).parts
-    return tuple(chain.from_iterable(block.lines for _, block in sorted(parts.items()))) if complete else ()
+def _complete(parts: dict[int, Fenced]) -> list[Fenced]:
+    return [block for _, block in sorted(parts.items())] if len(parts) == next(iter(parts.values())).parts else []
 
 
-def _replay(replay: Replay, cycle_id: str, events: list[Json], kinds: dict[str, Lines]) -> None:
+def _lines(found: Iterable[Fenced]) -> Iterator[str]:
+    return chain.from_iterable(block.lines for block in found)
+
+
+def _replay(replay: Replay, cycle_id: str, events: list[Json], kinds: dict[str, list[Fenced]]) -> None:
     head = events[0]
     lacking = [kind for kind in head.get("blocks", ()) if not kinds.get(kind)]
     replay.faults += [Notice("record", "Changes", f"cycle {cycle_id} lacks its patches") for _ in lacking[:1]]
 
     def revisions(kind: str) -> Iterator[Revision]:
-        for each in patches.read(kinds.get(kind, ()), replay.known):
+        for each in patches.read(_lines(kinds.get(kind, ())), replay.known):
             if isinstance(each, str):
                 replay.faults.append(
                     Notice("record", "Changes", f"cycle {cycle_id} builds on a text of {each} that is missing")
@@ -190,7 +193,7 @@ def _replay(replay: Replay, cycle_id: str, events: list[Json], kinds: dict[str, 
         branch=head.get("branch", ""),
         reflections=tuple(_reflection(each) for each in events if each["event"] == "reflection"),
     )
-    _close(replay, cycle, kinds.get("end", ()))
+    _close(replay, cycle, tuple(_lines(kinds.get("end", ()))))
 
 
 def _close(replay: Replay, cycle: Cycle, end: Lines) -> None:
