@@ -2,6 +2,7 @@
 
 import os
 import random
+import shutil
 import subprocess
 import sys
 import time
@@ -10,9 +11,10 @@ from types import SimpleNamespace
 import pytest
 from workspace import CRON, kinds, note, story
 
+from vaultdream.assets import bundled
 from vaultdream.cycle import running, sync
 from vaultdream.model import CAPTURE, Options
-from vaultdream.storage import stats
+from vaultdream.storage import caches, stats
 from vaultdream.storage.state import Target
 from vaultdream.text.markdown import parser
 from vaultdream.vault.page import Page
@@ -195,3 +197,24 @@ def test_reading_on_notices_a_lost_page_while_another_grows_in_two_copies(synced
     earlier = replaying.read(pages(one=first, two=synced.page("Changes 2026-06").read_bytes()[len(first) :]))
     later = replaying.read_on(earlier, pages(one=first + b"\nA remark.\n", copy=first + b"\nAnother.\n"))
     assert (len(earlier.cycles), len(later.cycles)) == (2, 1)
+
+
+def test_a_plan_is_the_same_when_no_tree_is_kept(space, monkeypatch):
+    shutil.copytree(bundled("sample_vault") / "memory", space.memory, dirs_exist_ok=True)
+    usual = space.sync("--dry-run")
+    monkeypatch.setattr("vaultdream.text.note._place_of_tree", lambda *_: [])
+
+    assert len(usual["changes"]) > 5 and space.sync("--dry-run") == usual
+
+
+def test_a_cache_that_is_cut_short_or_altered_anywhere_is_missing(tmp_path, monkeypatch):
+    monkeypatch.setattr(caches, "PART", 2)
+    path, bulk = tmp_path / "some.cache", [["one"], ["two"], ["three"]]
+    caches.save(path, {"all": bulk, "last": bulk[2]}, bulk=bulk)
+    data, found = path.read_bytes(), caches.load(path)
+    assert found == {"all": bulk, "last": ["three"]} and found["last"] is found["all"][2]
+
+    for at in range(len(data)):
+        for damaged in (data[:at], data[:at] + b"?" + data[at + 1 :]):
+            path.write_bytes(damaged)
+            assert damaged == data or caches.load(path) is None

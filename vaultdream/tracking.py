@@ -90,7 +90,7 @@ class Tracker:
             return old if is_same else replace(old, path=note.path, form=note.file.form)
         evidence = self._snapshot.evidence.written
         if not (self._record.cycles or own or evidence or self._git_days):  # Nothing tells one line from another.
-            written = (self._fallback(note, own),) * len(note.shown)
+            written = _all_on(self._fallback(note, own), len(note.shown))
             return Revision(old.note, note.path, old.topic, note.shown, written, note.file.form)
         as_it_was, stays = dict(zip(old.lines or (), old.written, strict=True)), set(note.shown)
         days = {_key(line): day for line, day in as_it_was.items() if line not in stays or len(line) < SHORT}
@@ -169,6 +169,11 @@ class Tracker:
         return name.lower() not in self._topics and (
             name.lower() not in self._pages.taken or self._pages.topics.get(note) == name
         )
+
+
+@lru_cache(maxsize=256)
+def _all_on(day: Written, lines: int) -> tuple[Written, ...]:
+    return (day,) * lines
 
 
 def line_hash(line: str) -> str:

@@ -37,9 +37,17 @@ class Caches:
             old.cycles and cycles and old.cycles[0] is cycles[0] and len(cycles) < len(old.cycles) + RECENT_CYCLES
         )
         if not is_recent or len(project.replay.pages.keys() - old.pages.keys()) > 1:
-            texts = {path: revision.lines or () for path, revision in project.record.present.items()}
-            keys = {path: (lines, memo.key_of(path, lines)) for path, lines in texts.items()}
-            caches.save(project.state_folder / REPLAY, (project.replay, keys))
+            _keep_replay(project)
+
+
+def _keep_replay(project: "Project") -> None:
+    record = project.record
+    texts = {path: revision.lines or () for path, revision in record.present.items()}
+    keys = {path: (lines, memo.key_of(path, lines)) for path, lines in texts.items()}
+    # The revisions of one note share most of their lines, so they stay together.
+    revisions = sorted((revision for _, revision, _ in record.revisions()), key=lambda revision: revision.note)
+    bulk = [revision.lines for revision in revisions if revision.lines]
+    caches.save(project.state_folder / REPLAY, (project.replay, keys), bulk=bulk)
 
 
 def _keep_facts(project: "Project") -> None:
@@ -50,7 +58,7 @@ def _keep_facts(project: "Project") -> None:
     pages = (page.content_key for page in project.vault.pages.values())
     every, recent = memo.about((*notes, *pages))
     if len(recent) > RECENT_SHARE * len(every):
-        caches.save(state / FACTS, every)
+        caches.save(state / FACTS, every, bulk=list(every.values()))
         (state / RECENT_FACTS).unlink(missing_ok=True)
     else:
         caches.save(state / RECENT_FACTS, recent)

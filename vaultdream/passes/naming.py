@@ -52,7 +52,7 @@ def status_marker(note: Note, story: Block) -> Marker | None:
 def heading(note: Note, block: Block) -> str:
     """A section's title, or the words that open a block, with a marker that follows them."""
     if block.kind == "section":
-        return block.title or (note.title if block is note.top else "")
+        return block.title or (note.title if block == note.top else "")
     text = block.text
     label, rest = cues.lead_in(text)
     if (
@@ -208,7 +208,7 @@ def _places_of_a_day(note: Note, story: Block, heading: str, above: tuple[Block,
     yield field(note, story, "date_label")[:60]
     yield from (section.title for section in reversed(above))
     yield note.path
-    yield note.description if story is note.top else ""
+    yield note.description if story == note.top else ""
     yield "\n".join(_telling_when(note, story, today))
 
 
@@ -228,7 +228,7 @@ def title(memory: Memory, note: Note, story: Block, heading: str, marker: Marker
     """The heading, unless it is as empty as "Session 11": then a description or a focus line."""
     bare = nfc(heading)[: marker.start] + nfc(heading)[marker.end :] if marker else heading
     bare = titles.tidy(dates.without(bare, memory.today))
-    description = note.description if story is note.top else ""
+    description = note.description if story == note.top else ""
     is_slug = " " not in bare and bool(description)
     if says_something(bare, note) and not is_slug:
         return bare
@@ -242,7 +242,7 @@ def title(memory: Memory, note: Note, story: Block, heading: str, marker: Marker
     told = (
         description
         or field(note, story, "title_label")
-        or (_first_prose(note, story) if story.level or story is note.top else "")
+        or (_first_prose(note, story) if story.level or story == note.top else "")
         or flat(body[:3])
     )
     told = titles.tidy(_without_opening(sentences(plain(told))[0], note)) if plain(told) else ""

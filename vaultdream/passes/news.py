@@ -54,7 +54,7 @@ def _marked(note: Note) -> tuple[tuple[int, str, cues.Marker], ...]:
         for block in (section, *section.blocks) if section.kind == "section" else ():
             first = block.children[0] if block.level and block.children else block
             if (
-                block is note.root
+                block == note.root
                 or block.kind not in ("section", "paragraph", "item")
                 or not cues.may_be_marked(block.text[:250])
             ):

@@ -112,13 +112,12 @@ class _Index:
         self._having: dict[str, list[int]] = {}
 
     def enter(self, numbers: Iterable[int]) -> None:
-        """The words of these statements."""
-        words = set(chain.from_iterable(map(self._texts.__getitem__, numbers))) - self._having.keys()
-        new = {word for word in words if self._times[word] <= TOO_COMMON}
-        self._having |= {word: [] for word in new}
+        """The words of these statements, less those that no other has."""
+        words, times = chain.from_iterable(map(self._texts.__getitem__, numbers)), self._times
+        new = {word for word in words if 1 < times[word] <= TOO_COMMON}.difference(self._having)
         for number, text in enumerate(self._texts) if new else ():
             for word in () if new.isdisjoint(text) else new.intersection(text):
-                self._having[word].append(number)
+                self._having.setdefault(word, []).append(number)
 
     def sharing_a_word_with(self, numbers: Iterable[int]) -> set[int]:
         return {other for number in numbers for word in self._texts[number] for other in self._having.get(word, ())}
@@ -129,5 +128,8 @@ class _Index:
             weight = WEIGHTS[len(having)]
             for other in having:
                 shared[other] = shared.get(other, 0) + weight
+        if not shared:
+            return []
+        shared[number] += WEIGHTS[1] * [*map(self._times.get, self._texts[number])].count(1)
         best = sorted(shared, key=shared.__getitem__, reverse=True)[: PARTNERS + 1]
         return [other for other in best if other != number and shared[other] >= 0.25 * shared[number]]

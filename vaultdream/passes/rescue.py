@@ -120,7 +120,7 @@ def from_git(memory: Memory, git: Git) -> Iterator[Change | Notice]:
 def losses(old: Lines, new: Lines | None, still: Haystack, path: str = "") -> Iterator[Loss]:
     """Runs of blocks that are gone from `old`. A heading is lost only with what stood under it."""
     note = Note(File(path, old))
-    blocks = [block for block in note.root.walk() if block is not note.root and block.kind != "rule"]
+    blocks = [block for block in note.root.walk() if block != note.root and block.kind != "rule"]
     hunks = diff.hunks(old, new or ())
     place = {at: hunk for hunk in hunks for at in range(hunk.start, hunk.end)}
 

@@ -1,5 +1,6 @@
 """Paragraphs and list items as statements that can be compared: what each says, where, and since when."""
 
+from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -133,7 +134,7 @@ class Statement:
         """What the headings above it are about, apart from dates and words such as "Notes"."""
         about: set[str] = set()
         for section in self.sections:
-            if section is not self.note.top:
+            if section != self.note.top:
                 title = dates.without(plain(section.title), self.written)
                 reading = cues.read(title, self.note.spoken)
                 generic = {
@@ -161,7 +162,7 @@ class Statement:
     @cached_property
     def span(self) -> Block:
         """Its block, or its whole section if that would be left empty."""
-        alone = self.section.children == (self.block,) and self.section is not self.note.top and self.section.level
+        alone = self.section.children == (self.block,) and self.section != self.note.top and self.section.level
         return self.section if alone else self.block
 
     @property
@@ -190,7 +191,7 @@ class Sketch(NamedTuple):
     """Enough of a note's statements, in their order, to tell without parsing it whether any is like another."""
 
     content: tuple[tuple[str, ...], ...]  # The words of each that is short and stands alone.
-    texts: tuple[int, ...]  # A checksum of each that could be repeated exactly.
+    texts: Sequence[int]  # A checksum of each that could be repeated exactly.
     names: tuple[str, ...]  # The code spans that they lead with.
     is_dated: bool  # If not, none has a day or a session.
 
@@ -226,7 +227,7 @@ def _sketch(note: Note, hidden: frozenset[int]) -> Sketch:
         names.add(each.named)
     headings = (block.title for block in note.root.walk() if block.level)
     is_dated |= bool(any(map(cues.DIGIT.search, headings)) or naming.session_number(links.stem(note.path), note))
-    return Sketch(tuple(content), tuple(texts), tuple(filter(None, names)), is_dated)
+    return Sketch(tuple(content), array("I", texts), tuple(filter(None, names)), is_dated)
 
 
 def span_of_days(memory: Memory, note: Note) -> tuple[date, date] | tuple[None, None]:

@@ -1,12 +1,11 @@
 """Results that only save time. One that is damaged, or from other code than this, is as good as missing."""
 
 import pickle
-import struct
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import chain, islice
+from io import BytesIO
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -15,26 +14,44 @@ from vaultdream.storage import disk, stats
 from vaultdream.storage.stats import Watched
 from vaultdream.text.words import digest
 
-PART = struct.Struct("<II")  # Its size and checksum.
-ROWS = 2000
+PART = 2000  # Pieces of bulk.
 
 
 def load(path: Path, key: str = "") -> Any:
     """`key` stands for all else that the result depends on. The file is in the private state, so it can be trusted."""
+    bulk: list[object] = []
+
+    class Unpickler(pickle.Unpickler):
+        def persistent_load(self, number: int) -> object:
+            return bulk[number]
+
     try:
         with path.open("rb") as file:
             if file.readline() != _head(key):
                 return None
-            parts = [_unpacked(file, *PART.unpack(lead)) for lead in iter(lambda: file.read(PART.size), b"")]
-    except (OSError, ValueError, struct.error):
+            while part := _part(file):
+                bulk += pickle.loads(part)
+            return Unpickler(BytesIO(_part(file))).load()
+    except (OSError, ValueError):
         return None
-    for more in parts[1:]:
-        parts[0] |= more
-    return parts[0] if parts else None
 
 
-def save(path: Path, value: object, key: str = "") -> None:
-    disk.write_cache(path, chain([_head(key)], chain.from_iterable(map(_packed, _parts(value)))))
+def save(path: Path, value: object, key: str = "", bulk: Sequence[object] = ()) -> None:
+    """Pickle notes down every object that it meets. So the `bulk` of a large value goes first, a part at a time."""
+    numbers, rest = {id(each): number for number, each in enumerate(bulk)}, BytesIO()
+
+    class Pickler(pickle.Pickler):
+        def persistent_id(self, each: object) -> int | None:
+            return numbers.get(id(each))
+
+    def parts() -> Iterator[bytes]:
+        yield _head(key)
+        for start in range(0, len(bulk), PART):
+            yield _sealed(pickle.dumps(bulk[start : start + PART], pickle.HIGHEST_PROTOCOL))
+        (Pickler if bulk else pickle.Pickler)(rest, pickle.HIGHEST_PROTOCOL).dump(value)
+        yield _sealed(b"") + _sealed(rest.getvalue())
+
+    disk.write_cache(path, parts())
 
 
 def remove(folder: Path) -> None:
@@ -42,24 +59,15 @@ def remove(folder: Path) -> None:
         path.unlink(missing_ok=True)
 
 
-def _parts(value: object) -> Iterator[object]:
-    """Pickle notes down every object that it has seen, so a large table goes a part at a time."""
-    if isinstance(value, dict) and value:
-        items = iter(value.items())
-        yield from iter(lambda: dict(islice(items, ROWS)), {})
-    else:
-        yield value
+def _sealed(data: bytes) -> bytes:
+    return b"%d %d\n%b" % (len(data), zlib.crc32(data), data)
 
 
-def _packed(part: object) -> tuple[bytes, bytes]:
-    data = pickle.dumps(part, pickle.HIGHEST_PROTOCOL)
-    return PART.pack(len(data), zlib.crc32(data)), data
-
-
-def _unpacked(file: BinaryIO, size: int, checksum: int) -> Any:
+def _part(file: BinaryIO) -> bytes:
+    size, checksum = map(int, file.readline().split())
     if zlib.crc32(data := file.read(size)) != checksum:
         raise ValueError("damaged")
-    return pickle.loads(data)
+    return data
 
 
 def _head(key: str) -> bytes:

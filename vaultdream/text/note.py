@@ -4,7 +4,7 @@ import marshal
 import re
 from datetime import date
 from fnmatch import translate
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 from vaultdream.model import INDEX, File, Lines, Revision, Settings
 from vaultdream.text import languages, memo, openclaw, secrets
@@ -18,6 +18,7 @@ from vaultdream.text.words import blank_code, flat, nfc, plain, words
 KEEP = lazily(r"(?i)<!--\s*+keep\s*+-->")
 RELATIVE_DAY = "relative_day"
 NO_LINES = frozenset[int]()  # An empty set is large, and there would be several for each note.
+TREES = 2048  # A tree is several times the size of its note, so only the latest are kept.
 KIND_IN_NAME = lazily(r"(feedback|user|reference)(?:$|[_ -])")
 
 
@@ -36,8 +37,14 @@ class Note(memo.Knowing):
     def properties(self) -> dict[str, str]:
         return self.fact(_properties)
 
-    @cached_property
+    @property
     def root(self) -> Block:
+        """It may be built anew, so blocks are compared by value."""
+        if not (kept := _place_of_tree(self.content_key, self.forgotten)):
+            kept.append(self._tree())
+        return kept[0]
+
+    def _tree(self) -> Block:
         """Its titles are redacted, because entries and new notes are named after them."""
         start, outline = marshal.loads(self.fact(_outline))
         for at, each in enumerate(outline) if self.hidden else ():
@@ -45,11 +52,11 @@ class Note(memo.Knowing):
                 outline[at] = (*each[:4], flat(self.shown[each[1] : each[1] + 1]))
         return blocks.tree(self.lines, start, outline)
 
-    @cached_property
+    @property
     def top(self) -> Block:
         """The section that stands for the whole note: its only top heading, if it has one."""
-        only = self.root.children[0] if len(self.root.children) == 1 else None
-        return only if only and only.level == 1 else self.root
+        children = (root := self.root).children
+        return children[0] if len(children) == 1 and children[0].level == 1 else root
 
     @cached_property
     def title(self) -> str:
@@ -123,7 +130,7 @@ class Note(memo.Knowing):
         marks = {at for at, line in enumerate(self.lines) if "<!--" in line and KEEP.search(blank_code(line))}
         if not marks:
             return NO_LINES
-        starts = {block.start: block for block in self.root.walk() if block is not self.root}
+        starts = {block.start: block for block in self.root.walk() if block != self.root}
         kept = set(marks)
         for at in marks:
             first = at + (not KEEP.sub("", self.lines[at]).strip())
@@ -181,6 +188,11 @@ class Note(memo.Knowing):
     def _matches(self, globs: tuple[str, ...]) -> bool:
         path = nfc(self.path).lower()
         return bool(globs) and any(map(_pattern(globs).match, (path, path.rpartition("/")[2])))
+
+
+@lru_cache(maxsize=TREES)
+def _place_of_tree(content_key: str, forgotten: frozenset[str]) -> list[Block]:
+    return []
 
 
 def _properties(note: Note) -> dict[str, str]:

@@ -40,7 +40,7 @@ def stand_alone(memory: Memory) -> Iterator[Change]:
     excess.take((), (status.earlier_line(1, memory.topic(index)),))
     for part in _with_kept_text(memory, index):
         block, section = part.block, part.section
-        heads_a_story = block is section.children[0] and section is not index.top
+        heads_a_story = block is section.children[0] and section != index.top
         if (
             excess
             and (not heads_a_story or section.title == status.FINISHED_HEADING)

@@ -64,7 +64,7 @@ def _move(
         first, *rest = move.blocks
         if move.is_whole:
             parent = parents[first.start]
-            heading = HEADING if parent is index.top else ""
+            heading = HEADING if parent == index.top else ""
             edits += placing.replace_section(index, parent, first, (line,), leaving, heading)
         else:
             edits.append(Edit(index.path, first.start, first.end))
@@ -97,7 +97,7 @@ def _candidates(
     memory: Memory, index: Note, section: Block, parts: dict[int, Part], may_go: Callable[[Part], bool], abstracts: bool
 ) -> Iterator[Move]:
     inside = [parts[block.start] for each in section.walk() if each.kind == "section" for block in each.blocks]
-    is_top = section is index.root or section is index.top
+    is_top = section == index.root or section == index.top
     headings = [each for each in section.walk() if each.level]
     movable = not is_top and inside and not memory.held(index, section.start, section.end)
     if movable and abstracts and _is_abstract(memory, index, section, inside):
@@ -178,7 +178,7 @@ def _saves(move: Move) -> bool:
 
 def _is_wanted(memory: Memory, index: Note, move: Move) -> bool:
     """The introduction, the current state and the summaries of rules go last."""
-    introduction = move.section is index.top and bool(index.top.sections) and len(move.lines) < 10
+    introduction = move.section == index.top and bool(index.top.sections) and len(move.lines) < 10
     rule = bool(move.abstract and move.abstract.weight == Weight.RULE)
     return introduction or rule or cues.read(move.section.title, index.spoken).starts("live_label")
 

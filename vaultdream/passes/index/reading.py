@@ -81,7 +81,7 @@ def is_order(text: str, note: Note) -> bool:
 
 def parts(memory: Memory, index: Note) -> list[Part]:
     def walk(section: Block, floor: Weight) -> Iterator[Part]:
-        if section is not index.top and len(words(section.title)) <= 6:
+        if section != index.top and len(words(section.title)) <= 6:
             heading = cues.read(section.title, index.spoken)
             if heading.has("rule_label"):
                 floor = Weight.RULE

@@ -78,7 +78,7 @@ def _spells_it_out(index: Note, part: Part) -> bool:
 def _under_their_headings(index: Note, parts: list[Part]) -> Iterator[str]:
     """A heading may say where its rules apply."""
     for above, part in zip((None, *parts), parts, strict=False):
-        if part.section is not index.top and (not above or above.section.title != part.section.title):
+        if part.section != index.top and (not above or above.section.title != part.section.title):
             if above:
                 yield ""
             yield from index.shown[part.section.start : part.section.body]

@@ -68,7 +68,7 @@ def _edits(memory: Memory, note: Note, story: Story, entry: Entry, leaving: set[
     block, kept = story.block, story.sifted.lines
     # A stale writer can bring a story back beside its own status line.
     line: Lines = () if any(f"#^{entry.id}" in each for each in note.lines) else (memory.status_line(entry),)
-    if block.kind == "section" and (story.sifted.needs_heading or block is note.top):
+    if block.kind == "section" and (story.sifted.needs_heading or block == note.top):
         return (Edit(note.path, block.body, block.end, (*line, *[""] * bool(line and kept), *kept)),)
     if (
         kept
@@ -97,7 +97,7 @@ def _follow(memory: Memory, note: Note, story: Story) -> following.Followed:
     subject = {word for word in words(story.title) if len(word) > 3}
 
     def rewrite(text: str) -> str:
-        about_it = story.block is note.top or 2 * len(subject & set(words(f"{text} {note.title}"))) > len(subject)
+        about_it = story.block == note.top or 2 * len(subject & set(words(f"{text} {note.title}"))) > len(subject)
         done = f"{story.marker} {'' if story.when.exact else 'by '}{story.when.day}"
         return re.sub(rf"(?i)\b(?:still )?(?:{phrases})\b(?! \w)", done, text, count=1) if about_it else text
 

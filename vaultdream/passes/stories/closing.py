@@ -110,7 +110,7 @@ def _headings(note: Note) -> Iterator[tuple[Block, Block, str, bool]]:
     """The blocks that call some work open or done, each with its section, its heading and whether it is done."""
     for section in note.root.walk():
         for block in (section, *section.blocks) if section.kind == "section" else ():
-            if block is note.root or block.kind not in ("section", "paragraph", "item"):
+            if block == note.root or block.kind not in ("section", "paragraph", "item"):
                 continue
             if ours := status.parse(note.lines[block.start]):
                 heading, done = ours.title, cues.read(ours.marker, note.spoken).is_just("done")

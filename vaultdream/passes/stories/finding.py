@@ -81,7 +81,7 @@ class Finder:
 
     def _visit(self, block: Block, above: tuple[Block, ...], shelf: Marker | None) -> Iterator[Story]:
         note = self.note
-        if block.start in self._stack.newest and block is not note.root:
+        if block.start in self._stack.newest and block != note.root:
             return
         if self._is_plainly_live(block) and not shelf:
             return
@@ -181,9 +181,9 @@ class Finder:
     def _signs(self, block: Block, heading: str, above: tuple[Block, ...], shelf: Marker | None) -> Iterator[Sign]:
         """The surest first."""
         note, spoken = self.note, self.note.spoken
-        if block is note.top:
+        if block == note.top:
             yield from () if note.is_index else self._signs_of_note(heading)
-        if block is note.top or block is note.root:
+        if block == note.top or block == note.root:
             return
         for closed in self.closed:
             if closed.start == block.start:
@@ -223,7 +223,7 @@ class Finder:
         ):
             yield Sign("a list of commits, files or test counts", REPORT, woven=True)
         elif not block.level:
-            titles = [heading, *(section.title for section in above if section is not note.top)]
+            titles = [heading, *(section.title for section in above if section != note.top)]
             if any(cues.is_live_label(title, spoken) for title in titles[1:][-1:]):
                 return
             is_dated = any(cues.FULL_DATE.search(title) for title in (*titles, note.path, note.top.title))
@@ -270,7 +270,7 @@ class Finder:
         about_one = marker and naming.says_something(heading, self.note) and not block.sections
         return bool(
             block.level
-            and block is not self.note.top
+            and block != self.note.top
             and named
             and not (marker and naming.is_only_whole(self.note, block, heading, marker))
             and not parts_of_one
@@ -305,7 +305,7 @@ def _may_tell(text: str) -> bool:
 def is_settled(note: Note, block: Block) -> bool:
     """What vaultdream left of a story is not a story again."""
     first = block.children[0] if block.kind == "section" and block.children else block
-    if block is note.top and any(map(status.parse, note.lines)):
+    if block == note.top and any(map(status.parse, note.lines)):
         return True
     return block.title == status.FINISHED_HEADING or (
         first.start < len(note.lines) and status.is_ours(note.lines[first.start])

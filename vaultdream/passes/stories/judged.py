@@ -89,7 +89,7 @@ def _groups(memory: Memory, cuts: Cuts) -> list[Group]:
     note, groups = cuts.note, list[Group]()
 
     def loose(section: Block, above: tuple[Block, ...]) -> list[Cut]:
-        is_top = section is note.top
+        is_top = section == note.top
         if not is_top and cuts.is_gone(section) and not any(_is_an_event(note, each) for each in section.sections):
             found = [Cut(section, True, cuts.size(section))]
         else:
@@ -159,7 +159,7 @@ def _title(memory: Memory, cuts: Cuts, group: Group) -> str:
     openings = (text for cut in group.cuts for block in cut.blocks for text in cuts.openings(block))
     first = titles.tidy(next((text for text in openings if len(words(text)) > SHORT), ""))
     title = own = _name(memory, note, section)
-    if not (group.is_whole or section is note.top or _is_an_event(note, section)):
+    if not (group.is_whole or section == note.top or _is_an_event(note, section)):
         title = first or titles.tidy(f"{_name(memory, note, note.top)} (under {own})")
     elif first and len(words(own)) <= 2 and not _is_an_event(note, section):
         title = titles.tidy(f"{own}: {first}")

@@ -12,7 +12,7 @@ from vaultdream.text.ours import status
 def retire_note(memory: Memory, note: Note, story: Story) -> Change | None:
     """A note with no live text left goes, and its pointer becomes the status line."""
     index = None if memory.is_workspace else memory.index
-    is_all = not note.is_index and (story.block is note.top or note.root.children == (story.block,))
+    is_all = not note.is_index and (story.block == note.top or note.root.children == (story.block,))
     if not is_all or story.sifted.lines or note.hidden or not index or memory.held(note, 0, len(note.lines)):
         return None
     pointers = list(following.pointers_to(memory, note))

@@ -71,7 +71,7 @@ class _Lexicon(dict[str, tuple[str, str]]):
 
     def __missing__(self, raw: str) -> tuple[str, str]:
         if raw[0] == "`":
-            return intern(raw if CODE_SPAN.fullmatch(raw) else raw.lower()), "code"
+            return raw if CODE_SPAN.fullmatch(raw) else raw.lower(), "code"
         word = raw.lower()
         kind = "value" if VALUE.match(word) else "role" if word[0] in "<>=≤≥≠" else self._lists.get(word, "word")
         if len(self) > LEXICON:

@@ -30,6 +30,7 @@ SHORT = lazily(r"(?:^|(?<=[(（]))(?P<a>\d\d?)[./-](?P<b>\d\d?)(?![\w%]|[./-]\d)
 MAY_BE_A_DAY = lazily(r"\d(?:\d{3}| ?[月월])")  # With no month's name, every spelling has this.
 DIGIT = lazily(r"\d")
 ADDED_DAY = lazily(r" ?\((?:week of )?\d{4}-\d\d(?:-\d\d)?\)")
+NO_DAYS = frozenset[date]()
 NEAR = timedelta(days=14)
 
 
@@ -98,7 +99,8 @@ def full_dates(text: str) -> frozenset[date]:
     # A search that starts with a fixed character is many times quicker than `ISO`'s own.
     starts = (year.start() for century in CENTURIES for year in century.finditer(text))
     matches = filter(None, (ISO.match(text, start) for start in starts))
-    return frozenset(day for match in matches for day in _valid(int(match["y"]), int(match["m"]), int(match["d"])))
+    days = [day for match in matches for day in _valid(int(match["y"]), int(match["m"]), int(match["d"]))]
+    return frozenset(days) if days else NO_DAYS
 
 
 def _read(match: re.Match[str], written: date, nearby: Collection[date]) -> list[Found]:
