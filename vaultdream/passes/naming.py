@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import date
+from itertools import filterfalse
 
 from vaultdream.model import Lines
 from vaultdream.passes import titles
@@ -12,11 +13,13 @@ from vaultdream.text.markdown.blocks import Block
 from vaultdream.text.meaning import cues, dates
 from vaultdream.text.meaning.cues import Marker
 from vaultdream.text.note import Note
+from vaultdream.text.patterns import lazily
 from vaultdream.text.words import flat, nfc, plain, sentences, stem, words
 
 COUNTING = frozenset(
     "test tests commits pass passes passed passing failed skipped changed green success pr prs mr pull".split()
 )
+OPENING_ENDS = lazily(r"[:：]\s| [—–-] ")
 SAYS_NOTHING = ("filler", "session", "diary", "retro", "done")
 
 
@@ -69,7 +72,7 @@ def heading(note: Note, block: Block) -> str:
 
 
 def opening(text: str) -> str:
-    end = re.search(r"[:：]\s| [—–-] ", text[:60])
+    end = OPENING_ENDS.search(text, 0, 60)
     return text[: end.start()] if end else ""
 
 
@@ -160,7 +163,7 @@ def may_be_told(text: str, found: list[str]) -> bool:
         return True
     if not cues.DIGIT.search(text):
         return False
-    has_code = not all(word.isalpha() or word.isdigit() for word in found)
+    has_code = not all(map(str.isdigit, filterfalse(str.isalpha, found)))
     may_count = has_code or "+" in text or "#" in text or not COUNTING.isdisjoint(found)
     counted = (cues.HASH, cues.TEST_COUNT, cues.PULL_REQUEST, cues.VERDICT) if may_count else ()
     return ("-" in text and bool(cues.FULL_DATE.search(text))) or any(pattern.search(text) for pattern in counted)

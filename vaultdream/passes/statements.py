@@ -19,7 +19,7 @@ from vaultdream.text.meaning.comparing import Said
 from vaultdream.text.meaning.dates import Found
 from vaultdream.text.note import Note
 from vaultdream.text.ours import status
-from vaultdream.text.words import CODE_SPAN, ends_in_a_colon, plain, words
+from vaultdream.text.words import CODE_SPAN, blank_code, ends_in_a_colon, plain, words
 
 MIN_WORDS, MAX_WORDS = 4, 60  # Rules about single statements say nothing about scraps or paragraphs.
 ANY_DAY = date(2024, 12, 31)  # A sketch has no dates, so it does not matter when the note was written.
@@ -30,14 +30,11 @@ SUBJECTLESS = ("filler", "session", "live_label", "rule_label", "next_label", "d
 class Statement:
     note: Note
     block: Block
+    text: str
     parent: Block
     sections: tuple[Block, ...]  # From the whole note down to the nearest heading.
     lead: str  # The paragraph that introduces its list, if there is one.
     days: Sequence[Written]  # Of the note's lines.
-
-    @property
-    def text(self) -> str:
-        return self.block.text
 
     @cached_property
     def since(self) -> Written:
@@ -66,8 +63,8 @@ class Statement:
     @property
     def comparable(self) -> str:
         """For exact repeats. In code, `-f` and `-F` are two things."""
-        spans = CODE_SPAN.finditer(self.text) if "`" in self.text else ()
-        return self.text.lower().rstrip(".") + "".join(span[0] for span in spans)
+        spans = [span[0] for span in CODE_SPAN.finditer(self.text)] if "`" in self.text else ()
+        return self.text.lower().rstrip(".") + "".join(spans)
 
     @property
     def checksum(self) -> int:
@@ -149,7 +146,7 @@ class Statement:
     @property
     def stands_alone(self) -> bool:
         """It reads the same wherever it stands. A pointer does not: it repeats its note on purpose."""
-        if "[" in self.text[:30] and any(link.start < 30 for link in links.find(self.text)):
+        if "[" in self.text[:30] and (link := links.LINK.search(blank_code(self.text))) and link.start() < 30:
             return False
         may_lean = languages.may_start("refers_back", words(self.text[:40]))
         leans = may_lean and cues.read(self.text, self.note.spoken).starts("refers_back")
@@ -253,7 +250,7 @@ def _walk(note: Note, parent: Block, sections: tuple[Block, ...], days: Sequence
         if kind in ("paragraph", "item") and not (
             status.is_ours(lines[start]) or start in promoted or (hidden and not hidden.isdisjoint(range(start, end)))
         ):
-            yield Statement(note, block, parent, sections, lead if kind == "item" else "", days)
+            yield Statement(note, block, text, parent, sections, lead if kind == "item" else "", days)
         if kind != "item":
             introduces = kind == "paragraph" and (ends_in_a_colon(text) or text[:2] == "**" == text[-2:])
             lead = text if introduces else ""

@@ -41,6 +41,8 @@ class Page(memo.Knowing):
     def __init__(self, path: Path | str, content_key: str = "", own: bool = True) -> None:
         super().__init__(content_key)
         self.file, self.own = str(path), own
+        if isinstance(path, Path):
+            self.path = path
         self.name = nfc(self.file.rpartition(os.sep)[2].removesuffix(".md"))
 
     @classmethod

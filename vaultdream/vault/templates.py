@@ -1,7 +1,7 @@
 """Pages come from Jinja templates, run in a sandbox. A file of the same name in the user's folder replaces ours."""
 
 import traceback
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,7 @@ from vaultdream.text import memo
 from vaultdream.text.words import count, digest
 
 if TYPE_CHECKING:
-    from jinja2 import Environment
+    from jinja2 import Environment, Template
 
 
 class Templates:
@@ -28,7 +28,7 @@ class Templates:
 
     def render(self, name: str, **values: object) -> Lines:
         try:
-            text = self._environment.get_template(name).render(**values)
+            text = _template(self._environment, name).render(values)
         except Exception as error:
             if not self.overrides.is_dir():
                 raise
@@ -51,6 +51,13 @@ class Templates:
         frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.endswith(".j2")]
         where = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else str(self.overrides / name)
         return VaultdreamError(f"{where}: {error}. Mend the template, or delete it to use the built-in one.")
+
+
+@lru_cache(maxsize=32)
+def _template(environment: "Environment", name: str) -> "Template":
+    template = environment.get_template(name)
+    template.globals = dict(template.globals)  # Each page copies them, which is slow for Jinja's chain of maps.
+    return template
 
 
 @cache

@@ -6,6 +6,7 @@ The result has the same lines as the source, plus one where a fence was left ope
 import re
 import textwrap
 from collections.abc import Callable
+from functools import lru_cache
 
 from vaultdream.model import Lines
 from vaultdream.text.markdown import blocks, links, parser
@@ -26,19 +27,18 @@ PLAIN_LANGUAGES = frozenset(
 )
 OPENING_FENCE = lazily(r"(`{3,}+|~{3,}+).*")
 INLINE = lazily(
-    rf"""(?=[\\`!\[h<$%&:.^\#])(?:  # The first character, which lets the search skip all others.
-      (?P<escaped>\\[!-/:-@\[-`{{-~])
+    rf"""(?P<escaped>\\[!-/:-@\[-`{{-~])
     | (?P<ticks>`++)
     | (?P<bang>!?)(?:{links.WIKILINK}|{links.MARKDOWN_LINK})
     | (?P<address>https?://[\w./?=:+~@,;*'()-]++(?:(?:\#|&(?!\#?\w{{1,32}};)|%(?!%))[\w./?=:+~@,;*'()-]*+)*+
         (?=[^\s\[<$%&^`\#\\]{{0,200}}+(?:\s|$)))  # A bare address would swallow the backslash of an escape after it.
     | (?P<active>[\[<$] | (?<=%)% | %(?=%) | &(?=\#?\w{{1,32}};) | (?<=:):(?=\s) | :(?=//) | (?<=\bwww)\.
         | \^(?=[\w-]++[ \t]*+$)
-        | (?<![^\W_])\#(?![\s\#]|$|\d++(?:[\s.,;:)'!?]|$))))""",
+        | (?<![^\W_])\#(?![\s\#]|$|\d++(?:[\s.,;:)'!?]|$)))""",
     re.X | re.M,
 )
-# Where `INLINE` can first match. A choice of fixed characters is found many times quicker.
-MAY_ACT = lazily(r"\\|`|!|\[|<|\$|%|&|\^|#|:(?<=::)|://|https?://|\.(?<=www\.)")
+# Where `INLINE` can match. To skip to these is many times quicker than to search for it.
+MARK, MARK_OR_ADDRESS = lazily(r"[\\`!\[<$%&^#]"), lazily(r"[\\`!\[<$%&^#h:.]")
 SAFE_URL = lazily(r"https?://[^\s<>`\\\[\]$|\"]++$")
 MAY_BE_CODE_OR_TABLE = lazily(r"```|~~~|\t|    |\|(?![^\[\]|\n]{0,300}+\]\])")
 IN_A_LABEL = str.maketrans("[]|<>", "()¦‹›", "`\\")
@@ -50,14 +50,14 @@ def no_links(_: Link) -> None:
 
 
 def disarm(lines: Lines, link_to: LinkTo = no_links) -> Lines:
-    result = [_printable(line) for line in lines]
+    result = [line if line.isprintable() else _printable(line) for line in lines]
     text = "\n".join(result)
-    if not MAY_BE_CODE_OR_TABLE.search(text) and not any("`" in blank_code(line) for line in result):
+    if not MAY_BE_CODE_OR_TABLE.search(text) and not any("`" in blank_code(line) for line in result if "`" in line):
         # It is all prose and no code span crosses a line, so it need not be parsed.
         result = _inline(text, link_to).split("\n") if result else []
     else:
         _disarm_blocks(result, link_to)
-    return tuple((ACTS_EVEN_IN_CODE.sub("<" + JOINER, line) if "<" in line else line).rstrip() for line in result)
+    return tuple([(ACTS_EVEN_IN_CODE.sub("<" + JOINER, line) if "<" in line else line).rstrip() for line in result])
 
 
 def _disarm_blocks(result: list[str], link_to: LinkTo) -> None:
@@ -116,7 +116,9 @@ def _disarm_code(lines: list[str], start: int, content: str, fence: str, languag
 def _inline(text: str, link_to: LinkTo) -> str:
     pieces, at = [], 0
     unmatched: set[str] = set()
-    while (sign := MAY_ACT.search(text, at)) and (match := INLINE.search(text, sign.start())):
+    for mark in (MARK_OR_ADDRESS if "://" in text or "::" in text or "www." in text else MARK).finditer(text):
+        if mark.start() < at or not (match := INLINE.match(text, mark.start())):
+            continue
         pieces.append(text[at : match.start()])
         at = match.end()
         if ticks := match["ticks"]:
@@ -142,8 +144,13 @@ def _link(match: re.Match[str], link_to: LinkTo) -> str:
     if match["url"] and SAFE_URL.match(match["url"]) and "%%" not in match["url"] and len(match["label"]) > 1:
         text = _inline(match["label"].replace("[", "(").replace("]", ")"), no_links).removesuffix("\\")
         return f"[{text}]({match['url']})"
-    source = match[0][len(match["bang"]) :]
-    is_plain = "`" not in source and match["page"] is not None
-    link = Link.of(match, match.string) if is_plain else next(links.find(source), None)
-    target = link_to(link) if link and (is_plain or link.end - link.start == len(source)) else None
-    return f"[[{target}|{label(link.label)}]]" if link and target else ""
+    link, shown = _whole_link(match[0][len(match["bang"]) :])
+    target = link_to(link) if link else None
+    return f"[[{target}|{shown}]]" if target else ""
+
+
+@lru_cache(maxsize=4096)
+def _whole_link(source: str) -> tuple[Link | None, str]:
+    """With its label. The same few come up in many notes."""
+    link = next(links.find(source), None)
+    return (link, label(link.label)) if link and link.end - link.start == len(source) else (None, "")

@@ -37,20 +37,13 @@ class Link(NamedTuple):
 
     @classmethod
     def of(cls, match: re.Match[str], text: str) -> "Link":
-        def part(name: str) -> str:
-            return text[slice(*match.span(name))].strip()
-
         if match["url"] is None:
-            page = part("page").rstrip("\\")
-            return cls(
-                *match.span(),
-                page,
-                part("alias") or text[match.start("page") : match.end() - 2],
-                True,
-                part("anchor").rstrip("\\"),
-            )
-        url = part("url").split(' "')[0].strip("<> ")
-        return cls(*match.span(), unquote(url.split("#")[0]), part("label"), False)
+            page, anchor, alias = [text[slice(*match.span(name))].strip() for name in ("page", "anchor", "alias")]
+            label = alias or text[match.start() + 2 : match.end() - 2]
+            return cls(*match.span(), page.rstrip("\\"), label, True, anchor.rstrip("\\"))
+        label, url = [text[slice(*match.span(name))].strip() for name in ("label", "url")]
+        url = url.split(' "')[0].strip("<> ")
+        return cls(*match.span(), unquote(url.split("#")[0]), label, False)
 
 
 def find(text: str) -> Iterator[Link]:
