@@ -48,7 +48,7 @@ def recalls(monkeypatch):
     def with_recalls(project, *args, **options):
         situation = read(project, *args, **options)
         evidence = situation.snapshot.evidence._replace(recalls=tuple(found))
-        return replace(situation, snapshot=replace(situation.snapshot, evidence=evidence))
+        return replace(situation, snapshot=situation.snapshot._replace(evidence=evidence))
 
     monkeypatch.setattr(Project, "read", with_recalls)
     monkeypatch.setattr(resting.Stillness, "report", lambda *_: None)  # No file shows that there are new ones.

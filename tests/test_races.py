@@ -1,5 +1,6 @@
 """Someone else writes while a cycle runs."""
 
+import threading
 import time
 from itertools import product
 
@@ -8,6 +9,7 @@ from workspace import CRON, kinds, short, story
 
 from vaultdream.cycle import applying
 from vaultdream.storage import disk, swap
+from vaultdream.storage.state import State
 from vaultdream.storage.swap import Keeper, Swap
 
 BEFORE, PRUNED, LINE = b"one\nstory\ntwo\n", b"one\ntwo\n", b"late\n"
@@ -161,3 +163,19 @@ def test_simultaneous_syncs_take_turns_and_every_appended_line_ends_in_memory(sp
     assert space.read("cron.md").endswith("".join(lines)) and CRON.splitlines()[1] not in space.read("cron.md")
     assert len(space.entry_ids()) == len(set(space.entry_ids())) == 2
     space.run("verify")
+
+
+def test_a_second_cycle_waits_for_the_first_and_says_so(tmp_path):
+    state, told, order = State(tmp_path), threading.Event(), []
+
+    def second():
+        with state.lock(told.set):
+            order.append("second")
+
+    with state.lock(lambda: order.append("waited")):
+        (thread := threading.Thread(target=second)).start()
+        assert told.wait(60)
+        order.append("first")
+    thread.join()
+
+    assert order == ["first", "second"]

@@ -11,7 +11,6 @@ from types import SimpleNamespace
 import pytest
 from chat_server import GOOD, INVENTED, ChatServer, completion, with_stories
 from client import Api, Client, needs_client
-from filelock import FileLock
 from unattended import until
 from workspace import note, tree
 
@@ -84,7 +83,8 @@ def test_a_dry_run_needs_no_model_and_writes_nothing(space):
 
 def test_a_refused_answer_goes_back_with_the_reason_and_no_lock_is_held_meanwhile(space, server):
     def while_another_command_has_the_lock():
-        with FileLock(space.state / "lock", timeout=0):
+        with claim(space.state / "lock") as was_free:
+            assert was_free
             return completion(f"<think>Say {{less}}.</think>\n```json\n{json.dumps(GOOD)}\n```", usage=False)
 
     server.script = [completion(INVENTED), while_another_command_has_the_lock]

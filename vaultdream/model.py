@@ -98,16 +98,14 @@ class File:
     read_only: bool = False
 
 
-@dataclass(frozen=True)
-class Commit:
+class Commit(NamedTuple):
     """What one git commit did to the memory folder: each note's text before and after."""
 
     day: date
     notes: Mapping[str, tuple[Lines, Lines]]
 
 
-@dataclass(frozen=True)
-class Git:
+class Git(NamedTuple):
     """What git knows of the memory folder. Empty where the folder is not tracked."""
 
     head: str = ""
@@ -146,25 +144,23 @@ class Evidence(NamedTuple):
     signals: tuple[Signal, ...] = ()
 
 
-@dataclass(frozen=True)
-class Snapshot:
+class Snapshot(NamedTuple):
     files: Mapping[str, File]
-    skipped: Mapping[str, str] = field(default_factory=dict)  # Notes that exist but were not read, and why.
+    skipped: Mapping[str, str] = {}  # Notes that exist but were not read, and why.
     git: Git = Git()
     evidence: Evidence = Evidence()
     is_workspace: bool = False  # OpenClaw's: MEMORY.md is content, and there are daily notes.
 
 
-@dataclass(frozen=True)
-class Pages:
+class Pages(NamedTuple):
     """The page names that the vault has today, so that a plan's links fit pages that the user has renamed."""
 
     project: str
-    logs: Mapping[str, str] = field(default_factory=dict)  # By key, where entries may still be added.
-    entries: Mapping[str, str] = field(default_factory=dict)  # By entry id.
-    topics: Mapping[str, str] = field(default_factory=dict)  # By note id.
+    logs: Mapping[str, str] = {}  # By key, where entries may still be added.
+    entries: Mapping[str, str] = {}  # By entry id.
+    topics: Mapping[str, str] = {}  # By note id.
     taken: frozenset[str] = frozenset()  # Every page name in the vault, in lower case.
-    reflections: Mapping[str, str] = field(default_factory=dict)  # By month.
+    reflections: Mapping[str, str] = {}  # By month.
 
     def log(self, key: str) -> str:
         return self.logs.get(key) or self.free(key)
@@ -199,8 +195,7 @@ class Revision:
     private: bool = False
 
 
-@dataclass(frozen=True)
-class Passage:
+class Passage(NamedTuple):
     note: str
     lines: Lines
     replaced_by: Lines = ()
@@ -235,8 +230,7 @@ class Entry:
     seal: str = ""  # A fingerprint of the entry as it was written to its page.
 
 
-@dataclass(frozen=True)
-class Reflection:
+class Reflection(NamedTuple):
     """A model's summary of entries (tier 2), or of such summaries (tier 3)."""
 
     id: str
@@ -254,8 +248,7 @@ class Reflection:
         return f"{self.until:%Y-%m}"
 
 
-@dataclass(frozen=True)
-class Event:
+class Event(NamedTuple):
     kind: str
     id: str
     lines: Lines = ()

@@ -134,7 +134,7 @@ def plan(situation: Situation, passes: Collection[str] = PASSES, *, explicit: bo
                 )
             )
             files = {**situation.snapshot.files, file.path: replace(file, read_only=True)}
-            situation = replace(situation, snapshot=replace(situation.snapshot, files=files))
+            situation = replace(situation, snapshot=situation.snapshot._replace(files=files))
 
 
 def _plan(situation: Situation, passes: Collection[str], explicit: bool, past: bool) -> Plan:

@@ -133,8 +133,7 @@ def rebuild(situation: Situation) -> Plan:
     ]
     others = replace(
         situation,
-        snapshot=replace(
-            situation.snapshot,
+        snapshot=situation.snapshot._replace(
             files={path: file for path, file in files.items() if file.lines},
             skipped={**situation.snapshot.skipped, **{old.path: "" for old in lost}},
         ),

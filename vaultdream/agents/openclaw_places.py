@@ -4,11 +4,11 @@ import os
 import re
 from pathlib import Path
 
+from vaultdream.text.patterns import lazily
+
 # Its settings are JSON5. Strings and comments are matched too, so that nothing inside them is taken for a key.
 STRING = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
-WORKSPACE = re.compile(
-    rf"""(?:\bworkspace|"workspace"|'workspace')\s*:\s*({STRING})|{STRING}|//[^\n]*|/\*.*?\*/""", re.S
-)
+WORKSPACE = lazily(rf"""(?:\bworkspace|"workspace"|'workspace')\s*:\s*({STRING})|{STRING}|//[^\n]*|/\*.*?\*/""", re.S)
 
 
 def workspaces() -> list[Path]:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import date
 from functools import cached_property
 from itertools import pairwise
@@ -108,7 +107,7 @@ def erase(project: "Project") -> None:
             path: (secrets.redact(old, record.forgotten), secrets.redact(new, record.forgotten))
             for path, (old, new) in draft.notes.items()
         }
-        return replace(draft, notes=texts)
+        return draft._replace(notes=texts)
 
     kept.drafts = [masked(each) for each in kept.drafts if notes.isdisjoint(each.notes)]
     harvest.save(project.state_folder, kept)

@@ -183,7 +183,7 @@ class Project(Place):
                 path not in files or files[path].lines != old.lines for path, old in self.record.present.items()
             )
             shelved = self.repository.shelved(git, last.head, last.branch) if last and changed else ()
-            git = replace(git, shelved=shelved, commits=self.repository.commits(self.now.tzinfo) if commits else ())
+            git = git._replace(shelved=shelved, commits=self.repository.commits(self.now.tzinfo) if commits else ())
         self.notices += [Notice("skipped", path, f"was left alone: {why}") for path, why in self.folder.ignored.items()]
         if locked := self.folder.locked:
             text = f"has {count(locked, 'read-only note')}, and a sync prunes only what it may write to"

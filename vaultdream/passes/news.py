@@ -40,11 +40,16 @@ def _about(note: Note) -> str:
 def _finished(note: Note, note_id: str, record: Record, today: date) -> Iterator[News]:
     written = record.notes[note_id].written
     for start, heading, marker in note.fact(_marked):
-        found = dates.find(heading, written[start].day, note.days)
-        days = [each.day for each in found if each.exact and each.day <= today]
-        title = titles.tidy(dates.without(heading[: marker.start] + heading[marker.end :], today))
+        named, title = note.fact(_told, heading, marker, written[start].day)
+        days = [day for day in named if day <= today]
         if title and (days or written[start].sure):
             yield News(max(days, default=written[start].day), note_id, marker.word, title)
+
+
+def _told(note: Note, heading: str, marker: cues.Marker, written: date) -> tuple[list[date], str]:
+    """The days that a heading names, and its title."""
+    days = [each.day for each in dates.find(heading, written, note.days) if each.exact]
+    return days, titles.tidy(dates.without(heading[: marker.start] + heading[marker.end :], written))
 
 
 def _marked(note: Note) -> tuple[tuple[int, str, cues.Marker], ...]:

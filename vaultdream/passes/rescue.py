@@ -1,6 +1,5 @@
 """Archive what others removed from memory or rewrote. Text that only moved, or was wrapped anew, is not removed."""
 
-import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import chain, groupby
@@ -15,9 +14,10 @@ from vaultdream.text.markdown import header
 from vaultdream.text.markdown.blocks import Block
 from vaultdream.text.note import Note
 from vaultdream.text.ours import status
+from vaultdream.text.patterns import lazily
 from vaultdream.text.words import count, flat, words
 
-PRIVATE_TAG = re.compile(r"(?i)</?private>|<!--\s*keep\s*-->")
+PRIVATE_TAG = lazily(r"(?i)</?private>|<!--\s*keep\s*-->")
 MASKS = (secrets.PRIVATE, secrets.FORGOTTEN)
 SAME_THOUGHT = 0.6  # The share of its words that a rewording keeps.
 

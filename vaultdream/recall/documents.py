@@ -10,7 +10,7 @@ from vaultdream.record import Record
 from vaultdream.storage.search_index import Document, Indexed
 from vaultdream.text import memo
 from vaultdream.text.note import Note
-from vaultdream.text.words import CJK, digest, flat, nfc, shorten
+from vaultdream.text.words import CJK, digest, flat, may_be_unspaced, nfc, shorten
 from vaultdream.vault.derived import reflections
 from vaultdream.vault.folder import Vault
 
@@ -97,4 +97,4 @@ def _sections(revision: Revision, place: str) -> Iterator[Document]:
 
 def _spaced(text: str) -> str:
     """SQLite takes a whole sentence of Chinese for one word."""
-    return text if text.isascii() else re.sub(f"[{CJK}]", r" \g<0> ", nfc(text))
+    return re.sub(f"[{CJK}]", r" \g<0> ", text) if may_be_unspaced(text := nfc(text)) else text

@@ -1,15 +1,20 @@
 """What is private to the user and outside the vault. All of it can be lost without losing a word."""
 
 import json
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import FORMAT
 from vaultdream.storage import disk, json_files
+from vaultdream.storage.claim import claim
 from vaultdream.text.words import digest
+
+QUIET_ATTEMPTS = 20  # At the lock, in the second before the user is told of the wait.
 
 
 class Target(NamedTuple):
@@ -33,19 +38,14 @@ class State:
     @contextmanager
     def lock(self, on_wait: Callable[[], None]) -> Iterator[None]:
         """One cycle at a time on this machine. The lock dies with its holder, so a crash leaves none behind."""
-        from filelock import FileLock, Timeout
-
-        disk.make_private_folder(self.folder)
-        lock = FileLock(self.folder / "lock")
-        try:
-            lock.acquire(timeout=1)
-        except Timeout:
-            on_wait()
-            lock.acquire()
-        try:
-            yield
-        finally:
-            lock.release()
+        for attempt in count():
+            with claim(self.folder / "lock") as is_ours:
+                if is_ours:
+                    yield
+                    return
+            if attempt == QUIET_ATTEMPTS:
+                on_wait()
+            time.sleep(1 / QUIET_ATTEMPTS)
 
     def projects(self) -> dict[str, Target]:
         """The projects that have been accepted or synced from here, by name."""

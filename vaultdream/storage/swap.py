@@ -13,6 +13,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 from zlib import crc32
 
 from vaultdream.errors import Unreadable
@@ -27,8 +28,7 @@ PATIENCE = 5.0
 BATCH = 500  # Files that are held in memory at once.
 
 
-@dataclass(frozen=True)
-class Swap:
+class Swap(NamedTuple):
     """None stands for a file that does not exist."""
 
     path: Path

@@ -24,10 +24,11 @@ class LineFinder:
         if self._searches > SEARCHES:
             return self._index.get(wanted, [])
         longest = sorted(LETTERS.findall(wanted), key=len)[-4:]
+        plain = [word for word in longest if word.isascii()]  # These are spelt alike in every normal form.
         return [
             (number, at)
             for number, whole in enumerate(self._wholes)
-            if all(map(whole.__contains__, longest))
+            if all(map(whole.__contains__, plain))
             for at, line in enumerate(self._texts[number])
             if all(map(nfc(line).__contains__, longest)) and self._form(line) == wanted
         ]
@@ -38,7 +39,7 @@ class LineFinder:
 
     @cached_property
     def _wholes(self) -> list[str]:
-        return [nfc("\n".join(text)) for text in self._texts]
+        return ["\n".join(text) for text in self._texts]
 
     @cached_property
     def _index(self) -> dict[str, list[tuple[int, int]]]:

@@ -9,7 +9,8 @@ from functools import lru_cache
 from vaultdream.text.patterns import lazily
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-WORD = lazily(rf"[{CJK}]|[^\W_{CJK}]+")
+CJK_IN_UTF8 = re.compile(rb"[\xe3-\xed]")
+WORD, SPACED_WORD = lazily(rf"[{CJK}]|[^\W_{CJK}]+"), lazily(r"[^\W_]+")
 CODE_SPAN = lazily(r"(`(?<![`\\]`)`{0,7}+)(?!`)(.{1,500}?)(?<!`)\1(?!`)", re.S)
 MARKS = r"(?:[ \t]*+(?:>|(?:[-*+]|\d{1,9}[.)]|#{1,6})(?=\s|$)))*+[ \t]*+"
 LINE_MARKS, NEXT_LINE_MARKS = lazily(f"^{MARKS}", re.M), lazily(f"\n{MARKS}", re.M)
@@ -33,13 +34,21 @@ def nfc(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+def is_unspaced(letter: str) -> bool:
+    return any(first <= letter <= last for first, last in zip(CJK[::3], CJK[2::3], strict=True))
+
+
+def may_be_unspaced(text: str) -> bool:
+    """If not, a pattern can do without `CJK`, which takes milliseconds to compile wherever it stands."""
+    return not text.isascii() and bool(CJK_IN_UTF8.search(text.encode(errors="replace")))
+
+
 class _Spacing(dict[int, str]):
     """For `str.translate`: what `WORD` leaves out becomes a space, and a character that is a word stands apart."""
 
     def __missing__(self, code: int) -> str:
         letter = chr(code)
-        is_a_word = any(first <= letter <= last for first, last in zip(CJK[::3], CJK[2::3], strict=True))
-        self[code] = found = f" {letter} " if is_a_word else letter if letter.isalnum() else " "
+        self[code] = found = f" {letter} " if is_unspaced(letter) else letter if letter.isalnum() else " "
         return found
 
 

@@ -1,6 +1,5 @@
 """A transcript holds all that the agent read, private notes included. None of that may be quoted or kept."""
 
-import re
 from collections.abc import Mapping
 from functools import cached_property
 
@@ -8,10 +7,11 @@ from vaultdream.model import File, Lines, Settings
 from vaultdream.record import Record
 from vaultdream.text import secrets
 from vaultdream.text.note import Note
+from vaultdream.text.patterns import lazily
 from vaultdream.text.words import flat, triples, words
 
-TAG = re.compile(r"(?i)</?private>")
-TELLING = re.compile(r"(?=[\w.-]*\d)\w[\w.-]{2,}\w")  # Such as a PIN or an address.
+TAG = lazily(r"(?i)</?private>")
+TELLING = lazily(r"(?=[\w.-]*\d)\w[\w.-]{2,}\w")  # Such as a PIN or an address.
 
 
 class Privacy:

@@ -6,12 +6,13 @@ from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
 from vaultdream.model import Lines
+from vaultdream.text.patterns import lazily
 
 Json = dict[str, Any]
 
 WRITING = ("Write", "Edit", "MultiEdit")
-ENTRY = re.compile(r"\bvd-[0-9a-f]{12}\b")
-WORD = re.compile(r"""(?:"[^"]*+"|'[^']*+'|\\.|[^\s"'\\;&|<>()])++|[;&|\n]|(?<!\d)>""")
+ENTRY = lazily(r"\bvd-[0-9a-f]{12}\b")
+WORD = lazily(r"""(?:"[^"]*+"|'[^']*+'|\\.|[^\s"'\\;&|<>()])++|[;&|\n]|(?<!\d)>""")
 READS = frozenset("cat head tail less more bat grep egrep rg awk sed nl tac".split())
 CHANGES = frozenset("rm mv tee truncate > -i".split())
 LONGEST_COMMAND = 20_000

@@ -12,16 +12,14 @@ from vaultdream.text import languages
 from vaultdream.text.meaning import cues
 from vaultdream.text.meaning.cues import Spoken
 from vaultdream.text.patterns import lazily
-from vaultdream.text.words import CJK, CODE_SPAN, nfc, plain, stem
+from vaultdream.text.words import CJK, CODE_SPAN, may_be_unspaced, nfc, plain, stem
 
-TOKEN = lazily(
-    rf"`[^`]++`|[#$€£]?[^\W_{CJK}]++(?:[.:/_,-](?<!\D,)[^\W_{CJK}]++)*+(?:%|[+#]++(?!\w))?"
-    rf"|[{CJK}]|[<>=≤≥≠]++|[,;:()—，；：]|\.(?= )"
+TOKEN = (
+    r"`[^`]++`|[#$€£]?{letter}++(?:[.:/_,-](?<!\D,){letter}++)*+(?:%|[+#]++(?!\w))?|[<>=≤≥≠]++|[,;:()—，；：]|\.(?= )"
 )
-# The same for plain ASCII, and much quicker.
-ASCII_TOKEN = lazily(
-    r"`[^`]++`|[#$]?[a-zA-Z0-9]++(?:[.:/_,-](?<!\D,)[a-zA-Z0-9]++)*+(?:%|[+#]++(?!\w))?|[<>=]++|[,;:()]|\.(?= )"
-)
+# Each is quicker than the next, to run or to compile.
+ASCII_TOKEN, SPACED_TOKEN = (lazily(TOKEN.format(letter=letter)) for letter in ("[a-zA-Z0-9]", r"[^\W_]"))
+ANY_TOKEN = lazily(TOKEN.format(letter=rf"[^\W_{CJK}]") + f"|[{CJK}]")
 BREAKS = frozenset(",;:()—，；：.")
 VALUE = lazily(r"[$€£v]?\d[\d.,:]*+\w{0,3}%?$")
 NARROWING = frozenset("on in for at with when whil but only except unless if until not".split())
@@ -109,7 +107,8 @@ def named(text: str, spoken: Spoken) -> str:
 
 def _read(text: str, spoken: Spoken) -> Iterator[tuple[str, str]]:
     text = nfc(plain(text)).replace("no longer", "not")
-    return map(_lexicon(spoken).__getitem__, (ASCII_TOKEN if text.isascii() else TOKEN).findall(text))
+    token = ASCII_TOKEN if text.isascii() else ANY_TOKEN if may_be_unspaced(text) else SPACED_TOKEN
+    return map(_lexicon(spoken).__getitem__, token.findall(text))
 
 
 def says_all_of(newer: Said, older: Said) -> bool:

@@ -7,7 +7,17 @@ from typing import NamedTuple
 from vaultdream.text import languages
 from vaultdream.text.languages import Hit
 from vaultdream.text.patterns import lazily
-from vaultdream.text.words import CJK, CODE_SPAN, LINK_TARGET, WORD, blank_code, nfc, words
+from vaultdream.text.words import (
+    CODE_SPAN,
+    LINK_TARGET,
+    SPACED_WORD,
+    WORD,
+    blank_code,
+    is_unspaced,
+    may_be_unspaced,
+    nfc,
+    words,
+)
 
 Spoken = frozenset[str]
 
@@ -171,7 +181,7 @@ def marker(title: str, spoken: Spoken) -> Marker | None:
         return None
     title = nfc(title)
     masked = blank_code(title, "x")
-    places = list(WORD.finditer(masked))
+    places = list((WORD if may_be_unspaced(masked) else SPACED_WORD).finditer(masked))
     found = [place[0].lower() for place in places]
     every = languages.hits(found, spoken | languages.spoken_by_markers(found))
     markers = [hit for hit in every if hit.kind in ("done", "shelved")]
@@ -194,7 +204,7 @@ def _stands_alone(title: str, start: int, end: int) -> bool:
     closes = re.match(
         rf"\s*+(?:$|{SEPARATOR}|\+|[#v]?\d|(?i:in|on|by|via|at|as of|am|le|el|em)\b|[A-Z][a-z]{{2,8}}\.? \d)", after
     )
-    if re.match(f"[{CJK}]", word):
+    if is_unspaced(word[0]):
         return bool(closes)
     opens = not before.strip() or re.search(rf"(?:{SEPARATOR}|\d|\bALL)\s*+$", before[-8:])
     return bool(closes) or (word.isupper() and not title.isupper() and bool(opens))

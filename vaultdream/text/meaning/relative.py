@@ -8,7 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from vaultdream.text.languages import LANGUAGES
-from vaultdream.text.words import CJK, words
+from vaultdream.text.words import is_unspaced, words
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 NUMBERS = dict(zip("a one two three four five six seven eight nine ten".split(), (1, *range(1, 11)), strict=True))
@@ -81,7 +81,7 @@ def _by_last_word() -> dict[str, list[int]]:
 def _pattern(phrases: tuple[int, ...]) -> re.Pattern[str]:
     groups = []
     for _, phrase, _ in (PHRASES[at] for at in phrases):
-        unspaced = any(re.match(f"[{CJK}]", word) for word in phrase if not word.isascii())
+        unspaced = any(is_unspaced(word[0]) for word in phrase if not word.isascii())
         body = (" ?" if unspaced else "[ '’-]").join(SLOTS.get(word, word) for word in phrase)
         groups.append(f"({body})" if unspaced else rf"((?<![\w.-]){body}(?:['’]s)?(?![\w-]|\.\w))")
     return re.compile("|".join(groups), re.I)

@@ -1,7 +1,6 @@
 """A cycle as the record's blocks. `replaying` reads them back."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import asdict
 
 from vaultdream.model import (
     Cycle,
@@ -77,4 +76,9 @@ def _passage_json(entry: Entry, passage: Passage, bases: list[tuple[str, Revisio
 
 
 def _reflection_json(reflection: Reflection) -> Json:
-    return {"event": "reflection", **asdict(reflection), "since": str(reflection.since), "until": str(reflection.until)}
+    return {
+        "event": "reflection",
+        **reflection._asdict(),
+        "since": str(reflection.since),
+        "until": str(reflection.until),
+    }
