@@ -47,13 +47,15 @@ BASIC_MEMORY = {
     "LITELLM_LOCAL_MODEL_COST_MAP": "True",
     "FASTMCP_CHECK_FOR_UPDATES": "off",
 }
-QUICK_RUNS = 7
+SLOW_RUNS, QUICK_RUNS = 7, 15
 
 
 class Cost(NamedTuple):
     cpu: float
     wall: float
     megabytes: float
+    cpu_floors: float = 0
+    wall_floors: float = 0
 
 
 def run(command, environment, stdin=DEVNULL):
@@ -76,9 +78,13 @@ def repeated(work):
 
 
 def in_turns(works, runs):
-    """A shared machine's speed drifts, so a floor is measured between the runs that are compared with it."""
-    turns = [{name: work() for name, work in works.items()} for _ in range(runs)]
-    return {name: median(turn[name] for turn in turns) for name in works}
+    """The first is the floor. A shared machine's speed drifts, so each run is set against the floor of its own turn."""
+    turns = [[work() for work in works.values()] for _ in range(runs)]
+    compared = [
+        [floor, *(Cost(*cost[:3], cost.cpu / floor.cpu, cost.wall / floor.wall) for cost in others)]
+        for floor, *others in turns
+    ]
+    return dict(zip(works, map(median, zip(*compared, strict=True)), strict=True))
 
 
 class Bench:
@@ -143,10 +149,8 @@ class Bench:
 
 def show(title, costs):
     print(f"\n{title:34} {'CPU s':>7} {'wall s':>7} {'MB':>5}   times the floor above, CPU and wall")
-    floor = None
     for name, cost in costs.items():
-        floor = cost if name.endswith("floor") else floor
-        ratios = f"{cost.cpu / floor.cpu:6.1f} {cost.wall / floor.wall:6.1f}" if floor and floor is not cost else ""
+        ratios = f"{cost.cpu_floors:6.1f} {cost.wall_floors:6.1f}" if cost.cpu_floors else ""
         print(f"  {name:32} {cost.cpu:7.3f} {cost.wall:7.3f} {cost.megabytes:5.0f} {ratios}", flush=True)
 
 
@@ -202,12 +206,13 @@ def main():
         root, found = Path(scratch, "bench"), {}
         for notes in options.notes:
             bench = Bench(root, lambda memory, notes=notes: generated.write(memory, notes))
-            found[notes] = bench.measure(3 if notes <= 1000 else 1)
+            found[notes] = bench.measure(SLOW_RUNS if notes <= 1000 else 1)
             show(f"{notes:,} notes", found[notes])
             if notes // 10 in found:
                 show_growth("Ten times the notes", found[notes // 10], found[notes])
         if options.memory:
-            show(options.memory.name, Bench(root, copy_of(options.memory), time.strftime("%Y-%m-%dT12:00")).measure(3))
+            bench = Bench(root, copy_of(options.memory), time.strftime("%Y-%m-%dT12:00"))
+            show(options.memory.name, bench.measure(SLOW_RUNS))
         if not options.quick:
             long = (Bench(root, lambda memory, size=size: generated.write_one(memory, size)) for size in (50, 500))
             show_growth("One note ten times as long", *(bench.measure(1) for bench in long))
