@@ -215,6 +215,13 @@ def test_a_cache_that_is_cut_short_or_altered_anywhere_is_missing(tmp_path, monk
     assert found == {"all": bulk, "last": ["three"]} and found["last"] is found["all"][2]
 
     for at in range(len(data)):
-        for damaged in (data[:at], data[:at] + b"?" + data[at + 1 :]):
+        for damaged in (data[:at], data[:at] + b"?" + data[at + 1 :], data[:at] + b"9" * 14 + data[at:]):
             path.write_bytes(damaged)
             assert damaged == data or caches.load(path) is None
+
+
+def test_no_cache_holds_the_marks_of_private_text(space):
+    space.write({"door.md": "# Door\n\nIt sticks.\n\n<private>\n\n84. Left\n\n*+-##*+x\n\n</private>\n"}).sync()
+
+    stored = b"".join(path.read_bytes() for path in space.state.rglob("*.cache"))
+    assert b"It sticks." in stored and b"84. " not in stored and b"*+-##*+x" not in stored

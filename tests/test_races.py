@@ -1,5 +1,6 @@
 """Someone else writes while a cycle runs."""
 
+import errno
 import threading
 import time
 from itertools import product
@@ -179,3 +180,14 @@ def test_a_second_cycle_waits_for_the_first_and_says_so(tmp_path):
     thread.join()
 
     assert order == ["first", "second"]
+
+
+@pytest.mark.posix("flock")
+def test_a_state_folder_that_cannot_be_locked_is_named(space, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.ENOSYS, "Function not implemented")
+
+    monkeypatch.setattr("fcntl.flock", refuse)
+    said = space.with_cron().run("sync", code=1).stderr
+
+    assert "lock: it cannot be locked" in said and "VAULTDREAM_HOME" in said

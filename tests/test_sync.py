@@ -225,6 +225,7 @@ def test_a_mistake_in_the_settings_is_named(space, toml, said):
         (lambda space: setattr(space, "memory", space.memory / "cron.md"), "is not a folder"),
         (lambda space: setattr(space, "memory", space.vault), "is the vault"),
         (lambda space: setattr(space, "project", "../up"), "cannot be part of a page name"),
+        (lambda space: setattr(space, "project", "a\u200db"), "cannot be part of a page name"),
         (lambda space: setattr(space, "now", "teatime"), "VAULTDREAM_NOW"),
         (lambda space: (space.vault / "Agent Memory").write_text("in the way"), "is a file where a folder is needed"),
     ],

@@ -11,10 +11,11 @@ from workspace import CRON, Workspace, note, short, text
 from vaultdream.errors import Unreadable
 from vaultdream.model import File, Form
 from vaultdream.text import budget, diff, forms, languages
+from vaultdream.text.line_finder import LineFinder
 from vaultdream.text.markdown import blocks, header, links, parser
 from vaultdream.text.meaning import dates
 from vaultdream.text.note import Note
-from vaultdream.text.words import sentences
+from vaultdream.text.words import flat, sentences
 from vaultdream.vault.record import fenced
 
 CAFE = note(CRON.replace("Cron", "Café") + "\n## Schedule\n- Jobs\n    - At two.\n")
@@ -297,3 +298,8 @@ MARKED_LINE = st.tuples(*[st.sampled_from(LINE_MARKS)] * 2, st.sampled_from(LINE
 @given(st.lists(st.just("") | st.sampled_from(LINE_ENDS) | MARKED_LINE, max_size=12).map(tuple))
 def test_parsing_by_shapes_finds_what_parsing_the_whole_note_does(lines):
     assert parser.outline(lines, 0) == parser.whole_outline(lines, 0)
+
+
+@pytest.mark.parametrize("line", ["Cool to 4 \u212aelvin first", "The cafe\u0301 opens at nine"])
+def test_a_line_is_found_whatever_its_normal_form(line):
+    assert LineFinder([("Another line", line)], lambda each: flat([each])).places(flat([line])) == [(0, 1)]

@@ -38,6 +38,7 @@ class Project(Place):
         if (
             not target.project
             or page_title(target.project) != target.project
+            or not target.project.isprintable()
             or target.project.endswith(".")
             or len(target.project.encode()) > 60
         ):

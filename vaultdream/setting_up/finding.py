@@ -91,4 +91,6 @@ def _names(root: Path) -> tuple[str, str]:
 
 
 def _usable(name: str) -> str:
-    return page_title(page_title(name).encode()[:NAME_BYTES].decode(errors="ignore")).strip(". -")
+    return page_title(
+        "".join(filter(str.isprintable, page_title(name))).encode()[:NAME_BYTES].decode(errors="ignore")
+    ).strip(". -")

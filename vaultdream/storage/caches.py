@@ -1,5 +1,6 @@
 """Results that only save time. One that is damaged, or from other code than this, is as good as missing."""
 
+import os
 import pickle
 import sys
 import zlib
@@ -65,7 +66,7 @@ def _sealed(data: bytes) -> bytes:
 
 def _part(file: BinaryIO) -> bytes:
     size, checksum = map(int, file.readline().split())
-    if zlib.crc32(data := file.read(size)) != checksum:
+    if size > os.fstat(file.fileno()).st_size or zlib.crc32(data := file.read(size)) != checksum:
         raise ValueError("damaged")
     return data
 

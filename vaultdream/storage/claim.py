@@ -15,7 +15,7 @@ def claim(path: Path) -> Iterator[bool]:
     disk.make_private_folder(path.parent)
     handle = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
     try:
-        yield _take(handle)
+        yield _take(handle, path)
     finally:
         os.close(handle)
 
@@ -28,7 +28,7 @@ def is_held(path: Path) -> bool:
         return not was_free
 
 
-def _take(handle: int) -> bool:
+def _take(handle: int, path: Path) -> bool:
     try:
         if sys.platform == "win32":
             import msvcrt
@@ -40,4 +40,7 @@ def _take(handle: int) -> bool:
             fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except (BlockingIOError, PermissionError):
         return False
+    except OSError as error:
+        cause = f"it cannot be locked ({error.strerror}). VAULTDREAM_HOME can name a folder on a local disk"
+        raise OSError(error.errno, cause, str(path)) from error
     return True

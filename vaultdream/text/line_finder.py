@@ -24,7 +24,8 @@ class LineFinder:
         if self._searches > SEARCHES:
             return self._index.get(wanted, [])
         longest = sorted(LETTERS.findall(wanted), key=len)[-4:]
-        plain = [word for word in longest if word.isascii()]  # These are spelt alike in every normal form.
+        # These are spelt alike in every normal form. A K may have been the sign for kelvin.
+        plain = [word for word in longest if word.isascii() and "K" not in word]
         return [
             (number, at)
             for number, whole in enumerate(self._wholes)

@@ -28,7 +28,7 @@ KINDS = {
 PROSE = lazily(
     r"( *+(?:(?:[-*+>]|\d{1,9}[.)]|#{1,6}) ++)*+)(?:[A-Za-z\[(\"]|(?:\*\*|`)\w|\d++[ -]|[^\0-\x7f\s§])[^|>]*+"
 )
-COMMON, SHORT = lazily(r"[ x#>*+-]*+|\d\d?\. x"), 12
+COMMON, SHORT = lazily(r"(?: *+(?:(?:[-*+>]|#{1,6}|\d\.) )*+x|---)?"), 12
 HEADING = lazily(r"#{1,6} (.*[^#\s])")
 
 Outline = list[tuple[str, int, int, int, str] | None]
