@@ -1,16 +1,17 @@
 """Find the statements that are alike enough to compare, in time that grows with their number and not its square."""
 
 from array import array
+from bisect import bisect
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
 from functools import cache, partial
-from itertools import chain, compress
+from itertools import accumulate, chain, compress, count, repeat
 from math import log
 from typing import NamedTuple
 
 from vaultdream.passes import statements
 from vaultdream.passes.memory import Memory
-from vaultdream.passes.statements import Statement
+from vaultdream.passes.statements import Sketch, Statement
 from vaultdream.text.note import Note
 
 TOO_COMMON = 40
@@ -25,7 +26,7 @@ class _Pairs(NamedTuple):
 
     notes: list[Note]
     places: list[int]  # In its note.
-    texts: list[tuple[str, ...]]
+    words: "_Words"
     partners: Mapping[int, Iterable[int]]
 
     def each(self) -> Iterator[tuple[int, list[int]]]:
@@ -42,10 +43,10 @@ def alike(memory: Memory, least: float = 0.0) -> Iterator[tuple[Statement, State
     """
     found = memory.per_state(_pairs)
     for one, others in found.each():
-        own = set(found.texts[one])
+        own = set(found.words.of(one))
         for other in others:
-            shared = len(own.intersection(found.texts[other]))
-            if shared == len(own) or shared >= least * (len(own) + len(found.texts[other]) - shared):
+            shared = len(own.intersection(theirs := found.words.of(other)))
+            if shared == len(own) or shared >= least * (len(own) + len(theirs) - shared):
                 yield found.statement(memory, one), found.statement(memory, other)
 
 
@@ -76,11 +77,10 @@ def _partners(memory: Memory) -> dict[Statement, list[Statement]]:
 
 def _pairs(memory: Memory) -> _Pairs:
     sketches = statements.sketches(memory) if memory.awake else {}
-    notes = [note for note, sketch in sketches.items() for words in sketch.content if words]
-    places = [at for sketch in sketches.values() for at, words in enumerate(sketch.content) if words]
-    texts = [words for sketch in sketches.values() for words in sketch.content if words]
-    is_awake = [note.path not in memory.asleep for note in notes]
-    awake, index = list(compress(range(len(texts)), is_awake)), _Index(texts)
+    notes = list(chain.from_iterable(repeat(note, len(sketch.compared)) for note, sketch in sketches.items()))
+    places = list(chain.from_iterable(sketch.compared for sketch in sketches.values()))
+    is_awake = list(map(set(memory.awake).__contains__, notes))
+    awake, index = list(compress(count(), is_awake)), _Index(words := _Words(sketches.values()))
     index.enter(awake)
     near = [] if all(is_awake) else [number for number in index.sharing_a_word_with(awake) if not is_awake[number]]
     index.enter(near)
@@ -91,7 +91,7 @@ def _pairs(memory: Memory) -> _Pairs:
             if is_awake[number] or is_awake[other]:
                 pairs[number].append(other)
                 pairs[other].append(number)
-    return _Pairs(notes, places, texts, pairs)
+    return _Pairs(notes, places, words, pairs)
 
 
 def _neighbours(notes: list[Note], number: int) -> list[int]:
@@ -103,33 +103,47 @@ def _neighbours(notes: list[Note], number: int) -> list[int]:
     return [other for other, note in enumerate(around, start) if note is notes[number] and other != number]
 
 
+class _Words:
+    """The content words of all statements, in one row. Two words with one checksum only add a pair to look at."""
+
+    def __init__(self, sketches: Collection[Sketch]) -> None:
+        self.all = array("I", b"".join([sketch.content for sketch in sketches]))
+        self._starts = array("I", accumulate(chain.from_iterable(sketch.sizes for sketch in sketches), initial=0))
+
+    def of(self, number: int) -> Sequence[int]:
+        return self.all[self._starts[number] : self._starts[number + 1]]
+
+    def find(self, wanted: Set[int]) -> Iterator[tuple[int, int]]:
+        """Each occurrence, with the number of its statement."""
+        for at in compress(count(), map(wanted.__contains__, self.all)) if wanted else ():
+            yield self.all[at], bisect(self._starts, at) - 1
+
+
 class _Index:
     """Statements by their rarer words. A word is entered only once it is needed."""
 
-    def __init__(self, texts: list[tuple[str, ...]]) -> None:
-        self._texts = texts
-        self._times = Counter(chain.from_iterable(texts))
-        self._having: dict[str, list[int]] = {}
+    def __init__(self, words: _Words) -> None:
+        self._words, self._times = words, Counter(words.all)
+        self._having: dict[int, list[int]] = {}
 
     def enter(self, numbers: Iterable[int]) -> None:
         """The words of these statements, less those that no other has."""
-        words, times = chain.from_iterable(map(self._texts.__getitem__, numbers)), self._times
+        words, times = chain.from_iterable(map(self._words.of, numbers)), self._times
         new = {word for word in words if 1 < times[word] <= TOO_COMMON}.difference(self._having)
-        for number, text in enumerate(self._texts) if new else ():
-            for word in () if new.isdisjoint(text) else new.intersection(text):
-                self._having.setdefault(word, []).append(number)
+        for word, number in self._words.find(new):
+            self._having.setdefault(word, []).append(number)
 
     def sharing_a_word_with(self, numbers: Iterable[int]) -> set[int]:
-        return {other for number in numbers for word in self._texts[number] for other in self._having.get(word, ())}
+        return {other for number in numbers for word in self._words.of(number) for other in self._having.get(word, ())}
 
     def closest(self, number: int) -> list[int]:
-        shared: dict[int, int] = {}
-        for having in filter(None, map(self._having.get, self._texts[number])):
+        own, shared = self._words.of(number), dict[int, int]()
+        for having in filter(None, map(self._having.get, own)):
             weight = WEIGHTS[len(having)]
             for other in having:
                 shared[other] = shared.get(other, 0) + weight
         if not shared:
             return []
-        shared[number] += WEIGHTS[1] * [*map(self._times.get, self._texts[number])].count(1)
+        shared[number] += WEIGHTS[1] * [*map(self._times.get, own)].count(1)
         best = sorted(shared, key=shared.__getitem__, reverse=True)[: PARTNERS + 1]
         return [other for other in best if other != number and shared[other] >= 0.25 * shared[number]]

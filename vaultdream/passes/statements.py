@@ -187,7 +187,9 @@ class Statement:
 class Sketch(NamedTuple):
     """Enough of a note's statements, in their order, to tell without parsing it whether any is like another."""
 
-    content: tuple[tuple[str, ...], ...]  # The words of each that is short and stands alone.
+    compared: Sequence[int]  # The places of those that are short and stand alone.
+    sizes: Sequence[int]  # How many content words each of these has.
+    content: "array[int]"  # A checksum of each such word.
     texts: Sequence[int]  # A checksum of each that could be repeated exactly.
     names: tuple[str, ...]  # The code spans that they lead with.
     is_dated: bool  # If not, none has a day or a session.
@@ -213,18 +215,21 @@ def _sketches(memory: Memory) -> dict[Note, Sketch]:
 
 
 def _sketch(note: Note, hidden: frozenset[int]) -> Sketch:
-    content, texts, names, is_dated = [], [], set(), False
-    for each in _walk(note, note.root, (note.root,), ()):
+    compared, sizes, content, texts = (array("I") for _ in range(4))
+    names, is_dated = set(), False
+    for at, each in enumerate(_walk(note, note.root, (note.root,), ())):
         size, undated = len(each.words), each.undated
         is_dated |= undated != each.text
-        is_compared = 2 <= size <= MAX_WORDS and each.stands_alone
-        content.append(comparing.content(undated, note.spoken) if is_compared else ())
+        if 2 <= size <= MAX_WORDS and each.stands_alone and (found := comparing.content(undated, note.spoken)):
+            compared.append(at)
+            sizes.append(len(found))
+            content.extend([crc32(word.encode(errors="replace")) for word in found])
         if size >= MIN_WORDS:
             texts.append(each.checksum)
         names.add(each.named)
     headings = (block.title for block in note.root.walk() if block.level)
     is_dated |= bool(any(map(cues.DIGIT.search, headings)) or naming.session_number(links.stem(note.path), note))
-    return Sketch(tuple(content), array("I", texts), tuple(filter(None, names)), is_dated)
+    return Sketch(tuple(compared), tuple(sizes), content, texts, tuple(filter(None, names)), is_dated)
 
 
 def span_of_days(memory: Memory, note: Note) -> tuple[date, date] | tuple[None, None]:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import islice
-from sys import intern
 from typing import NamedTuple
 
 from vaultdream.text import languages
@@ -74,7 +73,7 @@ class _Lexicon(dict[str, tuple[str, str]]):
         kind = "value" if VALUE.match(word) else "role" if word[0] in "<>=≤≥≠" else self._lists.get(word, "word")
         if len(self) > LEXICON:
             self.clear()
-        self[raw] = found = (intern(stem(word) if kind == "word" else word), kind)
+        self[raw] = found = (stem(word) if kind == "word" else word, kind)
         return found
 
 
