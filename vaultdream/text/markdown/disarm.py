@@ -61,19 +61,15 @@ def disarm(lines: Lines, link_to: LinkTo = no_links) -> Lines:
 
 
 def _disarm_blocks(result: list[str], link_to: LinkTo) -> None:
-    in_table = False
-    for token in parser.tokens(parser.shapes(result), html=False):
-        start, end = token.map or (0, 0)
-        in_table = token.type == "table_open" or (in_table and token.type != "table_close")
-        if token.type == "tr_open":
+    for first, leaf in parser.leaves(result):
+        start, end = first + leaf.start, first + leaf.end
+        if leaf.kind == "prose":
+            result[start:end] = _inline("\n".join(result[start:end]), link_to).split("\n")
+        elif leaf.kind == "row":
             cells = CELL_BAR.split(result[start])
             result[start] = "|".join(CELL_BAR.sub(r"\\|", _inline(cell, link_to)) for cell in cells)
-        elif token.type == "inline" and not in_table:
-            result[start:end] = _inline("\n".join(result[start:end]), link_to).split("\n")
-        elif token.type in ("fence", "code_block"):
-            _disarm_code(result, start, token.content, token.markup, token.info)
-            if token.markup and token.level == 0 and end - start < token.content.count("\n") + 2:
-                result.append(token.markup)
+        else:
+            _disarm_code(result, start, leaf)
 
 
 def quoted(lines: Lines, link_to: LinkTo = no_links) -> Lines:
@@ -105,12 +101,14 @@ def _printable(line: str) -> str:
     return re.sub(r"^[ \t>*+\d.)-]*+", lambda lead: lead[0].expandtabs(4), text) if "\t" in text else text
 
 
-def _disarm_code(lines: list[str], start: int, content: str, fence: str, language: str) -> None:
-    if fence and language.strip() and language.strip().lower() not in PLAIN_LANGUAGES:
+def _disarm_code(lines: list[str], start: int, code: parser.Leaf) -> None:
+    if code.fence and code.language.strip() and code.language.strip().lower() not in PLAIN_LANGUAGES:
         lines[start] = OPENING_FENCE.sub(r"\1text", lines[start])
-    if content.lstrip().startswith(("=", "$=")):
-        first = next(at for at in range(start + bool(fence), len(lines)) if "=" in lines[at])
+    if code.opening.startswith(("=", "$=")):
+        first = next(at for at in range(start + bool(code.fence), len(lines)) if "=" in lines[at])
         lines[first] = re.sub(r"\$?=", JOINER + r"\g<0>", lines[first], count=1)
+    if code.is_left_open:
+        lines.append(code.fence)
 
 
 def _inline(text: str, link_to: LinkTo) -> str:

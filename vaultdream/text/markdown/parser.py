@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
-from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from vaultdream.model import Lines
 from vaultdream.text import memo
+from vaultdream.text.markdown import shapes
 from vaultdream.text.patterns import lazily
 
 if TYPE_CHECKING:
@@ -24,40 +24,36 @@ KINDS = {
     "html_block": "html",
     "hr": "rule",
 }
-# A line whose words cannot open or close a block, so that only the marks before them count.
-PROSE = lazily(
-    r"( *+(?:(?:[-*+>]|\d{1,9}[.)]|#{1,6}) ++)*+)(?:[A-Za-z\[(\"]|(?:\*\*|`)\w|\d++[ -]|[^\0-\x7f\s§])[^|>]*+"
-)
-COMMON, SHORT = lazily(r"(?: *+(?:(?:[-*+>]|#{1,6}|\d\.) )*+x|---)?"), 12
+COMMON = lazily(r"(?:(?: *+(?:(?:[-*+>]|#{1,6}|\d\.) )*+x|---|\|[x-]\||```)?\n){0,24}")
 HEADING = lazily(r"#{1,6} (.*[^#\s])")
 
 Outline = list[tuple[str, int, int, int, str] | None]
 """What the parser found, in order: kind, start, end, level and title. None ends a list item."""
 
 
-@cache
-def _parser(html: bool) -> "MarkdownIt":
-    from markdown_it import MarkdownIt
+class Leaf(NamedTuple):
+    """Lines that hold text and no other block."""
 
-    # Link definitions leave no token, so they are read as paragraphs.
-    return MarkdownIt("commonmark", {"html": html, "maxNesting": 200}).enable("table").disable(["inline", "reference"])
+    kind: str  # "prose", "row" or "code".
+    start: int
+    end: int
+    fence: str = ""
+    language: str = ""
+    opening: str = ""  # The first characters of code.
+    is_left_open: bool = False
 
 
-def tokens(lines: Sequence[str], html: bool = True) -> list["Token"]:
-    # A stray CR would count as a line of its own.
-    return _parser(html).parse("\n".join(lines).replace("\r", " ") + "\n")
-
-
-def shapes(lines: Sequence[str]) -> Lines:
-    """The same blocks, with an "x" for all prose."""
-    return tuple([match[1] + "x" if line and (match := PROSE.fullmatch(line)) else line for line in lines])
+class Parsed(NamedTuple):
+    outline: Outline
+    leaves: list[Leaf]
 
 
 def outline(lines: Lines, start: int) -> Outline:
-    """The same as `whole_outline`, and several times quicker."""
+    """The same as `whole_outline`, and many times quicker."""
     found: Outline = []
-    for first, passage in _passages(shapes(lines), start):
-        for each in passage:
+    for first, passage in _passages(_with_rules(lines[start:]), html=True):
+        first += start
+        for each in passage.outline:
             if each is None:
                 found.append(None)
             elif not each[3]:
@@ -69,11 +65,72 @@ def outline(lines: Lines, start: int) -> Outline:
     return found
 
 
+def leaves(lines: Sequence[str]) -> Iterator[tuple[int, Leaf]]:
+    """Each with the line that it counts from. HTML is read as prose."""
+    return ((first, leaf) for first, passage in _passages(lines, html=False) for leaf in passage.leaves)
+
+
 def whole_outline(lines: Lines, start: int) -> Outline:
-    # Hermes parts its entries with a line that is only "§".
-    stream = iter(tokens([""] * start + ["***" if line.rstrip() == "§" else line for line in lines[start:]]))
+    text = "\n".join([*[""] * start, *_with_rules(lines[start:]), ""]).replace("\r", " ")
+    return _outline(_parser(html=True).parse(text), text.split("\n")[:-1])
+
+
+def _with_rules(lines: Lines) -> Sequence[str]:
+    """Hermes parts its entries with a line that is only "§"."""
+    return ["***" if line.rstrip() == "§" else line for line in lines] if "§" in "".join(lines) else lines
+
+
+def _passages(lines: Sequence[str], html: bool) -> Iterator[tuple[int, Parsed]]:
+    """Each with the line that it counts from."""
+    shape, first = shapes.of(lines), 0
+    for match in shapes.PASSAGE.finditer(shape):
+        passage = match[0]
+        found = _of_shape(passage, match[1] or "x\n" * (match.end() < len(shape)), html or "<" not in passage)
+        yield first, found or _parsed(shape[match.start() :], html)
+        if not found:
+            return
+        first += passage.count("\n")
+
+
+@lru_cache(maxsize=2048)
+def _of_shape(passage: str, following: str, html: bool) -> Parsed | None:
+    """Short shapes with none of the user's words are kept between syncs, which then rarely load the parser."""
+    if COMMON.fullmatch(passage + following):
+        return memo.Knowing().fact(_kept, passage, following)
+    return _closed(passage, following, html)
+
+
+def _kept(_: memo.Knowing, passage: str, following: str) -> Parsed | None:
+    return _closed(passage, following, html=True)
+
+
+def _closed(passage: str, following: str, html: bool) -> Parsed | None:
+    """None if the passage leaves a block open, which then takes in the line that follows it."""
+    if not following:
+        return _parsed(passage, html)
+    tokens, lines = _parser(html).parse(passage + following), passage.split("\n")[:-1]
+    for at, token in enumerate(tokens):
+        if token.map and token.map[0] == len(lines) and token.level == (token.type == "list_item_open"):
+            return Parsed(_outline(tokens[:at], lines), _leaves(tokens[:at]))
+    return None
+
+
+def _parsed(text: str, html: bool) -> Parsed:
+    tokens = _parser(html).parse(text)
+    return Parsed(_outline(tokens, text.split("\n")[:-1]), _leaves(tokens))
+
+
+@cache
+def _parser(html: bool) -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    # Link definitions leave no token, so they are read as paragraphs.
+    return MarkdownIt("commonmark", {"html": html, "maxNesting": 200}).enable("table").disable(["inline", "reference"])
+
+
+def _outline(tokens: list["Token"], lines: Sequence[str]) -> Outline:
     found: Outline = []
-    for token in stream:
+    for token in (stream := iter(tokens)):
         if token.type == "list_item_close":
             found.append(None)
         elif (kind := KINDS.get(token.type)) and token.map:
@@ -87,37 +144,16 @@ def whole_outline(lines: Lines, start: int) -> Outline:
     return found
 
 
-def _passages(lines: Lines, start: int) -> Iterator[tuple[int, Outline]]:
-    """Each with the line that it counts from."""
-    cuts = [at for at in range(start + 1, len(lines)) if not lines[at - 1] and _starts_afresh(lines[at])]
-    for first, end in pairwise((start, *cuts, len(lines))):
-        if (found := _of_shape(lines[first:end])) is None:
-            yield first, whole_outline(lines[first:], 0)
-            return
-        yield first, found
-
-
-def _starts_afresh(line: str) -> bool:
-    """After a blank line, such a line ends every block but a fence or raw HTML."""
-    return bool(line[:1].strip()) and "|" not in line
-
-
-def _of_shape(lines: Lines) -> Outline | None:
-    """Short shapes with none of the user's words are kept between syncs, which then rarely load the parser."""
-    return memo.Knowing().fact(_kept, lines) if _is_common(lines) else _closed(lines)
-
-
-@lru_cache(maxsize=2048)
-def _is_common(lines: Lines) -> bool:
-    return len(lines) <= SHORT and all(map(COMMON.fullmatch, lines))
-
-
-def _kept(_: memo.Knowing, lines: Lines) -> Outline | None:
-    return _closed(lines)
-
-
-@lru_cache(maxsize=2048)
-def _closed(lines: Lines) -> Outline | None:
-    """None if the passage leaves a block open, which then takes in the paragraph that is put after it."""
-    *found, last = whole_outline((*lines, "", "x"), 0)
-    return found if last and last[:2] == ("paragraph", len(lines) + 1) else None
+def _leaves(tokens: list["Token"]) -> list[Leaf]:
+    found, in_table = [], False
+    for token in tokens:
+        start, end = token.map or (0, 0)
+        in_table = token.type == "table_open" or (in_table and token.type != "table_close")
+        if token.type == "tr_open":
+            found.append(Leaf("row", start, end))
+        elif token.type == "inline" and not in_table:
+            found.append(Leaf("prose", start, end))
+        elif token.type in ("fence", "code_block"):
+            is_open = bool(token.markup) and token.level == 0 and end - start < token.content.count("\n") + 2
+            found.append(Leaf("code", start, end, token.markup, token.info, token.content.lstrip()[:2], is_open))
+    return found
