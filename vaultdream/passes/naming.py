@@ -3,53 +3,58 @@
 import re
 from collections.abc import Iterator
 from datetime import date
-from itertools import filterfalse
+from itertools import islice
 
 from vaultdream.model import Lines
 from vaultdream.passes import titles
 from vaultdream.passes.memory import Memory, When
 from vaultdream.text import languages
 from vaultdream.text.markdown.blocks import Block
-from vaultdream.text.meaning import cues, dates
+from vaultdream.text.meaning import cues, dates, figures, glance
 from vaultdream.text.meaning.cues import Marker
 from vaultdream.text.note import Note
 from vaultdream.text.patterns import lazily
 from vaultdream.text.words import flat, nfc, plain, sentences, stem, words
 
-COUNTING = frozenset(
-    "test tests commits pass passes passed passing failed skipped changed green success pr prs mr pull".split()
-)
 OPENING_ENDS = lazily(r"[:：]\s| [—–-] ")
 SAYS_NOTHING = ("filler", "session", "diary", "retro", "done")
 
 
-def fields(note: Note, story: Block) -> Iterator[tuple[tuple[str, ...], str]]:
-    """Labels near the top of a story, with what each says: `**Focus**: tide tables`, or a subsection's first block."""
-    for block in list(story.walk())[1:40]:
-        label, value = (block.title, "") if block.kind == "section" else cues.lead_in(block.text)
-        if label and block.kind != "code":
-            first = next((child for child in block.walk() if child is not block and child.kind != "code"), None)
-            yield tuple(words(label)), value or (first.title or first.text if first else "")
-
-
 def field(note: Note, story: Block, kind: str) -> str:
-    if kind in languages.LOOKED_FOR and not note.may_say(kind):
+    """What a label near the top of a story says: `**Focus**: tide tables`, or a subsection's first block."""
+    seen = note.glance if kind in glance.LOOKED_FOR else None
+    if seen and not seen.within(story, kind):
         return ""
-    found = dict(reversed([pair for pair in fields(note, story) if pair[1]]))
+    found: dict[tuple[str, ...], str] = {}
+    for block in islice(story.walk(), 1, 40):
+        if block.kind != "code" and (not seen or seen.at(block, kind)):
+            label, value = (block.title, "") if block.kind == "section" else cues.lead_in(block.text)
+            if label and (value := value or _first_text(block)):
+                found.setdefault(tuple(words(label)), value)
     return next((found[phrase] for phrase in languages.phrases(kind, note.spoken) if phrase in found), "")
+
+
+def _first_text(block: Block) -> str:
+    return next((child.title or child.text for child in islice(block.walk(), 1, None) if child.kind != "code"), "")
 
 
 def status_marker(note: Note, story: Block) -> Marker | None:
     """The marker in a `Status:` field that comes before any subsection."""
-    labels = languages.first_words("status_label")
-    for block in story.blocks[:6] if note.may_say("status_label") else ():
-        may_have = block.kind != "code" and not labels.isdisjoint(words(block.text))
+    seen = note.glance
+    is_marked = seen.within(story, "done") or seen.within(story, "shelved")
+    for block in story.blocks[:6] if is_marked and seen.within(story, "status_label") else ():
+        may_have = block.kind != "code" and seen.at(block, "status_label")
         for line in note.lines[block.start : block.body][:6] if may_have else ():
             label, value = cues.lead_in(flat([line]))
             if label and value and cues.read(label, note.spoken).is_just("status_label"):
                 found = cues.marker(sentences(value)[0], note.spoken)
                 return found if found and len(words(value[: found.start])) <= 1 else None
     return None
+
+
+def may_be_marked(note: Note, block: Block) -> bool:
+    """If not, its `heading` has no marker."""
+    return note.glance.at(block, "done", "shelved") and cues.may_be_marked(block.text[:250])
 
 
 def heading(note: Note, block: Block) -> str:
@@ -78,7 +83,8 @@ def opening(text: str) -> str:
 
 def is_qualified(heading: str, note: Note) -> bool:
     """It has a completion word that does not count, as in "FIXED (except on ARM)"."""
-    return any(word.isupper() and cues.read(word, note.spoken).is_just("done") for word in re.findall(r"\w+", heading))
+    shouted = filter(str.isupper, re.findall(r"\w+", heading)) if cues.may_be_marked(heading) else ()
+    return any(cues.read(word, note.spoken).is_just("done") for word in shouted)
 
 
 def is_only_whole(note: Note, block: Block, heading: str, marker: Marker) -> bool:
@@ -87,12 +93,12 @@ def is_only_whole(note: Note, block: Block, heading: str, marker: Marker) -> boo
     if word.isupper() or not cues.read(word, note.spoken).is_just("whole") or cues.TICK.search(heading):
         return False
     body = flat(note.whole(block)[1 if block.level else 0 :]).replace(word, "")
-    signs = (cues.HASH, cues.PULL_REQUEST, cues.FULL_DATE, cues.TICK, cues.VERDICT)
+    signs = (figures.HASH, figures.PULL_REQUEST, figures.FULL_DATE, cues.TICK, figures.VERDICT)
     return not (any(sign.search(f"{heading} {body}") for sign in signs) or cues.tenses(body[:20_000], note.spoken)[0])
 
 
 def is_open(note: Note, section: Block) -> bool:
-    if not note.may_say("state_open"):
+    if not note.glance.within(section, "state_open"):
         return False
     places = [*re.split(r"[—–(:]| - ", section.title)[1:], field(note, section, "status_label")[:30]]
     first = section.title.partition(":")[0]
@@ -157,26 +163,12 @@ def _without_opening(sentence: str, note: Note) -> str:
     return re.sub(r"^\s*\([^()]{0,80}\)", "", sentence[found.end :]) if found and shouted else sentence
 
 
-def may_be_told(text: str, found: list[str]) -> bool:
-    """If not, no part of this text passes `is_told`. `found` are its words."""
-    if not languages.first_words("past", "teller").isdisjoint(found):
-        return True
-    if not cues.DIGIT.search(text):
-        return False
-    has_code = not all(map(str.isdigit, filterfalse(str.isalpha, found)))
-    may_count = has_code or "+" in text or "#" in text or not COUNTING.isdisjoint(found)
-    counted = (cues.HASH, cues.TEST_COUNT, cues.PULL_REQUEST, cues.VERDICT) if may_count else ()
-    return ("-" in text and bool(cues.FULL_DATE.search(text))) or any(pattern.search(text) for pattern in counted)
-
-
 def is_told(note: Note, block: Block, kept: Lines) -> bool:
     """Endings in -ed are not enough to cut text out of live prose: a list of facts has those too."""
     cut = _cut(note, block, kept)
     text = " ".join(cut)
-    counted = any(pattern.search(text) for pattern in (cues.HASH, cues.TEST_COUNT, cues.PULL_REQUEST, cues.FULL_DATE))
     return (
-        counted
-        or bool(cues.VERDICT.search(text) and re.search(r"\d", text))
+        figures.tell_of_work(text)
         or sum(cues.read(cues.lead_in(part)[1], note.spoken).has("past") for part in cut) > 1
         or cues.read(text, note.spoken).has("teller")
     )
@@ -289,7 +281,7 @@ def says_something(title: str, note: Note) -> bool:
 
 
 def _first_prose(note: Note, story: Block) -> str:
-    for block in list(story.walk())[1:20]:
+    for block in islice(story.walk(), 1, 20):
         text = block.text if block.kind in ("paragraph", "item") else ""
         label, rest = cues.lead_in(text)
         if len(words(rest)) >= 3 and not (label and cues.is_story_label(label, note.spoken)):

@@ -61,7 +61,7 @@ def _marked(note: Note) -> tuple[tuple[int, str, cues.Marker], ...]:
             if (
                 block == note.root
                 or block.kind not in ("section", "paragraph", "item")
-                or not cues.may_be_marked(block.text[:250])
+                or not naming.may_be_marked(note, block)
             ):
                 continue
             heading = "" if status.parse(note.lines[first.start]) else nfc(naming.heading(note, block))

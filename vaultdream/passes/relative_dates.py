@@ -8,11 +8,12 @@ from vaultdream.model import Change, Edit, Notice
 from vaultdream.passes.memory import Memory
 from vaultdream.text.markdown.blocks import Block
 from vaultdream.text.meaning import cues, dates, relative
+from vaultdream.text.meaning.glance import RELATIVE_DAY
 from vaultdream.text.meaning.relative import Phrase
-from vaultdream.text.note import RELATIVE_DAY, Note
+from vaultdream.text.note import Note
 from vaultdream.text.ours import status
 from vaultdream.text.patterns import lazily
-from vaultdream.text.words import LINK_TARGET, WIKILINK_MARKS, blank_code, digest, sentences, words
+from vaultdream.text.words import LINK_TARGET, WIKILINK_MARKS, blank_code, digest, sentences
 
 NOT_PROSE = lazily(
     r"\"[^\"]{0,400}+\"|“[^”]{0,400}+”|«[^»]{0,400}+»|「[^」]{0,400}+」|(?<!\w)['‘][^'’\n]{1,80}+['’](?!\w)|(?<!\S)\S{0,200}?[/=]\S{0,200}+"
@@ -66,15 +67,15 @@ def _anchor(memory: Memory, note: Note) -> list[Change | Notice]:
 
 
 def _prose(note: Note, parent: Block, sections: tuple[Block, ...]) -> Iterator[tuple[Block, tuple[Block, ...]]]:
+    glance = note.glance
     for block in parent.children:
-        if block.kind in ("paragraph", "item") and not status.is_ours(note.lines[block.start]):
-            yield block, sections
-        yield from _prose(note, block, (*sections, block) if block.level else sections)
+        if glance.within(block, RELATIVE_DAY):
+            is_prose = block.kind in ("paragraph", "item") and not status.is_ours(note.lines[block.start])
+            yield from [(block, sections)] if is_prose and glance.at(block, RELATIVE_DAY) else ()
+            yield from _prose(note, block, (*sections, block) if block.level else sections)
 
 
 def _meant_as_days(text: str, note: Note) -> Iterator[Phrase]:
-    if not relative.may_be_among(set(words(text))):
-        return
     masked = blank_code(text, "x")
     for pattern in (LINK_TARGET, WIKILINK_MARKS, NOT_PROSE):
         masked = pattern.sub(lambda match: re.sub(r"[^\n]", "x", match[0]), masked)

@@ -14,7 +14,7 @@ from vaultdream.passes.memory import Memory, When
 from vaultdream.text import languages
 from vaultdream.text.markdown import links
 from vaultdream.text.markdown.blocks import Block
-from vaultdream.text.meaning import comparing, cues, dates
+from vaultdream.text.meaning import comparing, cues, dates, figures
 from vaultdream.text.meaning.comparing import Said
 from vaultdream.text.meaning.dates import Found
 from vaultdream.text.note import Note
@@ -60,6 +60,10 @@ class Statement:
     def said(self) -> Said:
         return comparing.said(self.undated, self.note.spoken)
 
+    def says(self, kind: str) -> bool:
+        """It is one of the kinds that a glance looks for."""
+        return self.note.glance.at(self.block, kind) and cues.read(self.text, self.note.spoken).has(kind)
+
     @property
     def comparable(self) -> str:
         """For exact repeats. In code, `-f` and `-F` are two things."""
@@ -79,7 +83,7 @@ class Statement:
     @property
     def _own_day(self) -> Found | None:
         """A day that it leads with, or gives in brackets: "2026-06-01: ...", "Port (2026-06-01): ..."."""
-        has_one = "-" in self.text and self.note.days and cues.FULL_DATE.search(self.text)
+        has_one = "-" in self.text and self.note.days and figures.FULL_DATE.search(self.text)
         for found in dates.find(self.text, self.written, self.note.days) if has_one else ():
             if not self.text[: found.start].strip("*[ ") or (
                 self.text[found.start - 1] == "(" and self.text[found.end : found.end + 1] == ")"
@@ -228,7 +232,7 @@ def _sketch(note: Note, hidden: frozenset[int]) -> Sketch:
             texts.append(each.checksum)
         names.add(each.named)
     headings = (block.title for block in note.root.walk() if block.level)
-    is_dated |= bool(any(map(cues.DIGIT.search, headings)) or naming.session_number(links.stem(note.path), note))
+    is_dated |= bool(any(map(figures.DIGIT.search, headings)) or naming.session_number(links.stem(note.path), note))
     return Sketch(tuple(compared), tuple(sizes), content, texts, tuple(filter(None, names)), is_dated)
 
 

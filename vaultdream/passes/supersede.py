@@ -78,7 +78,7 @@ def _conflict(newer: Statement, older: Statement) -> tuple[float, str] | None:
     same_subject = set(old.content[:2]) <= set(new.content) and len(set(old.content) - set(new.content)) <= 2
     if alike >= 0.3 and same_subject and new.of("change") and not comparing.says_all_of(new, old):
         return 1.6 - alike, "it may no longer hold"
-    if alike >= 0.25 and cues.says(older.text, old.spoken, "state_open") and cues.says(newer.text, new.spoken, "done"):
+    if alike >= 0.25 and older.says("state_open") and newer.says("done"):
         return 1.6 - alike, "it may be done now"
     return None
 
@@ -199,6 +199,8 @@ def _with_value(text: str, older: Statement, old: str, new: str) -> str:
 
 def _next_label(statement: Statement) -> str:
     """The label of a `Next` pointer, with its date if it has one: "Next", "Next batch (2026-06-01)"."""
+    if not statement.note.glance.at(statement.block, "next_label"):
+        return ""
     label, colon, _ = statement.text.replace("**", "").replace("：", ":").partition(":")
     bare = dates.without(label, statement.written) if colon and len(label) < 60 else ""
     found = words(bare)

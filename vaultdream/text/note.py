@@ -7,16 +7,16 @@ from fnmatch import translate
 from functools import cache, cached_property, lru_cache
 
 from vaultdream.model import INDEX, File, Lines, Revision, Settings
-from vaultdream.text import languages, memo, openclaw, secrets
+from vaultdream.text import memo, openclaw, secrets
 from vaultdream.text.markdown import blocks, header, links, parser
 from vaultdream.text.markdown.blocks import Block
-from vaultdream.text.meaning import dates, relative
+from vaultdream.text.meaning import dates
+from vaultdream.text.meaning.glance import Glance
 from vaultdream.text.ours import promoted
 from vaultdream.text.patterns import lazily
-from vaultdream.text.words import blank_code, flat, nfc, plain, words
+from vaultdream.text.words import blank_code, flat, nfc, plain
 
 KEEP = lazily(r"(?i)<!--\s*+keep\s*+-->")
-RELATIVE_DAY = "relative_day"
 NO_LINES = frozenset[int]()  # An empty set is large, and there would be several for each note.
 TREES = 2048  # A tree is several times the size of its note, so only the latest are kept.
 KIND_IN_NAME = lazily(r"(feedback|user|reference)(?:$|[_ -])")
@@ -40,9 +40,15 @@ class Note(memo.Knowing):
     @property
     def root(self) -> Block:
         """It may be built anew, so blocks are compared by value."""
-        if not (kept := _place_of_tree(self.content_key, self.forgotten)):
-            kept.append(self._tree())
-        return kept[0]
+        kept = _kept(self.content_key, self.forgotten)
+        kept.root = kept.root or self._tree()
+        return kept.root
+
+    @property
+    def glance(self) -> Glance:
+        kept = _kept(self.content_key, self.forgotten)
+        kept.glance = kept.glance or Glance("\n".join(self.lines[: self.root.start]), self.root)
+        return kept.glance
 
     def _tree(self) -> Block:
         """Its titles are redacted, because entries and new notes are named after them."""
@@ -156,10 +162,7 @@ class Note(memo.Knowing):
         return self.fact(_vocabulary)[0]
 
     def may_say(self, *kinds: str) -> bool:
-        """If not, it has no phrase of those kinds, and a search for one can be spared.
-
-        The kinds are those of `languages.LOOKED_FOR`, and `RELATIVE_DAY`.
-        """
+        """If not, it has no phrase of those kinds, which are those of a `Glance`."""
         return not self.fact(_vocabulary)[1].isdisjoint(kinds)
 
     @property
@@ -190,9 +193,14 @@ class Note(memo.Knowing):
         return bool(globs) and any(map(_pattern(globs).match, (path, path.rpartition("/")[2])))
 
 
+class _Kept:
+    root: Block | None = None
+    glance: Glance | None = None
+
+
 @lru_cache(maxsize=TREES)
-def _place_of_tree(content_key: str, forgotten: frozenset[str]) -> list[Block]:
-    return []
+def _kept(content_key: str, forgotten: frozenset[str]) -> _Kept:
+    return _Kept()
 
 
 def _properties(note: Note) -> dict[str, str]:
@@ -225,10 +233,7 @@ def _redacted(note: Note, forgotten: frozenset[str]) -> Lines | None:
 
 
 def _vocabulary(note: Note) -> tuple[frozenset[str], frozenset[str]]:
-    found = words("\n".join(note.lines))
-    distinct = set(found)
-    kinds = languages.kinds_among(distinct) | ({RELATIVE_DAY} if relative.may_be_among(distinct) else set())
-    return _shared((languages.spoken_in(found), kinds))
+    return _shared((note.glance.spoken, note.glance.kinds))
 
 
 @cache

@@ -114,7 +114,7 @@ def _headings(note: Note) -> Iterator[tuple[Block, Block, str, bool]]:
                 continue
             if ours := status.parse(note.lines[block.start]):
                 heading, done = ours.title, cues.read(ours.marker, note.spoken).is_just("done")
-            elif not block.level and not cues.may_be_marked(block.text[:250]):
+            elif not block.level and not naming.may_be_marked(note, block):
                 continue
             else:
                 heading = naming.heading(note, block)

@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,13 +13,12 @@ from vaultdream.passes.memory import Memory, When
 from vaultdream.passes.stories import stacks
 from vaultdream.passes.stories.closing import Closed
 from vaultdream.passes.stories.sifting import DIARY, FINISHED, LABELLED, REPORT, Sieve, Sifted
-from vaultdream.text import languages
 from vaultdream.text.markdown.blocks import Block
-from vaultdream.text.meaning import cues, dates
+from vaultdream.text.meaning import cues, dates, figures
 from vaultdream.text.meaning.cues import Marker
 from vaultdream.text.note import Note
 from vaultdream.text.ours import status
-from vaultdream.text.words import flat, words
+from vaultdream.text.words import flat
 
 UNMARKED = "LOGGED"  # Work that only stopped is never called done.
 # A status line has about this many characters of its own, so less than that is left as it is.
@@ -90,14 +88,10 @@ class Finder:
         is_shelf = self._is_shelf(block, heading)
         signs = [] if holds_newest or settled or is_shelf else [*self._signs(block, heading, above, shelf)]
         for sign in signs:
-            if sign.woven and not block.level and len(flat(note.whole(block)).encode()) < WORTH_A_LINE:
-                continue
-            when = naming.when(self.memory, note, block, heading, above)
-            if self.memory.is_recent(max([when.day, *self._days_inside(block)])):
-                if sign.woven:
-                    continue
+            if not sign.woven and self._is_recent(block, heading, above):
                 return
-            if story := self._story(block, above, heading, sign, when):
+            story = self._story(block, above, heading, sign)
+            if story and not (sign.woven and self._is_recent(block, heading, above)):
                 yield story
                 if not sign.doubt:
                     return
@@ -118,24 +112,38 @@ class Finder:
                     yield from self._visit(child, (*above, block), shelf)
 
     @cached_property
+    def _counted(self) -> list[int]:
+        return [block.start for block in self.note.root.walk() if figures.tell_of_work(block.text)]
+
+    @cached_property
     def _telling(self) -> list[int]:
-        """The first lines of the blocks that have anything that a sign could go by."""
-        own = (block.start for block in self.note.root.walk() if _may_tell(block.text))
+        """The first lines of the blocks that have anything that a sign could go by, beside how they are told."""
+        note = self.note
+        own = (block.start for block in note.root.walk() if _may_tell(note, block))
         return sorted({*own, *self._stack.old, *(each.start for each in self.closed)})
 
     @cached_property
     def _reopening(self) -> list[int]:
-        note = self.note
-        blocks = note.root.walk() if note.may_say("reopened") else ()
-        return [block.start for block in blocks if cues.says(block.text, note.spoken, "reopened")]
+        note, glance = self.note, self.note.glance
+        blocks = (
+            [block for block in note.root.walk() if glance.at(block, "reopened")] if note.may_say("reopened") else ()
+        )
+        return [block.start for block in blocks if cues.read(block.text, note.spoken).has("reopened")]
+
+    def _may_be_told(self, block: Block) -> bool:
+        """If not, no part of it passes `naming.is_told`."""
+        glance = self.note.glance
+        return bool(
+            glance.within(block, "past") > 1 or glance.within(block, "teller") or _holds_any(block, self._counted)
+        )
 
     def _is_plainly_live(self, block: Block) -> bool:
         """Most blocks are, and are passed over at little cost."""
         note = self.note
-        is_all = block.start <= note.top.start and block.kind == "section"
+        is_all = block.kind == "section" and block.start <= note.top.start
         if is_all and (self.series or note.may_say("done", "shelved")):
             return False
-        return not _holds_any(block, self._telling)
+        return not (_holds_any(block, self._telling) or self._may_be_told(block))
 
     def _was_sifted(self, section: Block) -> bool:
         """Its own status line comes first, with no other beside it."""
@@ -143,7 +151,7 @@ class Finder:
             bool(section.level) and sum(status.is_ours(self.note.lines[block.start]) for block in section.blocks) == 1
         )
 
-    def _story(self, block: Block, above: tuple[Block, ...], heading: str, sign: Sign, when: When) -> Story | None:
+    def _story(self, block: Block, above: tuple[Block, ...], heading: str, sign: Sign) -> Story | None:
         note = self.note
         banner = frozenset(range(sign.banner.start, sign.banner.end)) if sign.banner else frozenset()
         sifted = Sieve(note, sign.overtaken, self._protected | banner).sift(block, sign.prior)
@@ -174,7 +182,7 @@ class Finder:
             sign,
             sign.marker or (own.word if own else UNMARKED),
             title,
-            when,
+            naming.when(self.memory, note, block, heading, above),
             sifted,
         )
 
@@ -207,7 +215,7 @@ class Finder:
             shelf
             and not cues.is_live_label(heading, spoken)
             and (
-                cues.HASH.search(heading)
+                figures.HASH.search(heading)
                 or dates.find(heading, self.memory.today)
                 or not block.level
                 or naming.opens_as_done(note, block)
@@ -222,11 +230,11 @@ class Finder:
             and cues.storyness(flat(note.whole(block)), spoken) >= 1.5
         ):
             yield Sign("a list of commits, files or test counts", REPORT, woven=True)
-        elif not block.level:
+        elif not block.level and self._may_be_told(block) and len(flat(note.whole(block)).encode()) >= WORTH_A_LINE:
             titles = [heading, *(section.title for section in above if section != note.top)]
             if any(cues.is_live_label(title, spoken) for title in titles[1:][-1:]):
                 return
-            is_dated = any(cues.FULL_DATE.search(title) for title in (*titles, note.path, note.top.title))
+            is_dated = any(figures.FULL_DATE.search(title) for title in (*titles, note.path, note.top.title))
             is_labelled = any(cues.is_story_label(title, spoken) for title in titles if title)
             prior = WOVEN + UNDER_A_DATE * is_dated + UNDER_A_LABEL * is_labelled
             if self._is_long or is_dated:
@@ -258,6 +266,8 @@ class Finder:
     def _is_shelf(self, block: Block, heading: str) -> bool:
         """ "Completed work" holds many pieces of work, and each is judged by itself."""
         spoken = self.note.spoken
+        if not block.level or not self.note.glance.at(block, "done"):
+            return False
         said = cues.read(heading, spoken)
         parts_of_one = any(cues.read(each.title, spoken).is_just("story_label") for each in block.sections)
         named = (
@@ -269,8 +279,7 @@ class Finder:
         marker = cues.marker(heading, spoken)
         about_one = marker and naming.says_something(heading, self.note) and not block.sections
         return bool(
-            block.level
-            and block != self.note.top
+            block != self.note.top
             and named
             and not (marker and naming.is_only_whole(self.note, block, heading, marker))
             and not parts_of_one
@@ -284,22 +293,20 @@ class Finder:
             section.blocks and reading.pointer(self.memory, self.note, section.blocks[0])
         )
 
-    def _days_inside(self, block: Block) -> list[date]:
-        return [day for day in dates.full_dates("\n".join(self.note.whole(block))) if day <= self.memory.today]
+    def _is_recent(self, block: Block, heading: str, above: tuple[Block, ...]) -> bool:
+        memory, note = self.memory, self.note
+        inside = (day for day in dates.full_dates("\n".join(note.whole(block))) if day <= memory.today)
+        return memory.is_recent(max([naming.when(memory, note, block, heading, above).day, *inside]))
 
 
 def _holds_any(block: Block, lines: list[int]) -> bool:
     return bisect_left(lines, block.start) != bisect_left(lines, block.end)
 
 
-def _may_tell(text: str) -> bool:
-    found = words(text)
-    return bool(
-        not languages.first_words("done", "shelved", "ledger_label").isdisjoint(found)
-        or (not text.isascii() and cues.TICK.search(text))
-        or text.startswith(("[x]", "[X]"))
-        or naming.may_be_told(text, found)
-    )
+def _may_tell(note: Note, block: Block) -> bool:
+    if block.level:
+        return note.glance.at(block, "done", "shelved", "ledger_label") or bool(naming.status_marker(note, block))
+    return bool(cues.TICK.match(block.text)) or naming.may_be_marked(note, block)
 
 
 def is_settled(note: Note, block: Block) -> bool:

@@ -9,7 +9,7 @@ from vaultdream.model import Lines
 from vaultdream.text import languages
 from vaultdream.text.markdown.blocks import Block
 from vaultdream.text.markdown.splice import ITEM
-from vaultdream.text.meaning import cues
+from vaultdream.text.meaning import cues, figures
 from vaultdream.text.note import Note
 from vaultdream.text.ours import status
 from vaultdream.text.patterns import lazily
@@ -132,7 +132,7 @@ class Sieve(NamedTuple):
         lines, spoken = self.note.lines[block.start : block.body], self.note.spoken
         if block.kind == "code":
             return lines if prior < DIARY else ()
-        if languages.is_foreign(words(text), spoken):
+        if languages.is_foreign(text, spoken):
             return lines
         raw = "\n".join(lines)
         marks = LINE_MARKS.match(raw)
@@ -156,15 +156,16 @@ class Sieve(NamedTuple):
             score <= 0 if prior <= FINISHED else prior < LABELLED and _states_a_fact(part, score, spoken)
             for part, score in zip(parts, own, strict=True)
         ]
-        forced = [bool(cues.in_force(part, spoken, plainly=prior >= LABELLED)) for part in parts]
         mean = sum(own) / max(len(own), 1)
-        stays = [
-            force or fact or prior + 0.6 * score + 0.4 * mean < LEAVES
-            for force, fact, score in zip(forced, facts, own, strict=True)
-        ]
+        stays = [fact or prior + 0.6 * score + 0.4 * mean < LEAVES for fact, score in zip(facts, own, strict=True)]
+        if all(stays):
+            return stays
+        forced = [bool(cues.in_force(part, spoken, plainly=prior >= LABELLED)) for part in parts]
+        stays = [keep or force for keep, force in zip(stays, forced, strict=True)]
         # In live prose, a bold opening states the point that the rest backs up.
         stays[:1] = [
-            keep or (prior <= 0 and parts[0].startswith("**") and not cues.HASH.search(parts[0])) for keep in stays[:1]
+            keep or (prior <= 0 and parts[0].startswith("**") and not figures.has_a_hash(parts[0]))
+            for keep in stays[:1]
         ]
         if not any(stays):
             return stays

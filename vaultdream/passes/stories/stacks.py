@@ -13,7 +13,7 @@ from vaultdream.passes.stories.sifting import DIARY, FINISHED, REPORT
 from vaultdream.text import languages
 from vaultdream.text.markdown import links
 from vaultdream.text.markdown.blocks import Block
-from vaultdream.text.meaning import cues, dates
+from vaultdream.text.meaning import cues, dates, figures
 from vaultdream.text.note import Note
 from vaultdream.text.ours import status
 from vaultdream.text.words import words
@@ -102,14 +102,14 @@ def _members(note: Note, parent: Block, written: Callable[[], date]) -> Iterator
     for block in parent.children:
         if block.kind == "section":
             yield from _members(note, block, written)
-        if not cues.DIGIT.search(block.title or block.text[:200]):
+        if not figures.DIGIT.search(block.title or block.text[:200]):
             continue
         first = block.children[0] if block.kind == "section" and block.children else block
         if block.kind not in ("section", "item", "paragraph") or status.is_ours(note.lines[first.start]):
             continue
         text = block.text
         head = block.title or cues.lead_in(text)[0] or naming.opening(text) or text[:11]
-        if not cues.DIGIT.search(head):
+        if not figures.DIGIT.search(head):
             continue
         days = dates.in_heading(head, written(), note.days)
         rest = cues.read(head[: days[0].start] if days else "", note.spoken)

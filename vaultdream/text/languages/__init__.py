@@ -1,21 +1,19 @@
 """The words that mark finished work, rules and open work. They are data: one TOML file per language."""
 
 import tomllib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import filterfalse
 from typing import NamedTuple
 
 from vaultdream.text.words import words
 
 REQUIRED = ("common", "done", "qualifier", "rule", "open", "dead_end")
 ALWAYS = ("rule", "command", "open", "dead_end")
-# Rare enough that it pays to know which notes have none of their phrases.
-LOOKED_FOR = (
-    *("done", "shelved", "reopened", "state_open", "success", "dead_end"),
-    *("open_label", "next_label", "status_label", "date_label"),
-)
+# These lists are about single words, or have a reader of their own.
+NO_HITS = {"common", "months", "past_ending", "small", "role", "joins", "off", "on", "names_a_thing"}
 ENGLISH = frozenset({"en"})
 Phrase = tuple[str, ...]
 
@@ -40,6 +38,7 @@ LANGUAGES: Mapping[str, Mapping[str, list[Phrase]]] = {
     for file in sorted(files(__name__).iterdir(), key=lambda file: file.name)
     if file.name.endswith(".toml")
 }
+ALL = frozenset(LANGUAGES)
 MONTHS = {
     name: number
     for lists in LANGUAGES.values()
@@ -52,20 +51,21 @@ COMMON_ABROAD = frozenset[str]().union(*(its for name, its in COMMON.items() if 
 
 def spoken_in(found: Sequence[str]) -> frozenset[str]:
     """The known languages of a text. English is always among them: agents mix it into every other."""
-    common = [word for word in found if word in COMMON_ABROAD]
-    if len(common) < max(2, 0.02 * len(found)):
+    times, least = Counter(filter(COMMON_ABROAD.__contains__, found)), 0.02 * len(found)
+    if times.total() < max(2, least):
         return ENGLISH
-    shared = {name: [word for word in common if word in its] for name, its in COMMON.items()}
-    return ENGLISH | {name for name, some in shared.items() if len(set(some)) >= 2 and len(some) >= 0.02 * len(found)}
+    shared = {name: its.intersection(times) for name, its in COMMON.items()}
+    return ENGLISH | {
+        name for name, some in shared.items() if len(some) >= 2 and sum(map(times.__getitem__, some)) >= least
+    }
 
 
-def is_foreign(found: Sequence[str], spoken: frozenset[str]) -> bool:
+def is_foreign(text: str, spoken: frozenset[str]) -> bool:
     """Whether a text is in a language whose rule words are unknown."""
-    if "".join(found).isascii():
+    found = () if text.isascii() else words(text)
+    if sum(len(word) > 1 for word in filterfalse(str.isascii, found)) <= 0.08 * len(found):
         return False
-    known = sum(any(word in COMMON[name] for name in spoken) for word in found)
-    unusual = sum(not word.isascii() and len(word) > 1 for word in found)
-    return known < 0.06 * len(found) and unusual > 0.08 * len(found)
+    return sum(any(word in COMMON[name] for name in spoken) for word in found) < 0.06 * len(found)
 
 
 def looks_english(found: Sequence[str]) -> bool:
@@ -97,28 +97,7 @@ def may_start(kind: str, found: Sequence[str]) -> bool:
 
 @cache
 def _all_phrases(kind: str) -> frozenset[Phrase]:
-    return frozenset(phrase[:5] for phrase in phrases(kind, frozenset(LANGUAGES)))
-
-
-def kinds_among(found: set[str]) -> frozenset[str]:
-    """The lists, in any language, that have a phrase made of these words alone."""
-    single, longer = _by_longest_word()
-    return frozenset().union(
-        *map(single.__getitem__, single.keys() & found),
-        [kind for word in longer.keys() & found for phrase, kind in longer[word] if found.issuperset(phrase)],
-    )
-
-
-@cache
-def _by_longest_word() -> tuple[dict[str, set[str]], dict[str, list[tuple[Phrase, str]]]]:
-    single, longer = defaultdict(set), defaultdict(list)
-    for kind in LOOKED_FOR:
-        for phrase in phrases(kind, frozenset(LANGUAGES)):
-            if len(phrase) == 1:
-                single[phrase[0]].add(kind)
-            else:
-                longer[max(phrase, key=len)].append((phrase, kind))
-    return single, longer
+    return frozenset(phrase[:5] for phrase in phrases(kind, ALL))
 
 
 @cache
@@ -136,9 +115,9 @@ def phrases(kind: str, spoken: frozenset[str]) -> tuple[Phrase, ...]:
 def _by_first_words(spoken: frozenset[str]) -> dict[str, dict[str, list[tuple[Phrase, str]]]]:
     """The phrases that may start at a word, given the next one. Under "" are those of one word."""
     table = defaultdict(list)
-    for kind in sorted({kind for name in spoken for kind in LANGUAGES[name]} - {"common", "months", "past_ending"}):
+    for kind in sorted({kind for name in spoken for kind in LANGUAGES[name]} - NO_HITS):
         # One rule in another language, too short to be recognised as such, still has to hold its passage back.
-        for phrase in dict.fromkeys(phrases(kind, frozenset(LANGUAGES) if kind in ALWAYS else spoken)):
+        for phrase in dict.fromkeys(phrases(kind, ALL if kind in ALWAYS else spoken)):
             table[phrase[0]].append((phrase, kind))
     return {
         first: {

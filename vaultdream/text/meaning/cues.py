@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from vaultdream.text import languages
 from vaultdream.text.languages import Hit
+from vaultdream.text.meaning import figures
 from vaultdream.text.patterns import lazily
 from vaultdream.text.words import (
     CODE_SPAN,
@@ -21,32 +22,17 @@ from vaultdream.text.words import (
 
 Spoken = frozenset[str]
 
-HASH = lazily(r"(?<![\w/#.-])(?=[a-f]{0,39}\d)(?=\d{0,39}[a-f])(?:[0-9a-f]{7,12}|[0-9a-f]{40})(?![\w-])")
-PULL_REQUEST = lazily(r"(?i)\b(?:PRs?|MR|pull request) ?\(?[#!]?\d|\(#\d++\)")
-TEST_COUNT = lazily(
-    # "2 test accounts" counts accounts.
-    r"(?i)\b\d{1,6}+\+? (?:[\w-]{1,20}+ ){0,3}(?:tests|commits|test(?! (?!file|case|suite|pass|fail|\w+ed\b)[a-z]))\b"
-    r"|\b\d{1,6}+/\d{1,6}+ (?:tests?|pass|green)"
-    r"|\b\d{1,6}+ (?:passed|passing|failed|skipped|files changed)\b|\+\d{1,6}+ ?/ ?[-−]\d"
-)
-VERDICT = lazily(r"\b(?:PASS(?:ED)?|GREEN|(?:CI|suite|all|tests?|jobs?)\b[^.;]{0,60}?\b(?:green|success))\b(?!\")")
-MEASURED = lazily(r"(?<![\w.])\d++(?:\.\d++(?!\.\d)| ?%| ?[×x](?!\w)|/\d| ?→ ?\d)")
-SERIES = lazily(r"(?<![\w.-])\d[\w.-]{0,30}+(?:, \d[\w.-]{0,30}+){2,}+")  # Versions or ports, and no measurements.
-FULL_DATE = lazily(r"\b20\d\d-\d\d-\d\d\b")
 PATH = lazily(r"(?<![\w./-])[\w.-]{1,200}+(?:/[\w.-]{1,200}+){2,}+|\b[A-Za-z0-9]{1,60}+(?:_[A-Za-z0-9]{1,60}+)++")
 LEAD_IN = lazily(
     r"\W{0,4}?(?:\*\*|__)(?P<bold>[^*\n]{1,160}+)(?:\*\*|__)\s*+[:：—–-]?\s*+"
     r"|(?P<bare>[^\W\d][\w ()/'-]{0,30}+)(?::\s++|:$|：)"
 )
-ADJECTIVE = lazily(r"(?<=\w-)(?<![Rr]e-)[a-z]{2,30}ed\b")  # As in "pre-scaled".
-# With the characters that a text has to have for each to apply.
-NO_PROSE = (("`", CODE_SPAN, " x "), ("]", LINK_TARGET, r"\1"), ("/_", PATH, " x "), ("-", ADJECTIVE, "x"))
-DIGIT = lazily(r"\d")
+ADJECTIVE = lazily(r"-(?<=\w-)(?<![Rr]e-)[a-z]{2,30}ed\b")  # As in "pre-scaled".
 OPEN_BOX = lazily(r"\[[ /]\]")
 NAMES_OPEN_WORK = lazily(r"(?i)(?:todo|fixme|future work)\W{0,2}:")
-TICK = lazily(r"[✅✔✓☑]|^\[[xX]\]")
-CAUTION = lazily("[⚠🚨🚧⏳⛔❗]|^❌")
-SHOUTED_RULE = lazily(r"\b(?:NEVER|ALWAYS|MUST NOT|DO NOT|DON'T|POLICY|RULE)\b")
+TICK = lazily(r"[✅✔✓☑\[](?:(?<!\[)|(?<=^\[)[xX]\])")
+CAUTION = lazily("[⚠🚨🚧⏳⛔❗❌](?<!.❌)", re.S)
+SHOUTED_RULE = lazily(r"[A-Z](?<=(?=\b(?:NEVER|ALWAYS|MUST NOT|DO NOT|DON'T|POLICY|RULE)\b).)")
 SEPARATOR = r"[—–:：(（)）\[\],;|/*✅✔✓☑→.!。，；]|\s-|-\s"
 LIVE = ("rule", "open", "dead_end")
 WEAK = {"weak_rule": "rule", "weak_open": "open"}
@@ -81,21 +67,17 @@ class Marker(NamedTuple):
     shelved: bool
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=8192)
 def read(text: str, spoken: Spoken) -> Reading:
     """Code, paths and identifiers hold no cues: `never_retry` is a name, not a rule."""
-    for sign, pattern, replacement in NO_PROSE:
-        if sign[0] in text or sign[-1] in text:
-            text = pattern.sub(replacement, text)
+    text = CODE_SPAN.sub(" x ", text) if "`" in text else text
+    text = LINK_TARGET.sub(r"\1", text) if "](" in text else text
+    text = PATH.sub(" x ", text) if "_" in text or text.count("/") > 1 else text
+    text = ADJECTIVE.sub("-x", text) if "-" in text else text
     found = tuple(words(text))
     hits = tuple(languages.hits(found, spoken))
     pasts = frozenset([hit.start for hit in hits if hit.kind == "past" and hit.end - hit.start < 3])
     return Reading(found, hits, pasts, frozenset([hit.kind for hit in hits]))
-
-
-def says(text: str, spoken: Spoken, kind: str) -> bool:
-    """`read(...).has(kind)`, at a fraction of its cost for a text that does not. It is one of `LOOKED_FOR`."""
-    return kind in languages.kinds_among(set(words(text))) and read(text, spoken).has(kind)
 
 
 def lead_in(text: str) -> tuple[str, str]:
@@ -142,26 +124,31 @@ def is_story_label(label: str, spoken: Spoken, kind: str = "story_label") -> boo
     return bool(covered) and 2 * len(covered) >= sum(not word.isdigit() for word in reading.words)
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=8192)
 def storyness(text: str, spoken: Spoken) -> float:
     """Above zero, a sentence reads like an account of what happened; below, like a statement of how things are."""
     reading = read(text, spoken)
     past, present = _verbs(reading, spoken)
     opening = read(lead_in(text)[1], spoken)
-    figures = text if DIGIT.search(text) else ""
     return (
         0.75 * min(past * min(1, TYPICAL_WORDS / max(len(reading.words), 1)), 2)
         + 0.5 * reading.has("past")
         + 0.5 * (bool(opening.words) and _is_past(opening, 0, spoken))
         + 0.5 * (bool(past) and reading.has("teller"))
-        + 1.0 * bool(HASH.search(figures))
-        + 1.5 * bool(TEST_COUNT.search(figures) or VERDICT.search(figures))
-        + 1.0 * bool(PULL_REQUEST.search(figures))
         + 1.0 * bool(TICK.search(text))
-        + 0.5 * bool(FULL_DATE.search(figures) and not present)
-        + 0.5 * (len(MEASURED.findall(SERIES.sub("", figures))) > 1)
+        + (_of_figures(text, present) if figures.DIGIT.search(text) else 0)
         - 0.75 * min(present, 2)
         - 0.5 * reading.has("general")
+    )
+
+
+def _of_figures(text: str, present: int) -> float:
+    return (
+        1.0 * figures.has_a_hash(text)
+        + 1.5 * figures.has_test_results(text)
+        + 1.0 * bool(figures.PULL_REQUEST.search(text))
+        + 0.5 * bool(not present and figures.FULL_DATE.search(text))
+        + 0.5 * figures.has_measurements(text)
     )
 
 
@@ -174,7 +161,7 @@ def may_be_marked(text: str) -> bool:
     return not languages.MARKERS.keys().isdisjoint(words(text))
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=8192)
 def marker(title: str, spoken: Spoken) -> Marker | None:
     """The word by which a title says that its work is over, if it says so without reserve."""
     if not may_be_marked(title):

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from vaultdream.text import languages
-from vaultdream.text.meaning import cues
+from vaultdream.text.meaning import cues, figures
 from vaultdream.text.meaning.comparing import ARTICLES, Said, Token, limits_it
 from vaultdream.text.words import stem
 
@@ -145,7 +145,7 @@ def _main_clauses(newer: Said, older: Said) -> Said:
 
 def _states(statement: Said) -> bool:
     """How things are, and not an event: two releases can differ in nothing but their number."""
-    return not cues.tenses(statement.text, statement.spoken)[0] and not cues.FULL_DATE.search(statement.text)
+    return not cues.tenses(statement.text, statement.spoken)[0] and not figures.FULL_DATE.search(statement.text)
 
 
 def _is_a_value(statement: Said, value: Token) -> bool:

@@ -47,8 +47,10 @@ class Phrase(NamedTuple):
         return f"{written.replace(day=15) + timedelta(days=30 * step):%Y-%m}"
 
 
-def may_be_among(found: set[str]) -> bool:
-    return bool(_possible(found))
+def fixed_words() -> Iterator[tuple[str, ...]]:
+    """A text has a phrase only if it has all the words of one of these."""
+    for at in range(len(PHRASES)):
+        yield from {tuple(day if word == "weekday" else word for word in _fixed(at)) for day in WEEKDAYS}
 
 
 def find(text: str) -> Iterator[Phrase]:

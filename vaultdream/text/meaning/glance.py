@@ -1,0 +1,63 @@
+"""One quick look at each block of a note, to tell which are worth reading. Where it sees no phrase, there is none."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from functools import cache
+
+from vaultdream.text import languages
+from vaultdream.text.languages import Phrase
+from vaultdream.text.markdown.blocks import Block
+from vaultdream.text.meaning import relative
+from vaultdream.text.words import words
+
+RELATIVE_DAY = "relative_day"
+# The lists that are rare enough for it to pay.
+LOOKED_FOR = (
+    *("done", "shelved", "reopened", "state_open", "success", "dead_end", "past", "teller"),
+    *("open_label", "next_label", "status_label", "date_label", "ledger_label"),
+)
+
+
+class Glance:
+    """Its kinds are those of `LOOKED_FOR`, in any language, and `RELATIVE_DAY`."""
+
+    def __init__(self, header: str, root: Block) -> None:
+        every = words(header)
+        self._at = {-1: _kinds(every)}
+        self._starts: dict[str, list[int]] = defaultdict(list)
+        for block in root.walk():
+            every += (found := words(block.text))
+            if kinds := _kinds(found):
+                self._at[block.start] = kinds
+                for kind in kinds:
+                    self._starts[kind].append(block.start)
+        self.spoken, self.kinds = languages.spoken_in(every), frozenset((*self._starts, *self._at[-1]))
+
+    def at(self, block: Block, *kinds: str) -> bool:
+        """In its own text."""
+        return block.start in self._at and any(map(self._at[block.start].__contains__, kinds))
+
+    def within(self, block: Block, kind: str) -> int:
+        """How many, with those of its children."""
+        starts = self._starts.get(kind)
+        return bisect_left(starts, block.end) - bisect_left(starts, block.start) if starts else 0
+
+
+def _kinds(found: list[str]) -> list[str]:
+    """One for each phrase that is made of these words alone."""
+    table = _by_longest_word()
+    return [
+        kind
+        for word in filter(table.__contains__, found)
+        for kind, phrase in table[word]
+        if len(phrase) == 1 or all(map(found.__contains__, phrase))
+    ]
+
+
+@cache
+def _by_longest_word() -> dict[str, list[tuple[str, Phrase]]]:
+    listed = [(kind, phrase) for kind in LOOKED_FOR for phrase in languages.phrases(kind, languages.ALL)]
+    table = defaultdict(list)
+    for kind, phrase in dict.fromkeys((*listed, *((RELATIVE_DAY, each) for each in relative.fixed_words()))):
+        table[max(phrase, key=len)].append((kind, phrase))
+    return dict(table)
