@@ -234,7 +234,7 @@ def test_dates(spelling, day):
     ],
 )
 def test_a_short_date_needs_a_full_one_nearby(heading, nearby, day):
-    found = dates.in_heading(heading, date(2026, 9, 1), {date.fromisoformat(nearby)})
+    found = dates.in_heading(heading, date(2026, 9, 1), frozenset({date.fromisoformat(nearby)}))
 
     assert [str(each.day) for each in found] == [day] * bool(day)
 

@@ -7,7 +7,7 @@ import sys
 
 def main() -> None:
     # A sync makes millions of small objects and few cycles, so the collector would mostly run for nothing.
-    gc.set_threshold(200_000, 50, 100)
+    gc.set_threshold(1_000_000, 50, 100)
     atexit.register(gc.freeze)  # Or it would go through them all once more at the end.
     if sys.argv[1:] == ["hook"]:  # It runs on every turn of the agent, and needs no parsing of options.
         from vaultdream.background.hook import run

@@ -27,7 +27,7 @@ def exact_repeats(memory: Memory) -> Iterator[Change]:
     for statement in statements.of(
         memory, (note for note, each in sketches.items() if not twice.isdisjoint(each.texts))
     ):
-        if statement.checksum in twice and len(statement.words) >= MIN_WORDS:
+        if statement.checksum in twice and statement.size >= MIN_WORDS:
             copies[statement.comparable].append(statement)
     for group in copies.values():
         kept: list[Statement] = []
@@ -80,7 +80,7 @@ def _may_give_way(memory: Memory, copy: Statement, survivor: Statement) -> bool:
     if copy.text == survivor.text:
         return False
     a, b = copy.said, survivor.said
-    if len(copy.words) < MIN_WORDS or not (a.tokens and b.tokens) or not a.facts <= b.facts or survivor.is_before(copy):
+    if copy.size < MIN_WORDS or not (a.tokens and b.tokens) or not a.facts <= b.facts or survivor.is_before(copy):
         return False
     outranks = (copy.note.is_index or copy.note.is_timeless) and copy.note is not survivor.note
     is_event = cues.storyness(copy.text, copy.note.spoken) >= cues.PLAINLY_PAST
@@ -150,7 +150,7 @@ def may_merge(copy: Statement, survivor: Statement) -> bool:
         return copy.parent is survivor.parent and copy.lead == survivor.lead
     if copy.note.is_timeless or _leans_on_its_note(copy, survivor) or not (copy.stands_alone and survivor.stands_alone):
         return False
-    if cues.in_force(copy.text, copy.note.spoken) == "rule" and len(copy.words) > MIN_WORDS:
+    if cues.in_force(copy.text, copy.note.spoken) == "rule" and copy.size > MIN_WORDS:
         return not (copy.subject and survivor.subject and copy.subject != survivor.subject and same_note)
     return (
         copy.subject == survivor.subject

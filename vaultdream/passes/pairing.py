@@ -16,6 +16,7 @@ from vaultdream.text.note import Note
 
 TOO_COMMON = 40
 PARTNERS = 4
+FAIR_SHARE = 0.25
 SMALL_NOTE = 4
 # Of a word, by the number of statements that have it.
 WEIGHTS = {times: round(100 * log(1 + TOO_COMMON / times)) for times in range(1, TOO_COMMON + 1)}
@@ -114,9 +115,9 @@ class _Words:
         return self.all[self._starts[number] : self._starts[number + 1]]
 
     def find(self, wanted: Set[int]) -> Iterator[tuple[int, int]]:
-        """Each occurrence, with the number of its statement."""
-        for at in compress(count(), map(wanted.__contains__, self.all)) if wanted else ():
-            yield self.all[at], bisect(self._starts, at) - 1
+        """Each occurrence, with the number of its statement, counted from 1."""
+        places = list(compress(count(), map(wanted.__contains__, self.all))) if wanted else []
+        return zip(map(self.all.__getitem__, places), map(bisect, repeat(self._starts), places), strict=True)
 
 
 class _Index:
@@ -131,19 +132,22 @@ class _Index:
         words, times = chain.from_iterable(map(self._words.of, numbers)), self._times
         new = {word for word in words if 1 < times[word] <= TOO_COMMON}.difference(self._having)
         for word, number in self._words.find(new):
-            self._having.setdefault(word, []).append(number)
+            self._having.setdefault(word, []).append(number - 1)
 
     def sharing_a_word_with(self, numbers: Iterable[int]) -> set[int]:
         return {other for number in numbers for word in self._words.of(number) for other in self._having.get(word, ())}
 
     def closest(self, number: int) -> list[int]:
-        own, shared = self._words.of(number), dict[int, int]()
-        for having in filter(None, map(self._having.get, own)):
+        """Those that share its rarest words, up to a fair share of what all its words weigh."""
+        own = self._words.of(number)
+        lists = sorted(filter(None, map(self._having.get, own)), key=len)
+        left = sum([WEIGHTS[len(having)] for having in lists])
+        least, shared = FAIR_SHARE * (left + WEIGHTS[1] * [*map(self._times.get, own)].count(1)), dict[int, int]()
+        for having in lists:
             weight = WEIGHTS[len(having)]
-            for other in having:
+            # The commonest words weigh too little to bring in a statement by themselves.
+            for other in having if left >= least else filter(shared.__contains__, having):
                 shared[other] = shared.get(other, 0) + weight
-        if not shared:
-            return []
-        shared[number] += WEIGHTS[1] * [*map(self._times.get, own)].count(1)
-        best = sorted(shared, key=shared.__getitem__, reverse=True)[: PARTNERS + 1]
-        return [other for other in best if other != number and shared[other] >= 0.25 * shared[number]]
+            left -= weight
+        best = [other for other, weight in shared.items() if weight >= least and other != number]
+        return sorted(best, key=shared.__getitem__, reverse=True)[:PARTNERS]

@@ -57,6 +57,10 @@ class Statement:
         return words(self.text)
 
     @property
+    def size(self) -> int:
+        return self.note.glance.sizes[self.block.start]
+
+    @property
     def said(self) -> Said:
         return comparing.said(self.undated, self.note.spoken)
 
@@ -72,7 +76,7 @@ class Statement:
 
     @property
     def checksum(self) -> int:
-        return crc32(self.comparable.encode(errors="replace"))
+        return crc32(self.text.lower().rstrip(".").encode(errors="replace"))
 
     @property
     def named(self) -> str:
@@ -81,9 +85,14 @@ class Statement:
         return comparing.named(self.undated, self.note.spoken) if may_have else ""
 
     @property
+    def may_be_a_dead_end(self) -> bool:
+        glance = self.note.glance
+        return glance.at(self.block, "dead_end") or glance.at(self.section, "dead_end")
+
+    @property
     def _own_day(self) -> Found | None:
         """A day that it leads with, or gives in brackets: "2026-06-01: ...", "Port (2026-06-01): ..."."""
-        has_one = "-" in self.text and self.note.days and figures.FULL_DATE.search(self.text)
+        has_one = figures.FULL_DATE.search(self.text) and self.note.days
         for found in dates.find(self.text, self.written, self.note.days) if has_one else ():
             if not self.text[: found.start].strip("*[ ") or (
                 self.text[found.start - 1] == "(" and self.text[found.end : found.end + 1] == ")"
@@ -195,7 +204,8 @@ class Sketch(NamedTuple):
     sizes: Sequence[int]  # How many content words each of these has.
     content: "array[int]"  # A checksum of each such word.
     texts: Sequence[int]  # A checksum of each that could be repeated exactly.
-    names: tuple[str, ...]  # The code spans that they lead with.
+    working: tuple[str, ...]  # The code spans that they lead with, where they may tell of a success.
+    dead_ends: tuple[str, ...]  # And of a dead end.
     is_dated: bool  # If not, none has a day or a session.
 
 
@@ -219,21 +229,26 @@ def _sketches(memory: Memory) -> dict[Note, Sketch]:
 
 
 def _sketch(note: Note, hidden: frozenset[int]) -> Sketch:
-    compared, sizes, content, texts = (array("I") for _ in range(4))
-    names, is_dated = set(), False
+    compared, sizes, content, texts = [], [], list[str](), array("I")
+    working, dead_ends, is_dated, glance = set(), set(), False, note.glance
     for at, each in enumerate(_walk(note, note.root, (note.root,), ())):
-        size, undated = len(each.words), each.undated
+        size, undated = glance.sizes[each.block.start], each.undated
         is_dated |= undated != each.text
         if 2 <= size <= MAX_WORDS and each.stands_alone and (found := comparing.content(undated, note.spoken)):
             compared.append(at)
             sizes.append(len(found))
-            content.extend([crc32(word.encode(errors="replace")) for word in found])
+            content += found
         if size >= MIN_WORDS:
             texts.append(each.checksum)
-        names.add(each.named)
+        if size <= MAX_WORDS and "`" in undated:
+            working |= {each.named} if glance.at(each.block, "success") else set()
+            dead_ends |= {each.named} if each.may_be_a_dead_end else set()
     headings = (block.title for block in note.root.walk() if block.level)
     is_dated |= bool(any(map(figures.DIGIT.search, headings)) or naming.session_number(links.stem(note.path), note))
-    return Sketch(tuple(compared), tuple(sizes), content, texts, tuple(filter(None, names)), is_dated)
+    checksums = array("I", map(crc32, "\0".join(content).encode(errors="replace").split(b"\0")) if content else ())
+    return Sketch(
+        tuple(compared), tuple(sizes), checksums, texts, tuple(working - {""}), tuple(dead_ends - {""}), is_dated
+    )
 
 
 def span_of_days(memory: Memory, note: Note) -> tuple[date, date] | tuple[None, None]:

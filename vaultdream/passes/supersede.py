@@ -86,12 +86,17 @@ def _conflict(newer: Statement, older: Statement) -> tuple[float, str] | None:
 def disproved(memory: Memory) -> Iterator[Change]:
     """A dead end that a later success with the same named thing calls into question. It is only ever proposed."""
     sketches = statements.sketches(memory)
-    names = {name for note in memory.awake if note in sketches for name in sketches[note].names}
+    awake = [sketches[note] for note in memory.awake if note in sketches]
+    names = {name for each in awake for name in (*each.working, *each.dead_ends)}
     # It takes a success, and a dead end with the same name.
-    for kind in ("success", "dead_end"):
-        names &= {name for note, each in sketches.items() if note.may_say(kind) for name in each.names}
-    notes = (note for note, each in sketches.items() if not names.isdisjoint(each.names))
-    every = [each for each in statements.of(memory, notes) if each.named in names and len(each.words) <= MAX_WORDS]
+    names &= {name for each in sketches.values() for name in each.working}
+    names &= {name for each in sketches.values() for name in each.dead_ends}
+    notes = (note for note, each in sketches.items() if not names.isdisjoint((*each.working, *each.dead_ends)))
+    every = [
+        each
+        for each in statements.of(memory, notes if names else ())
+        if (each.may_be_a_dead_end or each.says("success")) and each.size <= MAX_WORDS and each.named in names
+    ]
     working: dict[str, list[Statement]] = defaultdict(list)
     for statement in every:
         if (

@@ -97,4 +97,4 @@ def _sections(revision: Revision, place: str) -> Iterator[Document]:
 
 def _spaced(text: str) -> str:
     """SQLite takes a whole sentence of Chinese for one word."""
-    return re.sub(f"[{CJK}]", r" \g<0> ", text) if may_be_unspaced(text := nfc(text)) else text
+    return " ".join(re.split(f"([{CJK}])", text)) if may_be_unspaced(text := nfc(text)) else text

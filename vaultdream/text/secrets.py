@@ -26,7 +26,8 @@ TOKEN = lazily(
     )""",
     re.X | re.A,
 )
-SHORTEST_TOKEN = 13
+IN_A_TOKEN = bytes(ord("x" if bytes([code]).isalnum() or code in b"_-.:+/=" else " ") for code in range(256))
+LONG_RUN = re.compile(b" " + b"x" * 13 + b"+")
 SECRET_NAME = (
     r"(?:pass(?:word|wd|phrase)|secret|token|(?:api|access|secret|private|account|signing)[ _-]?key|_pass|-pass|pwd)"
 )
@@ -38,12 +39,31 @@ VALUE = r"""(?P<value>"[^"\n]{1,200}+"|'[^'\n]{1,200}+'|`[^`\n]{1,200}+`|[^\s`"'
 # Each with the words of which a text has to have one, which spares most notes most of the search.
 BY_PLACE = {
     r"://[^\s/:@]{0,200}+:(?!\d++/)(?P<value>[^\s`\"]{1,200})@": ("://",),
-    r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<value>[\w/-]++)": ("hooks",),
-    r"(?i)\b(?:authorization\W{1,4}(?:bearer|basic|token)|bearer) +(?P<value>[\w.+/=~-]{16,}+)": ("author", "bearer"),
-    rf"(?:PASSWORD|PASSWD|SECRET|TOKEN|_PASS|_PWD|(?:API|SECRET|ACCESS|PRIVATE)_?KEY)(?:_BASE)?={VALUE}": ("=",),
-    rf"(?:--password[= ]|sshpass -p ?|[;?&](?i:password|pwd)=){VALUE}": ("pass", "pwd"),
+    r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<value>[\w/-]++)": (
+        "hooks.slack",
+        "/webhooks/",
+    ),
+    r"(?i)\b(?:authorization\W{1,4}(?:bearer|basic|token)|bearer) +(?P<value>[\w.+/=~-]{16,}+)": (
+        "authorization",
+        "bearer",
+    ),
+    rf"(?:PASSWORD|PASSWD|SECRET|TOKEN|_PASS|_PWD|(?:API|SECRET|ACCESS|PRIVATE)_?KEY)(?:_BASE)?={VALUE}": (
+        "word=",
+        "wd=",
+        "secret=",
+        "token=",
+        "pass=",
+        "key=",
+        "base=",
+    ),
+    rf"(?:--password[= ]|sshpass -p ?|[;?&](?i:password|pwd)=){VALUE}": ("password", "sshpass", "pwd="),
     r"\bmysql\w*+[^\n]{0,200}? -p(?P<value>[^\s`]{3,}+)": ("mysql",),
-    r"(?i)\b(?:log|sign) ?in(?: as| with|:) `?[\w.@-]{1,80}+`? / `?(?P<value>[^\s`]{4,}+)": (" / ",),
+    r"(?i)\b(?:log|sign) ?in(?: as| with|:) `?[\w.@-]{1,80}+`? / `?(?P<value>[^\s`]{4,}+)": (
+        "login",
+        "log in",
+        "signin",
+        "sign in",
+    ),
     r"\bcurl\b[^\n]{0,200}? (?:-u|--user) ['\"]?[^\s:]{1,100}+:(?P<value>[^\s`'\"]++)": ("curl",),
 }
 # Here it may as well be prose or code, so the value has to look the part.
@@ -57,6 +77,7 @@ IN_PROSE = (
     rf"(?: now| still)?:?{GAP}\**|(?=[`\"'])){VALUE}"
 )
 NAME_PARTS = "pass secret token key pwd kennwort contraseña senha wachtwoord пароль 密码 パスワード 비밀번호".split()
+NAME_ENDS = r"(?:word|wd|phrase|code|wort|e)?(?![a-z])"
 BEFORE_A_PART = 10  # The most characters of a name that stand before its part, as in "private key".
 PLACEHOLDER = lazily(
     r"(?i)\$(?:[{(]|(?-i:[A-Z_0-9]+|[a-z_]+)\W*$|env:)|[<{%\[(⟨~/]|\W*$|x{3,}$|your[_-]|(?:os|process|env|self|settings|config|secrets)\.|https?://"
@@ -86,9 +107,9 @@ ABOUT_CREDENTIALS = lazily(r"\b(?:no|not|never|don t|avoid|without|how|rotat\w+|
 
 def redact(lines: Lines, forgotten: Set[str] = frozenset()) -> Lines:
     text = original = "\n".join(lines)
-    text = PRIVATE_SPAN.sub(lambda span: _blanked(span[0], PRIVATE), text) if "<" in text else text
+    text = PRIVATE_SPAN.sub(lambda span: _blanked(span[0], PRIVATE), text) if "<p" in text or "<P" in text else text
     text = KEY_BLOCK.sub(lambda block: _blanked(block[0], REDACTED), text)
-    if TOKEN.search(" ".join([word for word in text.split() if len(word) >= SHORTEST_TOKEN])):
+    if TOKEN.search(_long_runs(text)):
         text = TOKEN.sub(REDACTED, text)
     folded = text.replace("İ", "i").replace("ı", "i").casefold()  # As `re.IGNORECASE` has them.
     for pattern, signs in BY_PLACE.items():
@@ -96,13 +117,21 @@ def redact(lines: Lines, forgotten: Set[str] = frozenset()) -> Lines:
             text = re.sub(
                 pattern, lambda match: _hidden(match, not PLACEHOLDER.match(match["value"].strip("`\"'"))), text
             )
-    names = [found.start() for part in NAME_PARTS if part in folded for found in re.finditer(part, folded)]
+    names = [found.start() for part in NAME_PARTS if part in folded for found in re.finditer(part + NAME_ENDS, folded)]
     for pattern in (BY_NAME, IN_PROSE) if names else ():
         if any(_from_nearby(pattern).match(folded, max(0, at - BEFORE_A_PART)) for at in names):
             text = re.sub(pattern, lambda match: _hidden(match, _looks_secret(match)), text)
     shown = lines if text == original else tuple(text.split("\n"))
-    shown = _without_secret_columns(shown) if "|" in text else shown
+    shown = _without_secret_columns(shown) if names and "|" in text else shown
     return tuple(FORGOTTEN if line_key(line) in forgotten else line for line in shown) if forgotten else shown
+
+
+def _long_runs(text: str) -> str:
+    """All that could be a token, at a fraction of the text's length."""
+    data = b" " + text.encode(errors="replace")
+    return b"".join([data[slice(*run.span())] for run in LONG_RUN.finditer(data.translate(IN_A_TOKEN))]).decode(
+        errors="replace"
+    )
 
 
 def line_key(line: str) -> str:

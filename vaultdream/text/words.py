@@ -5,11 +5,12 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
+from operator import itemgetter
 
 from vaultdream.text.patterns import lazily
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-CJK_IN_UTF8 = re.compile(rb"[\xe3-\xed]")
+ASCII, NOT_CJK_IN_UTF8 = bytes(range(128)), bytes([*range(0xE3), *range(0xEE, 0x100)])
 WORD, SPACED_WORD = lazily(rf"[{CJK}]|[^\W_{CJK}]+"), lazily(r"[^\W_]+")
 CODE_SPAN = lazily(r"(`(?<![`\\]`)`{0,7}+)(?!`)(.{1,500}?)(?<!`)\1(?!`)", re.S)
 MARKS = r"(?:[ \t]*+(?:>|(?:[-*+]|\d{1,9}[.)]|#{1,6})(?=\s|$)))*+[ \t]*+"
@@ -21,9 +22,10 @@ LINK_TARGET = lazily(r"\[([^\[\]\n]{0,300}+)\]\((?:[^()\n]|\([^()\n]{0,100}+\)){
 WIKILINK_MARKS = lazily(r"\[\[(?:[^\[\]|\n]{0,300}+\|)?([^\[\]\n]{0,300}+)\]\]")
 BOLD_OR_STRUCK = lazily(r"\*\*|~~")
 INFLECTION, STEM_END = lazily(r"(?<=\w{3})(?:ing|ed|es|s)$"), lazily(r"(?<=\w{3})e$|(?<=(\w))\1$")
-SENTENCE_END = lazily(r"(?<=[.!?])[*_)\"”]{0,4}+\s++(?=[^a-z\s])|(?<=[。！？])[*_）」]{0,4}+\s*+")
-MAY_END = lazily(r"[.!?][*_)\"”\s]|[。！？]")
+SENTENCE_END = lazily(r"[.!?。！？](?:(?<=[.!?])[*_)\"”]{0,4}+\s++(?=[^a-z\s])|(?<![.!?])[*_）」]{0,4}+\s*+)")
 ABBREVIATION = lazily(r"(?i)(?:\b(?:e\.g|i\.e|vs|cf|etc|approx|incl|fig|eq|sec|no|al|resp|[a-z])|^\W*\d+)\.$")
+
+first_group = itemgetter(1)  # Quicker in `sub` than a template.
 
 
 def digest(*parts: str, length: int = 12) -> str:
@@ -34,13 +36,17 @@ def nfc(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+def beyond_ascii(text: str) -> set[str]:
+    return set() if text.isascii() else set(text.encode(errors="replace").translate(None, ASCII).decode())
+
+
 def is_unspaced(letter: str) -> bool:
     return any(first <= letter <= last for first, last in zip(CJK[::3], CJK[2::3], strict=True))
 
 
 def may_be_unspaced(text: str) -> bool:
     """If not, a pattern can do without `CJK`, which takes milliseconds to compile wherever it stands."""
-    return not text.isascii() and bool(CJK_IN_UTF8.search(text.encode(errors="replace")))
+    return not text.isascii() and bool(text.encode(errors="replace").translate(None, NOT_CJK_IN_UTF8))
 
 
 class _Spacing(dict[int, str]):
@@ -78,7 +84,8 @@ def triples(text: str) -> set[tuple[str, str, str]]:
 
 def flat(lines: Iterable[str]) -> str:
     """One line of text, blind to wrapping, indentation, bullets and heading levels."""
-    text = NEXT_LINE_MARKS.sub(" ", nfc("\n" + "\n".join(lines))).strip()
+    text = "\n" + "\n".join(lines)
+    text = NEXT_LINE_MARKS.sub(" ", text if text.isascii() else nfc(text)).strip()
     return text if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
@@ -94,11 +101,18 @@ def blank_code(text: str, filler: str = "_") -> str:
 
 def plain(text: str) -> str:
     """A line for use as a title: no links and no bold."""
-    text = WIKILINK_MARKS.sub(r"\1", LINK_TARGET.sub(r"\1", text)) if "[" in text else text
-    return " ".join((outside_code(text, BOLD_OR_STRUCK, "") if "**" in text or "~~" in text else text).split())
+    text = LINK_TARGET.sub(first_group, text) if "](" in text else text
+    text = WIKILINK_MARKS.sub(first_group, text) if "[[" in text else text
+    if "~~" in text or "**" in text[text.find("`") : text.rfind("`")]:
+        text = outside_code(text, BOLD_OR_STRUCK, "")
+    else:
+        text = text.replace("**", "")
+    return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
 def outside_code(text: str, pattern: re.Pattern[str], replacement: str) -> str:
+    if "`" not in text:
+        return pattern.sub(replacement, text)
     pieces, at = [], 0
     for match in pattern.finditer(blank_code(text, "x")):
         pieces += [text[at : match.start()], replacement]
@@ -108,13 +122,13 @@ def outside_code(text: str, pattern: re.Pattern[str], replacement: str) -> str:
 
 def sentences(text: str) -> list[str]:
     """Pieces that join up to `text` again. None ends inside code or brackets."""
-    if not MAY_END.search(text):
+    if not SENTENCE_END.search(text):
         return [text] if text else []
     masked, pieces, start, depth, counted = blank_code(text, "X"), [], 0, 0, 0
     for end in SENTENCE_END.finditer(masked):
         between = masked[counted : end.end()]
         depth, counted = max(0, depth + between.count("(") - between.count(")")), end.end()
-        if not depth and not ABBREVIATION.search(masked[max(start, end.start() - 12) : end.start()]):
+        if not depth and not ABBREVIATION.search(masked[max(start, end.start() - 11) : end.start() + 1]):
             pieces.append(text[start : end.end()])
             start = end.end()
     return [*pieces, text[start:]] if text[start:] else pieces

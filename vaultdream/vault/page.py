@@ -16,7 +16,7 @@ from vaultdream.text import forms, memo
 from vaultdream.text.markdown import header
 from vaultdream.text.markdown.disarm import JOINER
 from vaultdream.text.patterns import lazily
-from vaultdream.text.words import digest, nfc
+from vaultdream.text.words import beyond_ascii, digest, nfc
 from vaultdream.vault.record import blocks, patches
 
 START = lazily(r"<!-- vaultdream:start (?P<id>\S+) (?P<seal>\w+) -->\s*$")
@@ -24,8 +24,8 @@ END = "<!-- vaultdream:end -->"
 TEXT_START, TEXT_END = "<!-- vaultdream:text -->", "<!-- vaultdream:/text -->"
 LINK_TARGET = lazily(r"\[\[[^\[\]|\n]{0,600}+")
 # What a formatter may change: space, escapes, the style of quotes, bullets and emphasis, and the width of rules.
-LAYOUT = lazily(r"\.\.\.|--++|\n(?!\s)[>\s]*+(?:-|\d++[.)])(?=\s)")
-STYLE = "\\*_+\"'“”‘’…"
+BULLET, RULE = lazily(r"\n(?!\s)[>\s]*+(?:-|\d++[.)])(?=\s)"), lazily("---*+")
+STYLE, ASCII_LAYOUT = "“”‘’…", b"\\*_+\"' \t\n\r\v\f\x1c\x1d\x1e\x1f"
 ACTS_IN_A_PROPERTY = lazily(r"<(?=\\*%)|\[(?=\[)|\](?=\()")
 ENTRY_ID = lazily(r"\^(vd-[0-9a-f]{12})\s*$")
 
@@ -195,10 +195,11 @@ def _card(page: Page) -> Card:
 
 def fingerprint(lines: Lines) -> str:
     """Blind to layout and to where links point, because formatters and Obsidian change those by themselves."""
-    text = "".join(LAYOUT.sub("", LINK_TARGET.sub("[[", nfc("\n" + "\n".join(lines)))).split())
-    for mark in STYLE:
-        text = text.replace(mark, "")
-    return digest(text, length=10)
+    text = LINK_TARGET.sub("[[", nfc("\n" + "\n".join(lines)))
+    text = RULE.sub(" ", BULLET.sub("", text)).replace("...", "")
+    for mark in beyond_ascii(text):
+        text = text.replace(mark, "") if mark in STYLE or mark.isspace() else text
+    return hashlib.sha256(text.encode(errors="surrogatepass").translate(None, ASCII_LAYOUT)).hexdigest()[:10]
 
 
 def _split(generated: Lines) -> tuple[Lines, Lines]:

@@ -43,7 +43,7 @@ class Part(NamedTuple):
 def pointer(memory: Memory, note: Note, block: Block) -> Pointer | None:
     """The link that a block leads with, if it is one to a note."""
     text = block.text if block.kind in ("item", "paragraph") else ""
-    link = next(links.find(text), None)
+    link = next(links.find(text), None) if "[" in text else None
     if not link or link.anchor.startswith("^") or len(words(text[: link.start])) > 4:
         return None
     target = memory.resolver.resolve(link, note.path)

@@ -97,7 +97,7 @@ def _change(memory: Memory, offer: Offer, near: list[Statement]) -> Change | Non
     opposed = {
         each: strength
         for each, stance in stances.items()
-        if (strength := contradicting.opposition(offer.stance, stance)) and len(each.words) <= LONGEST_STATEMENT
+        if (strength := contradicting.opposition(offer.stance, stance)) and each.size <= LONGEST_STATEMENT
     }
     # A note that was written since, and says otherwise, knows better.
     if any(each.since.sure and each.written > entry.day for each in opposed):

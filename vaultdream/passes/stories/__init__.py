@@ -67,7 +67,7 @@ def _archive(memory: Memory, note: Note, found: list[Story]) -> Iterator[Change 
 def _edits(memory: Memory, note: Note, story: Story, entry: Entry, leaving: set[int]) -> tuple[Edit, ...]:
     block, kept = story.block, story.sifted.lines
     # A stale writer can bring a story back beside its own status line.
-    line: Lines = () if any(f"#^{entry.id}" in each for each in note.lines) else (memory.status_line(entry),)
+    line: Lines = () if entry.id in note.fact(_linked) else (memory.status_line(entry),)
     if block.kind == "section" and (story.sifted.needs_heading or block == note.top):
         return (Edit(note.path, block.body, block.end, (*line, *[""] * bool(line and kept), *kept)),)
     if (
@@ -83,6 +83,10 @@ def _edits(memory: Memory, note: Note, story: Story, entry: Entry, leaving: set[
             note, story.parent, block, lines, leaving | {block.start}, status.FINISHED_HEADING
         )
     return (Edit(note.path, block.start, block.end, lines),)
+
+
+def _linked(note: Note) -> set[str]:
+    return set(re.findall(r"#\^(vd-[0-9a-f]{12})", "\n".join(note.lines)))
 
 
 def _indented(lines: Lines, item: str) -> Lines:

@@ -14,7 +14,7 @@ from vaultdream.text.words import count
 def roll_up(memory: Memory) -> Iterator[Change]:
     """A note keeps its newest status lines, and those that give a kept lesson or a heading its context."""
     for note in memory.editable_and_awake:
-        if sum("#^vd-" in line for line in note.lines) > memory.settings.status_lines:
+        if len(note.fact(_status_links)) > memory.settings.status_lines:
             yield from _roll_up(memory, note)
 
 

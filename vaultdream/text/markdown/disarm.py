@@ -9,7 +9,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from vaultdream.model import Lines
-from vaultdream.text.markdown import blocks, links, parser
+from vaultdream.text.markdown import links, parser
 from vaultdream.text.markdown.links import Link
 from vaultdream.text.patterns import lazily
 from vaultdream.text.words import blank_code
@@ -75,11 +75,11 @@ def _disarm_blocks(result: list[str], link_to: LinkTo) -> None:
 def quoted(lines: Lines, link_to: LinkTo = no_links) -> Lines:
     """A passage for the inside of a callout, where headings become bold so that they stay out of the outline."""
     result = textwrap.dedent("\n".join(map(_printable, lines))).strip("\n").split("\n")
-    for block in reversed(list(blocks.parse(tuple(result)).walk())):
-        if block.level:
-            prose_follows = block.body == len(result) or re.match(r"$|[^\W\d]|\*\*", result[block.body])
-            title = block.title.replace("**", "")
-            result[block.start : block.body] = [f"**{title}**" if title else "", *[""] * (not prose_follows)]
+    for _, start, end, level, title in filter(None, reversed(parser.outline(tuple(result), 0))):
+        if level:
+            prose_follows = end == len(result) or re.match(r"$|[^\W\d]|\*\*", result[end])
+            title = title.replace("**", "")
+            result[start:end] = [f"**{title}**" if title else "", *[""] * (not prose_follows)]
     # The callout's title is a paragraph, and only prose may follow a paragraph without a gap.
     return disarm(tuple(result if re.match(r"[^\W\d]|\*\*", result[0]) else ["", *result]), link_to)
 

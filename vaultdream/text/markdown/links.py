@@ -48,7 +48,7 @@ class Link(NamedTuple):
 
 def find(text: str) -> Iterator[Link]:
     """The links outside code spans."""
-    if "[" in text:
+    if "[[" in text or "](" in text:
         for match in LINK.finditer(blank_code(text)):
             yield Link.of(match, text)
 
@@ -82,12 +82,14 @@ def stem(path: str) -> str:
 def references(lines: Iterable[str], source: str) -> Iterator[Reference]:
     """What the text links to, or names by file, as in "see `memory/cron.md`"."""
     for at, line in enumerate(lines):
-        for link in find(line) if "[" in line else ():
+        for link in find(line) if "[[" in line or "](" in line else ():
             if link.wiki:
                 yield at, intern(nfc(link.target).removesuffix(".md"))
             elif path := local_path(link, source):
                 yield at, (nfc(path), nfc(link.target))
-        for name in FILE_NAME.findall(nfc(line)) if ".md" in line else ():
+        for name in (
+            FILE_NAME.findall(" ".join([word for word in nfc(line).split() if ".md" in word])) if ".md" in line else ()
+        ):
             yield at, (_beside(source, name), name, name.rpartition("memory/")[2])
 
 

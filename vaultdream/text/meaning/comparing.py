@@ -1,7 +1,7 @@
 """Compare two short statements by their words. Every test here errs towards "they are different"."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import islice
@@ -11,7 +11,7 @@ from vaultdream.text import languages
 from vaultdream.text.meaning import cues
 from vaultdream.text.meaning.cues import Spoken
 from vaultdream.text.patterns import lazily
-from vaultdream.text.words import CJK, CODE_SPAN, may_be_unspaced, nfc, plain, stem
+from vaultdream.text.words import CJK, may_be_unspaced, nfc, plain, stem
 
 TOKEN = (
     r"`[^`]++`|[#$€£]?{letter}++(?:[.:/_,-](?<!\D,){letter}++)*+(?:%|[+#]++(?!\w))?|[<>=≤≥≠]++|[,;:()—，；：]|\.(?= )"
@@ -24,6 +24,7 @@ VALUE = lazily(r"[$€£v]?\d[\d.,:]*+\w{0,3}%?$")
 NARROWING = frozenset("on in for at with when whil but only except unless if until not".split())
 CONTENT = ("word", "value", "code")
 NAME_WITHIN = 120  # Characters. A longer code span is no name.
+LONGEST_CODE = 502  # With its ticks.
 LEXICON = 20_000  # Words that are kept at hand.
 ARTICLES = frozenset({"a", "an", "the"})
 
@@ -68,9 +69,15 @@ class _Lexicon(dict[str, tuple[str, str]]):
 
     def __missing__(self, raw: str) -> tuple[str, str]:
         if raw[0] == "`":
-            return raw if CODE_SPAN.fullmatch(raw) else raw.lower(), "code"
+            return raw if len(raw) <= LONGEST_CODE else raw.lower(), "code"
         word = raw.lower()
-        kind = "value" if VALUE.match(word) else "role" if word[0] in "<>=≤≥≠" else self._lists.get(word, "word")
+        kind = (
+            "value"
+            if not word.isalpha() and VALUE.match(word)
+            else "role"
+            if word[0] in "<>=≤≥≠"
+            else self._lists.get(word, "word")
+        )
         if len(self) > LEXICON:
             self.clear()
         self[raw] = found = (stem(word) if kind == "word" else word, kind)
@@ -92,9 +99,9 @@ def said(text: str, spoken: Spoken) -> Said:
     return Said(text, spoken, tuple(tokens))
 
 
-def content(text: str, spoken: Spoken) -> tuple[str, ...]:
+def content(text: str, spoken: Spoken) -> Collection[str]:
     """The content words of `said`, each once, at a fraction of its cost."""
-    return tuple({word: None for word, kind in _read(text, spoken) if kind in CONTENT})
+    return {word: None for word, kind in _read(text, spoken) if kind in CONTENT}
 
 
 def named(text: str, spoken: Spoken) -> str:

@@ -14,6 +14,7 @@ from vaultdream.text.words import (
     SPACED_WORD,
     WORD,
     blank_code,
+    first_group,
     is_unspaced,
     may_be_unspaced,
     nfc,
@@ -71,7 +72,7 @@ class Marker(NamedTuple):
 def read(text: str, spoken: Spoken) -> Reading:
     """Code, paths and identifiers hold no cues: `never_retry` is a name, not a rule."""
     text = CODE_SPAN.sub(" x ", text) if "`" in text else text
-    text = LINK_TARGET.sub(r"\1", text) if "](" in text else text
+    text = LINK_TARGET.sub(first_group, text) if "](" in text else text
     text = PATH.sub(" x ", text) if "_" in text or text.count("/") > 1 else text
     text = ADJECTIVE.sub("-x", text) if "-" in text else text
     found = tuple(words(text))

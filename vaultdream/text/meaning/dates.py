@@ -1,12 +1,13 @@
 """Calendar days in text. A spelling that could be two different days is no day at all."""
 
-import calendar
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from datetime import date, timedelta
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from vaultdream.text.languages import MONTHS
+from vaultdream.text.meaning.figures import DIGIT
 from vaultdream.text.patterns import lazily
 from vaultdream.text.words import blank_code, words
 
@@ -28,8 +29,8 @@ ISO = lazily(SPELLINGS[0])
 CENTURIES = lazily(r"19\d\d[-/.]"), lazily(r"20\d\d[-/.]")
 SHORT = lazily(r"(?:^|(?<=[(（]))(?P<a>\d\d?)[./-](?P<b>\d\d?)(?![\w%]|[./-]\d)")
 MAY_BE_A_DAY = lazily(r"\d(?:\d{3}| ?[月월])")  # With no month's name, every spelling has this.
-DIGIT = lazily(r"\d")
-ADDED_DAY = lazily(r" ?\((?:week of )?\d{4}-\d\d(?:-\d\d)?\)")
+ADDED = r"\((?:week of )?\d{4}-\d\d(?:-\d\d)?\)"
+ADDED_DAY, WITH_ITS_SPACE = lazily(ADDED), lazily(f" ?{ADDED}")  # The first is much quicker to search for.
 NO_DAYS = frozenset[date]()
 NEAR = timedelta(days=14)
 
@@ -47,26 +48,30 @@ def may_be_in(text: str) -> bool:
     return bool(DIGIT.search(text) and (MAY_BE_A_DAY.search(text) or not MONTHS.keys().isdisjoint(words(text))))
 
 
-def find(text: str, written: date, nearby: Collection[date] = ()) -> list[Found]:
+@lru_cache(maxsize=4096)
+def find(text: str, written: date, nearby: frozenset[date] = NO_DAYS) -> tuple[Found, ...]:
     """The days in `text`, in order. `nearby` are the note's full dates, which settle a missing year or order."""
-    if not may_be_in(text):
-        return []
-    has_month = not MONTHS.keys().isdisjoint(words(text))
-    text, found = blank_code(text), []
+    if not DIGIT.search(text):
+        return ()
+    has_month, found = not MONTHS.keys().isdisjoint(words(text)), []
+    text = blank_code(text)
     for spelling in SPELLINGS:
-        if "<name>" in spelling and not has_month:
-            continue
-        new = [day for match in re.finditer(spelling, text, re.I) for day in _read(match, written, nearby)]
-        if new:
-            letters = list(text)
-            for day in new:
-                letters[day.start : day.end] = "_" * (day.end - day.start)
-            text = "".join(letters)
-        found += new
-    return sorted(found, key=lambda day: day.start)
+        if not (has_month or MAY_BE_A_DAY.search(text)):
+            break
+        if has_month or "<name>" not in spelling:
+            for day in [day for match in _pattern(spelling).finditer(text) for day in _read(match, written, nearby)]:
+                text = text[: day.start] + "_" * (day.end - day.start) + text[day.end :]
+                found.append(day)
+    return tuple(sorted(found, key=lambda day: day.start))
 
 
-def in_heading(text: str, written: date, nearby: Collection[date] = ()) -> list[Found]:
+@cache
+def _pattern(spelling: str) -> re.Pattern[str]:
+    return re.compile(spelling, re.I)
+
+
+@lru_cache(maxsize=4096)
+def in_heading(text: str, written: date, nearby: frozenset[date] = NO_DAYS) -> tuple[Found, ...]:
     """Also `4.27` and `08-07`, where a full date in the note is close to exactly one reading."""
     if found := find(text, written, nearby):
         return found
@@ -80,8 +85,8 @@ def in_heading(text: str, written: date, nearby: Collection[date] = ()) -> list[
             if abs(day - near) <= NEAR
         }
         if len(readings) == 1 and len(match["b"]) == 2:
-            return [Found(readings.pop(), *match.span())]
-    return []
+            return (Found(readings.pop(), *match.span()),)
+    return ()
 
 
 def without(text: str, written: date) -> str:
@@ -92,7 +97,7 @@ def without(text: str, written: date) -> str:
 
 def without_added_days(line: str) -> str:
     """A line as it was before the `dates` pass wrote a day beside its "yesterday"."""
-    return ADDED_DAY.sub("", line) if "(" in line else line
+    return WITH_ITS_SPACE.sub("", line) if "(" in line and ADDED_DAY.search(line) else line
 
 
 def full_dates(text: str) -> frozenset[date]:
@@ -117,7 +122,7 @@ def _read(match: re.Match[str], written: date, nearby: Collection[date]) -> list
     month = MONTHS[name.lower()] if name else int(parts["m"])
     if not parts.get("d"):
         year = int(parts["y"])
-        return [Found(date(year, month, calendar.monthrange(year, month)[1]), *match.span(), exact=False)]
+        return [Found(date(year + month // 12, month % 12 + 1, 1) - timedelta(days=1), *match.span(), exact=False)]
     day = max(int(parts["d"]), int(parts.get("until") or 0))
     if parts.get("y"):
         return [Found(found, *match.span()) for found in _valid(int(parts["y"]), month, day)]
@@ -131,6 +136,8 @@ def _read(match: re.Match[str], written: date, nearby: Collection[date]) -> list
     return [Found(found, *match.span()) for found in earlier[:1]]
 
 
-def _valid(year: int, month: int, day: int) -> Iterator[date]:
-    if 1 <= month <= 12 and 1 <= day <= calendar.monthrange(year, month)[1]:
-        yield date(year, month, day)
+def _valid(year: int, month: int, day: int) -> tuple[date, ...]:
+    try:
+        return (date(year, month, day),)
+    except ValueError:
+        return ()

@@ -25,8 +25,10 @@ class Glance:
         every = words(header)
         self._at = {-1: _kinds(every)}
         self._starts: dict[str, list[int]] = defaultdict(list)
+        self.sizes: dict[int, int] = {}  # The number of each block's own words, by its first line.
         for block in root.walk():
             every += (found := words(block.text))
+            self.sizes[block.start] = len(found)
             if kinds := _kinds(found):
                 self._at[block.start] = kinds
                 for kind in kinds:
