@@ -37,8 +37,8 @@ class Knowing:
             self.learn(name, found)
         return found
 
-    def knows(self, work: Callable[..., object]) -> bool:
-        return _name(work) in self.facts
+    def knows(self, work: Callable[..., object], *given: Hashable) -> bool:
+        return ((_name(work), *given) if given else _name(work)) in self.facts
 
     def learn(self, name: Hashable, value: object) -> None:
         """A function for a name says what that function would find."""

@@ -102,7 +102,8 @@ def _printable(line: str) -> str:
 
 
 def _disarm_code(lines: list[str], start: int, code: parser.Leaf) -> None:
-    if code.fence and code.language.strip() and code.language.strip().lower() not in PLAIN_LANGUAGES:
+    language = lines[start].partition(code.fence)[2].strip() if code.fence else ""
+    if language and language.lower() not in PLAIN_LANGUAGES:
         lines[start] = OPENING_FENCE.sub(r"\1text", lines[start])
     if code.opening.startswith(("=", "$=")):
         first = next(at for at in range(start + bool(code.fence), len(lines)) if "=" in lines[at])

@@ -1,5 +1,6 @@
 """Ask markdown-it where the blocks are. It is slow, so it is asked once about each shape of passage."""
 
+import marshal
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -24,7 +25,7 @@ KINDS = {
     "html_block": "html",
     "hr": "rule",
 }
-COMMON = lazily(r"(?:(?: *+(?:(?:[-*+>]|#{1,6}|\d\.) )*+x|---|\|[x-]\||```)?\n){0,24}")
+KEPT_SHAPES = 2000
 HEADING = lazily(r"#{1,6} (.*[^#\s])")
 
 Outline = list[tuple[str, int, int, int, str] | None]
@@ -38,7 +39,6 @@ class Leaf(NamedTuple):
     start: int
     end: int
     fence: str = ""
-    language: str = ""
     opening: str = ""  # The first characters of code.
     is_left_open: bool = False
 
@@ -82,33 +82,33 @@ def _with_rules(lines: Lines) -> Sequence[str]:
 
 def _passages(lines: Sequence[str], html: bool) -> Iterator[tuple[int, Parsed]]:
     """Each with the line that it counts from."""
-    shape, first = shapes.of(lines), 0
-    for match in shapes.PASSAGE.finditer(shape):
-        passage = match[0]
-        found = _of_shape(passage, match[1] or "x\n" * (match.end() < len(shape)), html or "<" not in passage)
-        yield first, found or _parsed(shape[match.start() :], html)
+    shape = shapes.of(lines)
+    for first, passage, following in shapes.passages(shape):
+        found = _of_shape(passage, following, html or "<" not in passage)
+        yield first, found or _parsed(shape.split("\n", first)[-1], html)
         if not found:
             return
-        first += passage.count("\n")
 
 
 @lru_cache(maxsize=2048)
 def _of_shape(passage: str, following: str, html: bool) -> Parsed | None:
-    """Short shapes with none of the user's words are kept between syncs, which then rarely load the parser."""
-    if COMMON.fullmatch(passage + following):
-        return memo.Knowing().fact(_kept, passage, following)
-    return _closed(passage, following, html)
+    """Shapes with none of the user's words are kept between syncs, which then rarely load the parser."""
+    known = memo.Knowing()
+    may_keep = len(known.facts) < KEPT_SHAPES or known.knows(_packed, passage, following)
+    if not (may_keep and shapes.WORDLESS.fullmatch(passage)):
+        return _closed(passage, following, html)
+    packed = marshal.loads(known.fact(_packed, passage, following))
+    return packed and Parsed(packed[0], [Leaf(*each) for each in packed[1]])
 
 
-def _kept(_: memo.Knowing, passage: str, following: str) -> Parsed | None:
-    return _closed(passage, following, html=True)
+def _packed(_: memo.Knowing, passage: str, following: str) -> bytes:
+    found = _closed(passage, following, html=True)
+    return marshal.dumps(found and (found.outline, [*map(tuple, found.leaves)]))
 
 
 def _closed(passage: str, following: str, html: bool) -> Parsed | None:
-    """None if the passage leaves a block open, which then takes in the line that follows it."""
-    if not following:
-        return _parsed(passage, html)
-    tokens, lines = _parser(html).parse(passage + following), passage.split("\n")[:-1]
+    """None if the passage leaves a block open, which then takes in what follows it."""
+    tokens, lines = _parser(html).parse(passage + following), (passage + following).split("\n")[:-2]
     for at, token in enumerate(tokens):
         if token.map and token.map[0] == len(lines) and token.level == (token.type == "list_item_open"):
             return Parsed(_outline(tokens[:at], lines), _leaves(tokens[:at]))
@@ -155,5 +155,5 @@ def _leaves(tokens: list["Token"]) -> list[Leaf]:
             found.append(Leaf("prose", start, end))
         elif token.type in ("fence", "code_block"):
             is_open = bool(token.markup) and token.level == 0 and end - start < token.content.count("\n") + 2
-            found.append(Leaf("code", start, end, token.markup, token.info, token.content.lstrip()[:2], is_open))
+            found.append(Leaf("code", start, end, token.markup, token.content.lstrip()[:2], is_open))
     return found

@@ -1,12 +1,12 @@
 """A note without its words, cut into passages. Few shapes of passage exist, so each need be parsed only once."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from vaultdream.text.patterns import lazily
 
-MARKS = r" *+(?:(?:[-*+>]|\d{1,9}[.)]|#{1,6}) ++)*+"
+MARKS = r" *+(?:(?:[-*+>]|\d{1,9}[.)]|#{1,6}) ++)*+(?:`{3,}+(?!.*`))?"
 # What cannot open or close a block. Code that starts with `=` or `$=` is a query, so those are not among it.
 WORDS = (
     r"[^\s\0\d>#*+_=$~`<|:§-]|\*\*[^\s*]|(?:[*_~`]{1,2}+|-{1,2}+|\#++|\+)[^\s*_~`|:-]|\d++(?![.)]\s)"
@@ -19,11 +19,13 @@ LINE, LINE_BESIDE_HTML = (
 )
 OPENS_RAW_HTML = lazily(r"<(?:[!?]|(?i:script|pre|style|textarea)\b)")
 TABLE_HEAD = lazily(rf"\n{NO_DELIMITER_ROW}\|([^\n\\>]+)\|\n\|((?: *+:?-++:? *+\|)++)(?=\n{NO_DELIMITER_ROW})")
-STARTER = r"(?:[-*+]|#{1,6}|\d{1,9}[.)]) x\n"
 # Up to where a block is likely to start. The parser has the last word on that.
 PASSAGE = lazily(
-    rf"(?:(?: *+```[^`\n]*+\n(?:(?! *+```).*+\n)*+)?.*+\n)+?(?:(?<=\n\n)(?=[^\s|][^|\n]*+\n)|(?=({STARTER}))|\Z)"
+    r"((?:(?: *+```[^`\n]*+\n(?:(?! *+```).*+\n)*+)?.*+\n)+?)"
+    r"(?:(\n++)(?=[^\s|][^|\n]*+\n|\Z)|(?=((?:[-*+]|#{1,6}|\d{1,9}[.)]) x\n))|\Z)"
 )
+PARAGRAPH = "\nx\n"
+WORDLESS = lazily(r"[-*+>#`|.)012x \n]*+")
 
 
 def of(lines: Sequence[str]) -> str:
@@ -43,3 +45,12 @@ def _marks(marks: str) -> str:
 
 def _one_column(head: re.Match[str]) -> str:
     return "\n|x|\n|-|" if head[1].count("|") + 1 == head[2].count("|") else head[0]
+
+
+def passages(shape: str) -> Iterator[tuple[int, str, str]]:
+    """Each with its first line's number, and with lines that start a block after it unless it has left one open."""
+    first = 0
+    for passage, gap, starter in PASSAGE.findall(shape):
+        # Only raw HTML takes in a bullet or a heading. A number may also go on with a paragraph.
+        yield first, passage, starter if starter and ("<" in passage or starter[0].isdigit()) else PARAGRAPH
+        first += passage.count("\n") + len(gap)
