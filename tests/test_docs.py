@@ -5,7 +5,6 @@ import runpy
 import shlex
 import shutil
 import tomllib
-from dataclasses import asdict
 from pathlib import Path
 
 import pytest
@@ -58,7 +57,7 @@ def test_the_reference_is_current():
 def test_the_settings_file_lists_every_setting_with_its_default():
     text = (bundled("templates") / settings.FILE).read_text(encoding="utf-8")
     listed = tomllib.loads(re.sub(r"(?m)^# (?=\w+ = )", "", text))
-    assert listed == {key: list(value) if value == () else value for key, value in asdict(Settings()).items()}
+    assert listed == {key: list(value) if value == () else value for key, value in Settings()._asdict().items()}
 
 
 @pytest.mark.parametrize("name", PAGES)

@@ -1,6 +1,5 @@
 """What rises from daily notes into MEMORY.md, what does not, and what comes back from the archive."""
 
-from dataclasses import replace
 from datetime import date, datetime, timedelta
 from itertools import pairwise
 
@@ -48,7 +47,7 @@ def recalls(monkeypatch):
     def with_recalls(project, *args, **options):
         situation = read(project, *args, **options)
         evidence = situation.snapshot.evidence._replace(recalls=tuple(found))
-        return replace(situation, snapshot=situation.snapshot._replace(evidence=evidence))
+        return situation._replace(snapshot=situation.snapshot._replace(evidence=evidence))
 
     monkeypatch.setattr(Project, "read", with_recalls)
     monkeypatch.setattr(resting.Stillness, "report", lambda *_: None)  # No file shows that there are new ones.

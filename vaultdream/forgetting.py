@@ -4,7 +4,6 @@ A reflection may repeat its source in any words, so it goes with it.
 """
 
 from collections.abc import Iterable, Iterator, Set
-from dataclasses import replace
 
 from vaultdream.model import Change, Entry, Event, Lines, Notice, Plan, Reflection
 from vaultdream.plan import Situation
@@ -65,7 +64,7 @@ def forget(situation: Situation, entries: list[Entry], note: str = "", reflectio
         Event("forgotten", each, tuple(sorted(keys)) if at == 0 else ())
         for at, each in enumerate([*sorted(ids | reflections), *[note] * bool(note)])
     ]
-    return replace(plan, events=(*plan.events, *events))
+    return plan._replace(events=(*plan.events, *events))
 
 
 def _take_out_of_memory(work: Rewriting, ids: Set[str]) -> None:

@@ -1,7 +1,6 @@
 """The frozen records that every layer shares."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Literal, NamedTuple
 
@@ -29,8 +28,7 @@ def silent(doing: str) -> None:
     """Shows no progress."""
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(NamedTuple):
     folder: str = "Agent Memory"
     keep_days: int = 7
     status_lines: int = 5
@@ -71,8 +69,7 @@ class Settings:
     signpost: bool = False
 
 
-@dataclass(frozen=True)
-class Form:
+class Form(NamedTuple):
     """How a file was saved, so that it can be written back the same way."""
 
     encoding: str = "utf-8"
@@ -89,8 +86,7 @@ class Written(NamedTuple):
     sure: bool = False  # It was written on that very day.
 
 
-@dataclass(frozen=True)
-class File:
+class File(NamedTuple):
     path: str
     lines: Lines
     form: Form = Form()
@@ -182,8 +178,7 @@ class Pages(NamedTuple):
         return name
 
 
-@dataclass(frozen=True)
-class Revision:
+class Revision(NamedTuple):
     """A note as the vault knows it: redacted, and with a day for each line. `lines` is None once it is gone."""
 
     note: str
@@ -212,8 +207,7 @@ class Relation(NamedTuple):
 EntryKind = Literal["story", "duplicate", "superseded", "pointer", "removed", "reworded", "signal", "daily"]
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     """What a log page holds under one block id."""
 
     id: str
@@ -255,8 +249,7 @@ class Event(NamedTuple):
     replaced_by: Lines = ()
 
 
-@dataclass(frozen=True)
-class Edit:
+class Edit(NamedTuple):
     """Replace lines `start` to `end` of a note. A note that does not exist yet is created."""
 
     path: str
@@ -269,8 +262,7 @@ class Edit:
     old: Lines = ()  # What it replaces, filled in by the plan for the user to read.
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(NamedTuple):
     """One decision of one pass, applied whole or not at all."""
 
     rule: str
@@ -331,8 +323,7 @@ class Notice(NamedTuple):
 CycleKind = Literal["sync", "undo", "restore", "forget", "reflect"]
 
 
-@dataclass(frozen=True)
-class Cycle:
+class Cycle(NamedTuple):
     """One section of the record."""
 
     id: str
@@ -358,17 +349,16 @@ class Rested(NamedTuple):
     left: Mapping[str, tuple[Change | Notice, ...]] = {}  # What each step had left to propose or tell.
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(NamedTuple):
     """All that one cycle will do. A dry run prints it; a real run applies it."""
 
     seen: tuple[Revision, ...] = ()
     changes: tuple[Change, ...] = ()
-    files: Mapping[str, File | None] = field(default_factory=dict)  # The new text of each changed note.
+    files: Mapping[str, File | None] = {}  # The new text of each changed note.
     changed: tuple[Revision, ...] = ()
     events: tuple[Event, ...] = ()
     notices: tuple[Notice, ...] = ()
-    proposals: Mapping[str, Change] = field(default_factory=dict)  # By id, best first.
+    proposals: Mapping[str, Change] = {}  # By id, best first.
     questions: tuple[Question, ...] = ()
     rested: Rested = Rested()
     reflections: tuple[Reflection, ...] = ()
@@ -385,8 +375,7 @@ class Plan:
         )
 
 
-@dataclass(frozen=True)
-class Options:
+class Options(NamedTuple):
     """How one sync is to go."""
 
     passes: Collection[str] = PASSES

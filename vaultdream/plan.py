@@ -1,8 +1,8 @@
 """Decide what one cycle will do. A pure function of the notes, the record, the verdicts, the settings and the time."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import NamedTuple
 
 from vaultdream import settling
 from vaultdream.check import check
@@ -81,8 +81,7 @@ STEPS: Mapping[str, tuple[Step, ...]] = {
 BY_NOTE = {settling.name(step) for name in ("dates", "stories", "duplicates", "supersede") for step in STEPS[name]}
 
 
-@dataclass(frozen=True)
-class Situation:
+class Situation(NamedTuple):
     """All that a plan depends on."""
 
     snapshot: Snapshot
@@ -120,7 +119,7 @@ def plan(situation: Situation, passes: Collection[str] = PASSES, *, explicit: bo
     while True:
         try:
             result = _plan(situation, passes, explicit, past)
-            return replace(result, notices=(*unsafe, *result.notices))
+            return result._replace(notices=(*unsafe, *result.notices))
         except UnsafePlan as error:
             # One note that a pass gets wrong must not stop the rest.
             file = situation.snapshot.files.get(error.path)
@@ -133,8 +132,8 @@ def plan(situation: Situation, passes: Collection[str] = PASSES, *, explicit: bo
                     f"was left alone, because {error.cause}. This is a fault in vaultdream: please report it",
                 )
             )
-            files = {**situation.snapshot.files, file.path: replace(file, read_only=True)}
-            situation = replace(situation, snapshot=situation.snapshot._replace(files=files))
+            files = {**situation.snapshot.files, file.path: file._replace(read_only=True)}
+            situation = situation._replace(snapshot=situation.snapshot._replace(files=files))
 
 
 def _plan(situation: Situation, passes: Collection[str], explicit: bool, past: bool) -> Plan:
@@ -162,7 +161,7 @@ def _plan(situation: Situation, passes: Collection[str], explicit: bool, past: b
         frozenset(map(_state, settled.memory.notes.values())),
         {step: left for step, left in settled.left.items() if step in BY_NOTE},
     )
-    return replace(result, proposals=settled.proposals, questions=settled.questions, rested=rested)
+    return result._replace(proposals=settled.proposals, questions=settled.questions, rested=rested)
 
 
 def _state(note: Note) -> tuple[str, bool]:
@@ -179,7 +178,7 @@ def observations(situation: Situation, memory: Memory, explicit: bool = True) ->
 def conclude(start: Memory, end: Memory, found: Iterable[Change | Notice | Event]) -> Plan:
     found = list(found)
     files: dict[str, File | None] = {path: None for path in start.notes if path not in end.notes}
-    changed = [replace(start.tracker.current[path], lines=None, written=()) for path in files]
+    changed = [start.tracker.current[path]._replace(lines=None, written=()) for path in files]
     for path, note in end.notes.items():
         if path not in start.notes or note.file != start.notes[path].file:
             files[path] = note.file

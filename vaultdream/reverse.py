@@ -45,13 +45,13 @@ class Rewriting:
             self.notes.pop(path, None)
             return path
         file = (
-            replace(live.file, lines=live.reveal(shown))
+            live.file._replace(lines=live.reveal(shown))
             if live
             else File(path, shown, like.form, max(like.written, default=(self.start.today,))[0])
         )
         if live and any(live.lines[at] not in file.lines for at in live.hidden if live.shown[at] != secrets.FORGOTTEN):
             raise UnsafePlan(path, "private text would be touched")
-        self.start.tracker.adopt(replace(like, path=path))
+        self.start.tracker.adopt(like._replace(path=path))
         self.paths[like.note], self.notes[path] = path, Note(file, self.start.settings, self.situation.record.forgotten)
         return path
 
@@ -63,7 +63,7 @@ def undo(situation: Situation, cycle: Cycle) -> Plan:
     """Take back what the cycle changed, and keep what has been written since."""
     work, before = Rewriting(situation), situation.record.before(cycle)
     for after in cycle.changed:
-        old, live = before.get(after.note, replace(after, lines=None)), work.live(after.note)
+        old, live = before.get(after.note, after._replace(lines=None)), work.live(after.note)
         if not live and (after.lines is not None or old.lines is None):
             work.found.append(Notice("gone", after.path, "has been deleted since, and stays so"))
             continue
@@ -131,8 +131,7 @@ def rebuild(situation: Situation) -> Plan:
         for old in situation.record.present.values()
         if old.note not in here and not (old.path in files and files[old.path].lines)
     ]
-    others = replace(
-        situation,
+    others = situation._replace(
         snapshot=situation.snapshot._replace(
             files={path: file for path, file in files.items() if file.lines},
             skipped={**situation.snapshot.skipped, **{old.path: "" for old in lost}},
@@ -147,9 +146,8 @@ def rebuild(situation: Situation) -> Plan:
             for line in old.lines or ()
         )
     ]
-    return replace(
-        seen,
-        seen=(*seen.seen, *(replace(old, lines=None, written=()) for old in lost)),
+    return seen._replace(
+        seen=(*seen.seen, *(old._replace(lines=None, written=()) for old in lost)),
         changes=(
             *seen.changes,
             *([Change("restore", "", count(len(lost), "note"), "rebuilt from the record")] if lost else []),
@@ -183,7 +181,7 @@ def remainder(memory: Memory, record: Record, cycle: Cycle) -> tuple[dict[str, F
         elif now == old and after.lines is not None:
             day = max(after.written, default=(memory.today,))[0]
             files[after.path] = (
-                replace(live.file, lines=live.reveal(after.lines))
+                live.file._replace(lines=live.reveal(after.lines))
                 if live and live.lines
                 else File(after.path, after.lines, after.form, day)
             )

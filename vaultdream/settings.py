@@ -2,7 +2,6 @@
 
 import os
 import re
-from dataclasses import fields
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, get_args
@@ -86,7 +85,7 @@ def _read(path: Path) -> tuple[str, dict[str, Any]]:
 
 
 def _validated(path: Path, text: str, values: dict[str, Any]) -> Settings:
-    known = [field.name for field in fields(Settings)]
+    known = Settings._fields
     for key in values.keys() - known:
         from vaultdream.text.words import did_you_mean  # Not above: a hook does without that module.
 

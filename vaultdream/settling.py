@@ -84,7 +84,7 @@ def apply(memory: Memory, changes: Sequence[Change]) -> Memory:
     notes = dict(memory.notes)
     for path, edits in by_path.items():
         file = notes[path].file if path in notes else File(path, (), mtime=memory.today)
-        notes[path] = Note(replace(file, lines=splice(file.lines, edits)), memory.settings, memory.record.forgotten)
+        notes[path] = Note(file._replace(lines=splice(file.lines, edits)), memory.settings, memory.record.forgotten)
         if any(edit.delete for edit in edits):
             del notes[path]
     archived = (*memory.archived, *(entry for change in changes for entry in change.entries))
@@ -104,10 +104,10 @@ def explained(memory: Memory, change: Change) -> Change:
     """The change with the text that each edit replaces."""
     notes = memory.notes
     edits = (
-        replace(edit, old=notes[edit.path].shown[edit.start : edit.end]) if edit.path in notes else edit
+        edit._replace(old=notes[edit.path].shown[edit.start : edit.end]) if edit.path in notes else edit
         for edit in change.edits
     )
-    return replace(change, edits=tuple(edits))
+    return change._replace(edits=tuple(edits))
 
 
 def _triage(

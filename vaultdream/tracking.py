@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from datetime import date, datetime
 from functools import cached_property, lru_cache
 
@@ -55,7 +54,7 @@ class Tracker:
         self._known = dict(self.current)
         moved = {old.note for old in renamed.values()}
         gone = [
-            replace(old, lines=None, written=(), private=path in notes)
+            old._replace(lines=None, written=(), private=path in notes)
             for path, old in missing.items()
             if old.note not in moved
         ]
@@ -76,7 +75,7 @@ class Tracker:
         if not known:
             known = self._former[path] = self._new(path)
             self.seen += (known,)
-        return replace(known, lines=lines)
+        return known._replace(lines=lines)
 
     def adopt(self, revision: Revision) -> None:
         """Let the note that returns to this path be the one that it was."""
@@ -87,7 +86,7 @@ class Tracker:
         self._known.setdefault(note.path, old)
         if old.lines == note.shown:
             is_same = (old.path, old.form) == (note.path, note.file.form)
-            return old if is_same else replace(old, path=note.path, form=note.file.form)
+            return old if is_same else old._replace(path=note.path, form=note.file.form)
         evidence = self._snapshot.evidence.written
         if not (self._record.cycles or own or evidence or self._git_days):  # Nothing tells one line from another.
             written = _all_on(self._fallback(note, own), len(note.shown))

@@ -43,6 +43,13 @@ class Folder:
     is_workspace: bool = False  # OpenClaw's.
     locked: int = 0  # Notes that a sync would prune, if their permissions let it.
 
+    _writable: dict[str, bool] = field(default_factory=dict)
+
+    def is_writable(self, inside: str) -> bool:
+        if inside not in self._writable:
+            self._writable[inside] = os.access(self.root / inside, os.W_OK)
+        return self._writable[inside]
+
     def data(self, path: str) -> bytes | None:
         """The very bytes that were read."""
         file = self.files.get(path)
@@ -168,7 +175,7 @@ def _read_note(folder: Folder, path: str, zone: tzinfo | None, last: Lines | Non
     else:
         lines, form = _text(file, last)
         sightings.add(name, info, (memo.key_of(path, lines), form))
-    read_only = not info.st_mode & stat.S_IWUSR or not os.access(file.rpartition("/")[0], os.W_OK)
+    read_only = not info.st_mode & stat.S_IWUSR or not folder.is_writable(path.rpartition("/")[0])
     # OpenClaw refers to daily notes by line number.
     fixed = folder.is_workspace and bool(openclaw.day_of(path) or not openclaw.is_memory(path))
     folder.locked += read_only and not fixed

@@ -5,9 +5,9 @@ import shutil
 import subprocess
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from pathlib import Path
+from typing import NamedTuple
 
 from vaultdream.agents.folder import MAX_BYTES
 from vaultdream.errors import Unreadable, VaultdreamError
@@ -28,8 +28,7 @@ BUSY = {
 INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
 
 
-@dataclass(frozen=True)
-class Repository:
+class Repository(NamedTuple):
     folder: Path  # The memory folder. Every command runs there, and paths are relative to it.
 
     @classmethod

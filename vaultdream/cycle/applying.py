@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
 
 from vaultdream import reverse
 from vaultdream.cycle import evidence, publishing
@@ -113,9 +112,8 @@ def commit(project: Project, plan: Plan, kind: CycleKind, always: bool = False) 
     project.progress("Archiving")
     linker = Linker(Record((*record.cycles, cycle)), project.vault.names)
     rendered = {entry.id: log.render(entry, linker, project.templates) for entry in plan.entries}
-    cycle = replace(
-        cycle,
-        entries=tuple(replace(entry, seal=log.seal(rendered[entry.id], len(rendered[entry.id]) - 1)) for entry in new),
+    cycle = cycle._replace(
+        entries=tuple(entry._replace(seal=log.seal(rendered[entry.id], len(rendered[entry.id]) - 1)) for entry in new),
     )
     pieces = recording.section(cycle, changes.write(cycle, project.replay), linker, project.templates)
     project.journal.add(project.now.date(), number, cycle_id, (piece.data for piece in pieces))

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -176,7 +175,7 @@ class Project(Place):
                 and all(map(str.isascii, file.lines))
                 and not file.form.bom
             ):
-                self.folder.files[path] = replace(file, form=replace(file.form, encoding="cp1252"))
+                self.folder.files[path] = file._replace(form=file.form._replace(encoding="cp1252"))
         git, last = self.git, self.record.cycles[-1] if self.record.cycles else None
         if self.repository and git.head:
             files = self.folder.files
@@ -190,7 +189,7 @@ class Project(Place):
             text = f"has {count(locked, 'read-only note')}, and a sync prunes only what it may write to"
             self.notices.append(Notice("read-only", str(self.memory), text))
         owed = {
-            path: replace(file, read_only=True)
+            path: file._replace(read_only=True)
             for path, file in self.folder.files.items()
             if self.owed and self.memory / path in self.owed
         }

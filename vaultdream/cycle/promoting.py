@@ -1,6 +1,5 @@
 """Explain promotion, or carry it out and nothing else."""
 
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -28,9 +27,8 @@ def explain(project: Project, query: str = "") -> Explanation:
         project.require_owner()
         project.require_calm()
         situation, ticked = project.read(), review.verdicts(review.page(project.vault))
-        memory = replace(
-            situation,
-            settings=replace(project.settings, prune=sync.may_prune(project)),
+        memory = situation._replace(
+            settings=project.settings._replace(prune=sync.may_prune(project)),
             verdicts=situation.verdicts._replace(accepted=ticked.accepted, rejected=ticked.rejected),
         ).memory()
     asked = partial(_is_asked, query)

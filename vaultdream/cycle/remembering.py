@@ -51,12 +51,14 @@ def _keep_replay(project: "Project") -> None:
 
 
 def _keep_facts(project: "Project") -> None:
-    """Only those about text that the vault has, so the cache holds no secret."""
+    """Of text that the vault does not have, only what is discreet, so the cache holds no secret."""
     record, state = project.record, project.state_folder
     first_sights = {revision.note: revision for _, revision, _ in reversed(list(record.revisions()))}
-    notes = (memo.key_of(each.path, each.lines or ()) for each in (*first_sights.values(), *record.notes.values()))
+    shown = {memo.key_of(each.path, each.lines or ()) for each in (*first_sights.values(), *record.notes.values())}
+    files = project.folder.files
+    differing = (path for path, each in record.present.items() if path in files and files[path].lines != each.lines)
     pages = (page.content_key for page in project.vault.pages.values())
-    every, recent = memo.about((*notes, *pages))
+    every, recent = memo.about((*shown, *pages), {memo.key_of(path, files[path].lines) for path in differing} - shown)
     if len(recent) > RECENT_SHARE * len(every):
         caches.save(state / FACTS, every, bulk=list(every.values()))
         (state / RECENT_FACTS).unlink(missing_ok=True)

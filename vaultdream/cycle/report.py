@@ -1,9 +1,9 @@
 """What a command did, worked out from the changes themselves."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from vaultdream.model import Change, Cycle, Entry, File, Notice, Plan, index_path
 from vaultdream.text import budget, forms
@@ -21,8 +21,7 @@ class Extent:
     content: Content | None = None  # In place of the index, in an OpenClaw workspace.
 
 
-@dataclass(frozen=True)
-class Report:
+class Report(NamedTuple):
     project: str
     cycle: str | None = None
     dry_run: bool = False
@@ -32,9 +31,9 @@ class Report:
     seen: int = 0  # Notes that others had changed.
     changed: tuple[str, ...] = ()
     changes: tuple[Change, ...] = ()
-    pages: Mapping[str, str] = field(default_factory=dict)  # The log page of each entry.
+    pages: Mapping[str, str] = {}  # The log page of each entry.
     notices: tuple[Notice, ...] = ()
-    proposals: Mapping[str, Change] = field(default_factory=dict)
+    proposals: Mapping[str, Change] = {}
     overview: Path | None = None
     accepted: int = 0  # Proposals that were carried out.
     rejected: int = 0

@@ -5,7 +5,6 @@ A plan is final for its day, so the answer holds until one of those files change
 
 import os
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import NamedTuple
 from zlib import crc32
 
@@ -53,7 +52,7 @@ class Stillness:
         if rest.stats != stats.digest(self._before | stats.of(_own_files(place))):
             return None
         is_the_same = set(options.passes) == set(rest.options.passes)
-        return rest.report if is_the_same else replace(rest.report, proposals={}, notices=())
+        return rest.report if is_the_same else rest.report._replace(proposals={}, notices=())
 
     def allow_for(self, written: Mapping[str, int | None]) -> None:
         """`written` has the checksum of each file that the sync wrote, or None if it deleted it."""

@@ -1,7 +1,6 @@
 """The way into a sync. It imports little, so that a sync with nothing to do is soon over."""
 
 from collections.abc import Collection
-from dataclasses import replace
 
 from vaultdream.cycle.place import Place
 from vaultdream.cycle.report import Report
@@ -19,7 +18,7 @@ def run(target: Target, options: Options, dry_run: bool = False, progress: Progr
         if report := stillness.report(options):
             if not dry_run:
                 note_down(place, report, place.settings.prune and is_whole(options.passes))
-            return replace(report, dry_run=dry_run)
+            return report._replace(dry_run=dry_run)
     from vaultdream.cycle import sync
     from vaultdream.cycle.project import Project
 

@@ -1,7 +1,6 @@
 """One sync of one memory folder."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import partial
 
@@ -65,7 +64,7 @@ def sync(project: Project, options: Options, stillness: resting.Stillness | None
             stillness.allow_for(project.notes_keeper.written | project.pages_keeper.written)
     except Deferred as reason:
         return Report(project.name, deferred=str(reason))
-    done = replace(done, notices=tuple(dict.fromkeys((*done.notices, *project.notices))))
+    done = done._replace(notices=tuple(dict.fromkeys((*done.notices, *project.notices))))
     with disk_errors():
         running.note_down(project, done, is_whole)
         if _is_all_in_sight(project):
@@ -112,7 +111,7 @@ def _plan(project: Project, options: Options, save: bool = True) -> tuple[Situat
     released = (Event("released", ""),) if options.redo and (project.record.declined or project.record.returned) else ()
     if released:
         *earlier, last = project.record.cycles
-        situation = replace(situation, record=Record((*earlier, replace(last, events=last.events + released))))
+        situation = situation._replace(record=Record((*earlier, last._replace(events=last.events + released))))
     ticked = review.verdicts(review.page(project.vault))
     verdicts = situation.verdicts._replace(
         accepted=ticked.accepted | options.verdicts.accepted, rejected=ticked.rejected | options.verdicts.rejected
@@ -120,12 +119,12 @@ def _plan(project: Project, options: Options, save: bool = True) -> tuple[Situat
     edits = tuple(page_edits.find(project.vault, project.record)) if project.settings.edits_flow_back else ()
     is_new = released or verdicts.accepted or verdicts.rejected
     rested = Rested() if is_new else remembering.rested(project)
-    situation = replace(situation, verdicts=verdicts, page_edits=edits, rested=rested)
+    situation = situation._replace(verdicts=verdicts, page_edits=edits, rested=rested)
     project.progress("Planning")
     planned = _answering(
         project, situation, partial(plan, passes=passes, explicit=options.explicit, past=options.from_git), save
     )
-    return situation, replace(planned, events=released + planned.events)
+    return situation, planned._replace(events=released + planned.events)
 
 
 def _answering(project: Project, situation: Situation, make_plan: Callable[[Situation], Plan], save: bool) -> Plan:
@@ -135,7 +134,7 @@ def _answering(project: Project, situation: Situation, make_plan: Callable[[Situ
     from vaultdream.semantic.entailment import Judge
 
     judge, answers = Judge(project.settings, project.state.folder), dict[Question, float]()
-    while (planned := make_plan(replace(situation, verdicts=situation.verdicts._replace(entails=answers)))).questions:
+    while (planned := make_plan(situation._replace(verdicts=situation.verdicts._replace(entails=answers)))).questions:
         project.progress("Comparing statements")
         try:
             answers = answers | judge.answer(planned.questions)
@@ -159,7 +158,7 @@ def _commit_to_git(project: Project, cycle: Cycle) -> None:
             Notice("git", project.memory.name, "is not in a git repository, so nothing was committed")
         )
         return
-    before = project.record.before(replace(cycle, number=cycle.number - 1))
+    before = project.record.before(cycle._replace(number=cycle.number - 1))
     revisions = [revision for revision in (*cycle.seen, *cycle.changed) if not revision.private]
     paths = {each.path for revision in revisions for each in (revision, before.get(revision.note, revision))}
     subject = (

@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import chain
 
 from vaultdream.model import Change, Question, Relation
@@ -69,7 +68,7 @@ def in_other_words(memory: Memory) -> Iterator[Change | Question]:
             why, doubt = "it may say the same", 1.5 - comparing.similarity(copy.said, survivor.said)
         else:
             continue
-        change = replace(merge(memory, copy, survivor, why), doubt=doubt)
+        change = merge(memory, copy, survivor, why)._replace(doubt=doubt)
         if memory.goes_ahead(proposal_id(change.entries[0].id), doubt):
             leaving.add(copy)
             staying.add(survivor)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
@@ -193,7 +193,7 @@ class Memory:
         page = f"Before {first_sync}" if when.vague else str(when.day)
         new = Entry(entry_id, kind, marker, title, reason, when.day, page, self.today, passages, when.exact, relations)
         known = self.record.entries.get(entry_id)
-        return replace(known, passages=passages) if known else new
+        return known._replace(passages=passages) if known else new
 
     def passage(self, note: Note, start: int, end: int) -> tuple[Passage]:
         return (Passage(self.id(note), note.shown[start:end]),)

@@ -83,7 +83,7 @@ def _pairs(memory: Memory) -> _Pairs:
     is_awake = list(map(set(memory.awake).__contains__, notes))
     awake, index = list(compress(count(), is_awake)), _Index(words := _Words(sketches.values()))
     index.enter(awake)
-    near = [] if all(is_awake) else [number for number in index.sharing_a_word_with(awake) if not is_awake[number]]
+    near = [] if all(is_awake) else [number for number in index.drawn_to(awake) if not is_awake[number]]
     index.enter(near)
     pairs: dict[int, array[int]] = defaultdict(lambda: array("I"))
     for number in (*awake, *near):
@@ -129,25 +129,45 @@ class _Index:
 
     def enter(self, numbers: Iterable[int]) -> None:
         """The words of these statements, less those that no other has."""
-        words, times = chain.from_iterable(map(self._words.of, numbers)), self._times
-        new = {word for word in words if 1 < times[word] <= TOO_COMMON}.difference(self._having)
+        words, times = set(chain.from_iterable(map(self._words.of, numbers))), self._times
+        new = {word for word in words.difference(self._having) if 1 < times[word] <= TOO_COMMON}
         for word, number in self._words.find(new):
             self._having.setdefault(word, []).append(number - 1)
 
-    def sharing_a_word_with(self, numbers: Iterable[int]) -> set[int]:
-        return {other for number in numbers for word in self._words.of(number) for other in self._having.get(word, ())}
+    def drawn_to(self, numbers: Iterable[int]) -> list[int]:
+        """The statements that may have one of these among their closest."""
+        most: dict[int, int] = {}
+        for number in numbers:
+            shared = dict[int, int]()
+            for having in filter(None, map(self._having.get, self._words.of(number))):
+                _add(shared, having, WEIGHTS[len(having)])
+            most |= {other: weight for other, weight in shared.items() if weight > most.get(other, 0)}
+        return sorted(other for other, weight in most.items() if weight >= self._fair_share(other))
 
     def closest(self, number: int) -> list[int]:
-        """Those that share its rarest words, up to a fair share of what all its words weigh."""
-        own = self._words.of(number)
-        lists = sorted(filter(None, map(self._having.get, own)), key=len)
-        left = sum([WEIGHTS[len(having)] for having in lists])
-        least, shared = FAIR_SHARE * (left + WEIGHTS[1] * [*map(self._times.get, own)].count(1)), dict[int, int]()
+        """Those that share its rarest words."""
+        lists = sorted(filter(None, map(self._having.get, self._words.of(number))), key=len)
+        left, least, shared = (
+            sum([WEIGHTS[len(having)] for having in lists]),
+            self._fair_share(number),
+            dict[int, int](),
+        )
+        if left < least:
+            return []
         for having in lists:
-            weight = WEIGHTS[len(having)]
             # The commonest words weigh too little to bring in a statement by themselves.
-            for other in having if left >= least else filter(shared.__contains__, having):
-                shared[other] = shared.get(other, 0) + weight
+            _add(
+                shared, having if left >= least else filter(shared.__contains__, having), weight := WEIGHTS[len(having)]
+            )
             left -= weight
         best = [other for other, weight in shared.items() if weight >= least and other != number]
         return sorted(best, key=shared.__getitem__, reverse=True)[:PARTNERS]
+
+    def _fair_share(self, number: int) -> float:
+        """What the words that a partner shares have to weigh."""
+        return FAIR_SHARE * sum(map(WEIGHTS.get, map(self._times.__getitem__, self._words.of(number)), repeat(0)))
+
+
+def _add(shared: dict[int, int], statements: Iterable[int], weight: int) -> None:
+    for each in statements:
+        shared[each] = shared.get(each, 0) + weight

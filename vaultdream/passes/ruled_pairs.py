@@ -1,7 +1,6 @@
 """A model's yes accepts a proposed merge or retirement, and its no hides it. The user's own verdict comes first."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import wraps
 from typing import NamedTuple
 
@@ -82,9 +81,9 @@ def _goes_ahead(memory: Memory, change: Change) -> bool:
 
 def _agreed(change: Change) -> Change:
     entries = tuple(
-        entry if entry.seal else replace(entry, reason=f"{entry.reason}, and {AGREED}") for entry in change.entries
+        entry if entry.seal else entry._replace(reason=f"{entry.reason}, and {AGREED}") for entry in change.entries
     )
-    return replace(change, reason=f"{change.reason} ({AGREED})", entries=entries, doubt=0.0)
+    return change._replace(reason=f"{change.reason} ({AGREED})", entries=entries, doubt=0.0)
 
 
 def _sides(memory: Memory, change: Change) -> tuple[list[Statement], ...]:

@@ -11,7 +11,7 @@ from zlib import crc32
 from vaultdream.model import Edit, Lines, Passage, Written
 from vaultdream.passes import naming
 from vaultdream.passes.memory import Memory, When
-from vaultdream.text import languages
+from vaultdream.text import languages, memo
 from vaultdream.text.markdown import links
 from vaultdream.text.markdown.blocks import Block
 from vaultdream.text.meaning import comparing, cues, dates, figures
@@ -228,6 +228,7 @@ def _sketches(memory: Memory) -> dict[Note, Sketch]:
     return {note: note.fact(_sketch, note.hidden) for note in notes}
 
 
+@memo.discreet
 def _sketch(note: Note, hidden: frozenset[int]) -> Sketch:
     compared, sizes, content, texts = [], [], list[str](), array("I")
     working, dead_ends, is_dated, glance = set(), set(), False, note.glance

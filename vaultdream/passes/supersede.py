@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 from datetime import date
 
 from vaultdream.model import Change, Entry, Relation
@@ -58,7 +57,7 @@ def conflicts(memory: Memory) -> Iterator[Change]:
                 if sequence
                 else f"{why}: {newer.note.path} says “{titles.opening(newer.lines)}”"
             )
-            yield replace(retire(memory, older, newer, older.when(memory), reason), doubt=doubt)
+            yield retire(memory, older, newer, older.when(memory), reason)._replace(doubt=doubt)
 
 
 def _conflict(newer: Statement, older: Statement) -> tuple[float, str] | None:
@@ -113,7 +112,7 @@ def disproved(memory: Memory) -> Iterator[Change]:
         )
         if newer and is_dead_end and older.may_leave(memory):
             reason = f"a dead end that may be disproved: {newer.note.path} says “{titles.opening(newer.lines)}”"
-            yield replace(retire(memory, older, newer, older.when(memory), reason), doubt=0.6)
+            yield retire(memory, older, newer, older.when(memory), reason)._replace(doubt=0.6)
 
 
 def _says(statement: Statement, *kinds: str) -> bool:

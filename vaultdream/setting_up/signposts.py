@@ -1,7 +1,5 @@
 """The index's line about the archive goes as soon as the agent can no longer ask for that project."""
 
-from dataclasses import replace
-
 from vaultdream import settings
 from vaultdream.cycle import bringing_back
 from vaultdream.cycle.project import Project
@@ -18,7 +16,7 @@ def withdraw(target: Target) -> list[str]:
         return []
     try:
         project = Project(target)
-        project.settings = replace(project.settings, signpost=False)
+        project.settings = project.settings._replace(signpost=False)
         if project.settings.prune and bringing_back.withdraw_signpost(project).changed:
             return [f"The line about the archive is taken out of {target.project}'s {INDEX}."]
     except VaultdreamError:

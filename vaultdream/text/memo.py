@@ -11,6 +11,7 @@ from vaultdream.model import Lines
 from vaultdream.text.words import digest
 
 T = TypeVar("T")
+Work = TypeVar("Work", bound=Callable[..., object])
 Facts = dict[Hashable, Any]
 Keyed = tuple[Lines, str]
 
@@ -19,6 +20,7 @@ VERSIONS = 3  # Of one note, whose keys are kept at hand.
 
 _known: dict[str, Facts] = {}
 _new: set[str] = set()
+_discreet: set[str] = set()
 _keys: dict[str, tuple[Keyed, ...]] = {}
 
 
@@ -46,6 +48,12 @@ class Knowing:
         _new.add(self.content_key)
 
 
+def discreet(work: Work) -> Work:
+    """Marks work whose result has no word of a note's hidden lines, and may be kept even for a note that has some."""
+    _discreet.add(_name(work))
+    return work
+
+
 def key_of(path: str, lines: Lines) -> str:
     versions = _keys.get(path, ())
     for text, key in versions:
@@ -69,9 +77,12 @@ def start_from(stored: Mapping[str, Facts], recent: Mapping[str, Facts], keys: M
     _keys.update({path: (keyed,) for path, keyed in keys.items()})
 
 
-def about(keys: Iterable[str]) -> tuple[dict[str, Facts], dict[str, Facts]]:
-    """All that is known about these texts, and the part that is recent."""
+def about(keys: Iterable[str], with_secrets: Iterable[str]) -> tuple[dict[str, Facts], dict[str, Facts]]:
+    """All that may be kept of what is known about these texts, and the part that is recent."""
     found = {key: _known[key] for key in (GENERAL, *keys) if key in _known}
+    for key in _known.keys() & with_secrets:
+        facts = _known[key].items()
+        found[key] = {name: fact for name, fact in facts if (name[0] if isinstance(name, tuple) else name) in _discreet}
     return found, {key: found[key] for key in _new if key in found}
 
 

@@ -227,11 +227,13 @@ def _signs_of_credentials(note: Note) -> tuple[bool, bool]:
     )
 
 
+@memo.discreet
 def _redacted(note: Note, forgotten: frozenset[str]) -> Lines | None:
     shown = secrets.redact(note.lines, forgotten)
     return None if shown == note.lines else shown
 
 
+@memo.discreet
 def _vocabulary(note: Note) -> tuple[frozenset[str], frozenset[str]]:
     return _shared((note.glance.spoken, note.glance.kinds))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import chain
 
 from vaultdream.model import Entry, Lines, Pages, Revision
 from vaultdream.record import Record
@@ -9,6 +10,7 @@ from vaultdream.text.markdown import disarm, header, links
 from vaultdream.text.markdown.disarm import LinkTo
 from vaultdream.text.markdown.links import Link
 from vaultdream.text.note import Note
+from vaultdream.text.words import digest
 
 Way = tuple[str, str, str | None]
 """A link's target and anchor, and for a Markdown link the note that it stands in."""
@@ -53,6 +55,18 @@ class Linker:
     def still_hold(self, earlier: Iterable[Followed]) -> bool:
         return all(self._follow(each[0]) == each for each in earlier)
 
+    @cached_property
+    def grounds(self) -> str:
+        """All that decides where a link leads."""
+        pages, revisions = self.pages, self.record.notes.values()
+        notes = (part for each in revisions for part in (each.path, each.topic, pages.topic(each)))
+        names = chain.from_iterable(self._names.items())
+        entries = (
+            f"{each} {self.target(each)}"
+            for each in {**self.record.entries, **pages.entries, **self.record.reflections}
+        )
+        return digest(*notes, *names, *self.record.present, *entries, length=24)
+
     def _follow(self, way: Way) -> Followed:
         if way not in self._followed:
             self._followed[way] = way, self._page(*way)
@@ -80,9 +94,11 @@ class Linker:
 
     @cached_property
     def resolver(self) -> links.Resolver:
-        return links.Resolver(
-            {path: Note.of(revision).properties.get("name", "") for path, revision in self._by_path.items()}
-        )
+        return links.Resolver(self._names)
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        return {path: Note.of(revision).properties.get("name", "") for path, revision in self._by_path.items()}
 
     @cached_property
     def _by_path(self) -> dict[str, Revision]:

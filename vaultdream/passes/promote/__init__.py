@@ -1,7 +1,6 @@
 """What keeps coming back in daily notes rises into long-term memory, and what keeps being looked up may return."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from vaultdream.model import Change, Notice
 from vaultdream.passes.memory import Memory, Step
@@ -22,7 +21,7 @@ def promote(memory: Memory) -> Iterator[Change | Notice]:
     found = judged(memory)
     for each in found:
         if each.verdict != "hold":
-            yield replace(each.change, doubt=DOUBT if each.verdict == "propose" else 0.0)
+            yield each.change._replace(doubt=DOUBT if each.verdict == "propose" else 0.0)
     if memory.is_workspace and (index := memory.index):
         size = budget.Content.of(index.lines, index.file.form, memory.settings.content_budget)
         waiting = sum([gate.name for gate in each.failed if gate.firm] == ["budget"] for each in found)

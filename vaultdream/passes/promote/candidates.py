@@ -1,7 +1,6 @@
 """A candidate, with its score, its gates and the one verdict that both the pass and its explanation go by."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from datetime import date
 from typing import Literal, NamedTuple
 
@@ -33,8 +32,7 @@ Asked = Callable[[str, tuple[Source, ...], int], bool]
 """From a passage's text, its sources and how often it came up: whether the user wants to see it judged."""
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(NamedTuple):
     kind: str  # What its wording is, or "return" for an archived entry.
     text: str
     sources: tuple[Source, ...]

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 
 from vaultdream.model import Change, Edit, File, Lines, Recall
@@ -58,7 +57,7 @@ class LongTerm:
     def adding(self, line: str) -> Edit:
         edit = placing.add_under(self.note, promoted.HEADING, (line,))
         at_the_end = edit.start == len(self.note.lines) and not self.note.top.sections
-        return replace(edit, under=f"## {promoted.HEADING}") if at_the_end else edit
+        return edit._replace(under=f"## {promoted.HEADING}") if at_the_end else edit
 
     def size_with(self, edit: Edit) -> budget.Content:
         lines = splice(self.note.lines, [*self.edits, edit])

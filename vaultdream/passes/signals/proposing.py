@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
@@ -142,7 +141,7 @@ def _added(memory: Memory, line: str) -> tuple[Edit, ...]:
     home, index = memory.notes.get(HOME), memory.index
     if HOME in memory.skipped or (home and not memory.may_edit(home)):
         return ()
-    edit = replace(placing.add_under(home, "", (line,)), under="") if home else Edit(HOME, 0, 0, (*HEAD, line))
+    edit = placing.add_under(home, "", (line,))._replace(under="") if home else Edit(HOME, 0, 0, (*HEAD, line))
     if home or memory.index_path in memory.skipped or (index and not memory.may_edit(index)):
         return (edit,)
     pointer = (homes.pointer_line(HOME, TITLE, ABOUT),)

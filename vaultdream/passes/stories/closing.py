@@ -8,6 +8,7 @@ from typing import NamedTuple
 from vaultdream.model import Relation
 from vaultdream.passes import naming, titles
 from vaultdream.passes.memory import Memory, When
+from vaultdream.text import memo
 from vaultdream.text.markdown.blocks import Block
 from vaultdream.text.meaning import cues, dates
 from vaultdream.text.note import Note
@@ -43,7 +44,7 @@ class Claim(NamedTuple):
 def closed(memory: Memory) -> dict[str, tuple[Closed, ...]]:
     """Only work that an awake note speaks of is looked at, and only if some note calls it open."""
     notes = [note for note in memory.notes.values() if not note.private and not memory.is_daily(note.path)]
-    spoken_of = {note: note.fact(_handles) for note in notes if note.may_say("done", "state_open")}
+    spoken_of = {note: note.fact(_handles, note.hidden) for note in notes if note.may_say("done", "state_open")}
     wanted = {handle for note in memory.awake for handle in spoken_of.get(note, ())}
     wanted &= {handle for handles in spoken_of.values() for handle, is_open in handles.items() if is_open}
     # A claim goes by its ticket and by its name, and either can close it.
@@ -91,7 +92,8 @@ def _are_different_tickets(one: Claim, other: Claim) -> bool:
     return bool(mine and theirs and mine.isdisjoint(theirs))
 
 
-def _handles(note: Note) -> dict[str, bool]:
+@memo.discreet
+def _handles(note: Note, hidden: frozenset[int]) -> dict[str, bool]:
     """The tickets and names of the work that it speaks of, and whether it calls each open."""
     found: dict[str, bool] = {}
     for _, _, heading, done in _headings(note):
@@ -112,6 +114,8 @@ def _headings(note: Note) -> Iterator[tuple[Block, Block, str, bool]]:
         for block in (section, *section.blocks) if section.kind == "section" else ():
             if block == note.root or block.kind not in ("section", "paragraph", "item"):
                 continue
+            if note.hidden and not note.hidden.isdisjoint(range(block.start, block.body)):
+                continue
             if ours := status.parse(note.lines[block.start]):
                 heading, done = ours.title, cues.read(ours.marker, note.spoken).is_just("done")
             elif not block.level and not naming.may_be_marked(note, block):
@@ -127,7 +131,7 @@ def _headings(note: Note) -> Iterator[tuple[Block, Block, str, bool]]:
 
 
 def _claims(memory: Memory, note: Note) -> list[Claim]:
-    return [_claim(memory, note, *each) for each in _headings(note) if each[0].start not in note.hidden]
+    return [_claim(memory, note, *each) for each in _headings(note)]
 
 
 def _claim(memory: Memory, note: Note, block: Block, section: Block, heading: str, done: bool) -> Claim:

@@ -1,7 +1,6 @@
 """Look after the status lines: a long run of them is clutter too, and their links have to hold."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from vaultdream.model import Change, Edit
 from vaultdream.passes.memory import Memory
@@ -74,7 +73,7 @@ def counted(memory: Memory, note: Note, edits: list[Edit]) -> tuple[Edit, ...]:
         len(edits) + (0 if earlier is None else status.earlier_count(note.lines[earlier])), memory.topic(note)
     )
     if earlier is None:
-        return (*edits[:-1], replace(edits[-1], lines=(*edits[-1].lines, line)))
+        return (*edits[:-1], edits[-1]._replace(lines=(*edits[-1].lines, line)))
     return (*edits, Edit(note.path, earlier, earlier + 1, (line,), exact=True))
 
 

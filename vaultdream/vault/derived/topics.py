@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from vaultdream.model import Lines, Revision
+from vaultdream.text import memo
 from vaultdream.text.markdown import disarm, header
 from vaultdream.text.markdown.disarm import LinkTo
 from vaultdream.text.markdown.links import Link
@@ -14,11 +15,13 @@ from vaultdream.vault import derived
 from vaultdream.vault.derived import Derived, MadeFrom, View
 from vaultdream.vault.page import TEXT_END, TEXT_START, Value
 
+LINKS_HELD_ON = "links held on"  # While that stays the same, no link need be followed again.
 Listed = list[dict[str, object]]
 
 
 def pages(view: View) -> Iterator[Derived]:
-    arrivals = _arrivals(view)
+    arrivals, general = _arrivals(view), memo.Knowing()
+    links_hold = general.facts.get(LINKS_HELD_ON) == view.linker.grounds
     for revision in view.record.notes.values():
         note = view.notes.get(revision.note)
         history = [view.line(entry) for entry in view.by_note.get(revision.note, ())]
@@ -27,9 +30,13 @@ def pages(view: View) -> Iterator[Derived]:
         inputs = view.inputs(
             note and note.content_key, revision.path, revision.private, updated, history, came, view.record.is_workspace
         )
-        last = derived.made_from(view.vault.pages.get(f"topic/{revision.note}"))
-        if last.inputs != inputs or not view.linker.still_hold(last.links):
+        last = derived.made_from(page := view.vault.pages.get(f"topic/{revision.note}"))
+        if last.inputs != inputs or not (links_hold or view.linker.still_hold(last.links)):
+            if page:
+                derived.remember(page, MadeFrom())  # In case it cannot be written now.
             yield _page(view, revision, history, came, inputs)
+    if not links_hold:
+        general.learn(LINKS_HELD_ON, view.linker.grounds)
 
 
 def revision_id(revision: Revision) -> str:

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Mapping, Set
-from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -49,8 +48,8 @@ def masked(entry: Entry, keys: Set[str]) -> Entry:
     def mask(lines: Lines) -> Lines:
         return tuple(FORGOTTEN if line_key(line) in keys else line for line in lines)
 
-    return replace(
-        entry, passages=tuple(Passage(each.note, mask(each.lines), mask(each.replaced_by)) for each in entry.passages)
+    return entry._replace(
+        passages=tuple(Passage(each.note, mask(each.lines), mask(each.replaced_by)) for each in entry.passages)
     )
 
 

@@ -13,17 +13,17 @@ from vaultdream.text.patterns import lazily
 
 HUNK = lazily(r"@@ -(\d+),(\d+) \+\d+,\d+ @@")
 NOTE = "note "
-FORM = vars(Form()).keys()
+FORM = set(Form._fields)
 _form = cache(Form)
 as_json = json.JSONEncoder(ensure_ascii=False).encode
-USUAL: dict[str, Any] = {**vars(Form()), "base": "", "gone": False, "private": False, "days": [], "encoding": None}
+USUAL: dict[str, Any] = {**Form()._asdict(), "base": "", "gone": False, "private": False, "days": [], "encoding": None}
 
 
 def write(new: Revision, base: tuple[str, Revision] | None) -> Iterator[str]:
     tag, old = base or ("", None)
     before, lines = (old.lines or () if old else ()), new.lines or ()
     hunks = diff.hunks(before, lines) if new.lines is not None else []
-    head: dict[str, Any] = {"path": new.path, "id": new.note, "topic": new.topic, **vars(new.form)}
+    head: dict[str, Any] = {"path": new.path, "id": new.note, "topic": new.topic, **new.form._asdict()}
     head |= {"base": tag, "gone": new.lines is None, "private": new.private}
     head["days"] = [
         [len(list(run)), f"{day.day}{'?' * day.vague}{'!' * day.sure}"] for day, run in groupby(new.written)

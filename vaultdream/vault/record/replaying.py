@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from itertools import chain
 from typing import Any
@@ -198,7 +198,7 @@ def _replay(replay: Replay, cycle_id: str, events: list[Json], kinds: dict[str, 
 
 def _close(replay: Replay, cycle: Cycle, end: Lines) -> None:
     """A cycle with no end is taken to have changed nothing yet."""
-    cycle = replace(cycle, finished=bool(end))
+    cycle = cycle._replace(finished=bool(end))
     replay.pending = None if end else cycle
     left = json.loads(end[0]).get("left", ()) if end else [revision.path for revision in cycle.changed]
     entries = {entry.id: entry for each in (*replay.cycles, cycle) for entry in each.entries} if left else {}
@@ -221,7 +221,7 @@ def as_done(cycle: Cycle, left: Collection[str], entries: dict[str, Entry]) -> C
 
     changed = tuple(revision for revision in cycle.changed if revision.note not in notes)
     summaries = tuple(each for each in cycle.summaries if each.path not in left or each.rule == "rescue")
-    return replace(cycle, changed=changed, summaries=summaries, events=tuple(filter(happened, cycle.events)))
+    return cycle._replace(changed=changed, summaries=summaries, events=tuple(filter(happened, cycle.events)))
 
 
 def _entries(events: list[Json], replay: Replay) -> Iterator[Entry]:
