@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
+from vaultdream.lazy import cached_property
 from vaultdream.model import Cycle, Entry, Event, Reflection, Revision
 from vaultdream.text import diff, openclaw
 from vaultdream.text.words import flat
@@ -28,7 +28,12 @@ class Record:
     @cached_property
     def notes(self) -> dict[str, Revision]:
         """The last revision of every note there has been, by id."""
-        return {revision.note: revision for _, revision, _ in self.revisions()}
+        return {revision.note: revision for cycle in self.cycles for revision in (*cycle.seen, *cycle.changed)}
+
+    @cached_property
+    def stamps(self) -> dict[str, str]:
+        """For each note, the cycle that recorded its last revision."""
+        return {revision.note: cycle.id for cycle in self.cycles for revision in (*cycle.seen, *cycle.changed)}
 
     @cached_property
     def present(self) -> dict[str, Revision]:

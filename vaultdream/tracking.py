@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from datetime import date, datetime
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
+from vaultdream.lazy import cached_property
 from vaultdream.model import Lines, Pages, Revision, Snapshot, Written
 from vaultdream.record import Record
 from vaultdream.text.line_finder import LineFinder

@@ -5,7 +5,6 @@ import time
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from datetime import datetime
-from functools import cached_property
 from pathlib import Path
 
 from vaultdream import settings
@@ -14,6 +13,7 @@ from vaultdream.agents.transcripts import locating
 from vaultdream.background import schedule
 from vaultdream.background.schedule import Decision, Facts
 from vaultdream.errors import Unreadable
+from vaultdream.lazy import cached_property
 from vaultdream.model import Form, Lines
 from vaultdream.storage import last_sync
 from vaultdream.storage.state import State, Target

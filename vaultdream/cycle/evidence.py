@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
-from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from vaultdream.agents.transcripts.harvesting import Harvester
 from vaultdream.agents.transcripts.privacy import Privacy
+from vaultdream.lazy import cached_property
 from vaultdream.model import Commit, Evidence, Lines, Recall
 from vaultdream.passes import drafts, signals
 from vaultdream.storage import disk, harvest

@@ -1,10 +1,10 @@
 """Where a project is, and its settings. Nothing else is read or imported, so this costs next to nothing."""
 
 from datetime import datetime
-from functools import cached_property
 from pathlib import Path
 
 from vaultdream import settings
+from vaultdream.lazy import cached_property
 from vaultdream.model import Progress, silent
 from vaultdream.storage.state import State, Target
 

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from functools import cached_property
 from pathlib import Path
 
 from vaultdream.agents import folder, machine
@@ -11,6 +10,7 @@ from vaultdream.agents.git import Repository
 from vaultdream.cycle.evidence import Gathered
 from vaultdream.cycle.place import Place
 from vaultdream.errors import Deferred, VaultdreamError
+from vaultdream.lazy import cached_property
 from vaultdream.model import Git, Lines, Notice, Progress, Snapshot, Verdicts, silent
 from vaultdream.plan import Situation
 from vaultdream.storage import rulings, swap

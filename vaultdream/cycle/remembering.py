@@ -3,17 +3,19 @@
 from typing import TYPE_CHECKING
 
 from vaultdream.cycle import resting
-from vaultdream.model import Rested
+from vaultdream.model import Rested, Revision
 from vaultdream.storage import caches, rulings, stats
 from vaultdream.storage.stats import Sightings
 from vaultdream.text import memo
 
 if TYPE_CHECKING:
     from vaultdream.cycle.project import Project
+    from vaultdream.record import Record
 
 FACTS, RECENT_FACTS, RESTED = "facts.cache", "recent-facts.cache", "rested.cache"
 SIGHTINGS, REPLAY = "sightings.cache", "replay.cache"
 RECENT_SHARE = 0.1  # Until so many of the facts are new, only those are written.
+RECENT_FILES = 0.01  # Such a share of the files is read again, before their stats are written anew.
 RECENT_CYCLES = 20  # So many cycles are read from the vault again, before the replay is written anew.
 
 
@@ -22,7 +24,7 @@ class Caches:
 
     def __init__(self, project: "Project") -> None:
         self._project, state = project, project.state_folder
-        project.replay, keys = caches.load(state / REPLAY) or (project.replay, {})
+        project.replay, keys = caches.load(state / REPLAY) or (project.replay, ())
         self._replay = project.replay
         memo.start_from(caches.load(state / FACTS) or {}, caches.load(state / RECENT_FACTS) or {}, keys)
         # A stat is trusted for a day, so that a change which it hides is not missed for good.
@@ -31,7 +33,8 @@ class Caches:
     def keep(self) -> None:
         project, old = self._project, self._replay
         _keep_facts(project)
-        caches.save(project.state_folder / SIGHTINGS, project.sightings.current, str(project.now.date()))
+        if project.sightings.new > RECENT_FILES * len(project.sightings.current):
+            caches.save(project.state_folder / SIGHTINGS, project.sightings.current, str(project.now.date()))
         cycles = project.replay.cycles
         is_recent = (
             old.cycles and cycles and old.cycles[0] is cycles[0] and len(cycles) < len(old.cycles) + RECENT_CYCLES
@@ -42,8 +45,7 @@ class Caches:
 
 def _keep_replay(project: "Project") -> None:
     record = project.record
-    texts = {path: revision.lines or () for path, revision in record.present.items()}
-    keys = {path: (lines, memo.key_of(path, lines)) for path, lines in texts.items()}
+    keys = [(each.path, each.lines or (), memo.key_of(each.path, each.lines or ())) for each in _first_and_last(record)]
     # The revisions of one note share most of their lines, so they stay together.
     revisions = sorted((revision for _, revision, _ in record.revisions()), key=lambda revision: revision.note)
     bulk = [revision.lines for revision in revisions if revision.lines]
@@ -53,8 +55,7 @@ def _keep_replay(project: "Project") -> None:
 def _keep_facts(project: "Project") -> None:
     """Of text that the vault does not have, only what is discreet, so the cache holds no secret."""
     record, state = project.record, project.state_folder
-    first_sights = {revision.note: revision for _, revision, _ in reversed(list(record.revisions()))}
-    shown = {memo.key_of(each.path, each.lines or ()) for each in (*first_sights.values(), *record.notes.values())}
+    shown = {memo.key_of(each.path, each.lines or ()) for each in _first_and_last(record)}
     files = project.folder.files
     differing = (path for path, each in record.present.items() if path in files and files[path].lines != each.lines)
     pages = (page.content_key for page in project.vault.pages.values())
@@ -64,6 +65,12 @@ def _keep_facts(project: "Project") -> None:
         (state / RECENT_FACTS).unlink(missing_ok=True)
     else:
         caches.save(state / RECENT_FACTS, recent)
+
+
+def _first_and_last(record: "Record") -> list[Revision]:
+    """Of each note. Pages are made from those."""
+    first = {revision.note: revision for cycle in reversed(record.cycles) for revision in (*cycle.changed, *cycle.seen)}
+    return [*(each for each in first.values() if each is not record.notes[each.note]), *record.notes.values()]
 
 
 def rested(project: "Project") -> Rested:

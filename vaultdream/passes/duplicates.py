@@ -21,11 +21,10 @@ ENTAILED = 0.975
 def exact_repeats(memory: Memory) -> Iterator[Change]:
     copies: dict[str, list[Statement]] = defaultdict(list)
     sketches = statements.sketches(memory)
-    times = Counter(chain.from_iterable(sketch.texts for sketch in sketches.values()))
-    twice = {text for note in memory.awake if note in sketches for text in sketches[note].texts if times[text] > 1}
-    for statement in statements.of(
-        memory, (note for note, each in sketches.items() if not twice.isdisjoint(each.texts))
-    ):
+    awake = {text for note in memory.awake if note in sketches for text in sketches[note].texts}
+    alike = {note: each.texts for note, each in sketches.items() if not awake.isdisjoint(each.texts)}
+    twice = {text for text, times in Counter(chain.from_iterable(alike.values())).items() if times > 1} & awake
+    for statement in statements.of(memory, (note for note, texts in alike.items() if not twice.isdisjoint(texts))):
         if statement.checksum in twice and statement.size >= MIN_WORDS:
             copies[statement.comparable].append(statement)
     for group in copies.values():

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date, timedelta
-from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
+from vaultdream.lazy import cached_property
 from vaultdream.model import (
     Change,
     Entry,
@@ -68,8 +68,12 @@ class Memory:
         return self.notes.get(self.index_path)
 
     @cached_property
+    def in_order(self) -> list[Note]:
+        return [self.notes[path] for path in sorted(self.notes)]
+
+    @cached_property
     def editable(self) -> list[Note]:
-        return [note for _, note in sorted(self.notes.items()) if self.may_edit(note)]
+        return [note for note in self.in_order if self.may_edit(note)]
 
     @cached_property
     def awake(self) -> list[Note]:

@@ -3,7 +3,7 @@
 from array import array
 from bisect import bisect
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from itertools import accumulate, chain, compress, count, repeat
 from math import log
@@ -18,6 +18,7 @@ TOO_COMMON = 40
 PARTNERS = 4
 FAIR_SHARE = 0.25
 SMALL_NOTE = 4
+STRETCH = 256  # Words that are passed over at once.
 # Of a word, by the number of statements that have it.
 WEIGHTS = {times: round(100 * log(1 + TOO_COMMON / times)) for times in range(1, TOO_COMMON + 1)}
 
@@ -108,31 +109,45 @@ class _Words:
     """The content words of all statements, in one row. Two words with one checksum only add a pair to look at."""
 
     def __init__(self, sketches: Collection[Sketch]) -> None:
-        self.all = array("I", b"".join([sketch.content for sketch in sketches]))
+        self._all = array("I", b"".join([sketch.content for sketch in sketches]))
         self._starts = array("I", accumulate(chain.from_iterable(sketch.sizes for sketch in sketches), initial=0))
 
     def of(self, number: int) -> Sequence[int]:
-        return self.all[self._starts[number] : self._starts[number + 1]]
+        return self._all[self._starts[number] : self._starts[number + 1]]
 
-    def find(self, wanted: Set[int]) -> Iterator[tuple[int, int]]:
-        """Each occurrence, with the number of its statement, counted from 1."""
-        places = list(compress(count(), map(wanted.__contains__, self.all))) if wanted else []
-        return zip(map(self.all.__getitem__, places), map(bisect, repeat(self._starts), places), strict=True)
+    def find(self, wanted: set[int]) -> Iterator[tuple[int, int]]:
+        """Each occurrence, with the number of its statement. Words may be taken out of `wanted` on the way."""
+        for start in range(0, len(self._all), STRETCH):
+            if not wanted.isdisjoint(stretch := self._all[start : start + STRETCH]):
+                for at in compress(count(start), map(wanted.__contains__, stretch)):
+                    yield self._all[at], bisect(self._starts, at) - 1
+
+    def times(self, wanted: set[int]) -> Counter[int]:
+        """How often each occurs. Those that are too common are counted no further."""
+        found, start = Counter[int](), 0
+        while wanted and start < len(self._all):
+            found.update(filter(wanted.__contains__, self._all[start : (start := 4 * start + 20 * STRETCH)]))
+            wanted = {word for word in wanted if found.get(word, 0) <= TOO_COMMON}
+        return found
 
 
 class _Index:
     """Statements by their rarer words. A word is entered only once it is needed."""
 
     def __init__(self, words: _Words) -> None:
-        self._words, self._times = words, Counter(words.all)
+        self._words, self._times = words, dict[int, int]()
         self._having: dict[int, list[int]] = {}
 
     def enter(self, numbers: Iterable[int]) -> None:
         """The words of these statements, less those that no other has."""
-        words, times = set(chain.from_iterable(map(self._words.of, numbers))), self._times
-        new = {word for word in words.difference(self._having) if 1 < times[word] <= TOO_COMMON}
-        for word, number in self._words.find(new):
-            self._having.setdefault(word, []).append(number - 1)
+        new = {word for word in self._counted(numbers).difference(self._having) if 1 < self._times[word] <= TOO_COMMON}
+        for word, number in self._words.find(new) if new else ():
+            self._having.setdefault(word, []).append(number)
+
+    def _counted(self, numbers: Iterable[int]) -> set[int]:
+        words = set(chain.from_iterable(map(self._words.of, numbers)))
+        self._times |= self._words.times(words.difference(self._times))
+        return words
 
     def drawn_to(self, numbers: Iterable[int]) -> list[int]:
         """The statements that may have one of these among their closest."""
@@ -142,6 +157,7 @@ class _Index:
             for having in filter(None, map(self._having.get, self._words.of(number))):
                 _add(shared, having, WEIGHTS[len(having)])
             most |= {other: weight for other, weight in shared.items() if weight > most.get(other, 0)}
+        self._counted(most)
         return sorted(other for other, weight in most.items() if weight >= self._fair_share(other))
 
     def closest(self, number: int) -> list[int]:

@@ -1,10 +1,10 @@
 """Archive what others removed from memory or rewrote. Text that only moved, or was wrapped anew, is not removed."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from itertools import chain, groupby
 from typing import NamedTuple
 
+from vaultdream.lazy import cached_property
 from vaultdream.model import Change, Event, File, Git, Lines, Notice, Passage, Revision
 from vaultdream.passes import titles
 from vaultdream.passes.memory import Memory, When

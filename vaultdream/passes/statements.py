@@ -4,10 +4,10 @@ from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
 from typing import NamedTuple
 from zlib import crc32
 
+from vaultdream.lazy import cached_property
 from vaultdream.model import Edit, Lines, Passage, Written
 from vaultdream.passes import naming
 from vaultdream.passes.memory import Memory, When
@@ -211,7 +211,7 @@ class Sketch(NamedTuple):
 
 def of(memory: Memory, notes: Iterable[Note] | None = None) -> Iterator[Statement]:
     """By default, those of all notes."""
-    for note in _compared(memory, [note for _, note in sorted(memory.notes.items())] if notes is None else notes):
+    for note in _compared(memory, memory.in_order if notes is None else notes):
         yield from memory.per_note(_of_note, note)
 
 
@@ -224,7 +224,7 @@ def sketches(memory: Memory) -> dict[Note, Sketch]:
 
 
 def _sketches(memory: Memory) -> dict[Note, Sketch]:
-    notes = _compared(memory, (note for _, note in sorted(memory.notes.items())))
+    notes = _compared(memory, memory.in_order)
     return {note: note.fact(_sketch, note.hidden) for note in notes}
 
 

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
 from itertools import pairwise
 
-from vaultdream.model import Revision, Written
+from vaultdream.model import Revision
 from vaultdream.record import Record
 from vaultdream.storage.search_index import Document, Indexed
 from vaultdream.text import memo
@@ -27,14 +26,9 @@ def documents(vault: Vault, record: Record) -> dict[str, Iterable[Indexed]]:
         if not record.is_daily(path):  # Its entries are found instead.
             page = vault.pages.get(f"topic/{revision.note}")
             place = vault.shown(page.file).removesuffix(".md") if page else revision.topic
-            key = digest(memo.key_of(path, revision.lines or ()), place, *map(_day, dict.fromkeys(revision.written)))
+            key = digest(memo.key_of(path, revision.lines or ()), place, record.stamps[revision.note])
             found[key] = _indexed(_sections(revision, place))
     return found
-
-
-@cache
-def _day(written: Written) -> str:
-    return str(written)
 
 
 def _indexed(found: Iterable[Document]) -> Iterator[Indexed]:

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,6 +49,7 @@ class Filters(NamedTuple):
 COLUMNS = ", ".join(f"d.{name}" for name in Document._fields)
 FILTERS = """(:since IS NULL OR d.date >= :since) AND (:until IS NULL OR coalesce(d.since, d.date) <= :until)
     AND (:tier IS NULL OR d.tier = :tier) AND (:importance IS NULL OR d.importance >= :importance)"""
+IN_A_GROUP = "SELECT rowid FROM documents WHERE key BETWEEN :group || '/0' AND :group || '/:'"  # A colon follows 9.
 
 
 class SearchIndex:
@@ -130,13 +132,13 @@ class SearchIndex:
             db.executescript(SCHEMA)
             with db:
                 db.execute("BEGIN IMMEDIATE")
-                known = {row: key.partition("/")[0] for key, row in db.execute("SELECT key, rowid FROM documents")}
-                gone = [(row,) for row, group in known.items() if group not in documents]
+                firsts = db.execute("SELECT key FROM documents WHERE key LIKE '%/0'")
+                groups = {key.removesuffix("/0") for (key,) in firsts}
+                gone = [row for group in groups - documents.keys() for row in db.execute(IN_A_GROUP, {"group": group})]
                 for table in ("documents", "words", "vectors"):
                     db.executemany(f"DELETE FROM {table} WHERE rowid = ?", gone)
-                groups = set(known.values())
-                for group, found in documents.items():
-                    for number, (document, title, text) in enumerate(() if group in groups else found):
+                for group in filterfalse(groups.__contains__, documents):
+                    for number, (document, title, text) in enumerate(documents[group]):
                         values = (f"{group}/{number}", *document)
                         row = db.execute(f"INSERT INTO documents VALUES (NULL{', ?' * len(values)})", values).lastrowid
                         db.execute("INSERT INTO words (rowid, title, text) VALUES (?, ?, ?)", (row, title, text))

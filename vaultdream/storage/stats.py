@@ -1,11 +1,10 @@
 """Tell whether files have changed without reading them."""
 
-import hashlib
-import marshal
 import os
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
+from zlib import crc32
 
 from vaultdream.text import file_names
 
@@ -34,15 +33,19 @@ def of(watched: Iterable[Watched]) -> Stats:
 
 
 def digest(stats: Stats) -> str:
-    """A folder that holds none of the files makes no difference, unless it is shut."""
-    files = [(path, stats[path]) for path in sorted(stats) if len(stats[path]) > 1 or stats[path][0] & 0o700 != 0o700]
-    return hashlib.sha256(marshal.dumps(files, 0)).hexdigest()
+    """In any order. A folder that holds none of the files makes no difference, unless it is shut."""
+    files = [
+        (crc32(path.encode(errors="surrogatepass")), stat)
+        for path, stat in stats.items()
+        if len(stat) > 1 or stat[0] & 0o700 != 0o700
+    ]
+    return f"{hash(frozenset(files)):x}"  # The hash of a number, unlike that of text, is the same in every process.
 
 
 def are_telling(stats: Stats) -> bool:
     """Some file systems count in seconds, so that a file can change once more and keep its times."""
     now = time.time_ns()
-    return not any(stat[-1] % 10**9 == 0 and abs(now - stat[-1]) < COARSE_TICK for stat in stats.values())
+    return all(stat[-1] % 10**9 for stat in stats.values() if now - COARSE_TICK < stat[-1] < now + COARSE_TICK)
 
 
 def mtime_ns(stat: tuple[int, ...]) -> int | None:
@@ -74,7 +77,7 @@ class Sightings:
     """What each file held when it was last read, for as long as its stat stays the same."""
 
     def __init__(self, earlier: Mapping[str, tuple[tuple[int, ...], Any]] = {}) -> None:
-        self._earlier = earlier
+        self._earlier, self.new = earlier, 0
         self.current: dict[str, tuple[tuple[int, ...], Any]] = {}
 
     def of(self, path: str, info: os.stat_result) -> Any:
@@ -88,3 +91,4 @@ class Sightings:
         """`info` is from before the file was read."""
         if are_telling({path: (stat := _stat(info))}):
             self.current[path] = stat, held
+            self.new += 1

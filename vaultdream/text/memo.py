@@ -3,6 +3,7 @@
 A fact depends on nothing but the text and its own arguments. So this is a cache, and never changes a result.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cache
 from typing import Any, TypeVar
@@ -18,7 +19,7 @@ Keyed = tuple[Lines, str]
 GENERAL = "general"  # The key of the facts that are about no text of the user's.
 VERSIONS = 3  # Of one note, whose keys are kept at hand.
 
-_known: dict[str, Facts] = {}
+_known: dict[str, Facts] = defaultdict(dict)
 _new: set[str] = set()
 _discreet: set[str] = set()
 _keys: dict[str, tuple[Keyed, ...]] = {}
@@ -28,7 +29,7 @@ class Knowing:
     """A text with facts."""
 
     def __init__(self, content_key: str = GENERAL) -> None:
-        self.content_key, self.facts = content_key, _known.setdefault(content_key, {})
+        self.content_key, self.facts = content_key, _known[content_key]
 
     def fact(self, work: Callable[..., T], *given: Hashable) -> T:
         name = (_name(work), *given) if given else _name(work)
@@ -69,12 +70,16 @@ def one_copy(path: str, lines: Lines) -> Lines:
     return next((text for text, _ in _keys.get(path, ()) if text == lines), lines)
 
 
-def start_from(stored: Mapping[str, Facts], recent: Mapping[str, Facts], keys: Mapping[str, Keyed]) -> None:
+def start_from(
+    stored: Mapping[str, Facts], recent: Mapping[str, Facts], keys: Iterable[tuple[str, Lines, str]]
+) -> None:
     for each in (_keys, _known, _new):
         each.clear()
-    _known.update({**stored, **recent})
+    _known.update(stored)
+    _known.update(recent)
     _new.update(recent)
-    _keys.update({path: (keyed,) for path, keyed in keys.items()})
+    for path, lines, key in keys:
+        _keys[path] = ((lines, key), *_keys.get(path, ()))
 
 
 def about(keys: Iterable[str], with_secrets: Iterable[str]) -> tuple[dict[str, Facts], dict[str, Facts]]:

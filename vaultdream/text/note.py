@@ -4,8 +4,9 @@ import marshal
 import re
 from datetime import date
 from fnmatch import translate
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 
+from vaultdream.lazy import cached_property
 from vaultdream.model import INDEX, File, Lines, Revision, Settings
 from vaultdream.text import memo, openclaw, secrets
 from vaultdream.text.markdown import blocks, header, links, parser
@@ -189,8 +190,10 @@ class Note(memo.Knowing):
         return self.lines[block.start : block.end]
 
     def _matches(self, globs: tuple[str, ...]) -> bool:
-        path = nfc(self.path).lower()
-        return bool(globs) and any(map(_pattern(globs).match, (path, path.rpartition("/")[2])))
+        if not globs:
+            return False
+        path, pattern = nfc(self.path).lower(), _pattern(globs)
+        return bool(pattern.match(path) or pattern.match(path.rpartition("/")[2]))
 
 
 class _Kept:

@@ -3,10 +3,10 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from pathlib import Path
 
 from vaultdream.errors import Unreadable, VaultdreamError
+from vaultdream.lazy import cached_property
 from vaultdream.model import Notice, Pages
 from vaultdream.storage.stats import Sightings
 from vaultdream.text import file_names
@@ -57,9 +57,12 @@ class Vault:
     def reread(self, files: Iterable[str]) -> None:
         """After a write, what is on disk is read back, and not taken for granted."""
         names = {file for file in files if file.endswith(".md")}
-        self._found = {name: page for name, page in self._found.items() if name not in names}
+        for name in names:
+            self._found.pop(name, None)
         there = set(filter(os.path.lexists, names))
-        self.files = (self.files - names) | there
+        if there != names & self.files:
+            self.files = (self.files - names) | there
+            vars(self).pop("_taken", None)
         self._read(there, thorough=False)
         for derived in ("entries", "logs", "names"):
             vars(self).pop(derived, None)
@@ -92,9 +95,13 @@ class Vault:
             logs={page.key: page.name for page in self.of_kind("log") if page.own and page.id},
             entries={entry: places[0][0].name for entry, places in self.entries.items()},
             topics={page.key: page.name for page in self.of_kind("topic") if page.id},
-            taken=frozenset(map(_name, self.files)),
+            taken=self._taken,
             reflections={page.key: page.name for page in self.of_kind("reflections") if page.id},
         )
+
+    @cached_property
+    def _taken(self) -> frozenset[str]:
+        return frozenset(map(_name, self.files))
 
     def page(self, page_id: str, path: Path) -> Page:
         """The page with that id, or else whatever is at the path where it belongs."""
@@ -129,7 +136,7 @@ class Vault:
         inside = f"{self.folder}{os.sep}"
         for file in files:
             own, name = file.startswith(inside), file.rpartition(os.sep)[2]
-            if original := file_names.stands_in_for(name):
+            if name[0] == "." and (original := file_names.stands_in_for(name)):
                 if own and not Path(file).with_name(original).exists():
                     self.unavailable[Path(file).with_name(original)] = "it is a cloud placeholder. Download it"
             elif own or f"({self.project})" in nfc(name) or (thorough and _has_our_properties(Path(file))):
@@ -147,8 +154,8 @@ class Vault:
         self.copies: list[Page] = []
         self.strays: list[Page] = []  # In our folder with no id: the user's own, or ours with its marks removed.
         self.pages: dict[str, Page] = {}
-        for _, page in sorted(self._found.items()):
-            if file_names.is_conflict_copy(page.name):
+        for page in map(self._found.__getitem__, sorted(self._found)):
+            if page.is_conflict_copy:
                 self.copies.append(page)
             elif not (page_id := page.id):
                 self.strays.append(page)

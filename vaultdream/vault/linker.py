@@ -1,9 +1,9 @@
 """Wikilinks to the project's pages under the names that they have today."""
 
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Iterable, Mapping
 from itertools import chain
 
+from vaultdream.lazy import cached_property
 from vaultdream.model import Entry, Lines, Pages, Revision
 from vaultdream.record import Record
 from vaultdream.text.markdown import disarm, header, links
@@ -19,8 +19,9 @@ Followed = tuple[Way, str | None]
 
 
 class Linker:
-    def __init__(self, record: Record, pages: Pages) -> None:
-        self.record, self.pages = record, pages
+    def __init__(self, record: Record, pages: Pages, notes: Mapping[str, Note] = {}) -> None:
+        """`notes` are those that are at hand already, by id."""
+        self.record, self.pages, self._notes = record, pages, notes
         self._followed: dict[Way, Followed] = {}
 
     def topic(self, note: str) -> str:
@@ -98,7 +99,10 @@ class Linker:
 
     @cached_property
     def _names(self) -> dict[str, str]:
-        return {path: Note.of(revision).properties.get("name", "") for path, revision in self._by_path.items()}
+        return {
+            path: (self._notes.get(each.note) or Note.of(each)).properties.get("name", "")
+            for path, each in self._by_path.items()
+        }
 
     @cached_property
     def _by_path(self) -> dict[str, Revision]:

@@ -5,14 +5,15 @@ import os
 import re
 from collections.abc import Mapping
 from datetime import date
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from vaultdream.lazy import cached_property
 from vaultdream.model import Form, Lines
 from vaultdream.storage import disk
 from vaultdream.storage.stats import Sightings
-from vaultdream.text import forms, memo
+from vaultdream.text import file_names, forms, memo
 from vaultdream.text.markdown import header
 from vaultdream.text.markdown.disarm import JOINER
 from vaultdream.text.patterns import lazily
@@ -44,6 +45,7 @@ class Page(memo.Knowing):
         if isinstance(path, Path):
             self.path = path
         self.name = nfc(self.file.rpartition(os.sep)[2].removesuffix(".md"))
+        self.is_conflict_copy = file_names.is_conflict_copy(self.name)
 
     @classmethod
     def holding(cls, path: Path | str, data: bytes, own: bool = True) -> "Page":
@@ -85,7 +87,7 @@ class Page(memo.Knowing):
     def lines(self) -> Lines:
         return self._decoded[0]
 
-    @property
+    @cached_property
     def card(self) -> "Card":
         return self.fact(_card)
 
@@ -98,7 +100,7 @@ class Page(memo.Knowing):
     def properties(self) -> dict[str, str]:
         return header.properties(self.lines)
 
-    @property
+    @cached_property
     def id(self) -> str:
         """Such as `log/2026-06-11`."""
         return self.card.id
@@ -107,9 +109,9 @@ class Page(memo.Knowing):
     def kind(self) -> str:
         return self.card.id.partition("/")[0]
 
-    @property
+    @cached_property
     def key(self) -> str:
-        return [*self.card.id.split("/"), ""][1]
+        return self.id.partition("/")[2].partition("/")[0]
 
     @cached_property
     def _marks(self) -> tuple[re.Match[str], int, int] | None:

@@ -1,12 +1,13 @@
 """Pages come from Jinja templates, run in a sandbox. A file of the same name in the user's folder replaces ours."""
 
 import traceback
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vaultdream.assets import bundled
 from vaultdream.errors import VaultdreamError
+from vaultdream.lazy import cached_property
 from vaultdream.model import Lines
 from vaultdream.text import memo
 from vaultdream.text.words import count, digest

@@ -1,8 +1,8 @@
 """A transcript holds all that the agent read, private notes included. None of that may be quoted or kept."""
 
 from collections.abc import Mapping
-from functools import cached_property
 
+from vaultdream.lazy import cached_property
 from vaultdream.model import File, Lines, Settings
 from vaultdream.record import Record
 from vaultdream.text import secrets

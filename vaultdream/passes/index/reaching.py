@@ -84,18 +84,20 @@ def link_orphans(memory: Memory) -> Iterator[Change | Notice]:
 
 def _orphans(memory: Memory) -> list[str]:
     """Unreachable notes, less those that another of them leads to."""
-    reached: set[str] = set()
+    reached, every = set[str](), {*memory.notes, *memory.skipped}
 
     def follow(start: str) -> None:
         queue = [start]
         reached.add(start)
         for path in queue:
+            if len(reached) >= len(every) and every <= reached:
+                return
             new = set(memory.mentions(path)) - reached
             reached.update(new)
             queue += new
 
     follow(memory.index_path)
-    waiting = sorted({*memory.notes, *memory.skipped} - reached)
+    waiting = sorted(every - reached)
     mentioned = {other for path in waiting for other in memory.mentions(path) if other != path}
     orphans = []
     for path in sorted(waiting, key=lambda path: path in mentioned):

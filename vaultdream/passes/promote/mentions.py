@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cached_property
 
+from vaultdream.lazy import cached_property
 from vaultdream.model import Entry
 from vaultdream.passes import daily_notes
 from vaultdream.passes.memory import Memory

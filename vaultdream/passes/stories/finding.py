@@ -3,9 +3,9 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
+from vaultdream.lazy import cached_property
 from vaultdream.model import Relation
 from vaultdream.passes import naming
 from vaultdream.passes.index import reading

@@ -19,7 +19,7 @@ def roll_up(memory: Memory) -> Iterator[Change]:
 
 def relink(memory: Memory) -> Iterator[Change]:
     """Obsidian updates links when a log page is renamed, but not those in memory, which is outside the vault."""
-    for note in memory.editable:
+    for note in (note for note in memory.in_order if note.fact(_status_links) and memory.may_edit(note)):
         edits = []
         for at, entry, old in note.fact(_status_links):
             page = memory.pages.entries.get(entry)

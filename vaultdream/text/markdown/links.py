@@ -3,11 +3,11 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
 from sys import intern
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from vaultdream.lazy import cached_property
 from vaultdream.text.patterns import lazily
 from vaultdream.text.words import blank_code, nfc, words
 

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+from vaultdream.lazy import cached_property
 from vaultdream.text import languages
 from vaultdream.text.meaning import cues
 from vaultdream.text.meaning.cues import Spoken

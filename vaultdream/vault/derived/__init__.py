@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from functools import cached_property
 from typing import NamedTuple
 
+from vaultdream.lazy import cached_property
 from vaultdream.model import Entry, Lines
 from vaultdream.passes import open_work
 from vaultdream.record import Record
@@ -24,17 +24,20 @@ class MadeFrom(NamedTuple):
     links: tuple[Followed, ...] = ()  # Those in a note's text, each with where it led.
 
 
+UNKNOWN = MadeFrom()
+
+
 class Derived(NamedTuple):
     page: Page
     id: str
     properties: Mapping[str, Value]
     body: Lines
-    made_from: MadeFrom = MadeFrom()
+    made_from: MadeFrom = UNKNOWN
 
 
 def made_from(page: Page | None) -> MadeFrom:
     """What these very bytes were last found to be right for."""
-    found: MadeFrom = page.facts.get(MADE_FROM, MadeFrom()) if page and page.own and page.content_key else MadeFrom()
+    found: MadeFrom = page.facts.get(MADE_FROM, UNKNOWN) if page and page.own and page.content_key else UNKNOWN
     return found
 
 
@@ -47,8 +50,10 @@ class View:
 
     def __init__(self, vault: Vault, record: Record, templates: Templates) -> None:
         self.vault, self.record, self.templates = vault, record, templates
-        self.linker, self.overview = Linker(record, vault.names), f"[[{vault.overview.name}]]"
-        self.notes = {revision.note: Note.of(revision) for _, revision in sorted(record.present.items())}
+        self.notes = {
+            revision.note: Note.of(revision) for revision in map(record.present.__getitem__, sorted(record.present))
+        }
+        self.linker, self.overview = Linker(record, vault.names, self.notes), f"[[{vault.overview.name}]]"
         self.entries = sorted(
             record.entries.values(), key=lambda entry: (entry.page[0].isdigit(), entry.day), reverse=True
         )

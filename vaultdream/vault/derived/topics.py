@@ -21,19 +21,17 @@ Listed = list[dict[str, object]]
 
 def pages(view: View) -> Iterator[Derived]:
     arrivals, general = _arrivals(view), memo.Knowing()
+    common = view.inputs(view.record.is_workspace)[:8]
     links_hold = general.facts.get(LINKS_HELD_ON) == view.linker.grounds
     for revision in view.record.notes.values():
-        note = view.notes.get(revision.note)
+        note, came = view.notes.get(revision.note), arrivals.get(revision.note, [])
         history = [view.line(entry) for entry in view.by_note.get(revision.note, ())]
-        came = arrivals.get(revision.note, [])
-        updated = max(revision.written).day if revision.written else None
-        inputs = view.inputs(
-            note and note.content_key, revision.path, revision.private, updated, history, came, view.record.is_workspace
-        )
+        inputs = f"{common} {note and note.content_key} {view.record.stamps[revision.note]}"
+        inputs = view.inputs(inputs, history, came) if history or came else inputs
         last = derived.made_from(page := view.vault.pages.get(f"topic/{revision.note}"))
         if last.inputs != inputs or not (links_hold or view.linker.still_hold(last.links)):
             if page:
-                derived.remember(page, MadeFrom())  # In case it cannot be written now.
+                derived.remember(page, derived.UNKNOWN)  # In case it cannot be written now.
             yield _page(view, revision, history, came, inputs)
     if not links_hold:
         general.learn(LINKS_HELD_ON, view.linker.grounds)
