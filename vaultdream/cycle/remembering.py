@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from vaultdream.cycle import resting
 from vaultdream.model import Rested, Revision
+from vaultdream.passes import news
 from vaultdream.storage import caches, rulings, stats
 from vaultdream.storage.stats import Sightings
 from vaultdream.text import memo
@@ -45,7 +46,7 @@ class Caches:
 
 def _keep_replay(project: "Project") -> None:
     record = project.record
-    keys = [(each.path, each.lines or (), memo.key_of(each.path, each.lines or ())) for each in _first_and_last(record)]
+    keys = [(each.path, each.lines or (), memo.key_of(each.path, each.lines or ())) for each in _on_pages(record)]
     # The revisions of one note share most of their lines, so they stay together.
     revisions = sorted((revision for _, revision, _ in record.revisions()), key=lambda revision: revision.note)
     bulk = [revision.lines for revision in revisions if revision.lines]
@@ -55,7 +56,7 @@ def _keep_replay(project: "Project") -> None:
 def _keep_facts(project: "Project") -> None:
     """Of text that the vault does not have, only what is discreet, so the cache holds no secret."""
     record, state = project.record, project.state_folder
-    shown = {memo.key_of(each.path, each.lines or ()) for each in _first_and_last(record)}
+    shown = {memo.key_of(each.path, each.lines or ()) for each in _on_pages(record)}
     files = project.folder.files
     differing = (path for path, each in record.present.items() if path in files and files[path].lines != each.lines)
     pages = (page.content_key for page in project.vault.pages.values())
@@ -67,10 +68,9 @@ def _keep_facts(project: "Project") -> None:
         caches.save(state / RECENT_FACTS, recent)
 
 
-def _first_and_last(record: "Record") -> list[Revision]:
-    """Of each note. Pages are made from those."""
-    first = {revision.note: revision for cycle in reversed(record.cycles) for revision in (*cycle.changed, *cycle.seen)}
-    return [*(each for each in first.values() if each is not record.notes[each.note]), *record.notes.values()]
+def _on_pages(record: "Record") -> list[Revision]:
+    """The revisions that pages are made from."""
+    return [*(each for each in news.arrivals(record) if each is not record.notes[each.note]), *record.notes.values()]
 
 
 def rested(project: "Project") -> Rested:

@@ -25,7 +25,7 @@ TOLD_ONCE = {"vanished-rule", "private", "resumed", "mended", "git", "conflict"}
 
 class Rest(NamedTuple):
     options: Options
-    stats: str
+    stats: tuple[str, str]  # Of the inputs, and of our own files.
     report: Report
 
 
@@ -41,7 +41,7 @@ class Stillness:
     def __init__(self, place: Place) -> None:
         self._place, self._before = place, stats.of(_inputs(place))
         self._is_telling = stats.are_telling(self._before)
-        self._after: Stats | None = None
+        self._after: tuple[Stats, Stats] | None = None
 
     def report(self, options: Options) -> Report | None:
         """What a sync would report, if it is known to change nothing."""
@@ -49,7 +49,7 @@ class Stillness:
         rest: Rest | None = caches.load(place.state_folder / FILE, conditions(place))
         if not rest or not _covers(rest.options, options) or place.state.projects().get(place.name) != place.target:
             return None
-        if rest.stats != stats.digest(self._before | stats.of(_own_files(place))):
+        if rest.stats[0] != stats.digest(self._before) or rest.stats[1] != stats.digest(stats.of(_own_files(place))):
             return None
         is_the_same = set(options.passes) == set(rest.options.passes)
         return rest.report if is_the_same else rest.report._replace(proposals={}, notices=())
@@ -59,10 +59,14 @@ class Stillness:
         own = stats.of(map(Watched, written))
         if self._is_telling and all(checksum == _checksum(path) for path, checksum in written.items()):
             others = {path: stat for path, stat in self._before.items() if path not in written}
-            self._after = others | own | stats.of(_own_files(self._place))
+            self._after = others | own, stats.of(_own_files(self._place))
 
     def keep(self, options: Options, done: Report) -> None:
-        if self._after and stats.are_telling(self._after) and UNFINISHED.isdisjoint(each.kind for each in done.notices):
+        if (
+            self._after
+            and all(map(stats.are_telling, self._after))
+            and UNFINISHED.isdisjoint(each.kind for each in done.notices)
+        ):
             lasting = tuple(notice for notice in done.notices if notice.kind not in TOLD_ONCE)
             again = Report(
                 done.project,
@@ -72,7 +76,11 @@ class Stillness:
                 proposals=done.proposals,
                 overview=done.overview,
             )
-            rest = Rest(Options(options.passes, explicit=options.explicit), stats.digest(self._after), again)
+            rest = Rest(
+                Options(options.passes, explicit=options.explicit),
+                (stats.digest(self._after[0]), stats.digest(self._after[1])),
+                again,
+            )
             caches.save(self._place.state_folder / FILE, rest, conditions(self._place))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
+from vaultdream.model import Revision
 from vaultdream.passes import naming, titles
 from vaultdream.record import Record
 from vaultdream.text.meaning import cues, dates
@@ -22,15 +23,22 @@ class News(NamedTuple):
 def find(record: Record, notes: dict[str, Note]) -> Iterator[News]:
     """`notes` are those in memory, by id."""
     today = record.cycles[-1].time.date()
-    known: set[str] = set()
-    for _, revision, own in record.revisions():
-        if revision.note not in known and revision.written and not own and not (first := min(revision.written)).vague:
-            note = Note.of(revision)
-            if not (note.is_index or record.notes[revision.note].private or record.is_daily(revision.path)):
-                yield News(first.day, revision.note, "", note.fact(_about))
-        known.add(revision.note)
+    for revision in arrivals(record):
+        note = Note.of(revision)
+        if not (note.is_index or record.notes[revision.note].private or record.is_daily(revision.path)):
+            yield News(min(revision.written).day, revision.note, "", note.fact(_about))
     for note_id, note in notes.items():
-        yield from () if note.is_timeless or record.is_daily(note.path) else _finished(note, note_id, record, today)
+        if note.may_say("done") and not note.is_timeless and not record.is_daily(note.path):
+            yield from _finished(note, note_id, record, today)
+
+
+def arrivals(record: Record) -> Iterator[Revision]:
+    """The agent's notes as they were first seen, if it is known when that was written."""
+    known: set[str] = set()
+    for cycle in record.cycles:
+        new = (each for each in cycle.seen if each.note not in known and each.written)
+        yield from [each for each in new if not min(each.written).vague]
+        known.update([each.note for each in (*cycle.seen, *cycle.changed)])
 
 
 def _about(note: Note) -> str:
@@ -55,7 +63,7 @@ def _told(note: Note, heading: str, marker: cues.Marker, written: date) -> tuple
 def _marked(note: Note) -> tuple[tuple[int, str, cues.Marker], ...]:
     """The blocks that say that their work is done."""
     found = []
-    for section in note.root.walk() if note.may_say("done") else ():
+    for section in note.root.walk():
         for block in (section, *section.blocks) if section.kind == "section" else ():
             first = block.children[0] if block.level and block.children else block
             if (

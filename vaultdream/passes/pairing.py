@@ -2,7 +2,7 @@
 
 from array import array
 from bisect import bisect
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from itertools import accumulate, chain, compress, count, repeat
@@ -20,7 +20,7 @@ FAIR_SHARE = 0.25
 SMALL_NOTE = 4
 STRETCH = 256  # Words that are passed over at once.
 # Of a word, by the number of statements that have it.
-WEIGHTS = {times: round(100 * log(1 + TOO_COMMON / times)) for times in range(1, TOO_COMMON + 1)}
+WEIGHTS = [0, *(round(100 * log(1 + TOO_COMMON / times)) for times in range(1, TOO_COMMON + 1))]
 
 
 class _Pairs(NamedTuple):
@@ -85,7 +85,6 @@ def _pairs(memory: Memory) -> _Pairs:
     awake, index = list(compress(count(), is_awake)), _Index(words := _Words(sketches.values()))
     index.enter(awake)
     near = [] if all(is_awake) else [number for number in index.drawn_to(awake) if not is_awake[number]]
-    index.enter(near)
     pairs: dict[int, array[int]] = defaultdict(lambda: array("I"))
     for number in (*awake, *near):
         closest = index.closest(number)
@@ -109,79 +108,67 @@ class _Words:
     """The content words of all statements, in one row. Two words with one checksum only add a pair to look at."""
 
     def __init__(self, sketches: Collection[Sketch]) -> None:
-        self._all = array("I", b"".join([sketch.content for sketch in sketches]))
-        self._starts = array("I", accumulate(chain.from_iterable(sketch.sizes for sketch in sketches), initial=0))
+        self._row = array("I", b"".join([sketch.content for sketch in sketches]))
+        self._ends = list(accumulate(chain.from_iterable([sketch.sizes for sketch in sketches])))
 
     def of(self, number: int) -> Sequence[int]:
-        return self._all[self._starts[number] : self._starts[number + 1]]
+        return self._row[self._ends[number - 1] if number else 0 : self._ends[number]]
 
-    def find(self, wanted: set[int]) -> Iterator[tuple[int, int]]:
-        """Each occurrence, with the number of its statement. Words may be taken out of `wanted` on the way."""
-        for start in range(0, len(self._all), STRETCH):
-            if not wanted.isdisjoint(stretch := self._all[start : start + STRETCH]):
+    def places(self, wanted: set[int]) -> dict[int, list[int]]:
+        """Where each stands. One that is too common is looked for no further, and has no places."""
+        found, row = {word: list[int]() for word in wanted}, self._row
+        for start in range(0, len(row), STRETCH) if wanted else ():
+            if not wanted.isdisjoint(stretch := row[start : start + STRETCH]):
                 for at in compress(count(start), map(wanted.__contains__, stretch)):
-                    yield self._all[at], bisect(self._starts, at) - 1
-
-    def times(self, wanted: set[int]) -> Counter[int]:
-        """How often each occurs. Those that are too common are counted no further."""
-        found, start = Counter[int](), 0
-        while wanted and start < len(self._all):
-            found.update(filter(wanted.__contains__, self._all[start : (start := 4 * start + 20 * STRETCH)]))
-            wanted = {word for word in wanted if found.get(word, 0) <= TOO_COMMON}
+                    (places := found[row[at]]).append(at)
+                    if len(places) > TOO_COMMON:
+                        wanted.remove(row[at])
+                        places.clear()
         return found
+
+    def statements_at(self, places: list[int]) -> list[int]:
+        return list(map(bisect, repeat(self._ends), places))
 
 
 class _Index:
     """Statements by their rarer words. A word is entered only once it is needed."""
 
     def __init__(self, words: _Words) -> None:
-        self._words, self._times = words, dict[int, int]()
-        self._having: dict[int, list[int]] = {}
+        self._words, self._places = words, dict[int, list[int]]()
+        self._having = cache(lambda word: words.statements_at(self._places[word]))
 
     def enter(self, numbers: Iterable[int]) -> None:
-        """The words of these statements, less those that no other has."""
-        new = {word for word in self._counted(numbers).difference(self._having) if 1 < self._times[word] <= TOO_COMMON}
-        for word, number in self._words.find(new) if new else ():
-            self._having.setdefault(word, []).append(number)
-
-    def _counted(self, numbers: Iterable[int]) -> set[int]:
-        words = set(chain.from_iterable(map(self._words.of, numbers)))
-        self._times |= self._words.times(words.difference(self._times))
-        return words
+        """The words of these statements."""
+        self._places |= self._words.places(
+            set(chain.from_iterable(map(self._words.of, numbers))).difference(self._places)
+        )
 
     def drawn_to(self, numbers: Iterable[int]) -> list[int]:
         """The statements that may have one of these among their closest."""
         most: dict[int, int] = {}
         for number in numbers:
             shared = dict[int, int]()
-            for having in filter(None, map(self._having.get, self._words.of(number))):
+            for having in filter(None, map(self._having, self._words.of(number))):
                 _add(shared, having, WEIGHTS[len(having)])
             most |= {other: weight for other, weight in shared.items() if weight > most.get(other, 0)}
-        self._counted(most)
-        return sorted(other for other, weight in most.items() if weight >= self._fair_share(other))
+        self.enter(most)
+        return sorted(other for other, weight in most.items() if weight >= FAIR_SHARE * self._weight(other))
 
     def closest(self, number: int) -> list[int]:
-        """Those that share its rarest words."""
-        lists = sorted(filter(None, map(self._having.get, self._words.of(number))), key=len)
-        left, least, shared = (
-            sum([WEIGHTS[len(having)] for having in lists]),
-            self._fair_share(number),
-            dict[int, int](),
-        )
-        if left < least:
-            return []
-        for having in lists:
-            # The commonest words weigh too little to bring in a statement by themselves.
-            _add(
-                shared, having if left >= least else filter(shared.__contains__, having), weight := WEIGHTS[len(having)]
-            )
+        """Those that share its rarest words, for a fair share of what all its words weigh."""
+        left = self._weight(number)
+        least, shared = FAIR_SHARE * left, dict[int, int]()
+        for having in sorted(filter(None, map(self._having, self._words.of(number))), key=len):
+            weight = WEIGHTS[len(having)]
+            if len(having) > 1:
+                # The commonest words weigh too little to bring in a statement by themselves.
+                _add(shared, having if left >= least else filter(shared.__contains__, having), weight)
             left -= weight
         best = [other for other, weight in shared.items() if weight >= least and other != number]
         return sorted(best, key=shared.__getitem__, reverse=True)[:PARTNERS]
 
-    def _fair_share(self, number: int) -> float:
-        """What the words that a partner shares have to weigh."""
-        return FAIR_SHARE * sum(map(WEIGHTS.get, map(self._times.__getitem__, self._words.of(number)), repeat(0)))
+    def _weight(self, number: int) -> int:
+        return sum(map(WEIGHTS.__getitem__, map(len, map(self._places.__getitem__, self._words.of(number)))))
 
 
 def _add(shared: dict[int, int], statements: Iterable[int], weight: int) -> None:

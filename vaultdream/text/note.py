@@ -34,7 +34,7 @@ class Note(memo.Knowing):
         """A note as the vault knows it."""
         return cls(File(revision.path, revision.lines or ()))
 
-    @property
+    @cached_property
     def properties(self) -> dict[str, str]:
         return self.fact(_properties)
 
@@ -77,7 +77,7 @@ class Note(memo.Knowing):
     def description(self) -> str:
         return self.public.properties.get("description", "")
 
-    @property
+    @cached_property
     def kind(self) -> str:
         """The note's `type`. Without one, the prefix that agents give such files."""
         return self.fact(_kind)
@@ -166,9 +166,10 @@ class Note(memo.Knowing):
         """If not, it has no phrase of those kinds, which are those of a `Glance`."""
         return not self.fact(_vocabulary)[1].isdisjoint(kinds)
 
-    @property
+    @cached_property
     def references(self) -> tuple[links.Reference, ...]:
-        return self.fact(_references)
+        found: tuple[links.Reference, ...] = marshal.loads(self.fact(_references))
+        return found
 
     @cached_property
     def prose(self) -> Lines:
@@ -247,8 +248,9 @@ def _shared(value: tuple[frozenset[str], frozenset[str]]) -> tuple[frozenset[str
     return value
 
 
-def _references(note: Note) -> tuple[links.Reference, ...]:
-    return tuple(links.references(note.lines, note.path))
+def _references(note: Note) -> bytes:
+    """Packed, like the outline."""
+    return marshal.dumps(tuple(links.references(note.lines, note.path)))
 
 
 @cache

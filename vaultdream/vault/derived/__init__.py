@@ -1,7 +1,8 @@
 """What the pages that follow from the record have in common. One whose inputs are as they were is not made again."""
 
+import marshal
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from vaultdream.lazy import cached_property
@@ -21,7 +22,16 @@ MADE_FROM = "made from"
 
 class MadeFrom(NamedTuple):
     inputs: str = ""
-    links: tuple[Followed, ...] = ()  # Those in a note's text, each with where it led.
+    packed: bytes = marshal.dumps(())  # The links are seldom needed, and would be slow to load.
+
+    @classmethod
+    def with_links(cls, inputs: str, links: Iterable[Followed]) -> "MadeFrom":
+        """Those in a note's text, each with where it led."""
+        return cls(inputs, marshal.dumps(tuple(dict.fromkeys(links))))
+
+    @property
+    def links(self) -> Iterator[Followed]:
+        yield from marshal.loads(self.packed)
 
 
 UNKNOWN = MadeFrom()

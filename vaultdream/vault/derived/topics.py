@@ -79,7 +79,7 @@ def _page(view: View, revision: Revision, history: Listed, arrivals: Listed, inp
     )
     page_id = f"topic/{revision.note}"
     page = vault.page(page_id, vault.folder / f"Topics/{vault.names.topic(revision)}.md")
-    return Derived(page, page_id, properties, lines, MadeFrom(inputs, tuple(dict.fromkeys(links))))
+    return Derived(page, page_id, properties, lines, MadeFrom.with_links(inputs, links))
 
 
 def _properties(view: View, revision: Revision, note: Note | None) -> dict[str, Value]:
