@@ -149,28 +149,24 @@ class _Index:
         for number in numbers:
             shared = dict[int, int]()
             for having in filter(None, map(self._having, self._words.of(number))):
-                _add(shared, having, WEIGHTS[len(having)])
+                shared |= {other: shared.get(other, 0) + WEIGHTS[len(having)] for other in having}
             most |= {other: weight for other, weight in shared.items() if weight > most.get(other, 0)}
         self.enter(most)
         return sorted(other for other, weight in most.items() if weight >= FAIR_SHARE * self._weight(other))
 
     def closest(self, number: int) -> list[int]:
         """Those that share its rarest words, for a fair share of what all its words weigh."""
-        left = self._weight(number)
-        least, shared = FAIR_SHARE * left, dict[int, int]()
-        for having in sorted(filter(None, map(self._having, self._words.of(number))), key=len):
-            weight = WEIGHTS[len(having)]
-            if len(having) > 1:
-                # The commonest words weigh too little to bring in a statement by themselves.
-                _add(shared, having if left >= least else filter(shared.__contains__, having), weight)
+        lists = sorted(filter(None, map(self._having, self._words.of(number))), key=len)
+        weights = [WEIGHTS[len(having)] for having in lists]
+        left, shared = sum(weights), dict[int, int]()
+        least = FAIR_SHARE * left
+        for having, weight in zip(lists, weights, strict=True):
+            # The commonest words weigh too little to bring in a statement by themselves.
+            for other in having if left >= least else filter(shared.__contains__, having):
+                shared[other] = shared.get(other, 0) + weight
             left -= weight
         best = [other for other, weight in shared.items() if weight >= least and other != number]
         return sorted(best, key=shared.__getitem__, reverse=True)[:PARTNERS]
 
     def _weight(self, number: int) -> int:
         return sum(map(WEIGHTS.__getitem__, map(len, map(self._places.__getitem__, self._words.of(number)))))
-
-
-def _add(shared: dict[int, int], statements: Iterable[int], weight: int) -> None:
-    for each in statements:
-        shared[each] = shared.get(each, 0) + weight

@@ -76,7 +76,8 @@ def _hunks(old: Sequence[str], new: Sequence[str], gap: Hunk, depth: int) -> Ite
     if anchors := _anchors(left, right) if depth < MAX_DEPTH else []:
         at, new_at = start, new_start
         for anchor, new_anchor in [*anchors, (len(left), len(right))]:
-            yield from _hunks(old, new, Hunk(at, start + anchor, new_at, new_start + new_anchor), depth + 1)
+            if at < start + anchor or new_at < new_start + new_anchor:
+                yield from _hunks(old, new, Hunk(at, start + anchor, new_at, new_start + new_anchor), depth + 1)
             at, new_at = start + anchor + 1, new_start + new_anchor + 1
     elif 0 < len(left) * len(right) <= SMALL_GAP:
         matcher = SequenceMatcher(lambda line: not line.strip(), left, right, autojunk=False)

@@ -56,7 +56,7 @@ BY_PLACE = {
         "key=",
         "base=",
     ),
-    rf"(?:--password[= ]|sshpass -p ?|[;?&](?i:password|pwd)=){VALUE}": ("password", "sshpass", "pwd="),
+    rf"(?:--password[= ]|sshpass -p ?|[;?&](?i:password|pwd)=){VALUE}": ("--password", "sshpass", "password=", "pwd="),
     r"\bmysql\w*+[^\n]{0,200}? -p(?P<value>[^\s`]{3,}+)": ("mysql",),
     r"(?i)\b(?:log|sign) ?in(?: as| with|:) `?[\w.@-]{1,80}+`? / `?(?P<value>[^\s`]{4,}+)": (
         "login",

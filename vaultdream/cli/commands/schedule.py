@@ -70,7 +70,7 @@ def _values(mode: str | None, interval: str | None, at: str | None, reset: bool)
     if reset:
         return dict.fromkeys(("schedule", "interval", "at"))
     if mode == "on" or is_timed:
-        return {"schedule": "on", "interval": interval or Settings.interval, "at": at or ""}
+        return {"schedule": "on", "interval": interval or Settings().interval, "at": at or ""}
     return {"schedule": mode} if mode else {}
 
 

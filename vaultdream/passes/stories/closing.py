@@ -110,8 +110,12 @@ def _handles_in(heading: str, note: Note) -> tuple[str, ...]:
 
 def _headings(note: Note) -> Iterator[tuple[Block, Block, str, bool]]:
     """The blocks that call some work open or done, each with its section, its heading and whether it is done."""
+    glance = note.glance
     for section in note.root.walk():
-        for block in (section, *section.blocks) if section.kind == "section" else ():
+        may_have = section.kind == "section" and (
+            glance.within(section, "done") or glance.within(section, "state_open")
+        )
+        for block in (section, *(each for each in section.blocks if glance.at(each, "done"))) if may_have else ():
             if block == note.root or block.kind not in ("section", "paragraph", "item"):
                 continue
             if note.hidden and not note.hidden.isdisjoint(range(block.start, block.body)):

@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
@@ -150,6 +151,11 @@ class Sieve(NamedTuple):
         if prior == BOOKKEEPING:
             clauses = (clause for part in parts for clause in re.split(r"[:;,—(] ?", part))
             return [any(cues.read(clause, spoken).starts("command") for clause in clauses)] * len(parts)
+        is_forced = partial(cues.in_force, spoken=spoken, plainly=prior >= LABELLED)
+        # In a diary or under a label no score is low enough to keep a sentence, so most need none.
+        may_be_a_fact = prior < LABELLED and any(part.endswith(".") for part in parts)
+        if prior + cues.LOWEST >= LEAVES and not may_be_a_fact and not any(map(is_forced, parts)):
+            return [False] * len(parts)
         own = [cues.storyness(part, spoken) for part in parts]
         # A marker alone is no evidence against a sentence, and even a diary can state a fact.
         facts = [
@@ -160,7 +166,7 @@ class Sieve(NamedTuple):
         stays = [fact or prior + 0.6 * score + 0.4 * mean < LEAVES for fact, score in zip(facts, own, strict=True)]
         if all(stays):
             return stays
-        forced = [bool(cues.in_force(part, spoken, plainly=prior >= LABELLED)) for part in parts]
+        forced = [bool(is_forced(part)) for part in parts]
         stays = [keep or force for keep, force in zip(stays, forced, strict=True)]
         # In live prose, a bold opening states the point that the rest backs up.
         stays[:1] = [

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
-from itertools import filterfalse
+from itertools import compress, count, filterfalse
 from typing import NamedTuple
 
 from vaultdream.text.words import words
@@ -13,7 +13,10 @@ from vaultdream.text.words import words
 REQUIRED = ("common", "done", "qualifier", "rule", "open", "dead_end")
 ALWAYS = ("rule", "command", "open", "dead_end")
 # These lists are about single words, or have a reader of their own.
-NO_HITS = {"common", "months", "past_ending", "small", "role", "joins", "off", "on", "names_a_thing"}
+NO_HITS = {
+    *("common", "months", "past_ending", "before_a_noun", "an_object"),
+    *("small", "role", "joins", "off", "on", "names_a_thing"),
+}
 ENGLISH = frozenset({"en"})
 Phrase = tuple[str, ...]
 
@@ -74,12 +77,11 @@ def looks_english(found: Sequence[str]) -> bool:
 
 def hits(found: Sequence[str], spoken: frozenset[str]) -> list[Hit]:
     table, result = _by_first_words(spoken), []
-    for at, (word, second) in enumerate(zip(found, (*found[1:], ""), strict=False)):
-        if word in table:
-            by_second = table[word]
-            for phrase, kind in by_second[second if second in by_second else ""]:
-                if len(phrase) < 3 or tuple(found[at : at + len(phrase)]) == phrase:
-                    result.append(_hit(kind, at, len(phrase)))
+    for at in compress(count(), map(table.__contains__, found)):
+        by_second = table[found[at]]
+        for phrase, kind in by_second.get("".join(found[at + 1 : at + 2])) or by_second[""]:
+            if len(phrase) < 3 or tuple(found[at : at + len(phrase)]) == phrase:
+                result.append(_hit(kind, at, len(phrase)))
     return result
 
 
@@ -126,6 +128,11 @@ def _by_first_words(spoken: frozenset[str]) -> dict[str, dict[str, list[tuple[Ph
         }
         for first, found in table.items()
     }
+
+
+@cache
+def single_words(kind: str, spoken: frozenset[str]) -> frozenset[str]:
+    return frozenset(word for (word,) in phrases(kind, spoken))
 
 
 @cache

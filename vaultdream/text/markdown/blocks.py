@@ -33,7 +33,8 @@ class Block(NamedTuple):
         waiting = [self]
         while waiting:
             yield (block := waiting.pop())
-            waiting += reversed(block.children)
+            if block.children:
+                waiting += block.children[::-1]
 
 
 def parse(lines: Lines, start: int = 0) -> Block:

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import compress, count, repeat
 from typing import NamedTuple
 
 from vaultdream.text import languages
@@ -29,6 +30,7 @@ LEAD_IN = lazily(
     r"|(?P<bare>[^\W\d][\w ()/'-]{0,30}+)(?::\s++|:$|：)"
 )
 ADJECTIVE = lazily(r"-(?<=\w-)(?<![Rr]e-)[a-z]{2,30}ed\b")  # As in "pre-scaled".
+THIRD_PERSON = lazily(r"[a-z]{2,}[^siua]s")
 OPEN_BOX = lazily(r"\[[ /]\]")
 NAMES_OPEN_WORK = lazily(r"(?i)(?:todo|fixme|future work)\W{0,2}:")
 TICK = lazily(r"[✅✔✓☑\[](?:(?<!\[)|(?<=^\[)[xX]\])")
@@ -37,14 +39,14 @@ SHOUTED_RULE = lazily(r"[A-Z](?<=(?=\b(?:NEVER|ALWAYS|MUST NOT|DO NOT|DON'T|POLI
 SEPARATOR = r"[—–:：(（)）\[\],;|/*✅✔✓☑→.!。，；]|\s-|-\s"
 LIVE = ("rule", "open", "dead_end")
 WEAK = {"weak_rule": "rule", "weak_open": "open"}
-PLAINLY_PAST = 1.0
+PLAINLY_PAST, LOWEST = 1.0, -2.0  # Of `storyness`.
 TYPICAL_WORDS = 30  # A longer sentence needs more verbs to say as much.
 
 
 class Reading(NamedTuple):
     words: tuple[str, ...]
     hits: tuple[Hit, ...]
-    pasts: frozenset[int]  # Where an irregular past tense starts.
+    pasts: tuple[int, ...]  # Where an irregular past tense starts.
     kinds: frozenset[str]
 
     def has(self, *kinds: str) -> bool:
@@ -77,8 +79,9 @@ def read(text: str, spoken: Spoken) -> Reading:
     text = ADJECTIVE.sub("-x", text) if "-" in text else text
     found = tuple(words(text))
     hits = tuple(languages.hits(found, spoken))
-    pasts = frozenset([hit.start for hit in hits if hit.kind == "past" and hit.end - hit.start < 3])
-    return Reading(found, hits, pasts, frozenset([hit.kind for hit in hits]))
+    kinds = frozenset([hit.kind for hit in hits])
+    pasts = [hit.start for hit in hits if hit.kind == "past" and hit.end - hit.start < 3] if "past" in kinds else ()
+    return Reading(found, hits, tuple(pasts), kinds)
 
 
 def lead_in(text: str) -> tuple[str, str]:
@@ -102,12 +105,13 @@ def in_force(text: str, spoken: Spoken, plainly: bool = False) -> str:
     weak = next((WEAK[hit.kind] for hit in reading.hits if hit.kind in WEAK), "")
     if weak and (storyness(text, spoken) < PLAINLY_PAST or _verbs(reading, spoken)[1]):
         return weak
-    clauses = (read(clause, spoken) for clause in lead_in(text)[1].split("; "))
+    rest = lead_in(text)[1]
+    clauses = (read(clause, spoken) for clause in rest.split("; ")) if reading.has("order") else ()
     if any(each.starts("order") and not _verbs(each, spoken)[0] and len(each.words) > 2 for each in clauses):
         return "rule"
     # "We skipped it, so those rows have no id": the story ended, and its consequence did not.
-    consequence = read(text.partition(", so ")[2], spoken)
-    return "rule" if _verbs(consequence, spoken) == (0, 1) and "now" not in consequence.words else ""
+    consequence = read(text.partition(", so ")[2], spoken) if ", so " in text else None
+    return "rule" if consequence and _verbs(consequence, spoken) == (0, 1) and "now" not in consequence.words else ""
 
 
 def is_live_label(label: str, spoken: Spoken) -> bool:
@@ -241,16 +245,19 @@ def _only_describes(reading: Reading, hit: Hit, spoken: Spoken) -> bool:
 
 def _verbs(reading: Reading, spoken: Spoken) -> tuple[int, int]:
     """How many verbs are in the past and in the present. "Is stored" is present."""
-    found = reading.words
-    present = {hit.start for hit in reading.hits if hit.kind == "present"}
-    leads = {hit.end for hit in reading.hits if hit.kind == "before_a_noun"}
+    found, endings = reading.words, languages.past_endings(spoken)
+    leads, objects = languages.single_words("before_a_noun", spoken), languages.single_words("an_object", spoken)
+    present = {hit.start for hit in reading.hits if hit.kind == "present"} if "present" in reading.kinds else set()
     # "Buys you", "returns the": an -s with an object after it.
-    objects = {hit.start - 1 for hit in reading.hits if hit.kind == "an_object"}
-    present |= {at for at in objects - leads if at >= 0 and re.fullmatch(r"[a-z]{2,}[^siua]s", found[at])}
-    passive = leads | {at + step for at in present for step in (1, 2)}
-    endings = languages.past_endings(spoken)
-    maybe = reading.pasts.union([at for at, word in enumerate(found) if word.endswith(endings)])
-    return sum(_is_past(reading, at, spoken) for at in maybe - passive), len(present)
+    for at in compress(count(), map(objects.__contains__, found[1:])):
+        if THIRD_PERSON.fullmatch(found[at]) and not (at and found[at - 1] in leads):
+            present.add(at)
+    past = [
+        at
+        for at in {*reading.pasts, *compress(count(), map(str.endswith, found, repeat(endings)))}
+        if not (at and found[at - 1] in leads) and at - 1 not in present and at - 2 not in present
+    ]
+    return sum([_is_past(reading, at, spoken) for at in past]), len(present)
 
 
 def _is_past(reading: Reading, at: int, spoken: Spoken) -> bool:

@@ -11,6 +11,7 @@ from vaultdream.text.meaning import relative
 from vaultdream.text.words import words
 
 RELATIVE_DAY = "relative_day"
+NONE = frozenset[str]()
 # The lists that are rare enough for it to pay.
 LOOKED_FOR = (
     *("done", "shelved", "reopened", "state_open", "success", "dead_end", "past", "teller"),
@@ -23,26 +24,31 @@ class Glance:
 
     def __init__(self, header: str, root: Block) -> None:
         every = words(header)
-        self._at = {-1: _kinds(every)}
+        self._at = {-1: frozenset(_kinds(every))}
         self._starts: dict[str, list[int]] = defaultdict(list)
         self.sizes: dict[int, int] = {}  # The number of each block's own words, by its first line.
         for block in root.walk():
             every += (found := words(block.text))
             self.sizes[block.start] = len(found)
             if kinds := _kinds(found):
-                self._at[block.start] = kinds
+                self._at[block.start] = _shared(frozenset(kinds))
                 for kind in kinds:
                     self._starts[kind].append(block.start)
         self.spoken, self.kinds = languages.spoken_in(every), frozenset((*self._starts, *self._at[-1]))
 
     def at(self, block: Block, *kinds: str) -> bool:
         """In its own text."""
-        return block.start in self._at and any(map(self._at[block.start].__contains__, kinds))
+        return not self._at.get(block.start, NONE).isdisjoint(kinds)
 
     def within(self, block: Block, kind: str) -> int:
         """How many, with those of its children."""
         starts = self._starts.get(kind)
         return bisect_left(starts, block.end) - bisect_left(starts, block.start) if starts else 0
+
+
+@cache
+def _shared(kinds: frozenset[str]) -> frozenset[str]:
+    return kinds
 
 
 def _kinds(found: list[str]) -> list[str]:

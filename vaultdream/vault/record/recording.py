@@ -63,7 +63,7 @@ def section(cycle: Cycle, blocks: Iterable[Fenced], linker: Linker, templates: T
     )
     return [
         *(Piece.of(told[at : at + PIECE_LINES]) for at in range(0, len(told), PIECE_LINES)),
-        *(Piece.of(block.callout()) for block in blocks),
+        *(Piece("\n".join(block.callout()).encode(), [block[:3]]) for block in blocks),
     ]
 
 
