@@ -41,8 +41,8 @@ def _first_text(block: Block) -> str:
 def status_marker(note: Note, story: Block) -> Marker | None:
     """The marker in a `Status:` field that comes before any subsection."""
     seen = note.glance
-    is_marked = seen.within(story, "done") or seen.within(story, "shelved")
-    for block in story.blocks[:6] if is_marked and seen.within(story, "status_label") else ():
+    is_marked = seen.within(story, "status_label") and (seen.within(story, "done") or seen.within(story, "shelved"))
+    for block in story.blocks[:6] if is_marked else ():
         may_have = block.kind != "code" and seen.at(block, "status_label")
         for line in note.lines[block.start : block.body][:6] if may_have else ():
             label, value = cues.lead_in(flat([line]))

@@ -13,7 +13,7 @@ CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 ASCII, NOT_CJK_IN_UTF8 = bytes(range(128)), bytes([*range(0xE3), *range(0xEE, 0x100)])
 WORD, SPACED_WORD = lazily(rf"[{CJK}]|[^\W_{CJK}]+"), lazily(r"[^\W_]+")
 CODE_SPAN = lazily(r"(`(?<![`\\]`)`{0,7}+)(?!`)(.{1,500}?)(?<!`)\1(?!`)", re.S)
-MARKS = r"(?:[ \t]*+(?:>|(?:[-*+]|\d{1,9}[.)]|#{1,6})(?=\s|$)))*+[ \t]*+"
+MARKS = r"[ \t]*+(?:(?:[-*+](?!\S)|>|\#{1,6}+(?!\S)|\d{1,9}+[.)](?!\S))[ \t]*+)*+"
 LINE_MARKS, NEXT_LINE_MARKS = lazily(f"^{MARKS}", re.M), lazily(f"\n{MARKS}", re.M)
 ASCII_WORDS = bytes(
     ord(" " if letter.isascii() and not letter.isalnum() else letter) for letter in map(chr, range(256))
@@ -21,7 +21,7 @@ ASCII_WORDS = bytes(
 LINK_TARGET = lazily(r"\[([^\[\]\n]{0,300}+)\]\((?:[^()\n]|\([^()\n]{0,100}+\)){0,500}+\)")
 WIKILINK_MARKS = lazily(r"\[\[(?:[^\[\]|\n]{0,300}+\|)?([^\[\]\n]{0,300}+)\]\]")
 BOLD_OR_STRUCK = lazily(r"\*\*|~~")
-INFLECTION, STEM_END = lazily(r"(?<=\w{3})(?:ing|ed|es|s)$"), lazily(r"(?<=\w{3})e$|(?<=(\w))\1$")
+INFLECTIONS = ("ing", "ed", "es", "s")
 SENTENCE_END = lazily(r"[.!?。！？](?:(?<=[.!?])[*_)\"”]{0,4}+\s++(?=[^a-z\s])|(?<![.!?])[*_）」]{0,4}+\s*+)")
 ABBREVIATION = lazily(r"(?i)(?:\b(?:e\.g|i\.e|vs|cf|etc|approx|incl|fig|eq|sec|no|al|resp|[a-z])|^\W*\d+)\.$")
 
@@ -73,8 +73,10 @@ def words(text: str) -> list[str]:
 def stem(word: str) -> str:
     if not word.isalpha() or not word.isascii():
         return word
-    word = INFLECTION.sub("", word) if word[-1] in "gds" else word
-    return STEM_END.sub("", word) if word[-1] in ("e", word[-2:-1]) else word
+    word = (
+        next((word[: -len(end)] for end in INFLECTIONS if word.endswith(end, 3)), word) if word[-1] in "gds" else word
+    )
+    return word[:-1] if (word[-1] == "e" and len(word) > 3) or word[-1] == word[-2:-1] else word
 
 
 def triples(text: str) -> set[tuple[str, str, str]]:

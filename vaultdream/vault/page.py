@@ -154,7 +154,7 @@ class Page(memo.Knowing):
         seal = _seal(body)
         part = (f"<!-- vaultdream:start {page_id.replace(' ', '_')} {seal} -->", "", *body, "", END)
         if not self._marks:
-            return with_properties(part, {"vd_id": page_id, **properties})
+            return ("---", *_as_lines({"vd_id": page_id, **properties}), "---", *part)
         _, start, end = self._marks
         same = not force and self._marks[0]["seal"] == seal and _targets(self.generated) == _targets(body)
         lines = self.lines if same else (*self.lines[:start], *part, *self.lines[end + 1 :])
@@ -230,8 +230,11 @@ def with_properties(lines: Lines, properties: Mapping[str, Value]) -> Lines:
         is_ours = line.startswith("vd_") or (is_ours and line[:1] in " -")
         if not is_ours:
             theirs.append(line)
-    ours = [f"{key}: {_yaml(value)}" for key, value in properties.items()]
-    return (*lines[: span.start], "---", *theirs, *ours, "---", *lines[span.stop :])
+    return (*lines[: span.start], "---", *theirs, *_as_lines(properties), "---", *lines[span.stop :])
+
+
+def _as_lines(properties: Mapping[str, Value]) -> list[str]:
+    return [f"{key}: {_yaml(value)}" for key, value in properties.items()]
 
 
 @lru_cache(maxsize=256, typed=True)

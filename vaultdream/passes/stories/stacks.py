@@ -102,14 +102,12 @@ def _members(note: Note, parent: Block, written: Callable[[], date]) -> Iterator
     for block in parent.children:
         if block.kind == "section":
             yield from _members(note, block, written)
-        if not figures.DIGIT.search(block.title or block.text[:200]):
-            continue
-        first = block.children[0] if block.kind == "section" and block.children else block
-        if block.kind not in ("section", "item", "paragraph") or status.is_ours(note.lines[first.start]):
-            continue
         text = block.text
         head = block.title or cues.lead_in(text)[0] or naming.opening(text) or text[:11]
         if not figures.DIGIT.search(head):
+            continue
+        first = block.children[0] if block.kind == "section" and block.children else block
+        if block.kind not in ("section", "item", "paragraph") or status.is_ours(note.lines[first.start]):
             continue
         days = dates.in_heading(head, written(), note.days)
         rest = cues.read(head[: days[0].start] if days else "", note.spoken)

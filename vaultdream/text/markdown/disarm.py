@@ -40,7 +40,7 @@ INLINE = lazily(
 # Where `INLINE` can match. To skip to these is many times quicker than to search for it.
 MARK, MARK_OR_ADDRESS = lazily(r"[\\`!\[<$%&^#]"), lazily(r"[\\`!\[<$%&^#h:.]")
 SAFE_URL = lazily(r"https?://[^\s<>`\\\[\]$|\"]++$")
-MAY_BE_CODE_OR_TABLE = lazily(r"```|~~~|\t|    |\|(?![^\[\]|\n]{0,300}+\]\])")
+BAR_OUTSIDE_A_LINK = lazily(r"\|(?![^\[\]|\n]{0,300}+\]\])")
 IN_A_LABEL = str.maketrans("[]|<>", "()¦‹›", "`\\")
 CELL_BAR = lazily(r"(?<!\\)\|")
 
@@ -52,12 +52,16 @@ def no_links(_: Link) -> None:
 def disarm(lines: Lines, link_to: LinkTo = no_links) -> Lines:
     result = [line if line.isprintable() else _printable(line) for line in lines]
     text = "\n".join(result)
-    if not MAY_BE_CODE_OR_TABLE.search(text) and not any("`" in blank_code(line) for line in result if "`" in line):
+    if not _may_be_code_or_table(text) and not any("`" in blank_code(line) for line in result if "`" in line):
         # It is all prose and no code span crosses a line, so it need not be parsed.
         result = _inline(text, link_to).split("\n") if result else []
     else:
         _disarm_blocks(result, link_to)
     return tuple([(ACTS_EVEN_IN_CODE.sub("<" + JOINER, line) if "<" in line else line).rstrip() for line in result])
+
+
+def _may_be_code_or_table(text: str) -> bool:
+    return any(mark in text for mark in ("```", "~~~", "\t", "    ")) or bool(BAR_OUTSIDE_A_LINK.search(text))
 
 
 def _disarm_blocks(result: list[str], link_to: LinkTo) -> None:
@@ -75,8 +79,10 @@ def _disarm_blocks(result: list[str], link_to: LinkTo) -> None:
 def quoted(lines: Lines, link_to: LinkTo = no_links) -> Lines:
     """A passage for the inside of a callout, where headings become bold so that they stay out of the outline."""
     result = textwrap.dedent("\n".join(map(_printable, lines))).strip("\n").split("\n")
-    for _, start, end, level, title in filter(None, reversed(parser.outline(tuple(result), 0))):
-        if level:
+    outline = list(filter(None, parser.outline(tuple(result), 0)))
+    items = {start for kind, start, *_ in outline if kind == "item"}
+    for _, start, end, level, title in reversed(outline):
+        if level and start not in items:
             prose_follows = end == len(result) or re.match(r"$|[^\W\d]|\*\*", result[end])
             title = title.replace("**", "")
             result[start:end] = [f"**{title}**" if title else "", *[""] * (not prose_follows)]
@@ -121,7 +127,7 @@ def _inline(text: str, link_to: LinkTo) -> str:
         pieces.append(text[at : match.start()])
         at = match.end()
         if ticks := match["ticks"]:
-            close = None if ticks in unmatched else re.compile(rf"(?<!`){ticks}(?!`)").search(text, at)
+            close = None if ticks in unmatched else _closing(ticks).search(text, at)
             if close:
                 code = text[at : close.start()]
                 pieces.append(ticks + (JOINER if code.lstrip(" \n>").startswith(("=", "$=")) else "") + code + ticks)
@@ -137,6 +143,11 @@ def _inline(text: str, link_to: LinkTo) -> str:
         else:
             pieces.append("\\" + match[0] if match["active"] else match[0])
     return "".join(pieces) + text[at:]
+
+
+@lru_cache(maxsize=16)
+def _closing(ticks: str) -> re.Pattern[str]:
+    return re.compile(rf"{ticks}(?<!`{ticks})(?!`)")
 
 
 def _link(match: re.Match[str], link_to: LinkTo) -> str:

@@ -1,6 +1,7 @@
 """Frontmatter, read tolerantly and never dumped: agents write YAML that fails to parse or loses text."""
 
 from collections.abc import Iterator
+from itertools import compress, count, islice
 from sys import intern
 
 from vaultdream.model import Lines
@@ -15,15 +16,13 @@ MAX_LINES = 200
 
 def find(lines: Lines) -> range:
     """The lines of the frontmatter with both fences. Blank lines and a title may stand above it."""
-    filled = [at for at, line in enumerate(lines[:6]) if line.strip()]
-    for start in filled[:2]:
+    for start in islice(compress(count(), map(str.strip, lines[:6])), 2):
         if not FENCE.match(lines[start]):
             continue
-        for end in range(start + 1, min(len(lines), start + MAX_LINES)):
-            if FENCE.match(lines[end]):
-                inside = [line for line in lines[start + 1 : end] if line.strip() and not line.startswith("#")]
-                is_header = bool(KEY.match(inside[0].rstrip())) if inside else end == start + 1
-                return range(start, end + 1) if is_header else range(0)
+        for end in compress(count(start + 1), map(FENCE.match, lines[start + 1 : start + MAX_LINES])):
+            first = next((line for line in lines[start + 1 : end] if line.strip() and not line.startswith("#")), "")
+            is_header = bool(KEY.match(first.rstrip())) if first else end == start + 1
+            return range(start, end + 1) if is_header else range(0)
     return range(0)
 
 
