@@ -14,7 +14,7 @@ from workspace import CRON, kinds, note, story
 from vaultdream.assets import bundled
 from vaultdream.cycle import running, sync
 from vaultdream.model import CAPTURE, Options
-from vaultdream.storage import caches, stats
+from vaultdream.storage import caches, stats, swap
 from vaultdream.storage.state import Target
 from vaultdream.text.markdown import parser
 from vaultdream.text.note import _Kept
@@ -85,6 +85,7 @@ def test_after_any_change_a_sync_with_no_caches_finds_nothing_more(space, seed):
 
 
 def test_after_one_note_has_changed_no_other_is_parsed(synced, monkeypatch):
+    synced.write({"door.md": "## Door — OPEN\nIt sticks.\n\n<private>Lift it first.</private>\n"}).sync()
     parsed, outline = [], parser.outline
     monkeypatch.setattr(parser, "outline", lambda lines, start: parsed.append(lines) or outline(lines, start))
     synced.write({"n1.md": synced.read("n1.md") + "\nThe 2th pump has its own spare valve.\n"})
@@ -221,8 +222,23 @@ def test_a_cache_that_is_cut_short_or_altered_anywhere_is_missing(tmp_path, monk
             assert damaged == data or caches.load(path) is None
 
 
-def test_no_cache_holds_the_marks_of_private_text(space):
-    space.write({"door.md": "# Door\n\nIt sticks.\n\n<private>\n\n84. Left\n\n*+-##*+x\n\n</private>\n"}).sync()
+def test_no_cache_holds_private_text_or_its_marks(space):
+    private = "84. Left\n\n-*-##|x12\n\n## Spare quokka #7 — OPEN\n`quokka` works, see [[quokka]].\n\n```quokka\n```"
+    space.write({"door.md": f"# Door\n\nIt sticks.\n\n<private>\n\n{private}\n\n</private>\n"}).sync()
+    space.write({"other.md": "A fact.\n"}).sync()
 
     stored = b"".join(path.read_bytes() for path in space.state.rglob("*.cache"))
-    assert b"It sticks." in stored and b"84. " not in stored and b"*+-##*+x" not in stored
+    assert b"It sticks." in stored and not [each for each in (b"84. ", b"-*-##|x12", b"quokka") if each in stored]
+
+
+def test_a_page_that_could_not_follow_a_new_link_does_so_later(synced, monkeypatch):
+    synced.write({"n0.md": synced.read("n0.md") + "\nSee [[later]].\n"}).sync()
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            swap, "_swap", lambda one, *rest, real=swap._swap: "n0 (" not in one.path.name and real(one, *rest)
+        )
+        synced.write({"later.md": "A fact.\n"}).sync()
+    assert "[[later (" not in synced.page("n0").read_text()
+
+    synced.write({"n1.md": synced.read("n1.md") + "\nIt is blue.\n"}).sync()
+    assert "[[later (" in synced.page("n0").read_text()

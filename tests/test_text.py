@@ -4,7 +4,7 @@ import unicodedata
 from datetime import date
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from workspace import CRON, Workspace, note, short, text
 
@@ -12,8 +12,8 @@ from vaultdream.errors import Unreadable
 from vaultdream.model import File, Form
 from vaultdream.text import budget, diff, forms, languages
 from vaultdream.text.line_finder import LineFinder
-from vaultdream.text.markdown import blocks, header, links, parser
-from vaultdream.text.meaning import dates
+from vaultdream.text.markdown import blocks, disarm, header, links, parser
+from vaultdream.text.meaning import cues, dates, glance
 from vaultdream.text.note import Note
 from vaultdream.text.words import flat, sentences
 from vaultdream.vault.record import fenced
@@ -287,17 +287,56 @@ def test_an_item_that_opens_with_a_list_has_all_of_that_list_as_its_text():
     assert (item.body, item.text) == (2, "The pump is red. Never drain it.")
 
 
-LINE_MARKS = ["", " ", "  ", "    ", "\t", "- ", "* ", "1. ", "2) ", "> ", "# ", "## ", "\r"]
+LINE_MARKS = ["", " ", "  ", "    ", "\t", "- ", "* ", "1. ", "7) ", "10. ", "> ", "# ", "## ", "\r"]
 LINE_ENDS = [
     *("", "word", "**bold** word", "`code`", "2026-01", "é", "§", "\u00a0", "title #", "-", "1.", "---", "===", "***"),
     *("a | b", "- | -", "```", "```sh", "~~~", "<!--", "end -->", "<div>", "<pre>", "end </pre>"),
+    *("| a | b |", "|---|:-:|", "|-|", "= query", "$= script", "--force", "#1", "~~old~~", "```a`"),
 ]
 MARKED_LINE = st.tuples(*[st.sampled_from(LINE_MARKS)] * 2, st.sampled_from(LINE_ENDS)).map("".join)
 
 
-@given(st.lists(st.just("") | st.sampled_from(LINE_ENDS) | MARKED_LINE, max_size=12).map(tuple))
+MARKDOWN = st.lists(st.just("") | st.sampled_from(LINE_ENDS) | MARKED_LINE, max_size=12).map(tuple)
+
+
+@given(MARKDOWN)
+@example(("", "|---|:-:|", "|---|:-:|", "|---|:-:|"))
+@example(("<div>", "- word", "", "word", "7) word", "1. word"))
 def test_parsing_by_shapes_finds_what_parsing_the_whole_note_does(lines):
     assert parser.outline(lines, 0) == parser.whole_outline(lines, 0)
+
+
+@given(MARKDOWN)
+@example(("| a | b |", "|---|:-:|", "a | b", "```sh", "= query", "", "word"))
+def test_disarming_by_shapes_gives_what_parsing_the_whole_note_does(lines):
+    lines = tuple(f"{line} [[page]]" if line.endswith(("word", " b")) else line for line in lines)
+    by_shapes = disarm.disarm(lines)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(parser, "_passages", lambda lines, html: [(0, parser._parsed("\n".join((*lines, "")), html))])
+        assert disarm.disarm(lines) == by_shapes
+
+
+def test_a_quoted_item_that_opens_with_a_heading_keeps_its_bullet():
+    assert disarm.quoted(("## Pumps", "- # Red", "  Never drain it.")) == (
+        "**Pumps**",
+        "",
+        "- # Red",
+        "  Never drain it.",
+    )
+
+
+@pytest.mark.parametrize("kind", glance.LOOKED_FOR)
+def test_a_glance_sees_every_phrase_in_the_block_that_has_it(kind):
+    for phrase in languages.phrases(kind, languages.ALL):
+        pumps = Note(File("pumps.md", ("# Pumps", "- Pump", f"  - Pump: **{' '.join(phrase).title()}**.", "- Valve")))
+        outer, other = pumps.top.children
+
+        assert pumps.may_say(kind) and pumps.glance.at(outer.children[0], kind) and pumps.glance.within(outer, kind)
+        assert not pumps.glance.at(outer, kind) and not pumps.glance.within(other, kind)
+
+
+def test_no_sentence_scores_below_the_lowest():
+    assert cues.storyness("If it is slow, you can wait, and it still works.", languages.ENGLISH) == cues.LOWEST
 
 
 @pytest.mark.parametrize("line", ["Cool to 4 \u212aelvin first", "The cafe\u0301 opens at nine"])

@@ -25,7 +25,7 @@ PASSAGE = lazily(
     r"(?:(\n++)(?=[^\s|][^|\n]*+\n|\Z)|(?=((?:[-*+]|#{1,6}|\d{1,9}[.)]) x\n))|\Z)"
 )
 PARAGRAPH = "\nx\n"
-WORDLESS = lazily(r"[-*+>#`|.)012x \n]*+")
+WORDLESS = lazily(r"(?:(?:---|\|[x-]\|| *+(?:(?:[-*+>]|#{1,6}|(?:1|22?)[.)]) )*+(?:(?:```)?x|```|>)?)\n)*+")
 
 
 def of(lines: Sequence[str]) -> str:
@@ -40,7 +40,7 @@ def of(lines: Sequence[str]) -> str:
 @lru_cache(maxsize=256)
 def _marks(marks: str) -> str:
     """Only a list that starts at 1 can interrupt a paragraph. Other numbers are all alike."""
-    return marks.translate(str.maketrans("3456789", "2222222")) + "x\n"
+    return re.sub("[0-9]+", lambda number: number[0] if int(number[0]) == 1 else "2" * len(number[0]), marks) + "x\n"
 
 
 def _one_column(head: re.Match[str]) -> str:
