@@ -17,7 +17,6 @@ from vaultdream.model import CAPTURE, Options
 from vaultdream.storage import caches, stats, swap
 from vaultdream.storage.state import Target
 from vaultdream.text.markdown import parser
-from vaultdream.text.note import _Kept
 from vaultdream.vault.page import Page
 from vaultdream.vault.record import replaying
 
@@ -204,7 +203,7 @@ def test_reading_on_notices_a_lost_page_while_another_grows_in_two_copies(synced
 def test_a_plan_is_the_same_when_no_tree_is_kept(space, monkeypatch):
     shutil.copytree(bundled("sample_vault") / "memory", space.memory, dirs_exist_ok=True)
     usual = space.sync("--dry-run")
-    monkeypatch.setattr("vaultdream.text.note._kept", lambda *_: _Kept())
+    monkeypatch.setattr("vaultdream.text.note._place_of_tree", lambda *_: [])
 
     assert len(usual["changes"]) > 5 and space.sync("--dry-run") == usual
 

@@ -14,7 +14,8 @@ else:
         def __get__(self, instance: object, owner: type | None = None) -> Any:
             if instance is None:
                 return self
-            found = instance.__dict__[self._work.__name__] = self._work(instance)
+            # Not through `__dict__`, which would give every instance a dictionary of its own.
+            object.__setattr__(instance, self._work.__name__, found := self._work(instance))
             return found
 
 

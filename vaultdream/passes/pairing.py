@@ -109,55 +109,57 @@ class _Words:
 
     def __init__(self, sketches: Collection[Sketch]) -> None:
         self._row = array("I", b"".join([sketch.content for sketch in sketches]))
-        self._ends = list(accumulate(chain.from_iterable([sketch.sizes for sketch in sketches])))
+        self._ends = array("I", accumulate(chain.from_iterable([sketch.sizes for sketch in sketches])))
 
     def of(self, number: int) -> Sequence[int]:
         return self._row[self._ends[number - 1] if number else 0 : self._ends[number]]
 
-    def places(self, wanted: set[int]) -> dict[int, list[int]]:
-        """Where each stands. One that is too common is looked for no further, and has no places."""
-        found, row = {word: list[int]() for word in wanted}, self._row
+    def having(self, wanted: set[int]) -> dict[int, "array[int]"]:
+        """The statements with each. A word that is too common is looked for no further, and has none."""
+        found, row, ends = {word: array("I") for word in wanted}, self._row, self._ends
         for start in range(0, len(row), STRETCH) if wanted else ():
-            if not wanted.isdisjoint(stretch := row[start : start + STRETCH]):
-                for at in compress(count(start), map(wanted.__contains__, stretch)):
-                    (places := found[row[at]]).append(at)
-                    if len(places) > TOO_COMMON:
-                        wanted.remove(row[at])
-                        places.clear()
+            if wanted.isdisjoint(stretch := row[start : start + STRETCH]):
+                continue
+            number = bisect(ends, start)
+            for at in compress(count(start), map(wanted.__contains__, stretch)):
+                while ends[number] <= at:
+                    number += 1
+                (having := found[row[at]]).append(number)
+                if len(having) > TOO_COMMON:
+                    wanted.remove(row[at])
+                    del having[:]
         return found
-
-    def statements_at(self, places: list[int]) -> list[int]:
-        return list(map(bisect, repeat(self._ends), places))
 
 
 class _Index:
     """Statements by their rarer words. A word is entered only once it is needed."""
 
     def __init__(self, words: _Words) -> None:
-        self._words, self._places = words, dict[int, list[int]]()
-        self._having = cache(lambda word: words.statements_at(self._places[word]))
+        self._words = words
+        self._having: dict[int, array[int]] = {}
 
     def enter(self, numbers: Iterable[int]) -> None:
         """The words of these statements."""
-        self._places |= self._words.places(
-            set(chain.from_iterable(map(self._words.of, numbers))).difference(self._places)
-        )
+        words = set(chain.from_iterable(map(self._words.of, numbers)))
+        self._having |= self._words.having(words.difference(self._having))
 
     def drawn_to(self, numbers: Iterable[int]) -> list[int]:
         """The statements that may have one of these among their closest."""
         most: dict[int, int] = {}
         for number in numbers:
             shared = dict[int, int]()
-            for having in filter(None, map(self._having, self._words.of(number))):
+            for having in self._lists(number):
                 shared |= {other: shared.get(other, 0) + WEIGHTS[len(having)] for other in having}
             most |= {other: weight for other, weight in shared.items() if weight > most.get(other, 0)}
         self.enter(most)
-        return sorted(other for other, weight in most.items() if weight >= FAIR_SHARE * self._weight(other))
+        return sorted(
+            other for other, weight in most.items() if weight >= FAIR_SHARE * sum(_weights(self._lists(other)))
+        )
 
     def closest(self, number: int) -> list[int]:
         """Those that share its rarest words, for a fair share of what all its words weigh."""
-        lists = sorted(filter(None, map(self._having, self._words.of(number))), key=len)
-        weights = [WEIGHTS[len(having)] for having in lists]
+        lists = sorted(self._lists(number), key=len)
+        weights = list(_weights(lists))
         left, shared = sum(weights), dict[int, int]()
         least = FAIR_SHARE * left
         for having, weight in zip(lists, weights, strict=True):
@@ -168,5 +170,10 @@ class _Index:
         best = [other for other, weight in shared.items() if weight >= least and other != number]
         return sorted(best, key=shared.__getitem__, reverse=True)[:PARTNERS]
 
-    def _weight(self, number: int) -> int:
-        return sum(map(WEIGHTS.__getitem__, map(len, map(self._places.__getitem__, self._words.of(number)))))
+    def _lists(self, number: int) -> Iterator[Sequence[int]]:
+        """For each of its rarer words, the statements that have it."""
+        return filter(None, map(self._having.__getitem__, self._words.of(number)))
+
+
+def _weights(lists: Iterable[Sequence[int]]) -> Iterator[int]:
+    return map(WEIGHTS.__getitem__, map(len, lists))

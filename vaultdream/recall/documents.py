@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
+from zlib import crc32
 
 from vaultdream.model import Revision
 from vaultdream.record import Record
@@ -26,14 +27,15 @@ def documents(vault: Vault, record: Record) -> dict[str, Iterable[Indexed]]:
         if not record.is_daily(path):  # Its entries are found instead.
             page = vault.pages.get(f"topic/{revision.note}")
             place = vault.shown(page.file).removesuffix(".md") if page else revision.topic
-            key = digest(memo.key_of(path, revision.lines or ()), place, record.stamps[revision.note])
-            found[key] = _indexed(_sections(revision, place))
+            text, where = memo.key_of(path, revision.lines or ()), crc32(place.encode(errors="replace"))
+            found[f"{text} {record.stamps[revision.note]} {where}"] = _indexed(_sections(revision, place))
     return found
 
 
 def _indexed(found: Iterable[Document]) -> Iterator[Indexed]:
     # A reflection's title is the start of its text, which must not count twice.
-    return ((each, _spaced(each.title) if each.tier == 1 else "", _spaced(each.text)) for each in found)
+    for each in found:
+        yield each, _spaced(each.title) if each.tier == 1 else "", _spaced(each.text)
 
 
 def _reflections(vault: Vault, record: Record) -> Iterator[Document]:

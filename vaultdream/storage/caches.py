@@ -23,8 +23,7 @@ def load(path: Path, key: str = "") -> Any:
     bulk: list[object] = []
 
     class Unpickler(pickle.Unpickler):
-        def persistent_load(self, number: int) -> object:
-            return bulk[number]
+        persistent_load = bulk.__getitem__
 
     try:
         with path.open("rb") as file:

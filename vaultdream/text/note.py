@@ -19,7 +19,7 @@ from vaultdream.text.words import blank_code, flat, nfc, plain
 
 KEEP = lazily(r"(?i)<!--\s*+keep\s*+-->")
 NO_LINES = frozenset[int]()  # An empty set is large, and there would be several for each note.
-TREES = 2048  # A tree is several times the size of its note, so only the latest are kept.
+TREES = 1500  # A tree is several times the size of its note, so only the latest are kept.
 KIND_IN_NAME = lazily(r"(feedback|user|reference)(?:$|[_ -])")
 
 
@@ -41,15 +41,15 @@ class Note(memo.Knowing):
     @property
     def root(self) -> Block:
         """It may be built anew, so blocks are compared by value."""
-        kept = _kept(self.content_key, self.forgotten)
-        kept.root = kept.root or self._tree()
-        return kept.root
+        if not (kept := _place_of_tree(self.content_key, self.forgotten)):
+            kept.append(self._tree())
+        return kept[0]
 
-    @property
+    @cached_property
     def glance(self) -> Glance:
-        kept = _kept(self.content_key, self.forgotten)
-        kept.glance = kept.glance or Glance("\n".join(self.lines[: self.root.start]), self.root)
-        return kept.glance
+        if not (kept := _place_of_glance(self.content_key)):
+            kept.append(Glance("\n".join(self.lines[: self.root.start]), self.root))
+        return kept[0]
 
     def _tree(self) -> Block:
         """Its titles are redacted, because entries and new notes are named after them."""
@@ -166,7 +166,7 @@ class Note(memo.Knowing):
         """If not, it has no phrase of those kinds, which are those of a `Glance`."""
         return not self.fact(_vocabulary)[1].isdisjoint(kinds)
 
-    @cached_property
+    @property
     def references(self) -> tuple[links.Reference, ...]:
         found: tuple[links.Reference, ...] = marshal.loads(self.fact(_references))
         return found
@@ -197,14 +197,14 @@ class Note(memo.Knowing):
         return bool(pattern.match(path) or pattern.match(path.rpartition("/")[2]))
 
 
-class _Kept:
-    root: Block | None = None
-    glance: Glance | None = None
+@lru_cache(maxsize=TREES)
+def _place_of_tree(content_key: str, forgotten: frozenset[str]) -> list[Block]:
+    return []
 
 
 @lru_cache(maxsize=TREES)
-def _kept(content_key: str, forgotten: frozenset[str]) -> _Kept:
-    return _Kept()
+def _place_of_glance(content_key: str) -> list[Glance]:
+    return []
 
 
 def _properties(note: Note) -> dict[str, str]:

@@ -88,7 +88,7 @@ class _Lexicon(dict[str, tuple[str, str]]):
 _lexicon = lru_cache(_Lexicon)
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=1024)
 def said(text: str, spoken: Spoken) -> Said:
     tokens, clause, negated = [], 0, False
     for word, kind in _read(text, spoken):

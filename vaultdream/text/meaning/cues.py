@@ -70,7 +70,7 @@ class Marker(NamedTuple):
     shelved: bool
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=4096)
 def read(text: str, spoken: Spoken) -> Reading:
     """Code, paths and identifiers hold no cues: `never_retry` is a name, not a rule."""
     text = CODE_SPAN.sub(" x ", text) if "`" in text else text
@@ -129,7 +129,7 @@ def is_story_label(label: str, spoken: Spoken, kind: str = "story_label") -> boo
     return bool(covered) and 2 * len(covered) >= sum(not word.isdigit() for word in reading.words)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=4096)
 def storyness(text: str, spoken: Spoken) -> float:
     """Above zero, a sentence reads like an account of what happened; below, like a statement of how things are."""
     reading = read(text, spoken)
@@ -166,7 +166,7 @@ def may_be_marked(text: str) -> bool:
     return not languages.MARKERS.keys().isdisjoint(words(text))
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=4096)
 def marker(title: str, spoken: Spoken) -> Marker | None:
     """The word by which a title says that its work is over, if it says so without reserve."""
     if not may_be_marked(title):

@@ -1,5 +1,6 @@
 """One quick look at each block of a note, to tell which are worth reading. Where it sees no phrase, there is none."""
 
+from array import array
 from bisect import bisect_left
 from collections import defaultdict
 from functools import cache
@@ -22,19 +23,22 @@ LOOKED_FOR = (
 class Glance:
     """Its kinds are those of `LOOKED_FOR`, in any language, and `RELATIVE_DAY`."""
 
+    __slots__ = ("_at", "_starts", "kinds", "sizes", "spoken")
+
     def __init__(self, header: str, root: Block) -> None:
-        every = words(header)
-        self._at = {-1: frozenset(_kinds(every))}
-        self._starts: dict[str, list[int]] = defaultdict(list)
-        self.sizes: dict[int, int] = {}  # The number of each block's own words, by its first line.
+        every, starts = words(header), defaultdict[str, list[int]](list)
+        in_header = _kinds(every)
+        self._at: dict[int, frozenset[str]] = {}
+        self.sizes = array("I", [0]) * (root.end + 1)  # The number of each block's own words, at its first line.
         for block in root.walk():
             every += (found := words(block.text))
             self.sizes[block.start] = len(found)
             if kinds := _kinds(found):
                 self._at[block.start] = _shared(frozenset(kinds))
                 for kind in kinds:
-                    self._starts[kind].append(block.start)
-        self.spoken, self.kinds = languages.spoken_in(every), frozenset((*self._starts, *self._at[-1]))
+                    starts[kind].append(block.start)
+        self._starts = {kind: tuple(lines) for kind, lines in starts.items()}
+        self.spoken, self.kinds = _shared(languages.spoken_in(every)), _shared(frozenset((*starts, *in_header)))
 
     def at(self, block: Block, *kinds: str) -> bool:
         """In its own text."""
@@ -48,6 +52,7 @@ class Glance:
 
 @cache
 def _shared(kinds: frozenset[str]) -> frozenset[str]:
+    """One copy for all that have it."""
     return kinds
 
 
