@@ -2,17 +2,19 @@
 
 import os
 import shutil
-import subprocess
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from datetime import datetime, tzinfo
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from vaultdream.agents.folder import MAX_BYTES
 from vaultdream.errors import Unreadable, VaultdreamError
 from vaultdream.model import Commit, Git, Lines
 from vaultdream.text import forms
+
+if TYPE_CHECKING:
+    from subprocess import CompletedProcess
 
 MAX_COMMITS = 1000
 MAX_STASHES = 5
@@ -143,7 +145,9 @@ class Repository(NamedTuple):
         done = self._run(*arguments)
         return "" if done.returncode else os.fsdecode(done.stdout).strip()
 
-    def _run(self, *arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    def _run(self, *arguments: str, stdin: bytes = b"") -> "CompletedProcess[bytes]":
+        import subprocess  # Most memory folders are in no repository.
+
         environment = {key: value for key, value in os.environ.items() if key not in INHERITED}
         command = ["git", "--literal-pathspecs", "--no-optional-locks", *arguments]
         return subprocess.run(command, cwd=self.folder, env=environment, input=stdin, capture_output=True, check=False)

@@ -1,19 +1,25 @@
 """What keeps coming back in daily notes rises into long-term memory, and what keeps being looked up may return."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from vaultdream.model import Change, Notice
 from vaultdream.passes.memory import Memory, Step
-from vaultdream.passes.promote import returning, rising
-from vaultdream.passes.promote.candidates import Asked, Candidate
 from vaultdream.text import budget
 from vaultdream.text.words import count
+
+if TYPE_CHECKING:
+    from vaultdream.passes.promote.candidates import Asked, Candidate
 
 DOUBT = 0.5
 
 
-def judged(memory: Memory, asked: Asked | None = None) -> list[Candidate]:
+def judged(memory: Memory, asked: "Asked | None" = None) -> "list[Candidate]":
     """Every verdict comes from here. What has no chance is left out, unless it is `asked` for."""
+    if not (memory.is_workspace or memory.evidence.recalls):
+        return []
+    from vaultdream.passes.promote import returning, rising  # Not above: most syncs do without them.
+
     return [*rising.judged(memory, asked), *returning.judged(memory)]
 
 

@@ -18,6 +18,7 @@ NO_HITS = {
     *("small", "role", "joins", "off", "on", "names_a_thing"),
 }
 ENGLISH = frozenset({"en"})
+COMMA = "0comma0"  # A word that stands for it.
 Phrase = tuple[str, ...]
 
 
@@ -30,10 +31,16 @@ class Hit(NamedTuple):
 
 
 def load(name: str, text: str) -> dict[str, list[Phrase]]:
-    lists = {kind: [tuple(words(phrase)) for phrase in value.split(",")] for kind, value in tomllib.loads(text).items()}
+    lists = {kind: _phrases(value) for kind, value in tomllib.loads(text).items()}
     if missing := [kind for kind in REQUIRED if kind not in lists]:
         raise ValueError(f"{name} lacks the lists {', '.join(missing)}")
     return lists
+
+
+def _phrases(listed: str) -> list[Phrase]:
+    """All at once, which is several times quicker than one by one."""
+    together = " ".join(words(listed.replace(",", f" {COMMA} ")))
+    return [tuple(phrase.split()) for phrase in together.split(COMMA)]
 
 
 LANGUAGES: Mapping[str, Mapping[str, list[Phrase]]] = {
@@ -116,18 +123,16 @@ def phrases(kind: str, spoken: frozenset[str]) -> tuple[Phrase, ...]:
 @cache
 def _by_first_words(spoken: frozenset[str]) -> dict[str, dict[str, list[tuple[Phrase, str]]]]:
     """The phrases that may start at a word, given the next one. Under "" are those of one word."""
-    table = defaultdict(list)
+    table: dict[str, dict[str, list[tuple[Phrase, str]]]] = defaultdict(lambda: {"": []})
     for kind in sorted({kind for name in spoken for kind in LANGUAGES[name]} - NO_HITS):
         # One rule in another language, too short to be recognised as such, still has to hold its passage back.
         for phrase in dict.fromkeys(phrases(kind, ALL if kind in ALWAYS else spoken)):
-            table[phrase[0]].append((phrase, kind))
-    return {
-        first: {
-            second: [each for each in found if each[0][1:2] in ((), (second,))]
-            for second in {"", *(phrase[1] for phrase, _ in found if len(phrase) > 1)}
-        }
-        for first, found in table.items()
-    }
+            by_second = table[phrase[0]]
+            for found in (
+                by_second.values() if len(phrase) == 1 else [by_second.setdefault(phrase[1], [*by_second[""]])]
+            ):
+                found.append((phrase, kind))
+    return dict(table)
 
 
 @cache

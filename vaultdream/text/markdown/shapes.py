@@ -9,8 +9,8 @@ from vaultdream.text.patterns import lazily
 MARKS = r" *+(?:(?:[-*+>]|\d{1,9}[.)]|#{1,6}) ++)*+(?:`{3,}+(?!.*`))?"
 # What cannot open or close a block. Code that starts with `=` or `$=` is a query, so those are not among it.
 WORDS = (
-    r"[^\s\0\d>#*+_=$~`<|:§-]|\*\*[^\s*]|(?:[*_~`]{1,2}+|-{1,2}+|\#++|\+)[^\s*_~`|:-]|\d++(?![.)]\s)"
-    r"|\|[-:| ]*+[^-:|\s]"
+    r"[^\s\0\d>#*+_=$~`<|:§-]|[*_]{1,2}+[^\s*_]|`{1,2}+(?!`)|~{1,2}+(?!~)|\d++(?![.)]\s)"
+    r"|-{1,2}+[^\s|:-]|(?:\#++|[+§])\S|\$(?!=)|\|[-:| ]*+[^-:|\s]"
 )
 NO_DELIMITER_ROW = r"(?![ \t>]*+[-:|][-:| \t]*+[^\S\n]*+\n)"
 # A line before a delimiter row may be a table's head, and raw HTML can end anywhere in a line.

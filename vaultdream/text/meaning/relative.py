@@ -49,8 +49,9 @@ class Phrase(NamedTuple):
 
 def fixed_words() -> Iterator[tuple[str, ...]]:
     """A text has a phrase only if it has all the words of one of these."""
-    for at in range(len(PHRASES)):
-        yield from {tuple(day if word == "weekday" else word for word in _fixed(at)) for day in WEEKDAYS}
+    for fixed in map(_fixed, range(len(PHRASES))):
+        days = WEEKDAYS if "weekday" in fixed else ("",)
+        yield from (tuple(day if word == "weekday" else word for word in fixed) for day in days)
 
 
 def find(text: str) -> Iterator[Phrase]:
