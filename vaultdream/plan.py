@@ -195,7 +195,7 @@ def conclude(start: Memory, end: Memory, found: Iterable[Change | Notice | Event
 def _notices(situation: Situation, memory: Memory) -> Iterator[Notice]:
     yield from (Notice("skipped", path, f"was left alone: {why}") for path, why in situation.snapshot.skipped.items())
     for path, note in memory.notes.items():
-        if note.holds_credentials:
+        if note.private and note.holds_credentials:
             yield Notice(
                 "credentials",
                 secrets.TOKEN.sub(secrets.REDACTED, path),

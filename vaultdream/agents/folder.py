@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from pathlib import Path
+from zlib import crc32
 
 from vaultdream.agents.openclaw import is_workspace
 from vaultdream.errors import Unreadable, VaultdreamError
@@ -17,7 +18,6 @@ from vaultdream.model import File, Form, Lines
 from vaultdream.storage import disk
 from vaultdream.storage.stats import Sightings
 from vaultdream.text import file_names, forms, memo, openclaw
-from vaultdream.text.words import digest
 
 MAX_BYTES = 2_000_000
 MAX_LINE = 100_000
@@ -168,7 +168,7 @@ def _read_note(folder: Folder, path: str, zone: tzinfo | None, last: Lines | Non
         raise Unreadable("it is not a regular file")
     if info.st_size > MAX_BYTES:
         raise Unreadable(f"it is larger than {MAX_BYTES // 1_000_000} MB, the limit. Split it")
-    name = digest(path)  # A file's name can be a secret.
+    name = str(crc32(path.encode()))  # A file's name can be a secret.
     seen = sightings.of(name, info)
     if last and seen and seen[0] == memo.key_of(path, last):
         lines, form = last, seen[1]

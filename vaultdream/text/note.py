@@ -18,6 +18,7 @@ from vaultdream.text.patterns import lazily
 from vaultdream.text.words import blank_code, flat, nfc, plain
 
 KEEP = lazily(r"(?i)<!--\s*+keep\s*+-->")
+RULES = ("feedback", "user")
 NO_LINES = frozenset[int]()  # An empty set is large, and there would be several for each note.
 TREES = 1500  # A tree is several times the size of its note, so only the latest are kept.
 KIND_IN_NAME = lazily(r"(feedback|user|reference)(?:$|[_ -])")
@@ -34,7 +35,7 @@ class Note(memo.Knowing):
         """A note as the vault knows it."""
         return cls(File(revision.path, revision.lines or ()))
 
-    @cached_property
+    @property
     def properties(self) -> dict[str, str]:
         return self.fact(_properties)
 
@@ -77,19 +78,19 @@ class Note(memo.Knowing):
     def description(self) -> str:
         return self.public.properties.get("description", "")
 
-    @cached_property
+    @property
     def kind(self) -> str:
         """The note's `type`. Without one, the prefix that agents give such files."""
         return self.fact(_kind)
 
     @property
     def is_rule(self) -> bool:
-        return self.kind in ("feedback", "user")
+        return self.kind in RULES
 
     @property
     def is_timeless(self) -> bool:
         """Nothing in it gets less true with age."""
-        return self.is_rule or self.kind == "reference"
+        return self.kind in (*RULES, "reference")
 
     @cached_property
     def pinned(self) -> bool:
@@ -102,7 +103,7 @@ class Note(memo.Knowing):
         marked = header.is_true(self.properties.get("private", ""))
         return marked or self._matches(self.settings.private) or self.holds_credentials
 
-    @cached_property
+    @property
     def holds_credentials(self) -> bool:
         """Patterns miss some secrets, so such a note is private until the user says otherwise."""
         is_a_token, says_so = self.fact(_signs_of_credentials)

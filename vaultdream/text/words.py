@@ -4,7 +4,7 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 from operator import itemgetter
 
 from vaultdream.text.patterns import lazily
@@ -25,15 +25,12 @@ INFLECTIONS = ("ing", "ed", "es", "s")
 SENTENCE_END = lazily(r"[.!?。！？](?:(?<=[.!?])[*_)\"”]{0,4}+\s++(?=[^a-z\s])|(?<![.!?])[*_）」]{0,4}+\s*+)")
 ABBREVIATION = lazily(r"(?i)(?:\b(?:e\.g|i\.e|vs|cf|etc|approx|incl|fig|eq|sec|no|al|resp|[a-z])|^\W*\d+)\.$")
 
+nfc = partial(unicodedata.normalize, "NFC")
 first_group = itemgetter(1)  # Quicker in `sub` than a template.
 
 
 def digest(*parts: str, length: int = 12) -> str:
     return hashlib.sha256("\0".join(parts).encode(errors="surrogatepass")).hexdigest()[:length]
-
-
-def nfc(text: str) -> str:
-    return unicodedata.normalize("NFC", text)
 
 
 def beyond_ascii(text: str) -> set[str]:
@@ -87,7 +84,7 @@ def triples(text: str) -> set[tuple[str, str, str]]:
 def flat(lines: Iterable[str]) -> str:
     """One line of text, blind to wrapping, indentation, bullets and heading levels."""
     text = "\n" + "\n".join(lines)
-    text = NEXT_LINE_MARKS.sub(" ", text if text.isascii() else nfc(text)).strip()
+    text = NEXT_LINE_MARKS.sub(" ", nfc(text)).strip()
     return text if text.isprintable() and "  " not in text else " ".join(text.split())
 
 

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from vaultdream.errors import Unreadable, VaultdreamError
@@ -53,23 +53,34 @@ class Vault:
         self.unavailable: dict[Path, str] = {}
         self._found: dict[str, Page] = {}
         self._read(self.files, thorough)
+        self._sort_out()
 
     def reread(self, files: Iterable[str]) -> None:
         """After a write, what is on disk is read back, and not taken for granted."""
         names = {file for file in files if file.endswith(".md")}
-        for name in names:
-            self._found.pop(name, None)
+        earlier = {name: self._found.pop(name, None) for name in names}
         there = set(filter(os.path.lexists, names))
         if there != names & self.files:
             self.files = (self.files - names) | there
             vars(self).pop("_taken", None)
         self._read(there, thorough=False)
+        if not self._replace(earlier):
+            self._sort_out()
         for derived in ("entries", "logs", "names"):
             vars(self).pop(derived, None)
 
+    def _replace(self, earlier: Mapping[str, Page | None]) -> bool:
+        """Whether each new page could simply take the place of the old, as is usual."""
+        for name, old in earlier.items():
+            new = self._found.get(name)
+            if self.copies or not (old and new and old.id and old.id == new.id):
+                return False
+            self.pages[new.id] = self._by_kind[new.kind][new.id] = new
+        return True
+
     def of_kind(self, kind: str) -> list[Page]:
         strays = [page for page in self.strays if self.folder / kind.capitalize() in page.path.parents]
-        return [*self._by_kind.get(kind, ()), *strays]
+        return [*self._by_kind[kind].values(), *strays]
 
     @cached_property
     def entries(self) -> dict[str, list[tuple[Page, int]]]:
@@ -94,7 +105,7 @@ class Vault:
             self.project,
             logs={page.key: page.name for page in self.of_kind("log") if page.own and page.id},
             entries={entry: places[0][0].name for entry, places in self.entries.items()},
-            topics={page.key: page.name for page in self.of_kind("topic") if page.id},
+            topics={page.key: page.name for page in self._by_kind["topic"].values()},
             taken=self._taken,
             reflections={page.key: page.name for page in self.of_kind("reflections") if page.id},
         )
@@ -148,7 +159,6 @@ class Vault:
                     continue
                 if page.card.project in ((self.project, None) if own else (self.project,)):
                     self._found[file] = page
-        self._sort_out()
 
     def _sort_out(self) -> None:
         self.copies: list[Page] = []
@@ -157,14 +167,14 @@ class Vault:
         for page in map(self._found.__getitem__, sorted(self._found)):
             if page.is_conflict_copy:
                 self.copies.append(page)
-            elif not (page_id := page.id):
+            elif not (page_id := page.card.id):
                 self.strays.append(page)
             elif (first := self.pages.setdefault(page_id, page)) is not page:
                 self.pages[page_id], other = sorted((first, page), key=self._how_unlike_ours)
                 self.copies.append(other)
-        self._by_kind: dict[str, list[Page]] = defaultdict(list)
+        self._by_kind: dict[str, dict[str, Page]] = defaultdict(dict)
         for page_id, page in self.pages.items():
-            self._by_kind[page_id.partition("/")[0]].append(page)
+            self._by_kind[page_id.partition("/")[0]][page_id] = page
 
     def _how_unlike_ours(self, page: Page) -> tuple[bool, bool, int]:
         return not page.name.endswith(f"({self.project})"), not page.own, len(page.name)

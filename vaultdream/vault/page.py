@@ -100,7 +100,7 @@ class Page(memo.Knowing):
     def properties(self) -> dict[str, str]:
         return header.properties(self.lines)
 
-    @cached_property
+    @property
     def id(self) -> str:
         """Such as `log/2026-06-11`."""
         return self.card.id
@@ -109,9 +109,9 @@ class Page(memo.Knowing):
     def kind(self) -> str:
         return self.card.id.partition("/")[0]
 
-    @cached_property
+    @property
     def key(self) -> str:
-        return self.id.partition("/")[2].partition("/")[0]
+        return self.card.id.partition("/")[2].partition("/")[0]
 
     @cached_property
     def _marks(self) -> tuple[re.Match[str], int, int] | None:

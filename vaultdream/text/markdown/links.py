@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from operator import methodcaller
 from sys import intern
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -97,10 +98,13 @@ class Resolver:
     """Finds the note that a link means, given each note's path and `name:`."""
 
     def __init__(self, names: Mapping[str, str]) -> None:
-        paths = sorted(names, key=lambda path: (path.count("/"), path), reverse=True)  # The shallowest wins.
+        paths = sorted(
+            sorted(names, reverse=True), key=methodcaller("count", "/"), reverse=True
+        )  # The shallowest wins.
         self._paths = {nfc(path): path for path in paths}
         self._exact = {names[path]: path for path in paths if names[path]}
-        self._exact |= {nfc(handle): path for path in paths for handle in (stem(path), path[:-3])}
+        for normal, path in self._paths.items():
+            self._exact[stem(normal)] = self._exact[normal[:-3]] = path
 
     @cached_property
     def _loose(self) -> dict[str, str]:

@@ -144,9 +144,9 @@ def _topics(view: View) -> list[dict[str, object]]:
 def _group(note: Note | None) -> str:
     if not note:
         return "No longer in memory"
-    if note.is_rule:
-        return "Rules and preferences"
-    return "Reference" if note.is_timeless else "Work"
+    if not note.is_timeless:
+        return "Work"
+    return "Rules and preferences" if note.is_rule else "Reference"
 
 
 def _day(view: View, day: Day) -> dict[str, object]:
