@@ -31,6 +31,15 @@ class Record:
         return {revision.note: revision for cycle in self.cycles for revision in (*cycle.seen, *cycle.changed)}
 
     @cached_property
+    def arrivals(self) -> list[Revision]:
+        """The agent's notes as they were first seen, if it is known when that was written."""
+        found, known = [], set[str]()
+        for cycle in self.cycles:
+            found += [each for each in cycle.seen if each.note not in known and each.written and not _is_vague(each)]
+            known.update([each.note for each in (*cycle.seen, *cycle.changed)])
+        return found
+
+    @cached_property
     def stamps(self) -> dict[str, str]:
         """For each note, the cycle that recorded its last revision."""
         return {revision.note: cycle.id for cycle in self.cycles for revision in (*cycle.seen, *cycle.changed)}
@@ -124,3 +133,9 @@ class Record:
                 break
             found[revision.note] = revision
         return found
+
+
+def _is_vague(revision: Revision) -> bool:
+    """Of its earliest day. Mostly all are the same, which is many times quicker to see."""
+    days = revision.written
+    return (days[0] if days.count(days[0]) == len(days) else min(days)).vague

@@ -42,7 +42,7 @@ class Tracker:
         self._former = {revision.path: revision for revision in record.notes.values() if revision.lines is None}
         self._ids = set(record.notes)
         self._latest: dict[str, tuple[Note, Revision]] = {}
-        shared = {path: note for path, note in sorted(notes.items()) if not note.private}
+        shared = {path: notes[path] for path in sorted(notes) if not notes[path].private}
         missing = {
             path: old for path, old in record.present.items() if path not in shared and path not in snapshot.skipped
         }
@@ -86,7 +86,7 @@ class Tracker:
         old = self._known.get(note.path) or self._former.get(note.path) or self._new(note.path)
         self._known.setdefault(note.path, old)
         if old.lines == note.shown:
-            is_same = (old.path, old.form) == (note.path, note.file.form)
+            is_same = old.path == note.path and old.form == note.file.form
             return old if is_same else old._replace(path=note.path, form=note.file.form)
         evidence = self._snapshot.evidence.written
         if not (self._record.cycles or own or evidence or self._git_days):  # Nothing tells one line from another.

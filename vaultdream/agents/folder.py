@@ -23,6 +23,7 @@ MAX_BYTES = 2_000_000
 MAX_LINE = 100_000
 MAX_NESTING = 30
 MAX_NOTES = 50_000
+TICK = 50  # Notes between two reports of progress.
 
 SAVING = 0.1  # Seconds for which an editor may leave a name empty while it saves.
 FRESH = 5.0  # A file that was emptied less than this long ago may be half written.
@@ -76,8 +77,9 @@ def read(
     if any(path not in paths for path in known):
         time.sleep(SAVING)
         paths = _paths(folder, exclude, known)
-    for path in paths:
-        tick()
+    for number, path in enumerate(paths):
+        if not number % TICK:
+            tick()
         if original := file_names.stands_in_for(path):
             folder.skipped[original] = "it is a cloud placeholder. Download it"
         elif file_names.is_conflict_copy(path) or not path.isprintable():

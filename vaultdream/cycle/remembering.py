@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 from vaultdream.cycle import resting
 from vaultdream.model import Rested, Revision
-from vaultdream.passes import news
 from vaultdream.storage import caches, rulings, stats
 from vaultdream.storage.stats import Sightings
 from vaultdream.text import memo
@@ -70,7 +69,7 @@ def _keep_facts(project: "Project") -> None:
 
 def _on_pages(record: "Record") -> list[Revision]:
     """The revisions that pages are made from."""
-    return [*(each for each in news.arrivals(record) if each is not record.notes[each.note]), *record.notes.values()]
+    return [*(each for each in record.arrivals if each is not record.notes[each.note]), *record.notes.values()]
 
 
 def rested(project: "Project") -> Rested:

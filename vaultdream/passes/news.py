@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
-from vaultdream.model import Revision, Written
 from vaultdream.passes import naming, titles
 from vaultdream.record import Record
 from vaultdream.text.meaning import cues, dates
@@ -23,27 +22,13 @@ class News(NamedTuple):
 def find(record: Record, notes: dict[str, Note]) -> Iterator[News]:
     """`notes` are those in memory, by id."""
     today = record.cycles[-1].time.date()
-    for revision in arrivals(record):
+    for revision in record.arrivals:
         note = Note.of(revision)
         if not (note.is_index or record.notes[revision.note].private or record.is_daily(revision.path)):
-            yield News(_earliest(revision.written).day, revision.note, "", note.fact(_about))
+            yield News(min(revision.written).day, revision.note, "", note.fact(_about))
     for note_id, note in notes.items():
         if note.may_say("done") and not note.is_timeless and not record.is_daily(note.path):
             yield from _finished(note, note_id, record, today)
-
-
-def arrivals(record: Record) -> Iterator[Revision]:
-    """The agent's notes as they were first seen, if it is known when that was written."""
-    known: set[str] = set()
-    for cycle in record.cycles:
-        new = (each for each in cycle.seen if each.note not in known and each.written)
-        yield from [each for each in new if not _earliest(each.written).vague]
-        known.update([each.note for each in (*cycle.seen, *cycle.changed)])
-
-
-def _earliest(days: tuple[Written, ...]) -> Written:
-    """Mostly they are all the same, which is many times quicker to see."""
-    return days[0] if days.count(days[0]) == len(days) else min(days)
 
 
 def _about(note: Note) -> str:

@@ -79,8 +79,8 @@ def _partners(memory: Memory) -> dict[Statement, list[Statement]]:
 
 def _pairs(memory: Memory) -> _Pairs:
     sketches = statements.sketches(memory) if memory.awake else {}
-    notes = list(chain.from_iterable(repeat(note, len(sketch.compared)) for note, sketch in sketches.items()))
-    places = list(chain.from_iterable(sketch.compared for sketch in sketches.values()))
+    compared = [sketch.compared for sketch in sketches.values()]
+    notes, places = list(chain.from_iterable(map(repeat, sketches, map(len, compared)))), list(chain(*compared))
     is_awake = list(map(set(memory.awake).__contains__, notes))
     awake, index = list(compress(count(), is_awake)), _Index(words := _Words(sketches.values()))
     index.enter(awake)

@@ -44,8 +44,8 @@ class Vault:
     def __init__(
         self, root: Path, folder_name: str, project: str, sightings: Sightings, thorough: bool = False
     ) -> None:
-        self.root, self.project, self._sightings = root, project, sightings
-        self.files = set(_walk(str(root)))
+        self.root, self.project, self._sightings, self._prefix = root, project, sightings, str(root)
+        self.files = set(_walk(self._prefix))
         self.folder = self._locate(root / folder_name / project)
         self.home = (
             self.folder.parent if (self.folder.parent / f"{Path(folder_name).name}.md").exists() else root / folder_name
@@ -123,7 +123,7 @@ class Vault:
         return self.pages.get("overview") or self.page("overview", self.folder / f"Overview ({self.project}).md")
 
     def shown(self, path: Path | str) -> str:
-        return str(path).removeprefix(str(self.root)).lstrip(os.sep).replace(os.sep, "/")
+        return str(path).removeprefix(self._prefix).lstrip(os.sep).replace(os.sep, "/")
 
     def notices(self) -> Iterator[Notice]:
         for page in self.copies:
@@ -182,7 +182,7 @@ class Vault:
 
 def _name(file: str) -> str:
     name = file.rpartition(os.sep)[2]
-    return nfc((file_names.stands_in_for(name) or name)[:-3]).lower()
+    return nfc((file_names.stands_in_for(name) if name[0] == "." else name)[:-3]).lower()
 
 
 def _has_our_properties(path: Path) -> bool:

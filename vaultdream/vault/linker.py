@@ -59,14 +59,11 @@ class Linker:
     @cached_property
     def grounds(self) -> str:
         """All that decides where a link leads."""
-        pages, revisions = self.pages, self.record.notes.values()
-        notes = (part for each in revisions for part in (each.path, each.topic, pages.topic(each)))
-        names = chain.from_iterable(self._names.items())
-        entries = (
-            f"{each} {self.target(each)}"
-            for each in {**self.record.entries, **pages.entries, **self.record.reflections}
-        )
-        return digest(*notes, *names, *self.record.present, *entries, length=24)
+        record, pages = self.record, self.pages
+        paths, topics = ([getattr(each, part) for each in record.notes.values()] for part in ("path", "topic"))
+        entries = (f"{each} {self.target(each)}" for each in {**record.entries, **pages.entries, **record.reflections})
+        named = chain(pages.topics, pages.topics.values(), self._names, self._names.values())
+        return digest(*record.notes, *paths, *topics, *record.present, *named, *entries, length=24)
 
     def _follow(self, way: Way) -> Followed:
         if way not in self._followed:

@@ -20,7 +20,7 @@ FEW_IN_A_FOLDER = 3
 
 def missing_targets(memory: Memory) -> Iterator[Notice]:
     for note in memory.notes.values():
-        if note.is_index or note.description.startswith(homes.FROM_INDEX):
+        if note.is_index or note.properties.get("description", "").startswith(homes.FROM_INDEX):
             for block in note.root.walk():
                 found = reading.pointer(memory, note, block) if block.start not in note.hidden else None
                 if found and not found.target and not note.private:

@@ -83,6 +83,12 @@ class View:
     def open_work(self, note: Note) -> list[str]:
         return [] if self.record.is_daily(note.path) else note.fact(open_work.items)
 
+    def gist(self, entry: Entry) -> str:
+        """It changes when the entry's `line` does, and is quicker to make."""
+        state, cycle = self.record.states.get(entry.id, ("archived", None))
+        pages = f"{self.linker.target(entry.id)} {self.linker.topic(entry.passages[0].note)}"
+        return f"{pages} {entry.title} {state} {cycle and cycle.id}"
+
     def line(self, entry: Entry) -> dict[str, object]:
         """An entry as an item of a list."""
         if entry.id not in self._lines:

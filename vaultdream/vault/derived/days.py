@@ -61,9 +61,8 @@ def emptied(view: View, days: list[Day]) -> list[Page]:
 def pages(view: View, days: list[Day]) -> Iterator[Derived]:
     links, daily_notes = ["", *(day.link for day in days), ""], DailyNotes.of(view.vault.root)
     for day, before, after in zip(days, links, links[2:], strict=False):
-        entries = [view.line(entry) for entry in day.entries]
         told = [(each.marker, each.title, view.linker.topic(each.note)) for each in day.news]
-        inputs = view.inputs(day.id, before, after, daily_notes, entries, told)
+        inputs = view.inputs(day.id, before, after, daily_notes, *map(view.gist, day.entries), told)
         if derived.made_from(day.page).inputs == inputs:
             continue
         properties = log.properties(view.vault.project, day.key) | {"vd_entries": len(day.entries)}
@@ -79,6 +78,6 @@ def pages(view: View, days: list[Day]) -> Iterator[Derived]:
                 {"marker": disarm.inline(marker), "title": disarm.inline(title), "topic": topic}
                 for marker, title, topic in told
             ],
-            entries=entries,
+            entries=[view.line(entry) for entry in day.entries],
         )
         yield Derived(day.page, day.id, properties, lines, MadeFrom(inputs))

@@ -25,14 +25,14 @@ def pages(view: View) -> Iterator[Derived]:
     links_hold = general.facts.get(LINKS_HELD_ON) == view.linker.grounds
     for revision in view.record.notes.values():
         note, came = view.notes.get(revision.note), arrivals.get(revision.note, [])
-        history = [view.line(entry) for entry in view.by_note.get(revision.note, ())]
+        entries = view.by_note.get(revision.note, ())
         inputs = f"{common} {note and note.content_key} {view.record.stamps[revision.note]}"
-        inputs = view.inputs(inputs, history, came) if history or came else inputs
+        inputs = view.inputs(inputs, *map(view.gist, entries), came) if entries or came else inputs
         last = derived.made_from(page := view.vault.pages.get(f"topic/{revision.note}"))
         if last.inputs != inputs or not (links_hold or view.linker.still_hold(last.links)):
             if page:
                 derived.remember(page, derived.UNKNOWN)  # In case it cannot be written now.
-            yield _page(view, revision, history, came, inputs)
+            yield _page(view, revision, [view.line(entry) for entry in entries], came, inputs)
     if not links_hold:
         general.learn(LINKS_HELD_ON, view.linker.grounds)
 
