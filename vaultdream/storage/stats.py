@@ -2,7 +2,8 @@
 
 import os
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -24,11 +25,10 @@ class Watched(NamedTuple):
 def of(watched: Iterable[Watched]) -> Stats:
     found: Stats = {}
     for each in watched:
-        try:
+        with suppress(OSError):
             found[each.path] = _stat(os.stat(each.path))  # noqa: PTH116
-            found.update(_inside(each.path, each) if len(found[each.path]) == 1 else ())
-        except OSError:
-            continue
+            if len(found[each.path]) == 1:
+                _add_inside(found, each.path, each)
     return found
 
 
@@ -53,17 +53,17 @@ def mtime_ns(stat: tuple[int, ...]) -> int | None:
     return stat[3] if len(stat) > 1 else None
 
 
-def _inside(folder: str, watched: Watched) -> Iterator[tuple[str, tuple[int, ...]]]:
+def _add_inside(found: Stats, folder: str, watched: Watched) -> None:
     for each in list(os.scandir(folder)):
         try:
             if each.is_dir(follow_symlinks=False):
                 if watched.deep and not file_names.is_hidden(each.name):
-                    yield each.path, _stat(each.stat())
-                    yield from _inside(each.path, watched)
+                    found[each.path] = _stat(each.stat())
+                    _add_inside(found, each.path, watched)
             elif each.name.lower().endswith(watched.endings):
-                yield each.path, _stat(each.stat())
+                found[each.path] = _stat(each.stat())
         except OSError:
-            yield each.path, (0,)
+            found[each.path] = (0,)
 
 
 def _stat(info: os.stat_result) -> tuple[int, ...]:

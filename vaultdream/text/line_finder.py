@@ -9,7 +9,7 @@ from vaultdream.text.patterns import lazily
 from vaultdream.text.words import nfc
 
 LETTERS = lazily(r"[^\W\d_]+")
-SEARCHES = 20  # After so many, an index is quicker.
+SEARCHES = 12  # After so many, an index is quicker.
 
 
 class LineFinder:
@@ -24,23 +24,19 @@ class LineFinder:
         if self._searches > SEARCHES:
             return self._index.get(wanted, [])
         longest = sorted(LETTERS.findall(wanted), key=len)[-4:]
-        # These are spelt alike in every normal form. A K may have been the sign for kelvin.
-        plain = [word for word in longest if word.isascii() and "K" not in word]
+        # Such a word is spelt alike in every normal form. A K may have been the sign for kelvin.
+        plain = next((word for word in reversed(longest) if word.isascii() and "K" not in word), "")
         return [
             (number, at)
-            for number, whole in enumerate(self._wholes)
-            if all(map(whole.__contains__, plain))
-            for at, line in enumerate(self._texts[number])
-            if all(map(nfc(line).__contains__, longest)) and self._form(line) == wanted
+            for number, text in enumerate(self._texts)
+            if plain in "\n".join(text)
+            for at, line in enumerate(text)
+            if plain in line and all(map(nfc(line).__contains__, longest)) and self._form(line) == wanted
         ]
 
     @cached_property
     def _texts(self) -> list[Lines]:
         return list(self._source)
-
-    @cached_property
-    def _wholes(self) -> list[str]:
-        return ["\n".join(text) for text in self._texts]
 
     @cached_property
     def _index(self) -> dict[str, list[tuple[int, int]]]:

@@ -165,7 +165,7 @@ class Vault:
         self.strays: list[Page] = []  # In our folder with no id: the user's own, or ours with its marks removed.
         self.pages: dict[str, Page] = {}
         for page in map(self._found.__getitem__, sorted(self._found)):
-            if page.is_conflict_copy:
+            if file_names.is_conflict_copy(page.name):
                 self.copies.append(page)
             elif not (page_id := page.card.id):
                 self.strays.append(page)

@@ -13,7 +13,7 @@ from vaultdream.lazy import cached_property
 from vaultdream.model import Form, Lines
 from vaultdream.storage import disk
 from vaultdream.storage.stats import Sightings
-from vaultdream.text import file_names, forms, memo
+from vaultdream.text import forms, memo
 from vaultdream.text.markdown import header
 from vaultdream.text.markdown.disarm import JOINER
 from vaultdream.text.patterns import lazily
@@ -45,7 +45,6 @@ class Page(memo.Knowing):
         if isinstance(path, Path):
             self.path = path
         self.name = nfc(self.file.rpartition(os.sep)[2].removesuffix(".md"))
-        self.is_conflict_copy = file_names.is_conflict_copy(self.name)
 
     @classmethod
     def holding(cls, path: Path | str, data: bytes, own: bool = True) -> "Page":
