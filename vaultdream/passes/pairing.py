@@ -160,8 +160,8 @@ class _Index:
         """Those that share its rarest words, for a fair share of what all its words weigh."""
         lists = sorted(self._lists(number), key=len)
         weights = list(_weights(lists))
-        left, shared = sum(weights), dict[int, int]()
-        least = FAIR_SHARE * left
+        left, least = sum(weights), FAIR_SHARE * sum(weights)
+        shared: dict[int, int] = {}
         for having, weight in zip(lists, weights, strict=True):
             # The commonest words weigh too little to bring in a statement by themselves.
             for other in having if left >= least else filter(shared.__contains__, having):

@@ -92,7 +92,7 @@ class Statement:
     @property
     def _own_day(self) -> Found | None:
         """A day that it leads with, or gives in brackets: "2026-06-01: ...", "Port (2026-06-01): ..."."""
-        has_one = figures.FULL_DATE.search(self.text) and self.note.days
+        has_one = self.note.days and figures.FULL_DATE.search(self.text)
         for found in dates.find(self.text, self.written, self.note.days) if has_one else ():
             if not self.text[: found.start].strip("*[ ") or (
                 self.text[found.start - 1] == "(" and self.text[found.end : found.end + 1] == ")"
@@ -161,13 +161,10 @@ class Statement:
         """It reads the same wherever it stands. A pointer does not: it repeats its note on purpose."""
         if "[" in self.text[:30] and (link := links.LINK.search(blank_code(self.text))) and link.start() < 30:
             return False
+        if self.lead or (self.parent.kind != "section" and not status.parse(self.note.lines[self.parent.start])):
+            return False
         may_lean = languages.may_start("refers_back", words(self.text[:40]))
-        leans = may_lean and cues.read(self.text, self.note.spoken).starts("refers_back")
-        return (
-            not self.lead
-            and not leans
-            and (self.parent.kind == "section" or bool(status.parse(self.note.lines[self.parent.start])))
-        )
+        return not (may_lean and cues.read(self.text, self.note.spoken).starts("refers_back"))
 
     @cached_property
     def span(self) -> Block:

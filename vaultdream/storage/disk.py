@@ -15,6 +15,7 @@ Data = bytes | Iterable[bytes]  # What is large comes in parts.
 UNSUPPORTED = {errno.EINVAL, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP}
 AT_FDCWD, RENAME_EXCHANGE, RENAME_SWAP = -100, 2, 2
 SYNCS_AT_ONCE = 8
+BUFFER = 8192  # Where it is given, `open` does not ask the system about the file.
 RETRY_WAITS = (0.02, 0.1, 0.3)
 
 
@@ -32,7 +33,7 @@ def read(path: Path | str) -> bytes | None:
 
 def write_new(path: Path, data: Data, mode: int | None = None, mtime_ns: int | None = None, wait: bool = True) -> None:
     """A file that must not exist yet, on disk by the time this returns, or else once `sync_files` does."""
-    with path.open("xb") as file:
+    with path.open("xb", BUFFER) as file:
         if mode is not None:
             path.chmod(mode)
         file.writelines([data] if isinstance(data, bytes) else data)

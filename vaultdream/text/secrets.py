@@ -113,7 +113,7 @@ def redact(lines: Lines, forgotten: Set[str] = frozenset()) -> Lines:
         text = TOKEN.sub(REDACTED, text)
     folded = text.replace("İ", "i").replace("ı", "i").casefold()  # As `re.IGNORECASE` has them.
     for pattern, signs in BY_PLACE.items():
-        if any(sign in folded for sign in signs):
+        if any(map(folded.__contains__, signs)):
             text = re.sub(
                 pattern, lambda match: _hidden(match, not PLACEHOLDER.match(match["value"].strip("`\"'"))), text
             )
@@ -141,7 +141,7 @@ def line_key(line: str) -> str:
 
 def holds_credentials(label: str) -> bool:
     """Whether a note's name or description says that it is a store of credentials, not a rule about them."""
-    if not any(part in label.lower() for part in ("cred", "pass", "secret", "login", "key", "token")):
+    if not any(map(label.lower().__contains__, ("cred", "pass", "secret", "login", "key", "token"))):
         return False
     clauses = [" ".join(words(clause)) for clause in re.split(r"[—;:(),]|\. ", label)[:2]]
     return any(SAYS_CREDENTIALS.search(clause) and not ABOUT_CREDENTIALS.search(clause) for clause in clauses)

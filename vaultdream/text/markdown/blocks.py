@@ -1,6 +1,7 @@
 """A note as a tree of line ranges: sections hold blocks, and list items hold their children."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from vaultdream.model import Lines
@@ -49,7 +50,7 @@ def tree(lines: Lines, start: int, found: Outline) -> Block:
 def _blocks(stream: Iterator[tuple[str, int, int, int, str] | None], lines: Lines) -> list[Block]:
     """The blocks up to the end of the enclosing list item."""
     found = []
-    for kind, start, end, level, title in iter(lambda: next(stream, None), None):
+    for kind, start, end, level, title in iter(partial(next, stream, None), None):
         if kind == "item":
             found.append(_item(start, end, _blocks(stream, lines), lines))
         else:

@@ -26,7 +26,8 @@ class Glance:
     __slots__ = ("_at", "_starts", "kinds", "sizes", "spoken")
 
     def __init__(self, header: str, root: Block) -> None:
-        every, starts = words(header), defaultdict[str, list[int]](list)
+        every = words(header)
+        starts: dict[str, list[int]] = defaultdict(list)
         in_header = _kinds(every)
         self._at: dict[int, frozenset[str]] = {}
         self.sizes = array("I", [0]) * (root.end + 1)  # The number of each block's own words, at its first line.

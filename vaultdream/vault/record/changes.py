@@ -1,6 +1,7 @@
 """A cycle as the record's blocks. `replaying` reads them back."""
 
 from collections.abc import Collection, Iterator
+from itertools import chain
 
 from vaultdream.model import (
     Cycle,
@@ -19,7 +20,7 @@ def write(cycle: Cycle, replay: Replay) -> Iterator[Fenced]:
     seen = {revision.note: (f"{cycle.id}s", revision) for revision in cycle.seen}
     kinds = (("changed", cycle.changed, replay.last | seen), ("seen", cycle.seen, replay.last))
     for kind, revisions, bases in kinds:
-        lines = (line for each in revisions for line in patches.write(each, bases.get(each.note)))
+        lines = chain.from_iterable(patches.write(each, bases.get(each.note)) for each in revisions)
         yield from blocks.split(cycle.id, kind, lines)
     head = {
         "event": "cycle",

@@ -19,7 +19,7 @@ as_json = json.JSONEncoder(ensure_ascii=False).encode
 USUAL: dict[str, Any] = {**Form()._asdict(), "base": "", "gone": False, "private": False, "days": [], "encoding": None}
 
 
-def write(new: Revision, base: tuple[str, Revision] | None) -> Iterator[str]:
+def write(new: Revision, base: tuple[str, Revision] | None) -> list[str]:
     tag, old = base or ("", None)
     before, lines = (old.lines or () if old else ()), new.lines or ()
     hunks = diff.hunks(before, lines) if new.lines is not None else []
@@ -28,11 +28,11 @@ def write(new: Revision, base: tuple[str, Revision] | None) -> Iterator[str]:
     head["days"] = [
         [len(list(run)), f"{day.day}{'?' * day.vague}{'!' * day.sure}"] for day, run in groupby(new.written)
     ]
-    yield NOTE + as_json({key: value for key, value in head.items() if key not in USUAL or value != USUAL[key]})
-    for hunk in hunks:
-        yield f"@@ -{hunk.start + 1},{hunk.end - hunk.start} +{hunk.new_start + 1},{hunk.new_end - hunk.new_start} @@"
-        yield from (f"-{line}" for line in before[hunk.start : hunk.end])
-        yield from ["+" + line for line in lines[hunk.new_start : hunk.new_end]]
+    patch = [NOTE + as_json({key: value for key, value in head.items() if key not in USUAL or value != USUAL[key]})]
+    for start, end, new_start, new_end in hunks:
+        patch.append(f"@@ -{start + 1},{end - start} +{new_start + 1},{new_end - new_start} @@")
+        patch += ["-" + line for line in before[start:end]] + ["+" + line for line in lines[new_start:new_end]]
+    return patch
 
 
 def read(lines: Iterable[str], known: Mapping[tuple[str, str], Revision]) -> Iterator[Revision | str]:
