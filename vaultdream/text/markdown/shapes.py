@@ -22,7 +22,7 @@ TABLE_HEAD = lazily(rf"\n{NO_DELIMITER_ROW}\|([^\n\\>]+)\|\n\|((?: *+:?-++:? *+\
 # Up to where a block is likely to start. The parser has the last word on that.
 PASSAGE = lazily(
     r"((?:(?: *+```[^`\n]*+\n(?:(?! *+```).*+\n)*+)?.*+\n)+?)"
-    r"(?:(\n++)(?=[^\s|][^|\n]*+\n|\Z)|(?=((?:[-*+]|#{1,6}|\d{1,9}[.)]) x\n))|\Z)"
+    r"(?:(?<!\n\n)(\n++)(?=[^\s|][^|\n]*+\n|\Z)|(?=((?:[-*+]|#{1,6}|\d{1,9}[.)]) x\n))|\Z)"
 )
 PARAGRAPH = "\nx\n"
 WORDLESS = lazily(r"(?:(?:---|\|[x-]\|| *+(?:(?:[-*+>]|#{1,6}|(?:1|22?)[.)]) )*+(?:(?:```)?x|```|>)?)\n)*+")

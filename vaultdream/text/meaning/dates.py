@@ -53,15 +53,19 @@ def find(text: str, written: date, nearby: frozenset[date] = NO_DAYS) -> tuple[F
     """The days in `text`, in order. `nearby` are the note's full dates, which settle a missing year or order."""
     if not DIGIT.search(text):
         return ()
-    has_month, found = not MONTHS.keys().isdisjoint(words(text)), []
+    has_month, found = not MONTHS.keys().isdisjoint(words(text)), list[Found]()
+
+    def take(match: re.Match[str]) -> str:
+        """So that no other spelling reads it again."""
+        found.extend(days := _read(match, written, nearby))
+        return "_" * len(match[0]) if days else match[0]
+
     text = blank_code(text)
     for spelling in SPELLINGS:
         if not (has_month or MAY_BE_A_DAY.search(text)):
             break
         if has_month or "<name>" not in spelling:
-            for day in [day for match in _pattern(spelling).finditer(text) for day in _read(match, written, nearby)]:
-                text = text[: day.start] + "_" * (day.end - day.start) + text[day.end :]
-                found.append(day)
+            text = _pattern(spelling).sub(take, text)
     return tuple(sorted(found, key=lambda day: day.start))
 
 

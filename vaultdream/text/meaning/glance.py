@@ -59,12 +59,12 @@ def _shared(kinds: frozenset[str]) -> frozenset[str]:
 
 def _kinds(found: list[str]) -> list[str]:
     """One for each phrase that is made of these words alone."""
-    table = _by_longest_word()
+    table, has = _by_longest_word(), (found if len(found) < 100 else set(found)).__contains__
     return [
         kind
         for word in filter(table.__contains__, found)
         for kind, phrase in table[word]
-        if len(phrase) == 1 or all(map(found.__contains__, phrase))
+        if len(phrase) == 1 or all(map(has, phrase))
     ]
 
 
