@@ -12,7 +12,7 @@ import pytest
 from workspace import CRON, kinds, note, story
 
 from vaultdream.assets import bundled
-from vaultdream.cycle import running, sync
+from vaultdream.cycle import remembering, running, sync
 from vaultdream.model import CAPTURE, Options
 from vaultdream.storage import caches, stats, swap
 from vaultdream.storage.state import Target
@@ -241,3 +241,15 @@ def test_a_page_that_could_not_follow_a_new_link_does_so_later(synced, monkeypat
 
     synced.write({"n1.md": synced.read("n1.md") + "\nIt is blue.\n"}).sync()
     assert "[[later (" in synced.page("n0").read_text()
+
+
+def test_an_older_page_that_is_put_back_follows_its_links_again(synced, monkeypatch):
+    monkeypatch.setattr(remembering, "RECENT_SHARE", 0)
+    synced.write({"n0.md": synced.read("n0.md") + "\nSee [[later]].\n"}).sync()
+    older = synced.page("n0").read_bytes()
+    monkeypatch.setattr(remembering, "RECENT_SHARE", 1)  # What was known of that page stays in the cache.
+    synced.write({"later.md": "A fact.\n"}).sync()
+    synced.page("n0").write_bytes(older)
+    synced.sync()
+
+    assert b"[[later (" not in older and "[[later (" in synced.page("n0").read_text()

@@ -1,7 +1,9 @@
 """Reading files and Markdown as people and agents really write them."""
 
+import re
 import unicodedata
 from datetime import date
+from itertools import product
 
 import pytest
 from hypothesis import example, given
@@ -13,7 +15,7 @@ from vaultdream.model import File, Form
 from vaultdream.text import budget, diff, forms, languages
 from vaultdream.text.line_finder import LineFinder
 from vaultdream.text.markdown import blocks, disarm, header, links, parser
-from vaultdream.text.meaning import cues, dates, glance
+from vaultdream.text.meaning import cues, dates, figures, glance
 from vaultdream.text.note import Note
 from vaultdream.text.words import flat, sentences
 from vaultdream.vault.record import fenced
@@ -333,6 +335,45 @@ def test_a_glance_sees_every_phrase_in_the_block_that_has_it(kind):
 
         assert pumps.may_say(kind) and pumps.glance.at(outer.children[0], kind) and pumps.glance.within(outer, kind)
         assert not pumps.glance.at(outer, kind) and not pumps.glance.within(other, kind)
+
+
+PIECES = [
+    "PR",
+    "prs",
+    "MR",
+    "pull request",
+    "#",
+    "(",
+    ")",
+    " ",
+    "a",
+    "12",
+    "2026-01-05",
+    "[x]",
+    "✅",
+    "❌",
+    "⚠",
+    "NEVER",
+]
+
+
+@pytest.mark.parametrize(
+    ("quick", "plain"),
+    [
+        (figures.PULL_REQUEST, r"(?i)\b(?:PRs?|MR|pull request) ?\(?[#!]?\d|\(#\d+\)"),
+        (figures.FULL_DATE, r"\b20\d\d-\d\d-\d\d\b"),
+        (cues.TICK, r"[✅✔✓☑]|^\[[xX]\]"),
+        (cues.CAUTION, "[⚠🚨🚧⏳⛔❗]|^❌"),
+        (cues.SHOUTED_RULE, r"\b(?:NEVER|ALWAYS|MUST NOT|DO NOT|DON'T|POLICY|RULE)\b"),
+    ],
+)
+def test_a_pattern_that_is_written_for_speed_finds_what_its_plain_form_does(quick, plain):
+    for sample in map("".join, product(PIECES, repeat=3)):
+        assert bool(quick.search(sample)) == bool(re.search(plain, sample)), sample
+
+
+def test_a_marker_in_the_name_of_a_note_is_seen():
+    assert Note(File("cron (done).md", ("Restarted the workers.",))).may_say("done")
 
 
 def test_no_sentence_scores_below_the_lowest():

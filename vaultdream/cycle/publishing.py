@@ -47,7 +47,9 @@ def publish(project: Project, proposals: Mapping[str, Change] | None = None) -> 
     base = vault.home / "Status.base"
     if not base.exists():
         project.pages_keeper.swap([Swap(base, None, (bundled("templates") / base.name).read_bytes())])
-    project.write_pages(chain(pages, _current(project, made), ((page, None) for page in days.emptied(view, listed))))
+    emptied = ((page, None) for page in days.emptied(view, listed))
+    if not project.write_pages(chain(pages, _current(project, made), emptied)):
+        topics.note_all_current(view)
     index(project)
     project.notices += vault.notices()
     project.journal.expire(project.now.date(), project.settings.journal_days)

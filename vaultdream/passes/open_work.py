@@ -21,7 +21,7 @@ def items(note: Note) -> list[str]:
 def _items(note: Note, parent: Block, listed: bool) -> Iterator[str]:
     glance = note.glance
     for block in parent.children:
-        if not (listed or glance.at(block, "open_label", "next_label") or block.text.startswith("[")):
+        if not (listed or glance.at(block, "open_label", "next_label", "ledger_label") or block.text.startswith("[")):
             yield from _items(note, block, listed=False) if block.children else ()
         elif block.kind == "section":
             heads_a_list = (listed or _says_open(block.title, note, most=4)) and not cues.marker(

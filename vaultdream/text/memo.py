@@ -50,7 +50,10 @@ class Knowing:
 
 
 def discreet(work: Work) -> Work:
-    """Marks work whose result has no word of a note's hidden lines, and may be kept even for a note that has some."""
+    """Marks work whose result has no word of a note's hidden lines, and may be kept even if there are some.
+
+    Which lines are hidden can change, so work that depends on that takes them as an argument, if only as its key.
+    """
     _discreet.add(_name(work))
     return work
 

@@ -49,7 +49,7 @@ class Note(memo.Knowing):
     @cached_property
     def glance(self) -> Glance:
         if not (kept := _place_of_glance(self.content_key)):
-            kept.append(Glance("\n".join(self.lines[: self.root.start]), self.root))
+            kept.append(Glance("\n".join((links.stem(self.path), *self.lines[: self.root.start])), self.root))
         return kept[0]
 
     def _tree(self) -> Block:

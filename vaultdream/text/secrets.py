@@ -27,7 +27,8 @@ TOKEN = lazily(
     re.X | re.A,
 )
 IN_A_TOKEN = bytes(ord("x" if bytes([code]).isalnum() or code in b"_-.:+/=" else " ") for code in range(256))
-LONG_RUN = re.compile(b" " + b"x" * 13 + b"+")
+SHORTEST_TOKEN = 13
+LONG_RUN = re.compile(b" " + b"x" * SHORTEST_TOKEN + b"+")
 SECRET_NAME = (
     r"(?:pass(?:word|wd|phrase)|secret|token|(?:api|access|secret|private|account|signing)[ _-]?key|_pass|-pass|pwd)"
 )
@@ -76,6 +77,7 @@ IN_PROSE = (
     rf"{GAP}(?:(?:(?:is |was |has been )?(?:changed|set|reset) to|is|was|ist|lautet|es|est|é)"
     rf"(?: now| still)?:?{GAP}\**|(?=[`\"'])){VALUE}"
 )
+# Every name above, and every `SECRET_COLUMN`, has one of these parts and then one of these ends.
 NAME_PARTS = "pass secret token key pwd kennwort contraseña senha wachtwoord пароль 密码 パスワード 비밀번호".split()
 NAME_ENDS = r"(?:word|wd|phrase|code|wort|e)?(?![a-z])"
 BEFORE_A_PART = 10  # The most characters of a name that stand before its part, as in "private key".

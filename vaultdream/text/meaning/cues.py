@@ -39,7 +39,9 @@ SHOUTED_RULE = lazily(r"[A-Z](?<=(?=\b(?:NEVER|ALWAYS|MUST NOT|DO NOT|DON'T|POLI
 SEPARATOR = r"[—–:：(（)）\[\],;|/*✅✔✓☑→.!。，；]|\s-|-\s"
 LIVE = ("rule", "open", "dead_end")
 WEAK = {"weak_rule": "rule", "weak_open": "open"}
-PLAINLY_PAST, LOWEST = 1.0, -2.0  # Of `storyness`.
+PLAINLY_PAST = 1.0
+PRESENT, GENERAL = -0.75, -0.5  # All that counts against `storyness`, the first up to twice.
+LOWEST = 2 * PRESENT + GENERAL
 TYPICAL_WORDS = 30  # A longer sentence needs more verbs to say as much.
 
 
@@ -105,8 +107,8 @@ def in_force(text: str, spoken: Spoken, plainly: bool = False) -> str:
     weak = next((WEAK[hit.kind] for hit in reading.hits if hit.kind in WEAK), "")
     if weak and (storyness(text, spoken) < PLAINLY_PAST or _verbs(reading, spoken)[1]):
         return weak
-    rest = lead_in(text)[1]
-    clauses = (read(clause, spoken) for clause in rest.split("; ")) if reading.has("order") else ()
+    may_order = "; " in text or reading.has("order")
+    clauses = (read(clause, spoken) for clause in lead_in(text)[1].split("; ")) if may_order else ()
     if any(each.starts("order") and not _verbs(each, spoken)[0] and len(each.words) > 2 for each in clauses):
         return "rule"
     # "We skipped it, so those rows have no id": the story ended, and its consequence did not.
@@ -142,8 +144,8 @@ def storyness(text: str, spoken: Spoken) -> float:
         + 0.5 * (bool(past) and reading.has("teller"))
         + 1.0 * bool(TICK.search(text))
         + (_of_figures(text, present) if figures.DIGIT.search(text) else 0)
-        - 0.75 * min(present, 2)
-        - 0.5 * reading.has("general")
+        + PRESENT * min(present, 2)
+        + GENERAL * reading.has("general")
     )
 
 

@@ -21,7 +21,10 @@ LOOKED_FOR = (
 
 
 class Glance:
-    """Its kinds are those of `LOOKED_FOR`, in any language, and `RELATIVE_DAY`."""
+    """Its kinds are those of `LOOKED_FOR`, in any language, and `RELATIVE_DAY`.
+
+    The `header` is the note's name and frontmatter. It counts for the whole note, and for no block.
+    """
 
     __slots__ = ("_at", "_starts", "kinds", "sizes", "spoken")
 
@@ -46,7 +49,7 @@ class Glance:
         return not self._at.get(block.start, NONE).isdisjoint(kinds)
 
     def within(self, block: Block, kind: str) -> int:
-        """How many, with those of its children."""
+        """How many times such a phrase may stand in it or its children."""
         starts = self._starts.get(kind)
         return bisect_left(starts, block.end) - bisect_left(starts, block.start) if starts else 0
 

@@ -15,26 +15,32 @@ from vaultdream.vault import derived
 from vaultdream.vault.derived import Derived, MadeFrom, View
 from vaultdream.vault.page import TEXT_END, TEXT_START, Value
 
-LINKS_HELD_ON = "links held on"  # While that stays the same, no link need be followed again.
+LINKS_HELD_ON = "links held on"
 Listed = list[dict[str, object]]
 
 
 def pages(view: View) -> Iterator[Derived]:
-    arrivals, general = _arrivals(view), memo.Knowing()
+    arrivals = _arrivals(view)
     common = view.inputs(view.record.is_workspace)[:8]
-    links_hold = general.facts.get(LINKS_HELD_ON) == view.linker.grounds
+    links_hold = memo.Knowing().facts.get(LINKS_HELD_ON) == _grounds(view)
     for revision in view.record.notes.values():
         note, came = view.notes.get(revision.note), arrivals.get(revision.note, [])
         entries = view.by_note.get(revision.note, ())
         inputs = f"{common} {note and note.content_key} {view.record.stamps[revision.note]}"
         inputs = view.inputs(inputs, *map(view.gist, entries), came) if entries or came else inputs
-        last = derived.made_from(page := view.vault.pages.get(f"topic/{revision.note}"))
+        last = derived.made_from(view.vault.pages.get(f"topic/{revision.note}"))
         if last.inputs != inputs or not (links_hold or view.linker.still_hold(last.links)):
-            if page:
-                derived.remember(page, derived.UNKNOWN)  # In case it cannot be written now.
             yield _page(view, revision, [view.line(entry) for entry in entries], came, inputs)
-    if not links_hold:
-        general.learn(LINKS_HELD_ON, view.linker.grounds)
+
+
+def note_all_current(view: View) -> None:
+    """Call it once every page from `pages` has been written. Until the grounds change, no link is followed again."""
+    memo.Knowing().learn(LINKS_HELD_ON, _grounds(view))
+
+
+def _grounds(view: View) -> str:
+    """Where links lead, and the bytes of the pages, since an older page may be put back."""
+    return digest(view.linker.grounds, *[page.content_key for page in view.vault.of_kind("topic") if page.own])
 
 
 def revision_id(revision: Revision) -> str:
