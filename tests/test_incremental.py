@@ -237,6 +237,7 @@ def test_a_page_that_could_not_follow_a_new_link_does_so_later(synced, monkeypat
             swap, "_swap", lambda one, *rest, real=swap._swap: "n0 (" not in one.path.name and real(one, *rest)
         )
         synced.write({"later.md": "A fact.\n"}).sync()
+        synced.write({"n2.md": synced.read("n2.md") + "\nIt is red.\n"}).sync()
     assert "[[later (" not in synced.page("n0").read_text()
 
     synced.write({"n1.md": synced.read("n1.md") + "\nIt is blue.\n"}).sync()
@@ -249,6 +250,7 @@ def test_an_older_page_that_is_put_back_follows_its_links_again(synced, monkeypa
     older = synced.page("n0").read_bytes()
     monkeypatch.setattr(remembering, "RECENT_SHARE", 1)  # What was known of that page stays in the cache.
     synced.write({"later.md": "A fact.\n"}).sync()
+    synced.write({"n1.md": synced.read("n1.md") + "\nIt is blue.\n"}).sync()
     synced.page("n0").write_bytes(older)
     synced.sync()
 
