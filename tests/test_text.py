@@ -12,9 +12,10 @@ from workspace import CRON, Workspace, note, short, text
 
 from vaultdream.errors import Unreadable
 from vaultdream.model import File, Form
+from vaultdream.passes import open_work
 from vaultdream.text import budget, diff, forms, languages
 from vaultdream.text.line_finder import LineFinder
-from vaultdream.text.markdown import blocks, disarm, header, links, parser
+from vaultdream.text.markdown import disarm, header, links, parser
 from vaultdream.text.meaning import cues, dates, figures, glance
 from vaultdream.text.note import Note
 from vaultdream.text.words import flat, sentences
@@ -143,7 +144,7 @@ def test_blocks_have_their_line_ranges():
         """).splitlines()
     )
 
-    found = [(block.kind, block.start, block.end) for block in blocks.parse(lines).walk()][1:]
+    found = [(block.kind, block.start, block.end) for block in Note(File("a.md", lines)).root.walk()][1:]
 
     assert found == [
         ("paragraph", 0, 2),
@@ -285,7 +286,7 @@ def test_a_merge_keeps_what_either_side_added(base, other, live):
 
 
 def test_an_item_that_opens_with_a_list_has_all_of_that_list_as_its_text():
-    (item,) = blocks.parse(("- - The pump is red.", "    - Never drain it.")).children
+    (item,) = Note(File("a.md", ("- - The pump is red.", "    - Never drain it."))).root.children
     assert (item.body, item.text) == (2, "The pump is red. Never drain it.")
 
 
@@ -374,6 +375,15 @@ def test_a_pattern_that_is_written_for_speed_finds_what_its_plain_form_does(quic
 
 def test_a_marker_in_the_name_of_a_note_is_seen():
     assert Note(File("cron (done).md", ("Restarted the workers.",))).may_say("done")
+
+
+def test_a_clause_that_reads_as_an_order_holds_its_sentence_even_inside_code():
+    assert cues.in_force("Traced it to the line `cd app; run all jobs` in PR #7.", languages.ENGLISH) == "rule"
+
+
+@pytest.mark.parametrize(("label", "found"), [("Build", []), ("Pumps", ["TODO: pin the compiler"])])
+def test_what_stands_under_bookkeeping_is_no_open_work(label, found):
+    assert open_work.items(Note(File("a.md", (f"- {label}:", "  - TODO: pin the compiler")))) == found
 
 
 def test_no_sentence_scores_below_the_lowest():

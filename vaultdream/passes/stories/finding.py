@@ -124,10 +124,8 @@ class Finder:
 
     @cached_property
     def _reopening(self) -> list[int]:
-        note, glance = self.note, self.note.glance
-        blocks = (
-            [block for block in note.root.walk() if glance.at(block, "reopened")] if note.may_say("reopened") else ()
-        )
+        note = self.note
+        blocks = (block for block in note.root.walk() if note.glance.at(block, "reopened"))
         return [block.start for block in blocks if cues.read(block.text, note.spoken).has("reopened")]
 
     def _may_be_told(self, block: Block) -> bool:

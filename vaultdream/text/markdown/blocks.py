@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from vaultdream.model import Lines
-from vaultdream.text.markdown.parser import Outline, outline
+from vaultdream.text.markdown.parser import Outline
 from vaultdream.text.words import flat
 
 
@@ -38,12 +38,8 @@ class Block(NamedTuple):
                 waiting += block.children[::-1]
 
 
-def parse(lines: Lines, start: int = 0) -> Block:
-    """The whole note from line `start`, as a section of level 0."""
-    return tree(lines, start, outline(lines, start))
-
-
 def tree(lines: Lines, start: int, found: Outline) -> Block:
+    """The whole note from line `start`, as a section of level 0."""
     return _close(Block("section", start, start, start), _nest(_blocks(iter(found), lines)[::-1], 0))
 
 
