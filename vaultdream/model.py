@@ -342,13 +342,6 @@ class Cycle(NamedTuple):
     reflections: tuple[Reflection, ...] = ()
 
 
-class Rested(NamedTuple):
-    """Where a plan came to rest. The next one of that day starts from here, and looks only at what has changed."""
-
-    notes: frozenset[tuple[str, bool]] = frozenset()  # Each one's content key, and whether it was read-only.
-    left: Mapping[str, tuple[Change | Notice, ...]] = {}  # What each step had left to propose or tell.
-
-
 class Plan(NamedTuple):
     """All that one cycle will do. A dry run prints it; a real run applies it."""
 
@@ -360,7 +353,6 @@ class Plan(NamedTuple):
     notices: tuple[Notice, ...] = ()
     proposals: Mapping[str, Change] = {}  # By id, best first.
     questions: tuple[Question, ...] = ()
-    rested: Rested = Rested()
     reflections: tuple[Reflection, ...] = ()
 
     @property

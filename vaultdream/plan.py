@@ -16,7 +16,6 @@ from vaultdream.model import (
     PageEdit,
     Pages,
     Plan,
-    Rested,
     Settings,
     Snapshot,
     Verdicts,
@@ -77,8 +76,6 @@ STEPS: Mapping[str, tuple[Step, ...]] = {
         trimming.report,
     ),
 }
-# The steps that pass over notes which are asleep.
-BY_NOTE = {settling.name(step) for name in ("dates", "stories", "duplicates", "supersede") for step in STEPS[name]}
 
 
 class Situation(NamedTuple):
@@ -91,7 +88,6 @@ class Situation(NamedTuple):
     now: datetime
     verdicts: Verdicts = Verdicts()
     page_edits: tuple[PageEdit, ...] = ()
-    rested: Rested = Rested()
 
     def memory(self) -> Memory:
         notes = {path: Note(file, self.settings, self.record.forgotten) for path, file in self.snapshot.files.items()}
@@ -108,7 +104,6 @@ class Situation(NamedTuple):
             self.verdicts,
             self.snapshot.evidence,
             self.snapshot.is_workspace,
-            asleep=frozenset(path for path, note in notes.items() if _state(note) in self.rested.notes),
         )
         return settling.noting_crowding(memory)
 
@@ -153,19 +148,11 @@ def _plan(situation: Situation, passes: Collection[str], explicit: bool, past: b
     edited = [settling.explained(start, each) for each in edits if isinstance(each, Change)]
     wanted = set(passes) - ({"index"} if start.is_workspace else set())  # There, MEMORY.md is no index.
     steps = [step for name, steps in STEPS.items() if name in wanted for step in steps]
-    settled = settling.settle(settling.apply(start, edited), steps, situation.rested.left)
+    settled = settling.settle(settling.apply(start, edited), steps)
     found += [*edited, *(each for each in edits if not isinstance(each, Change)), *settled.changes, *settled.notices]
     result = conclude(start, settled.memory, [*found, *_notices(situation, start)])
     check(start.notes, settled.memory.notes, result)
-    rested = Rested(
-        frozenset(map(_state, settled.memory.notes.values())),
-        {step: left for step, left in settled.left.items() if step in BY_NOTE},
-    )
-    return result._replace(proposals=settled.proposals, questions=settled.questions, rested=rested)
-
-
-def _state(note: Note) -> tuple[str, bool]:
-    return note.content_key, note.file.read_only
+    return result._replace(proposals=settled.proposals, questions=settled.questions)
 
 
 def observations(situation: Situation, memory: Memory, explicit: bool = True) -> Iterator[Change | Notice | Event]:

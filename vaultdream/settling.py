@@ -1,7 +1,7 @@
 """Run the passes' steps until none has anything left to do. That is what makes one plan final."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -23,14 +23,10 @@ class Settled(NamedTuple):
     notices: list[Notice]
     proposals: dict[str, Change]
     questions: tuple[Question, ...]
-    left: dict[str, tuple[Change | Notice, ...]]  # By step.
 
 
-def settle(memory: Memory, steps: Sequence[Step], earlier: Mapping[str, Sequence[Change | Notice]]) -> Settled:
-    """Notices, proposals and questions are those of the last round, so they are about memory as the plan leaves it.
-
-    `earlier` is what steps left in the last plan. It still holds for the notes that are asleep.
-    """
+def settle(memory: Memory, steps: Sequence[Step]) -> Settled:
+    """Notices, proposals and questions are those of the last round, so they are about memory as the plan leaves it."""
     changes: list[Change] = []
     at_rest: dict[Step, tuple[Memory, list[Change | Notice | Question]]] = {}
     runs: Counter[Step] = Counter()
@@ -46,32 +42,14 @@ def settle(memory: Memory, steps: Sequence[Step], earlier: Mapping[str, Sequence
             memory = apply(memory, accepted)
         if len(at_rest) == len(steps):
             at_rest = {step: result for step, result in at_rest.items() if result[0] is memory}
-    left = {
-        name(step): (
-            *(each for each in at_rest[step][1] if not isinstance(each, Question)),
-            *(each for each in earlier.get(name(step), ()) if _is_asleep(memory, each)),
-        )
-        for step in steps
-    }
-    left = {step: tuple(dict.fromkeys(found)) for step, found in left.items()}
-    waiting = [each for found in left.values() for each in found if isinstance(each, Change)]
+    left = list(dict.fromkeys(found for step in steps for found in at_rest[step][1]))
+    waiting = [change for change in left if isinstance(change, Change)]
     proposals: dict[str, Change] = {}
     for change in sorted(waiting, key=lambda change: (change.doubt, change.path, change.edits[0].start)):
         proposals.setdefault(_id(change), _as_proposed(change))
-    notices = [each for found in left.values() for each in found if isinstance(each, Notice)]
-    questions = dict.fromkeys(each for step in steps for each in at_rest[step][1] if isinstance(each, Question))
-    return Settled(memory, changes, notices, proposals, tuple(questions), left)
-
-
-def name(step: Step) -> str:
-    return f"{step.__module__}.{step.__name__}"
-
-
-def _is_asleep(memory: Memory, found: Change | Notice) -> bool:
-    """Whether its note, and any that it was compared with, are as they were."""
-    related = (each.target for entry in found.entries for each in entry.relations) if isinstance(found, Change) else ()
-    paths = (memory.record.notes[note].path for note in related if note in memory.record.notes)
-    return memory.asleep.issuperset((found.path, *paths))
+    notices = [notice for notice in left if isinstance(notice, Notice)]
+    questions = tuple(question for question in left if isinstance(question, Question))
+    return Settled(memory, changes, notices, proposals, questions)
 
 
 def apply(memory: Memory, changes: Sequence[Change]) -> Memory:
@@ -89,9 +67,7 @@ def apply(memory: Memory, changes: Sequence[Change]) -> Memory:
             del notes[path]
     archived = (*memory.archived, *(entry for change in changes for entry in change.entries))
     back = (*memory.brought_back, *(entry for change in changes for entry in change.returns))
-    return noting_crowding(
-        replace(memory, notes=notes, archived=archived, brought_back=back, asleep=memory.asleep - by_path.keys())
-    )
+    return noting_crowding(replace(memory, notes=notes, archived=archived, brought_back=back))
 
 
 def noting_crowding(memory: Memory) -> Memory:

@@ -2,9 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from vaultdream.cycle import resting
-from vaultdream.model import Rested, Revision
-from vaultdream.storage import caches, rulings, stats
+from vaultdream.model import Revision
+from vaultdream.storage import caches
 from vaultdream.storage.stats import Sightings
 from vaultdream.text import memo
 
@@ -12,7 +11,7 @@ if TYPE_CHECKING:
     from vaultdream.cycle.project import Project
     from vaultdream.record import Record
 
-FACTS, RECENT_FACTS, RESTED = "facts.cache", "recent-facts.cache", "rested.cache"
+FACTS, RECENT_FACTS = "facts.cache", "recent-facts.cache"
 SIGHTINGS, REPLAY = "sightings.cache", "replay.cache"
 RECENT_SHARE = 0.1  # Until so many of the facts are new, only those are written.
 RECENT_FILES = 0.01  # Such a share of the files is read again, before their stats are written anew.
@@ -70,21 +69,3 @@ def _keep_facts(project: "Project") -> None:
 def _on_pages(record: "Record") -> list[Revision]:
     """The revisions that pages are made from."""
     return [*(each for each in record.arrivals if each is not record.notes[each.note]), *record.notes.values()]
-
-
-def rested(project: "Project") -> Rested:
-    return caches.load(project.state_folder / RESTED, _grounds(project)) or Rested()
-
-
-def keep_rested(project: "Project", found: Rested) -> None:
-    caches.save(project.state_folder / RESTED, found, _grounds(project))
-
-
-def _grounds(project: "Project") -> str:
-    """What a plan rests on, beside the notes. If any of it changes, every note is looked at again."""
-    record = project.record
-    first = [cycle.id for cycle in record.cycles[:1]]
-    decided = [cycle.id for cycle in record.cycles if cycle.kind != "sync" or not cycle.finished][-1:]
-    ruled = stats.digest(stats.of([stats.Watched(str(project.state_folder / rulings.FILE))]))
-    verdicts = len(record.rejected), len(record.cycles) - len(record.binding)
-    return repr((resting.conditions(project), first, decided, verdicts, ruled))

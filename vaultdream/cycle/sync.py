@@ -10,7 +10,7 @@ from vaultdream.cycle import applying, publishing, remembering, report, resting,
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.report import Report
 from vaultdream.errors import Deferred, VaultdreamError, disk_errors
-from vaultdream.model import Change, Cycle, Event, Notice, Options, Plan, Question, Rested
+from vaultdream.model import Change, Cycle, Event, Notice, Options, Plan, Question
 from vaultdream.plan import Situation, plan
 from vaultdream.record import Record
 from vaultdream.text.words import count
@@ -59,8 +59,6 @@ def sync(project: Project, options: Options, stillness: resting.Stillness | None
                 _commit_to_git(project, cycle)
             done = report.of(project, situation.snapshot.files, planned, cycle)
             remembered.keep()
-            if is_whole and resting.UNFINISHED.isdisjoint(each.kind for each in project.notices):
-                remembering.keep_rested(project, planned.rested)
             stillness.allow_for(project.notes_keeper.written | project.pages_keeper.written)
     except Deferred as reason:
         return Report(project.name, deferred=str(reason))
@@ -117,9 +115,7 @@ def _plan(project: Project, options: Options, save: bool = True) -> tuple[Situat
         accepted=ticked.accepted | options.verdicts.accepted, rejected=ticked.rejected | options.verdicts.rejected
     )
     edits = tuple(page_edits.find(project.vault, project.record)) if project.settings.edits_flow_back else ()
-    is_new = released or verdicts.accepted or verdicts.rejected
-    rested = Rested() if is_new else remembering.rested(project)
-    situation = situation._replace(verdicts=verdicts, page_edits=edits, rested=rested)
+    situation = situation._replace(verdicts=verdicts, page_edits=edits)
     project.progress("Planning")
     planned = _answering(
         project, situation, partial(plan, passes=passes, explicit=options.explicit, past=options.from_git), save

@@ -21,9 +21,8 @@ ENTAILED = 0.975
 def exact_repeats(memory: Memory) -> Iterator[Change]:
     copies: dict[str, list[Statement]] = defaultdict(list)
     sketches = statements.sketches(memory)
-    awake = {text for note in memory.awake if note in sketches for text in sketches[note].texts}
-    alike = {note: each.texts for note, each in sketches.items() if not awake.isdisjoint(each.texts)}
-    twice = {text for text, times in Counter(chain.from_iterable(alike.values())).items() if times > 1} & awake
+    alike = {note: sketch.texts for note, sketch in sketches.items()}
+    twice = {text for text, times in Counter(chain.from_iterable(alike.values())).items() if times > 1}
     for statement in statements.of(memory, (note for note, texts in alike.items() if not twice.isdisjoint(texts))):
         if statement.checksum in twice and statement.size >= MIN_WORDS:
             copies[statement.comparable].append(statement)

@@ -56,7 +56,6 @@ class Memory:
     brought_back: tuple[Entry, ...] = ()  # By this plan, so far.
     archived: tuple[Entry, ...] = ()  # By this plan, so far.
     crowded: bool = False  # The index has been at its limit during this plan, so it has to reach its target.
-    asleep: frozenset[str] = frozenset()  # Notes that are as a plan of today left them. Alone, they hold nothing new.
     _results: dict[Hashable, Any] = field(default_factory=dict)
 
     @cached_property
@@ -74,15 +73,6 @@ class Memory:
     @cached_property
     def editable(self) -> list[Note]:
         return [note for note in self.in_order if self.may_edit(note)]
-
-    @cached_property
-    def awake(self) -> list[Note]:
-        """The notes in which a pass may find something new, whether or not they may be edited."""
-        return [self.notes[path] for path in sorted(self.notes.keys() - self.asleep)]
-
-    @cached_property
-    def editable_and_awake(self) -> list[Note]:
-        return [note for note in self.awake if self.may_edit(note)]
 
     @cached_property
     def resolver(self) -> links.Resolver:

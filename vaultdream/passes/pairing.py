@@ -1,11 +1,10 @@
 """Find the statements that are alike enough to compare, in time that grows with their number and not its square."""
 
 from array import array
-from bisect import bisect
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
-from itertools import accumulate, chain, compress, count, repeat
+from itertools import accumulate, chain, repeat
 from math import log
 from typing import NamedTuple
 
@@ -18,7 +17,6 @@ TOO_COMMON = 40
 PARTNERS = 4
 FAIR_SHARE = 0.25
 SMALL_NOTE = 4
-STRETCH = 256  # Words that are passed over at once.
 # Of a word, by the number of statements that have it.
 WEIGHTS = [0, *(round(100 * log(1 + TOO_COMMON / times)) for times in range(1, TOO_COMMON + 1))]
 
@@ -39,7 +37,7 @@ class _Pairs(NamedTuple):
 
 
 def alike(memory: Memory, least: float = 0.0) -> Iterator[tuple[Statement, Statement]]:
-    """Each statement with its closest partners, in both orders, where one of the two is in an awake note.
+    """Each statement with its closest partners, in both orders.
 
     The second has to have all of the first one's content words, or the two `least` of theirs in common.
     """
@@ -78,20 +76,17 @@ def _partners(memory: Memory) -> dict[Statement, list[Statement]]:
 
 
 def _pairs(memory: Memory) -> _Pairs:
-    sketches = statements.sketches(memory) if memory.awake else {}
+    sketches = statements.sketches(memory)
     compared = [sketch.compared for sketch in sketches.values()]
     notes, places = list(chain.from_iterable(map(repeat, sketches, map(len, compared)))), list(chain(*compared))
-    is_awake = list(map(set(memory.awake).__contains__, notes))
-    awake, index = list(compress(count(), is_awake)), _Index(words := _Words(sketches.values()))
-    index.enter(awake)
-    near = [] if all(is_awake) else [number for number in index.drawn_to(awake) if not is_awake[number]]
+    words = _Words(sketches.values())
+    having = words.rare()
     pairs: dict[int, array[int]] = defaultdict(lambda: array("I"))
-    for number in (*awake, *near):
-        closest = index.closest(number)
-        for other in closest + _neighbours(notes, number) if is_awake[number] else closest:
-            if is_awake[number] or is_awake[other]:
-                pairs[number].append(other)
-                pairs[other].append(number)
+    for number in range(len(notes)):
+        lists = [having[word] for word in words.of(number) if word in having]
+        for other in _closest(number, lists) + _neighbours(notes, number):
+            pairs[number].append(other)
+            pairs[other].append(number)
     return _Pairs(notes, places, words, pairs)
 
 
@@ -114,66 +109,25 @@ class _Words:
     def of(self, number: int) -> Sequence[int]:
         return self._row[self._ends[number - 1] if number else 0 : self._ends[number]]
 
-    def having(self, wanted: set[int]) -> dict[int, "array[int]"]:
-        """The statements with each. A word that is too common is looked for no further, and has none."""
-        found, row, ends = {word: array("I") for word in wanted}, self._row, self._ends
-        for start in range(0, len(row), STRETCH) if wanted else ():
-            if wanted.isdisjoint(stretch := row[start : start + STRETCH]):
-                continue
-            number = bisect(ends, start)
-            for at in compress(count(start), map(wanted.__contains__, stretch)):
-                while ends[number] <= at:
-                    number += 1
-                (having := found[row[at]]).append(number)
-                if len(having) > TOO_COMMON:
-                    wanted.remove(row[at])
-                    del having[:]
-        return found
+    def rare(self) -> dict[int, "array[int]"]:
+        """The statements that have each word, for the words that are rare enough to tell statements apart."""
+        found: dict[int, array[int]] = defaultdict(lambda: array("I"))
+        for number in range(len(self._ends)):
+            for word in self.of(number):
+                found[word].append(number)
+        return {word: having for word, having in found.items() if len(having) <= TOO_COMMON}
 
 
-class _Index:
-    """Statements by their rarer words. A word is entered only once it is needed."""
-
-    def __init__(self, words: _Words) -> None:
-        self._words = words
-        self._having: dict[int, array[int]] = {}
-
-    def enter(self, numbers: Iterable[int]) -> None:
-        """The words of these statements."""
-        words = set(chain.from_iterable(map(self._words.of, numbers)))
-        self._having |= self._words.having(words.difference(self._having))
-
-    def drawn_to(self, numbers: Iterable[int]) -> list[int]:
-        """The statements that may have one of these among their closest."""
-        most: dict[int, int] = {}
-        for number in numbers:
-            shared = dict[int, int]()
-            for having in self._lists(number):
-                shared |= {other: shared.get(other, 0) + WEIGHTS[len(having)] for other in having}
-            most |= {other: weight for other, weight in shared.items() if weight > most.get(other, 0)}
-        self.enter(most)
-        return sorted(
-            other for other, weight in most.items() if weight >= FAIR_SHARE * sum(_weights(self._lists(other)))
-        )
-
-    def closest(self, number: int) -> list[int]:
-        """Those that share its rarest words, for a fair share of what all its words weigh."""
-        lists = sorted(self._lists(number), key=len)
-        weights = list(_weights(lists))
-        left, least = sum(weights), FAIR_SHARE * sum(weights)
-        shared: dict[int, int] = {}
-        for having, weight in zip(lists, weights, strict=True):
-            # The commonest words weigh too little to bring in a statement by themselves.
-            for other in having if left >= least else filter(shared.__contains__, having):
-                shared[other] = shared.get(other, 0) + weight
-            left -= weight
-        best = [other for other, weight in shared.items() if weight >= least and other != number]
-        return sorted(best, key=shared.__getitem__, reverse=True)[:PARTNERS]
-
-    def _lists(self, number: int) -> Iterator[Sequence[int]]:
-        """For each of its rarer words, the statements that have it."""
-        return filter(None, map(self._having.__getitem__, self._words.of(number)))
-
-
-def _weights(lists: Iterable[Sequence[int]]) -> Iterator[int]:
-    return map(WEIGHTS.__getitem__, map(len, lists))
+def _closest(number: int, lists: Iterable[Sequence[int]]) -> list[int]:
+    """The statements that share its rarest words. `lists` holds the statements that have each of its rare words."""
+    lists = sorted(lists, key=len)
+    weights = [WEIGHTS[len(having)] for having in lists]
+    left, least = sum(weights), FAIR_SHARE * sum(weights)
+    shared: dict[int, int] = {}
+    for having, weight in zip(lists, weights, strict=True):
+        # The commonest words weigh too little to bring in a statement by themselves.
+        for other in having if left >= least else filter(shared.__contains__, having):
+            shared[other] = shared.get(other, 0) + weight
+        left -= weight
+    best = [other for other, weight in shared.items() if weight >= least and other != number]
+    return sorted(best, key=shared.__getitem__, reverse=True)[:PARTNERS]

@@ -28,7 +28,7 @@ READS_THE_CLOCK = lazily(
 
 
 def anchor(memory: Memory) -> Iterator[Change | Notice]:
-    for note in memory.editable_and_awake:
+    for note in memory.editable:
         yield from memory.per_note(_anchor, note)
 
 

@@ -17,7 +17,7 @@ from vaultdream.text.words import words
 def next_pointers(memory: Memory) -> Iterator[Change]:
     """An older dated `Next` under a newer one for the same work: in one note, with one label, on one subject."""
     pointers: dict[tuple[object, ...], list[tuple[date, Statement]]] = defaultdict(list)
-    for statement in statements.of(memory, (note for note in memory.awake if note.may_say("next_label"))):
+    for statement in statements.of(memory, (note for note in memory.in_order if note.may_say("next_label"))):
         label = _next_label(statement)
         if label and not statement.note.is_timeless:
             found = dates.find(label, statement.written, statement.note.days)
@@ -85,10 +85,8 @@ def _conflict(newer: Statement, older: Statement) -> tuple[float, str] | None:
 def disproved(memory: Memory) -> Iterator[Change]:
     """A dead end that a later success with the same named thing calls into question. It is only ever proposed."""
     sketches = statements.sketches(memory)
-    awake = [sketches[note] for note in memory.awake if note in sketches]
-    names = {name for each in awake for name in (*each.working, *each.dead_ends)}
     # It takes a success, and a dead end with the same name.
-    names &= {name for each in sketches.values() for name in each.working}
+    names = {name for each in sketches.values() for name in each.working}
     names &= {name for each in sketches.values() for name in each.dead_ends}
     notes = (note for note, each in sketches.items() if not names.isdisjoint((*each.working, *each.dead_ends)))
     every = [

@@ -17,10 +17,8 @@ from vaultdream.text.words import words
 
 def archive(memory: Memory) -> Iterator[Change | Notice]:
     series, closed = stacks.series(memory), closing.closed(memory)
-    # A change in one note can close work in another, or put an older one of its series behind it.
-    is_behind = series if any(note.fact(stacks.place_in_series) for note in memory.awake) else {}
-    for path in sorted({*(note.path for note in memory.awake), *closed, *is_behind}):
-        if memory.may_edit(note := memory.notes[path]) and not note.is_timeless:
+    for note in memory.editable:
+        if not note.is_timeless:
             yield from _archive(
                 memory, note, memory.per_note(_find, note, series.get(note.path, ""), closed.get(note.path, ()))
             )

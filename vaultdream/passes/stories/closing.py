@@ -42,14 +42,13 @@ class Claim(NamedTuple):
 
 
 def closed(memory: Memory) -> dict[str, tuple[Closed, ...]]:
-    """Only work that an awake note speaks of is looked at, and only if some note calls it open."""
+    """Only work that some note calls open is looked at."""
     spoken_of = {
         note: note.fact(_handles, note.hidden)
         for note in memory.notes.values()
         if not note.private and note.may_say("done", "state_open") and not memory.is_daily(note.path)
     }
-    wanted = {handle for note in memory.awake for handle in spoken_of.get(note, ())}
-    wanted &= {handle for handles in spoken_of.values() for handle, is_open in handles.items() if is_open}
+    wanted = {handle for handles in spoken_of.values() for handle, is_open in handles.items() if is_open}
     # A claim goes by its ticket and by its name, and either can close it.
     wanted.update(*[handles for handles in spoken_of.values() if not wanted.isdisjoint(handles)])
     notes = [note for note, handles in spoken_of.items() if not wanted.isdisjoint(handles)]

@@ -50,7 +50,7 @@ class Group(NamedTuple):
 
 
 def archive(memory: Memory) -> Iterator[Change]:
-    for note in memory.editable_and_awake if memory.verdicts.rulings else ():
+    for note in memory.editable if memory.verdicts.rulings else ():
         if cuts := memory.per_note(_cuts, note):
             retired = _retire(memory, cuts)
             yield from [retired] if retired else (_change(memory, cuts, group) for group in _groups(memory, cuts))

@@ -18,8 +18,7 @@ from vaultdream.text.words import count
 def link(memory: Memory) -> Iterator[Change]:
     if not memory.archived and not memory.record.entries:
         return
-    # What this plan has archived may have come again in any note.
-    for note in memory.editable if memory.archived else memory.editable_and_awake:
+    for note in memory.editable:
         if not note.is_timeless and note.may_say("done", "shelved"):
             for section in note.root.walk():
                 if _is_finished(memory, note, section):

@@ -12,7 +12,7 @@ from vaultdream.text.words import count
 
 def roll_up(memory: Memory) -> Iterator[Change]:
     """A note keeps its newest status lines, and those that give a kept lesson or a heading its context."""
-    for note in memory.editable_and_awake:
+    for note in memory.editable:
         if len(note.fact(_status_links)) > memory.settings.status_lines:
             yield from _roll_up(memory, note)
 
