@@ -42,14 +42,17 @@ def unaccounted(record: Record) -> Iterator[Notice]:
                     for line in old
                     if _key(line)
                     and not (
-                        _key(line) in kept or _key(line) in ever or status.is_ours(line) or line == secrets.FORGOTTEN
+                        _key(line) in kept
+                        or _key(line) in ever
+                        or status.is_unedited(line, record.entries)
+                        or line == secrets.FORGOTTEN
                     )
                 ]
                 yield from [_lost(cycle, new, tuple(lost))] if lost else []
 
 
 def _key(line: str) -> str:
-    return flat([dates.without_added_days(line)])
+    return flat([dates.without_added_days(status.without_page(line))])
 
 
 def _lost(cycle: Cycle, note: Revision, lines: Lines) -> Notice:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import cache
 
 from vaultdream.errors import UnsafePlan
-from vaultdream.model import Plan
+from vaultdream.model import Entry, Plan
 from vaultdream.text import secrets
 from vaultdream.text.meaning import dates
 from vaultdream.text.note import Note
@@ -12,12 +12,15 @@ from vaultdream.text.ours import status
 from vaultdream.text.words import words
 
 
-def check(before: Mapping[str, Note], after: Mapping[str, Note], plan: Plan) -> None:
+def check(before: Mapping[str, Note], after: Mapping[str, Note], plan: Plan, entries: Mapping[str, Entry]) -> None:
+    """`entries` are those in the record, by which a status line that someone has edited is told from one of ours."""
     archived = {_key(line) for entry in plan.entries for passage in entry.passages for line in passage.lines}
     in_memory = {_key(line) for path in plan.files if path in after for line in after[path].lines}
     elsewhere = cache(lambda: {_key(line) for note in after.values() for line in note.lines})
 
     def is_safe(line: str) -> bool:
+        if status.is_unedited(line, entries):
+            return True
         return (key := _key(line)) in in_memory or key in archived or key in elsewhere()
 
     replaced: dict[str, set[str]] = {}
@@ -58,7 +61,7 @@ def _check_note(old: Note, new: Note | None, is_safe: Callable[[str], bool], by_
     ):
         raise UnsafePlan(old.path, "pinned or private text would be touched")
     for number, line in enumerate(old.lines, start=1):
-        if line.strip() and not status.is_ours(line) and not is_safe(line):
+        if line.strip() and not is_safe(line):
             raise UnsafePlan(old.path, f"line {number} would be in neither memory nor the log")
 
 
@@ -76,5 +79,5 @@ def _check_the_rest(old: Note, new: Note | None, replaced: set[str]) -> None:
 
 
 def _key(line: str) -> str:
-    """A paragraph that has become a list item is the same text."""
-    return dates.without_added_days(line).strip().removeprefix("- ")
+    """A paragraph that has become a list item is the same text, and so is a status line whose log page was renamed."""
+    return dates.without_added_days(status.without_page(line)).strip().removeprefix("- ")

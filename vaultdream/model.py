@@ -275,6 +275,7 @@ class Change(NamedTuple):
     doubt: float = 0.0  # Above zero it is only proposed, and the least doubtful come first.
     about: str = ""  # What it is known by as a proposal, where that is not its text.
     returns: tuple[Entry, ...] = ()  # Entries whose text it brings back.
+    destinations: tuple[str, ...] = ()  # The notes that it moves text to, word for word.
 
 
 class Verdicts(NamedTuple):

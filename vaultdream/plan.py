@@ -25,9 +25,11 @@ from vaultdream.passes import (
     drafts,
     duplicates,
     flow_back,
+    next_steps,
     principles,
     promote,
     relative_dates,
+    removals,
     renamed,
     rescue,
     signals,
@@ -38,7 +40,7 @@ from vaultdream.passes import (
 from vaultdream.passes.index import headings, lessons, moving, reaching, rule_pointers, trimming
 from vaultdream.passes.memory import Memory, Step
 from vaultdream.passes.ruled_pairs import ruled
-from vaultdream.passes.stories import judged, recurring, rolling
+from vaultdream.passes.stories import status_lines
 from vaultdream.record import Record
 from vaultdream.text import secrets
 from vaultdream.text.note import Note
@@ -48,9 +50,15 @@ STEPS: Mapping[str, tuple[Step, ...]] = {
     "signals": (signals.propose,),
     "dates": (relative_dates.anchor,),
     # Before the passes that take single lines, so that an entry holds its story whole.
-    "stories": (rolling.relink, recurring.link, stories.archive, judged.archive, rolling.roll_up),
-    "duplicates": (duplicates.exact_repeats, ruled(duplicates.in_other_words)),
-    "supersede": (supersede.next_pointers, ruled(supersede.conflicts), ruled(supersede.disproved)),
+    "stories": (status_lines.relink, stories.archive, status_lines.roll_up),
+    "duplicates": (duplicates.exact_repeats, ruled(duplicates.in_other_words), ruled(duplicates.learned_twice)),
+    "supersede": (
+        next_steps.labelled,
+        next_steps.in_prose,
+        ruled(supersede.conflicts),
+        ruled(supersede.disproved),
+        removals.propose,
+    ),
     "promote": (*promote.STEPS, principles.propose),
     # From what costs the agent least to what costs it most. Each acts only while the index is over its target.
     "index": (
@@ -61,14 +69,14 @@ STEPS: Mapping[str, tuple[Step, ...]] = {
         moving.bulk,
         headings.empty,
         lessons.close_up,
+        moving.bulk_beside_rules,
         moving.pointers_past_the_last_line,
         trimming.long_pointers,
         trimming.blank_lines,
         moving.pointers,
         lessons.stand_alone,
-        trimming.long_rules,
+        moving.long_rules,
         moving.open_work,
-        moving.facts_with_a_must,
         rule_pointers.move_oldest,
         trimming.rules_first,
         reaching.missing_targets,
@@ -151,7 +159,7 @@ def _plan(situation: Situation, passes: Collection[str], explicit: bool, past: b
     settled = settling.settle(settling.apply(start, edited), steps)
     found += [*edited, *(each for each in edits if not isinstance(each, Change)), *settled.changes, *settled.notices]
     result = conclude(start, settled.memory, [*found, *_notices(situation, start)])
-    check(start.notes, settled.memory.notes, result)
+    check(start.notes, settled.memory.notes, result, situation.record.entries)
     return result._replace(proposals=settled.proposals, questions=settled.questions)
 
 

@@ -26,7 +26,6 @@ ENTRIES = {
         "daily": ("passage of a daily note", "passages of daily notes"),
     },
 }
-MOVED = " moved to "
 FEW = 5
 
 
@@ -43,7 +42,7 @@ def rows(report: "Report") -> Iterator[tuple[str, str]]:
             groups.setdefault(_group(change), []).append(change)
     yield from _entries(report, groups.get("entries", []))
     if moves := groups.get("Moved"):
-        homes = sorted({change.reason.rpartition(MOVED)[2] for change in moves})
+        homes = sorted({path for change in moves for path in change.destinations})
         where = ", ".join(homes) if len(homes) <= 3 else count(len(homes), "note")
         yield "Moved", f"{count(len(moves), 'part')} of the index, word for word, to {where}"
     if linked := sum(len(change.keys) for change in groups.get("Linked", ())):
@@ -66,6 +65,8 @@ def _group(change: Change) -> str:
 
     if change.returns:
         return "Returned"
+    if change.destinations:
+        return "Moved"
     if change.rule in ("edits", "dates"):
         return "Edited" if change.rule == "edits" else "Dated"
     if change.entries:
@@ -74,8 +75,6 @@ def _group(change: Change) -> str:
         return "Changed" if is_rewritten else "entries"
     if change.rule == "promote" and (change.about or has_key("principle:")):
         return "Promoted"
-    if change.rule == "index" and MOVED in change.reason:
-        return "Moved"
     return "Linked" if has_key("pointer:") else "Changed"
 
 

@@ -123,7 +123,7 @@ def withdraw_signpost(project: Project) -> Report:
         changes = [settling.explained(start, change) for change in signpost.add(start)]
         end = settling.apply(start, changes)
         plan = conclude(start, end, [*observations(situation, start), *changes])
-        check(start.notes, end.notes, plan)
+        check(start.notes, end.notes, plan, situation.record.entries)
         return plan
 
     return _run(project, "sync", make_plan)

@@ -3,19 +3,22 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, permutations
 
 from vaultdream.model import Change, Question, Relation
 from vaultdream.passes import pairing, statements, titles
 from vaultdream.passes.memory import Memory, proposal_id
-from vaultdream.passes.statements import MIN_WORDS, Statement
+from vaultdream.passes.statements import MAX_WORDS, MIN_WORDS, Statement
 from vaultdream.text import languages
 from vaultdream.text.meaning import comparing, cues, overtaking
+from vaultdream.text.meaning.comparing import Said
 from vaultdream.text.words import plain
 
 LIKELY = 0.55
 ALIKE_IN_ANY_LANGUAGE = 0.3
 ENTAILED = 0.975
+RARE_REMEDY = 4  # A code span in more warnings than this is a topic, and not the remedy for one fault.
+SHARED_WORDS, SHARED_PART = 3, 0.25
 
 
 def exact_repeats(memory: Memory) -> Iterator[Change]:
@@ -73,11 +76,56 @@ def in_other_words(memory: Memory) -> Iterator[Change | Question]:
         yield change
 
 
+def learned_twice(memory: Memory) -> Iterator[Change]:
+    """Two warnings that name the same remedy in code are likely one lesson, however they are worded."""
+    by_remedy: dict[str, list[Statement]] = defaultdict(list)
+    for statement in statements.of(memory):
+        if "`" in statement.text and statement.size <= MAX_WORDS and _is_a_warning(statement):
+            for remedy in set(statement.said.of("code")):
+                by_remedy[remedy].append(statement)
+    taken: set[Statement] = set()
+    for alike in (found for found in by_remedy.values() if len(found) <= RARE_REMEDY):
+        for survivor, copy in permutations(sorted(alike, key=rank), 2):
+            if copy in taken or survivor in taken or not _is_the_same_lesson(memory, copy, survivor):
+                continue
+            taken |= {copy, survivor}
+            doubt = 0.9 - comparing.similarity(copy.said, survivor.said)
+            yield merge(memory, copy, survivor, "it may be the same lesson")._replace(doubt=max(doubt, 0.3))
+
+
+def _is_a_warning(statement: Statement) -> bool:
+    return statement.stands_alone and cues.in_force(statement.text, statement.note.spoken, plainly=True) == "rule"
+
+
+def _is_the_same_lesson(memory: Memory, copy: Statement, survivor: Statement) -> bool:
+    """The one that stays has every number and code span of the other, and they share some words beside those."""
+    a, b = copy.said, survivor.said
+    shared = set(a.of("word")) & set(b.of("word"))
+    is_alike = len(shared) >= SHARED_WORDS and len(shared) >= SHARED_PART * len(set(a.of("word")))
+    outranks = (copy.note.is_index or copy.note.is_timeless) and copy.note is not survivor.note
+    is_opposite = a.signs != b.signs or _forbidden(a) != _forbidden(b) & set(a.of("code"))
+    has_a_link = "](" in copy.text or "[[" in copy.text
+    return (
+        is_alike
+        and copy.text != survivor.text
+        and a.facts <= b.facts
+        and not (outranks or is_opposite or has_a_link)
+        and copy.may_leave(memory)
+    )
+
+
+def _forbidden(said: Said) -> set[str]:
+    """The code spans that follow a "not" or "never"."""
+    return {token.text for token in said.tokens if token.kind == "code" and token.negated}
+
+
 def _may_give_way(memory: Memory, copy: Statement, survivor: Statement) -> bool:
     if copy.text == survivor.text:
         return False
     a, b = copy.said, survivor.said
     if copy.size < MIN_WORDS or not (a.tokens and b.tokens) or not a.facts <= b.facts or survivor.is_before(copy):
+        return False
+    if a.signs != b.signs or copy.is_a_record:
         return False
     outranks = (copy.note.is_index or copy.note.is_timeless) and copy.note is not survivor.note
     is_event = cues.storyness(copy.text, copy.note.spoken) >= cues.PLAINLY_PAST

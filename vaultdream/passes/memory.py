@@ -99,11 +99,12 @@ class Memory:
         return {}
 
     def mentions(self, path: str) -> list[str]:
-        """The notes that one links to or names. Of the index, only what the agent gets counts."""
+        """The notes that one links to. The index also leads to those that it names, in the part that the agent gets."""
         note = self.notes.get(path)
         if not note:
             return []
-        found = links.references(budget.loaded(note.lines), path) if note.is_index else note.references
+        lines = budget.loaded(note.lines) if note.is_index else note.lines
+        found = links.references(lines, path, by_name=note.is_index)
         return [target for _, target in self.resolver.mentioned(found)]
 
     @cached_property
@@ -191,6 +192,19 @@ class Memory:
 
     def passage(self, note: Note, start: int, end: int) -> tuple[Passage]:
         return (Passage(self.id(note), note.shown[start:end]),)
+
+    @cached_property
+    def entries(self) -> dict[str, Entry]:
+        """Those in the record and those of this plan so far, by id."""
+        return self.record.entries | {entry.id: entry for entry in self.archived}
+
+    def entry_of(self, line: str) -> Entry | None:
+        """The entry that a status line stands for."""
+        return self.entries.get(found.id) if (found := status.parse(line)) else None
+
+    def wrote(self, line: str) -> bool:
+        """Whether a line is vaultdream's own, as it was written."""
+        return status.is_unedited(line, self.entries)
 
     def status_line(self, entry: Entry) -> str:
         return str(status.Status(entry.marker, entry.day, entry.exact, entry.title, self.pages.entry(entry), entry.id))

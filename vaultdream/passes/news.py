@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
-from vaultdream.passes import naming, titles
+from vaultdream.passes import titles
+from vaultdream.passes.stories import markers
 from vaultdream.record import Record
 from vaultdream.text.meaning import cues, dates
 from vaultdream.text.note import Note
@@ -59,10 +60,14 @@ def _marked(note: Note) -> tuple[tuple[int, str, cues.Marker], ...]:
             if (
                 block == note.root
                 or block.kind not in ("section", "paragraph", "item")
-                or not naming.may_be_marked(note, block)
+                or not note.glance.at(block, "done")
             ):
                 continue
-            heading = "" if status.parse(note.lines[first.start]) else nfc(naming.heading(note, block))
-            if (marker := cues.marker(heading, note.spoken)) and not marker.shelved:
+            heading = "" if status.parse(note.lines[first.start]) else nfc(markers.heading(note, block))
+            if (
+                (marker := cues.marker(heading, note.spoken))
+                and not marker.shelved
+                and (block.level or marker.is_alone)
+            ):
                 found.append((block.start, heading, marker))
     return tuple(found)

@@ -7,29 +7,27 @@ from vaultdream.text.markdown.blocks import Block
 from vaultdream.text.note import Note
 
 
+def headings(note: Note, leaving: Set[int], title: str) -> dict[int, str | None]:
+    """The heading that a line would need in the place of each section, by the section's first line.
+
+    The sections in `leaving` are known to go. The heading is empty where the line joins its parent's text, or a section
+    called `title` right above. It is None where a second section of that name would be needed, so the section has to
+    keep its own heading.
+    """
+    found: dict[int, str | None] = {}
+    for siblings in (parent.sections for parent in note.root.walk()):
+        is_taken, may_join = any(section.title == title for section in siblings), True
+        for section in siblings:
+            found[section.start] = "" if may_join else None if is_taken else f"{'#' * section.level} {title}"
+            if section.start not in leaving:
+                may_join = section.title == title and not section.sections
+            elif not may_join:
+                is_taken, may_join = True, not is_taken
+    return found
+
+
 def end_of_own_text(section: Block) -> int:
     return section.blocks[-1].end if section.blocks else section.body
-
-
-def replace_section(
-    note: Note, parent: Block, section: Block, lines: Lines, leaving: Set[int], heading: str
-) -> tuple[Edit, ...]:
-    """In place if no sibling stays above any that is `leaving`; otherwise under a sibling called `heading`.
-
-    With no `heading`, the lines join the parent's own text.
-    """
-    removal = Edit(note.path, section.start, section.end)
-    siblings = parent.sections
-    home = next((each for each in siblings if each.title == heading and each.start not in leaving), None)
-    stays = next((sibling.start for sibling in siblings if sibling.start not in leaving), parent.end)
-    if not lines:
-        return (removal,)
-    if not home and all(sibling.start < stays for sibling in siblings if sibling.start in leaving):
-        return (Edit(note.path, section.start, section.end, lines),)
-    if home or not heading:
-        at = end_of_own_text(home or parent)
-        return removal, Edit(note.path, at, at, lines)
-    return removal, Edit(note.path, parent.end, parent.end, lines, under=f"{'#' * siblings[-1].level} {heading}")
 
 
 def add_under(note: Note, heading: str, lines: Lines) -> Edit:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from vaultdream.model import Edit, Entry, Lines, Passage, Revision
-from vaultdream.passes.stories import judged, rejoining
+from vaultdream.passes.stories import rejoining
 from vaultdream.record import Record
 from vaultdream.text import diff
 from vaultdream.text.markdown import header
@@ -25,7 +25,7 @@ def last_with(record: Record, passage: Passage) -> Revision | None:
 
 def put_back(live: Lines, was: Lines, passage: Passage, entry: Entry) -> Lines:
     text = passage.lines
-    if entry.reason == judged.REASON and passage.note == entry.passages[0].note:
+    if entry.reason == rejoining.REASON and passage.note == entry.passages[0].note:
         return rejoining.put_back(live, was, text, entry.id)
     said = flat(text)
     if text[0].lstrip().startswith("description: "):

@@ -1,8 +1,11 @@
 """Write the day beside "yesterday", where it means a calendar day and the day of writing is known."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect
+from collections.abc import Iterator, Sequence
 from datetime import date
+from functools import partial
+from itertools import accumulate, groupby
 
 from vaultdream.model import Change, Edit, Notice
 from vaultdream.passes.memory import Memory
@@ -37,33 +40,38 @@ def _anchor(memory: Memory, note: Note) -> list[Change | Notice]:
     unknown = []
     for block, sections in _prose(note, note.root, ()) if note.may_say(RELATIVE_DAY) else ():
         text = "\n".join(note.lines[block.start : block.body])
-        for phrase in _meant_as_days(text, note):
-            at = block.start + text.count("\n", 0, phrase.end)
-            written = _day_of_writing(memory, note, block, sections, at)
+        starts = [0, *accumulate(len(line) + 1 for line in note.lines[block.start : block.body])]
+        phrases_in_order = sorted(_meant_as_days(text, note), key=lambda phrase: phrase.end)
+        for number, phrases in groupby(phrases_in_order, partial(_line_of, starts)):
+            at = block.start + number
             if memory.held(note, at, at + 1):
                 continue
-            if not written:
-                unknown.append(f'"{phrase.text}" in line {at + 1}')
-            elif day := phrase.resolved(written):
-                line, column = note.lines[at], phrase.end - text.rfind("\n", 0, phrase.end) - 1
-                edit = Edit(note.path, at, at + 1, (f"{line[:column]} ({day}){line[column:]}",), exact=True)
-                key = "date:" + digest(dates.without_added_days(line).strip())
-                results.append(
-                    Change(
-                        "dates",
-                        note.path,
-                        f"{phrase.text} ({day})",
-                        f"the line was written on {written}",
-                        (edit,),
-                        keys=(key,),
-                    )
-                )
+            in_line = [phrase._replace(end=phrase.end - starts[number]) for phrase in phrases]
+            if not (written := _day_of_writing(memory, note, block, sections, at)):
+                unknown += [f'"{phrase.text}" in line {at + 1}' for phrase in in_line]
+            elif days := [(phrase, day) for phrase in in_line if (day := phrase.resolved(written))]:
+                results.append(_change(note, at, days, written))
     if unknown:
         more = f" and {len(unknown) - 1} more" * (len(unknown) > 1)
         results.append(
             Notice("undated", note.path, f"has {unknown[0]}{more}, and nothing says on which day that was written")
         )
     return results
+
+
+def _line_of(starts: list[int], phrase: Phrase) -> int:
+    return bisect(starts, phrase.end) - 1
+
+
+def _change(note: Note, at: int, days: Sequence[tuple[Phrase, object]], written: date) -> Change:
+    """Write each day after its phrase, in one line."""
+    line = note.lines[at]
+    ends = [0, *(phrase.end for phrase, _ in days)]
+    dated = "".join(f"{line[start : phrase.end]} ({day})" for start, (phrase, day) in zip(ends, days, strict=False))
+    edit = Edit(note.path, at, at + 1, (dated + line[ends[-1] :],), exact=True)
+    key = "date:" + digest(dates.without_added_days(line).strip())
+    title = f"{days[0][0].text} ({days[0][1]})"
+    return Change("dates", note.path, title, f"the line was written on {written}", (edit,), keys=(key,))
 
 
 def _prose(note: Note, parent: Block, sections: tuple[Block, ...]) -> Iterator[tuple[Block, tuple[Block, ...]]]:

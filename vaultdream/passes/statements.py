@@ -9,20 +9,26 @@ from zlib import crc32
 
 from vaultdream.lazy import cached_property
 from vaultdream.model import Edit, Lines, Passage, Written
-from vaultdream.passes import naming
 from vaultdream.passes.memory import Memory, When
 from vaultdream.text import languages, memo
 from vaultdream.text.markdown import links
 from vaultdream.text.markdown.blocks import Block
-from vaultdream.text.meaning import comparing, cues, dates, figures
+from vaultdream.text.meaning import comparing, cues, dates, figures, numbering
 from vaultdream.text.meaning.comparing import Said
 from vaultdream.text.meaning.dates import Found
 from vaultdream.text.note import Note
 from vaultdream.text.ours import status
+from vaultdream.text.patterns import lazily
 from vaultdream.text.words import CODE_SPAN, blank_code, ends_in_a_colon, plain, words
 
 MIN_WORDS, MAX_WORDS = 4, 60  # Rules about single statements say nothing about scraps or paragraphs.
 ANY_DAY = date(2024, 12, 31)  # A sketch has no dates, so it does not matter when the note was written.
+FORMULA = lazily(r"\\[a-zA-Z]{2,}[{_^ ]|\\[\[\]]|\$\$")  # A line of TeX is part of a formula, and no statement.
+ENDS_IN_A_NUMBER = lazily(r"^(?:[A-ZÀ-Þ]\w*+ (?:[a-z]{1,3} )?){1,6}\d[\d.]*+\W*+$")  # As in "Notes on Workshop 1.2".
+TALLY = lazily(
+    r"(?i)\b\d[\d,]*+\+? (?:\w+ )?(?:files|lines|commits|issues|warnings|errors|cases|specs|suites|modules)\W*+(?:$|\()"
+)
+UNIT = lazily(r"(?<=\d) ?[a-zA-Zµ]{1,3}\b")
 SUBJECTLESS = ("filler", "session", "live_label", "rule_label", "next_label", "date_label", "rule")
 
 
@@ -70,9 +76,9 @@ class Statement:
 
     @property
     def comparable(self) -> str:
-        """For exact repeats. In code, `-f` and `-F` are two things."""
+        """For exact repeats. In code `-f` and `-F` are two things, and so are 5 MB and 5 Mb."""
         spans = [span[0] for span in CODE_SPAN.finditer(self.text)] if "`" in self.text else ()
-        return self.text.lower().rstrip(".") + "".join(spans)
+        return self.text.lower().rstrip(".") + "".join((*spans, *UNIT.findall(self.text)))
 
     @property
     def checksum(self) -> int:
@@ -112,7 +118,7 @@ class Statement:
     @cached_property
     def session(self) -> int:
         numbers = (
-            naming.session_number(title, self.note)
+            numbering.session(title, self.note.spoken)
             for title in (*(section.title for section in reversed(self.sections)), links.stem(self.note.path))
         )
         return next((number[1] for number in numbers if number), 0)
@@ -155,6 +161,26 @@ class Statement:
                 }
                 about.update(word for at, word in enumerate(reading.words) if at not in generic)
         return frozenset(about)
+
+    @cached_property
+    def next_label(self) -> str:
+        """The label that makes it a pointer to what comes next, with its date if it has one: "Next batch (2026-06-01)"."""
+        if not self.note.glance.at(self.block, "next_label"):
+            return ""
+        label, colon, _ = self.undated.replace("**", "").replace("：", ":").partition(":")
+        bare = cues.read(dates.without(label, self.written) if colon and len(label) < 60 else "", self.note.spoken)
+        return label if bare.starts("next_label") and len(bare.words) <= 4 and not bare.has("rule") else ""
+
+    @property
+    def is_a_record(self) -> bool:
+        """Whether it reports on one occasion, as a title, a tally or a field of a session does. No later one replaces it."""
+        label, rest = cues.lead_in(self.undated)
+        spoken = self.note.spoken
+        is_a_field = cues.is_story_label(label, spoken, "ledger_label") or cues.is_story_label(
+            label, spoken, "title_label"
+        )
+        is_a_title = not label and not any(cues.tenses(rest, spoken)) and bool(ENDS_IN_A_NUMBER.search(rest))
+        return is_a_field or is_a_title or bool(figures.TEST_COUNT.search(self.text) or TALLY.search(self.text))
 
     @property
     def stands_alone(self) -> bool:
@@ -242,7 +268,7 @@ def _sketch(note: Note, hidden: frozenset[int]) -> Sketch:
             working |= {each.named} if glance.at(each.block, "success") else set()
             dead_ends |= {each.named} if each.may_be_a_dead_end else set()
     headings = (block.title for block in note.root.walk() if block.level)
-    is_dated |= bool(any(map(figures.DIGIT.search, headings)) or naming.session_number(links.stem(note.path), note))
+    is_dated |= bool(any(map(figures.DIGIT.search, headings)) or numbering.session(links.stem(note.path), note.spoken))
     checksums = array("I", map(crc32, "\0".join(content).encode(errors="replace").split(b"\0")) if content else ())
     return Sketch(
         tuple(compared), tuple(sizes), checksums, texts, tuple(working - {""}), tuple(dead_ends - {""}), is_dated
@@ -269,8 +295,14 @@ def _walk(note: Note, parent: Block, sections: tuple[Block, ...], days: Sequence
     lead, lines, promoted, hidden = "", note.lines, note.promoted, note.hidden
     for block in parent.children:
         kind, start, _, end, children, _, _, text = block
-        if kind in ("paragraph", "item") and not (
-            status.is_ours(lines[start]) or start in promoted or (hidden and not hidden.isdisjoint(range(start, end)))
+        if (
+            kind in ("paragraph", "item")
+            and not FORMULA.search(text)
+            and not (
+                status.is_ours(lines[start])
+                or start in promoted
+                or (hidden and not hidden.isdisjoint(range(start, end)))
+            )
         ):
             yield Statement(note, block, text, parent, sections, lead if kind == "item" else "", days)
         if kind != "item":

@@ -3,40 +3,19 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from datetime import date
 
 from vaultdream.model import Change, Entry, Relation
 from vaultdream.passes import following, pairing, statements, titles
 from vaultdream.passes.memory import Memory, When
 from vaultdream.passes.statements import MAX_WORDS, Statement
-from vaultdream.text import languages
 from vaultdream.text.meaning import comparing, cues, dates, overtaking
-from vaultdream.text.words import words
-
-
-def next_pointers(memory: Memory) -> Iterator[Change]:
-    """An older dated `Next` under a newer one for the same work: in one note, with one label, on one subject."""
-    pointers: dict[tuple[object, ...], list[tuple[date, Statement]]] = defaultdict(list)
-    for statement in statements.of(memory, (note for note in memory.in_order if note.may_say("next_label"))):
-        label = _next_label(statement)
-        if label and not statement.note.is_timeless:
-            found = dates.find(label, statement.written, statement.note.days)
-            work = tuple(words(dates.without(label, statement.written)))
-            parent = statement.parent.text if statement.parent.kind == "item" else ""
-            if day := found[0].day if found else statement.day:
-                pointers[statement.note.path, work, statement.subject, parent].append((day, statement))
-    for group in pointers.values():
-        newest, successor = max(group, key=lambda pair: pair[0])
-        for day, older in group:
-            if day < newest <= memory.today and older.may_leave(memory) and not _says_more(older):
-                yield retire(memory, older, successor, When(day), f"overtaken by the Next of {newest}")
 
 
 def conflicts(memory: Memory) -> Iterator[Change]:
     """Only narrow rules retire a statement unasked. Other likely conflicts are proposed, with both sides."""
     rivals: dict[Statement, list[Statement]] = defaultdict(list)
     for older, newer in pairing.in_order(memory):
-        if not (newer.day and newer.day > memory.today) and not _next_label(older):
+        if not (newer.day and newer.day > memory.today) and not older.next_label and not older.is_a_record:
             rivals[older].append(newer)
     contested = {
         older: verdicts
@@ -72,6 +51,8 @@ def _conflict(newer: Statement, older: Statement) -> tuple[float, str] | None:
     if overtaking.is_done_now(new, old):
         return 0.0, "it is done now"
     alike = comparing.similarity(new, old)
+    if older.session and newer.session:
+        return None  # Each session reports on its own day.
     if overtaking.differs_in_one_word(new, old):
         return 0.9, "it may have a newer value"
     same_subject = set(old.content[:2]) <= set(new.content) and len(set(old.content) - set(new.content)) <= 2
@@ -196,27 +177,4 @@ def _with_value(text: str, older: Statement, old: str, new: str) -> str:
         re.sub(rf"(?<![\w.]){re.escape(old)}(?![\w]|\.\d)", lambda _: new, text, count=1)
         if old in shared and len(shared) > 2
         else text
-    )
-
-
-def _next_label(statement: Statement) -> str:
-    """The label of a `Next` pointer, with its date if it has one: "Next", "Next batch (2026-06-01)"."""
-    if not statement.note.glance.at(statement.block, "next_label"):
-        return ""
-    label, colon, _ = statement.text.replace("**", "").replace("：", ":").partition(":")
-    bare = dates.without(label, statement.written) if colon and len(label) < 60 else ""
-    found = words(bare)
-    starts = any(
-        tuple(found[: len(phrase)]) == phrase for phrase in languages.phrases("next_label", statement.note.spoken)
-    )
-    return label if starts and len(found) <= 4 and not cues.read(bare, statement.note.spoken).has("rule") else ""
-
-
-def _says_more(pointer: Statement) -> bool:
-    """A pointer that carries a rule or a dead end is more than a pointer."""
-    reading = cues.read(pointer.text, pointer.note.spoken)
-    return (
-        reading.has("rule", "dead_end")
-        or bool(cues.OPEN_BOX.match(pointer.text))
-        or bool(cues.SHOUTED_RULE.search(pointer.text))
     )

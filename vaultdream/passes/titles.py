@@ -21,17 +21,22 @@ SCARS = [
         (rf"(?<![\s,;—–-])[\s,;—–-]++(?:{DANGLING}\s*+)?(?=[)）])", ""),
         (r"(?<=\s)[—–-]\s++(?=[—–(:]|- )|(?<!\s)\s++(?=[:,])|(?<=,),|,(?= [—–] )", ""),
         (r"(?<=\[)(?=\[)", " "),
+        (r"(?<=（)[，\s]++|\s*+[(（][^()（）]{0,40}?[:=]\s*+[)）]", ""),
     )
 ]
 
 
 def tidy(text: str) -> str:
-    """What is left of a heading or sentence once its marker and date are cut out."""
+    """A heading or sentence as a title, cut short if need be."""
+    return shorten(without_scars(text), LENGTH).rstrip(".")
+
+
+def without_scars(text: str) -> str:
+    """A heading or sentence without the empty brackets and stray dashes that cutting out a marker or date leaves."""
     text = plain(text[:2000])
     for pattern, replacement in SCARS:
         text = outside_code(text, pattern, replacement)
-    text = _trimmed(re.sub(rf"(?:^|[ ,]){DANGLING}$", "", _trimmed(" ".join(text.split()))))
-    return shorten(text, LENGTH).rstrip(".")
+    return _trimmed(re.sub(rf"(?:^|[ ,]){DANGLING}$", "", _trimmed(" ".join(text.split()))))
 
 
 def _trimmed(text: str) -> str:

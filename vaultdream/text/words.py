@@ -21,6 +21,10 @@ ASCII_WORDS = bytes(
 LINK_TARGET = lazily(r"\[([^\[\]\n]{0,300}+)\]\((?:[^()\n]|\([^()\n]{0,100}+\)){0,500}+\)")
 WIKILINK_MARKS = lazily(r"\[\[(?:[^\[\]|\n]{0,300}+\|)?([^\[\]\n]{0,300}+)\]\]")
 BOLD_OR_STRUCK = lazily(r"\*\*|~~")
+SPANS = lazily(r"\*\*[^*]{1,300}+\*\*|\([^()]{0,300}+\)|\$[^$]{1,200}+\$|\"[^\"]{1,200}+\"")
+CLAUSE_ENDS = (r"[.!?;] |[。！？；]| [—–] | -- ", r": |：| \(|, (?:but|which|so|not|with|plus|then|because) |，")
+"""Where a text may be cut, the cleanest places first."""
+SHORTEST_CLAUSE = 12
 INFLECTIONS = ("ing", "ed", "es", "s")
 SENTENCE_END = lazily(r"[.!?。！？](?:(?<=[.!?])[*_)\"”]{0,4}+\s++(?=[^a-z\s])|(?<![.!?])[*_）」]{0,4}+\s*+)")
 ABBREVIATION = lazily(r"(?i)(?:\b(?:e\.g|i\.e|vs|cf|etc|approx|incl|fig|eq|sec|no|al|resp|[a-z])|^\W*\d+)\.$")
@@ -137,10 +141,7 @@ def shorten(text: str, limit: int) -> str:
     """At most `limit` characters, cut after a sentence, a clause or at least a word, and never inside markup."""
     if len(text) <= limit:
         return text
-    masked = blank_code(text[: limit + 600], "x")
-    for markup in (LINK_TARGET, WIKILINK_MARKS, re.compile(r"\*\*[^*]{1,300}+\*\*|\([^()]{0,300}+\)|\$[^$]{1,200}+\$")):
-        masked = markup.sub(lambda match: "x" * len(match[0]), masked)
-    head = masked[:limit]
+    head = _without_markup(text, limit)
     for pattern, least, tail in (
         (r"[.!?](?= )|[。！？]", 0.3, ""),
         (r"(?=; | — |；)", 0.4, ""),
@@ -151,6 +152,28 @@ def shorten(text: str, limit: int) -> str:
             return text[: cuts[-1]].rstrip(" ,:;—–-" + tail) + tail
     cut = plain(text)[: limit - 1]
     return (cut.replace("`", "") if cut.count("`") % 2 else cut).rstrip() + "…"
+
+
+def whole_clauses(text: str, limit: int) -> str:
+    """The most of a text that fits `limit` and ends where a sentence or clause does. It is empty if no clause fits."""
+    if len(text) <= limit:
+        return text
+    head = _without_markup(text, limit + 3)
+    for pattern in CLAUSE_ENDS:
+        cuts = [
+            cut.start() for cut in re.finditer(pattern, head) if not ABBREVIATION.search(head[: cut.start() + 1][-12:])
+        ]
+        if cuts and SHORTEST_CLAUSE <= cuts[-1] <= limit:
+            return text[: cuts[-1]].rstrip()
+    return ""
+
+
+def _without_markup(text: str, limit: int) -> str:
+    """The first `limit` characters, with code, links, bold text and brackets filled in so that none is cut."""
+    masked = blank_code(text[: limit + 600], "x")
+    for markup in (LINK_TARGET, WIKILINK_MARKS, SPANS):
+        masked = markup.sub(lambda match: "x" * len(match[0]), masked)
+    return re.sub(r"x(?=x)", lambda x: "(" if text[x.start()] == "(" else "x", masked[:limit])
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

@@ -1,5 +1,6 @@
 """The notes that take in what leaves the index, and the pointers that lead to them."""
 
+import itertools
 import re
 
 from vaultdream.model import Edit, Lines
@@ -7,10 +8,11 @@ from vaultdream.passes.memory import Memory
 from vaultdream.text import secrets
 from vaultdream.text.markdown import links
 from vaultdream.text.note import Note
-from vaultdream.text.words import CODE_SPAN, flat, nfc, plain, sentences, shorten, triples
+from vaultdream.text.words import CODE_SPAN, flat, nfc, plain, sentences, triples, whole_clauses
 
 FROM_INDEX = "From the index"
 POINTER_LENGTH = 150
+LARGEST = 20_000  # Characters. A longer note takes in no more.
 
 
 class Homes:
@@ -18,6 +20,8 @@ class Homes:
 
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
+        self._sizes: dict[str, int] = {}  # Of the notes that this step writes to.
+        self._headings: dict[str, str] = {}  # The first lines of those that it creates.
         dangling = [
             links.local_path(link, "")
             for line in (memory.index.lines if memory.index else ())
@@ -29,26 +33,44 @@ class Homes:
         }
 
     def of(self, title: str, description: str, lines: Lines, kind: str = "project") -> tuple[str, list[Edit]]:
-        """The path of a note that holds `lines`, and the edits to make it so. An earlier home is used again."""
+        """The path of a note that holds `lines`, and the edits to make it so. An earlier home with room is used again."""
         slug = "-".join(re.findall(r"[^\W_]+", nfc(title).lower()))
         slug = (slug if len(slug) <= 70 else slug[:70].rpartition("-")[0] or slug[:70]) or "notes"
         slug = "moved-notes" if secrets.holds_credentials(slug) else slug
-        for number in range(1, len(self._taken) + 2):
+        size = sum(map(len, lines))
+        for number in itertools.count(1):
             path = f"{slug}.md" if number == 1 else f"{slug}-{number}.md"
             note = self._memory.notes.get(path)
-            if note and note.description.startswith(FROM_INDEX) and self._memory.may_edit(note):
+            if path in self._sizes and self._sizes[path] + size <= LARGEST:
+                self._sizes[path] += size
+                end = len(note.lines) if note else 0
+                return path, [Edit(path, end, end, _without_heading(lines, self._headings.get(path)))]
+            if note and path not in self._sizes and is_home(note) and self._has_room(note, lines):
+                self._sizes[path] = size + sum(map(len, note.lines))
                 return path, append(note, lines)
             if path not in self._taken:
                 break
         self._taken.add(path)
-        quoted = shorten(f"{FROM_INDEX}: {description}", 200).replace("\\", "\\\\").replace('"', '\\"')
+        self._sizes[path], self._headings[path] = size, lines[0]
+        described = f"{FROM_INDEX}: {description}"
+        quoted = (whole_clauses(described, 250) or described).replace("\\", "\\\\").replace('"', '\\"')
         head = ("---", f"name: {path[:-3]}", f'description: "{quoted}"', "metadata:", f"  type: {kind}", "---", "")
         return path, [Edit(path, 0, 0, (*head, *lines), exact=True)]
 
+    def _has_room(self, note: Note, lines: Lines) -> bool:
+        """A note does not take in the pointer to itself. One that has the lines already has room for them."""
+        if not may_take(self._memory, note) or f"({note.path})" in "".join(lines):
+            return False
+        return not append(note, lines) or sum(map(len, (*note.lines, *lines))) <= LARGEST
 
-def beside(target: str) -> str:
-    """The title of a home for text whose own note is missing or may not be written."""
-    return f"{links.stem(target)} summary"
+
+def is_home(note: Note) -> bool:
+    return note.description.startswith(FROM_INDEX)
+
+
+def _without_heading(lines: Lines, heading: str | None) -> Lines:
+    """More text from under one heading follows the first, and needs that heading no second time."""
+    return lines[2:] if heading and heading.startswith("#") and lines[:2] == (heading, "") else lines
 
 
 def append(note: Note, lines: Lines, under: str = "") -> list[Edit]:
@@ -90,4 +112,5 @@ def lacks_a_fact(note: Note, text: str) -> bool:
 
 def pointer_line(path: str, title: str, hook: str = "", source: str = "") -> str:
     line = f"- {links.to(path, title, source)}"
-    return f"{line} — {shorten(hook, max(60, POINTER_LENGTH - len(line)))}" if hook else line
+    hook = whole_clauses(hook, max(80, POINTER_LENGTH - len(line))) or whole_clauses(hook, 2 * POINTER_LENGTH)
+    return f"{line} — {hook}" if hook else line

@@ -8,7 +8,7 @@ from vaultdream.passes.index import reading
 from vaultdream.passes.index.excess import KEY, Excess
 from vaultdream.passes.index.reading import Part, Weight
 from vaultdream.passes.memory import Memory
-from vaultdream.passes.stories import rolling
+from vaultdream.passes.stories import status_lines
 from vaultdream.text.markdown.blocks import Block
 from vaultdream.text.meaning import cues
 from vaultdream.text.note import Note
@@ -43,6 +43,7 @@ def stand_alone(memory: Memory) -> Iterator[Change]:
         heads_a_story = block is section.children[0] and section != index.top
         if (
             excess
+            and memory.wrote(index.lines[block.start])
             and (not heads_a_story or section.title == status.FINISHED_HEADING)
             and all(_is_clear_alone(memory, index, child) for child in block.children)
         ):
@@ -52,7 +53,9 @@ def stand_alone(memory: Memory) -> Iterator[Change]:
     if edits:
         reason = "the lessons stay, and the stories are listed on the topic page"
         title = count(len(edits), "old status line")
-        yield Change("index", index.path, title, reason, rolling.counted(memory, index, edits), keys=(KEY,))
+        yield Change(
+            "index", index.path, title, reason, status_lines.counted(memory, index, edits, len(edits)), keys=(KEY,)
+        )
 
 
 def _with_kept_text(memory: Memory, index: Note) -> list[Part]:

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from vaultdream.model import Change, Edit, Notice
 from vaultdream.passes import placing
-from vaultdream.passes.index import homes, reading
+from vaultdream.passes.index import contents, homes, reading
 from vaultdream.passes.memory import Memory
 from vaultdream.text import budget, secrets
 from vaultdream.text.markdown import links
 from vaultdream.text.note import Note
 from vaultdream.text.ours import status
-from vaultdream.text.words import count, plain, sentences, shorten
+from vaultdream.text.words import count, plain, sentences, whole_clauses
 
 HEADING = "Topic notes"
 FEW = 8  # More than this go behind a sub-index, which costs the index one line.
@@ -20,7 +20,7 @@ FEW_IN_A_FOLDER = 3
 
 def missing_targets(memory: Memory) -> Iterator[Notice]:
     for note in memory.notes.values():
-        if note.is_index or note.properties.get("description", "").startswith(homes.FROM_INDEX):
+        if note.is_index or homes.is_home(note):
             for block in note.root.walk():
                 found = reading.pointer(memory, note, block) if block.start not in note.hidden else None
                 if found and not found.target and not note.private:
@@ -56,16 +56,14 @@ def link_orphans(memory: Memory) -> Iterator[Change | Notice]:
     lines, edits = [_pointer(memory, path) for path in direct], []
     new_homes = homes.Homes(memory)
     for folder, paths in groups.items():
-        about = "the notes that are not listed here" if folder == "other" else f"the notes in {folder}/"
+        about = "the notes that the index does not name" if folder == "other" else f"the notes in {folder}/"
         home, writes = new_homes.of(
             f"{folder} notes", f"a list of {about}", tuple(_pointer(memory, path) for path in paths)
         )
         edits += writes
         if home not in memory.notes or home in orphans:
             lines.append(
-                homes.pointer_line(
-                    home, "More notes" if folder == "other" else f"{folder}/", f"open to find one of {about}"
-                )
+                homes.pointer_line(home, "More notes" if folder == "other" else f"{folder}/", f"a list of {about}")
             )
     if lines:
         edits.append(
@@ -113,10 +111,9 @@ def _pointer(memory: Memory, path: str) -> str:
     if not note or note.private:
         return homes.pointer_line(path, links.stem(path))
     shown = note.public
-    hook = plain(shown.description or _gist(shown))
-    return homes.pointer_line(
-        path, shorten(plain(shown.title), 70), "" if "⟨" in hook or hook == plain(shown.title) else hook
-    )
+    hook, title = plain(shown.description or _gist(shown)), plain(shown.title)
+    label = whole_clauses(title, 70) or links.stem(path)
+    return homes.pointer_line(path, label, "" if "⟨" in hook or hook == title else hook)
 
 
 def _gist(note: Note) -> str:
@@ -124,5 +121,5 @@ def _gist(note: Note) -> str:
     if first and (found := status.parse(note.lines[first.start])):
         return found.title
     if len(note.top.sections) > 1:
-        return "open for " + "; ".join(section.title for section in note.top.sections[:5])
+        return contents.hook(note, note.top.sections)
     return "".join(sentences(first.text)[:1]) if first else ""

@@ -14,6 +14,9 @@ from vaultdream.text.ours import status
 from vaultdream.text.words import ends_in_a_colon, flat, sentences, words
 
 LONG = 200  # From here the agent itself is told to shorten a line.
+INTRODUCTION = 10  # So many blocks above the first section say what the project is.
+OPENING = 45  # Lines.
+LONGEST_GROUP = 30  # A longer list is a record, and no procedure.
 BULLETS = ("- ", "* ", "+ ")
 
 
@@ -22,8 +25,8 @@ class Weight(IntEnum):
 
     BULK = 0
     POINTER = 1
-    OPEN = 2
-    MUST = 3  # A short fact with a rule word in it.
+    LONG_RULE = 2  # A long passage that opens with a rule, shouts one or links to one.
+    OPEN = 3  # What the project is, and the work in hand.
     RULE = 4
     FIXED = 5  # Not ours to move.
 
@@ -38,6 +41,7 @@ class Part(NamedTuple):
     section: Block
     weight: Weight
     pointer: Pointer | None
+    group: int = 0  # The parts with one number stay or go together.
 
 
 def pointer(memory: Memory, note: Note, block: Block) -> Pointer | None:
@@ -80,16 +84,28 @@ def is_order(text: str, note: Note) -> bool:
 
 
 def parts(memory: Memory, index: Note) -> list[Part]:
+    main = {section.start for section in (*index.root.sections, *index.top.sections) if section != index.top}
+
+    # Agents open the index with what the project is, and add at the end.
+    opening = {
+        section.start
+        for section in index.top.sections
+        if section.end <= index.top.start + OPENING and not any(map(str.isdigit, section.title))
+    }
+
     def walk(section: Block, floor: Weight) -> Iterator[Part]:
-        if section != index.top and len(words(section.title)) <= 6:
-            heading = cues.read(section.title, index.spoken)
+        """Only the main headings set a floor. "Lessons" under one feature's heading belongs to that feature."""
+        heading = cues.read(section.title.partition("(")[0], index.spoken)
+        if section.start in main and len(heading.words) <= 6:
             if heading.has("rule_label"):
                 floor = Weight.RULE
-            elif heading.has("open", "open_label", "next_label"):
+            elif heading.has("open", "open_label", "next_label", "overview_label") or section.start in opening:
                 floor = Weight.OPEN
+        is_introduction = section == index.top and 0 < len(section.blocks) <= INTRODUCTION and section.sections
         for block in section.blocks:
             leads = pointer(memory, index, block)
-            yield Part(block, section, max(floor, _weight(memory, index, block, leads)), leads)
+            least = Weight.OPEN if is_introduction and not leads else floor
+            yield Part(block, section, max(least, _weight(memory, index, block, leads)), leads)
         for child in section.sections:
             yield from walk(child, floor)
 
@@ -102,17 +118,24 @@ def _weight(memory: Memory, index: Note, block: Block, leads: Pointer | None) ->
         return Weight.FIXED
     texts = [each.text for each in block.walk() if each.kind != "code"]
     said = [part.strip() for text in texts for part in sentences(text)]
-    if marks_a_rule(memory, flat(lines)) or any(is_order(text, index) for text in (texts if leads else said)):
+    if marks_a_rule(memory, flat(lines)) or any(_forbids(text, index) for text in texts):
         return Weight.RULE
     if status.is_ours(lines[0]) and len(lines) == 1:
         return Weight.POINTER
-    kinds = {cues.in_force(sentence, index.spoken) for sentence in said}
+    is_open = any(cues.in_force(sentence, index.spoken, plainly=True) == "open" for sentence in said)
     is_next = any(cues.read(cues.lead_in(text)[0], index.spoken).starts("next_label") for text in texts)
-    if is_next or ("open" in kinds and len(flat(lines)) <= 2 * LONG):
+    if is_next or (is_open and len(flat(lines)) <= 2 * LONG):
         return Weight.OPEN
-    if leads:
-        return Weight.POINTER
-    return Weight.MUST if "rule" in kinds and len(flat(lines)) <= LONG else Weight.BULK
+    names_a_note = len(flat(lines)) <= 2 * LONG and any(memory.resolver.mentioned(links.references(lines, index.path)))
+    return Weight.POINTER if leads or names_a_note else Weight.BULK
+
+
+def _forbids(text: str, index: Note) -> bool:
+    """Whether a block opens with "Never", "Always" or "Rule:". Advice such as "Use X" belongs to its topic."""
+    label, rest = cues.lead_in(text)
+    return cues.read(label, index.spoken).is_just("rule_label") or any(
+        cues.read(part[:60], index.spoken).starts("command") for part in (text, rest)
+    )
 
 
 def _with_their_leads(index: Note, found: list[Part]) -> list[Part]:
@@ -122,8 +145,12 @@ def _with_their_leads(index: Note, found: list[Part]) -> list[Part]:
         last = groups[-1] if groups and groups[-1][0].section is part.section else []
         numbered = all(index.lines[each.block.start].lstrip()[:1].isdigit() for each in (*last[-1:], part))
         introduced = last and last[0].block.kind == "paragraph" and ends_in_a_colon(last[0].block.text)
-        if last and len(last) < 12 and (numbered or (introduced and part.block.kind != "paragraph")):
+        if last and len(last) < LONGEST_GROUP and (numbered or (introduced and part.block.kind != "paragraph")):
             last.append(part)
         else:
             groups.append([part])
-    return [part._replace(weight=max(each.weight for each in group)) for group in groups for part in group]
+    return [
+        part._replace(weight=max(other.weight for other in group), group=number)
+        for number, group in enumerate(groups)
+        for part in group
+    ]

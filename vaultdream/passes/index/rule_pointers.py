@@ -41,7 +41,7 @@ def move_oldest(memory: Memory) -> Iterator[Change]:
     edits += [Edit(index.path, part.block.start, part.block.end) for part in chosen]
     title = f"{count(len(chosen), 'pointer')} to rules"
     reason = f"the index was about to be cut off, so the oldest moved to {home}"
-    yield Change("index", index.path, title, reason, tuple(edits), keys=(KEY,))
+    yield Change("index", index.path, title, reason, tuple(edits), keys=(KEY,), destinations=(home,))
 
 
 def report(memory: Memory) -> Iterator[Notice]:

@@ -13,10 +13,11 @@ from vaultdream.text import budget
 from vaultdream.text.markdown import links
 from vaultdream.text.note import Note
 from vaultdream.text.patterns import lazily
-from vaultdream.text.words import count, flat, sentences, shorten
+from vaultdream.text.words import count, flat, sentences, whole_clauses
 
 LENGTHS = (160, 130, 100)
 MIN_HOOK = 40
+FULL_POINTERS = "Pointers in full"
 OTHER = "Other"
 MORE = lazily(r" \(\[more\]\([^()]++\)\)$")
 
@@ -34,6 +35,7 @@ def long_pointers(memory: Memory) -> Iterator[Change]:
         and part.weight < Weight.FIXED
         and _length(index, part) > LONG
         and not _has_short_rule(memory, index, part)
+        and not _leads_to_a_home(memory, part)
     ]
     length = next(
         (each for each in LENGTHS if sum(_length(index, part) - each for part in long) >= excess.units), LENGTHS[-1]
@@ -46,39 +48,6 @@ def long_pointers(memory: Memory) -> Iterator[Change]:
         if excess.units > 0 and saved > MIN_HOOK and not line.endswith(flat(index.whole(part.block))):
             excess.take(index.whole(part.block), (line,))
             yield _shorten(memory, index, part, line, new_homes)
-
-
-def long_rules(memory: Memory) -> Iterator[Change]:
-    """Of a long passage with a rule in it, the rule stays and the whole moves to a note."""
-    excess = Excess.of(memory)
-    if not excess:
-        return
-    index, new_homes = excess.index, homes.Homes(memory)
-    for part in sorted(reading.parts(memory, index), key=lambda part: -_length(index, part)):
-        if (
-            excess
-            and part.weight == Weight.RULE
-            and not part.pointer
-            and _length(index, part) > 2 * LONG
-            and part.block.kind != "code"
-        ):
-            lines = index.whole(part.block)
-            said = [each.strip() for block in part.block.walk() for each in sentences(block.text)]
-            rules = [each for each in said if reading.is_order(each, index) or reading.rule_links(memory, each)]
-            title = titles.opening(lines)
-            if rules and len(" ".join(rules)) + LONG < _length(index, part):
-                home, edits = new_homes.of(title, title, lines)
-                line = f"- {' '.join(rules)} ({links.to(home, 'in full')})"
-                excess.take(lines, (line,))
-                edits.append(Edit(index.path, part.block.start, part.block.end, (line,)))
-                yield Change(
-                    "index",
-                    index.path,
-                    title,
-                    f"the rule stays, and the text around it moved to {home}",
-                    tuple(edits),
-                    keys=(KEY,),
-                )
 
 
 def blank_lines(memory: Memory) -> Iterator[Change]:
@@ -160,6 +129,11 @@ def _what_fills(memory: Memory, index: Note) -> str:
     return f"{share} are rules, pointers to rules or pinned text{rest}"
 
 
+def _leads_to_a_home(memory: Memory, part: Part) -> bool:
+    target = memory.notes.get(part.pointer.target or "") if part.pointer else None
+    return bool(target and homes.is_home(target))
+
+
 def _length(index: Note, part: Part) -> int:
     return sum(map(len, index.whole(part.block)))
 
@@ -176,7 +150,8 @@ def _shortened(memory: Memory, index: Note, part: Part, length: int) -> str:
     assert part.pointer
     text = part.block.text
     head, hook = text[: part.pointer.link.end], text[part.pointer.link.end :]
-    short = " " * hook.startswith(" ") + shorten(hook.lstrip(), max(MIN_HOOK, length - len(head)))
+    room = max(MIN_HOOK, length - len(head))
+    short = whole_clauses(hook, room) or whole_clauses(hook, 2 * room) or whole_clauses(hook, 4 * room) or hook
     rules = [
         each.strip()
         for each in sentences(hook)
@@ -200,7 +175,7 @@ def _shorten(memory: Memory, index: Note, part: Part, line: str, new_homes: home
         if target and homes.may_take(memory, target):
             edits = homes.append(target, lines, f"## {homes.FROM_INDEX}")
         else:
-            home, edits = new_homes.of(homes.beside(part.pointer.link.target), title, lines)
+            home, edits = new_homes.of(FULL_POINTERS, "the full text of pointers that were shortened", lines)
             line += f" ({links.to(home, 'more')})"
     relations = (Relation("about", memory.id(target)),) if target and not target.private else ()
     when = memory.written(index, block.start, block.end)

@@ -12,6 +12,7 @@ from vaultdream.passes.index import reading
 from vaultdream.passes.memory import Memory
 from vaultdream.passes.stories import parts
 from vaultdream.passes.stories.parts import Parted
+from vaultdream.passes.stories.story import Story
 from vaultdream.text.markdown.blocks import Block
 from vaultdream.text.meaning import dates
 from vaultdream.text.note import Note
@@ -51,13 +52,14 @@ def of(memory: Memory, note: Note) -> dict[int, Labelled]:
     return {each.block.start: each for each in memory.per_note(_labelled, note) if not each.is_recent}
 
 
-def holds_live(memory: Memory, note: Note, start: int, end: int) -> bool:
-    """Whether the model has called any of these lines live."""
+def holds_live(memory: Memory, note: Note, passage: Story) -> bool:
+    """Whether the model has called anything live that would leave with this story."""
+    kept = {at for piece in passage.kept for at in range(piece.start, piece.end)}
     return bool(memory.verdicts.rulings) and any(
         sentence.label == "live"
-        for each in memory.per_note(_labelled, note)
-        if start <= each.block.start < end
-        for sentence in each.sentences
+        for labelled in memory.per_note(_labelled, note)
+        if passage.start <= labelled.block.start < passage.end and labelled.block.start not in kept
+        for sentence in labelled.sentences
     )
 
 

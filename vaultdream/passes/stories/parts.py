@@ -1,6 +1,5 @@
-"""A block as the parts that can leave one by one. What is left of it, without any of them, is sound Markdown."""
+"""A block as the sentences, table rows or fences that a model is asked to label."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from vaultdream.model import Lines
@@ -27,19 +26,6 @@ class Part(NamedTuple):
 class Parted(NamedTuple):
     head: str  # A bullet, or a table's first two lines.
     parts: list[Part]
-
-    def keeping(self, stays: Sequence[bool]) -> Lines:
-        """A label stays with the first of its sentences that does."""
-        text = gap = label = ""
-        for part, keep in zip(self.parts, stays, strict=True):
-            label = part.label if part.opens else label
-            after = part.text[len(part.text.rstrip()) :]
-            if keep:
-                text += gap + label + part.text.rstrip()
-                gap, label = after, ""
-            elif text and "\n" in after and "\n" not in gap:
-                gap = after
-        return tuple((self.head + text + (gap if stays[-1] else "")).split("\n")) if text else ()
 
 
 def of(lines: Lines, block: Block) -> Parted:

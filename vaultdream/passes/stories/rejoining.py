@@ -1,10 +1,13 @@
-"""Put back the sentences that were cut out of a passage, without doubling those that stayed."""
+"""Put back an entry from which an earlier version cut single sentences, without doubling those that stayed."""
 
 from vaultdream.model import Edit, Lines
 from vaultdream.text import diff
 from vaultdream.text.markdown.splice import splice
 from vaultdream.text.ours import status
 from vaultdream.text.words import words
+
+REASON = "your model read it as history"
+"""The reason that such an entry has in the record."""
 
 
 def put_back(live: Lines, was: Lines, text: Lines, entry: str) -> Lines:

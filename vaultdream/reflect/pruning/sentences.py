@@ -7,7 +7,8 @@ from typing import Any
 from pydantic import Field
 
 from vaultdream.cycle.project import Project
-from vaultdream.passes.stories import labels, showing
+from vaultdream.passes.stories import labels
+from vaultdream.passes.stories import sheets as showing
 from vaultdream.reflect.pruning import shared
 from vaultdream.reflect.task import Item, Task
 from vaultdream.storage import rulings

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import takewhile
 from typing import NamedTuple
 
 from vaultdream.model import Lines
@@ -28,7 +29,7 @@ class Block(NamedTuple):
     @property
     def blocks(self) -> list["Block"]:
         """What stands before the first subsection."""
-        return [child for child in self.children if child.kind != "section"]
+        return list(takewhile(lambda child: child.kind != "section", self.children))
 
     def walk(self) -> Iterator["Block"]:
         waiting = [self]

@@ -58,6 +58,7 @@ def to(path: str, label: str, source: str = "") -> str:
     """A Markdown link from the note at `source`."""
     target = posixpath.relpath(f"/{path}", posixpath.dirname(f"/{source}"))
     target = target.replace("%", "%25").replace("#", "%23").replace("<", "%3C").replace(">", "%3E")
+    target = f"./{target}" if SCHEME.match(target) else target  # Or "project:auth.md" would be read as a URL.
     label = label.replace("[", "(").replace("]", ")")
     return f"[{label}](<{target}>)" if re.search(r"[\s()]", target) else f"[{label}]({target})"
 
@@ -80,17 +81,16 @@ def stem(path: str) -> str:
     return name[:-3] if name.endswith(".md") and name[0] != "." else posixpath.splitext(name)[0]
 
 
-def references(lines: Iterable[str], source: str) -> Iterator[Reference]:
-    """What the text links to, or names by file, as in "see `memory/cron.md`"."""
+def references(lines: Iterable[str], source: str, by_name: bool = True) -> Iterator[Reference]:
+    """What the text links to, and `by_name` what it names by file, as in "see `memory/cron.md`"."""
     for at, line in enumerate(lines):
         for link in find(line) if "[[" in line or "](" in line else ():
             if link.wiki:
                 yield at, intern(nfc(link.target).removesuffix(".md"))
             elif path := local_path(link, source):
                 yield at, (nfc(path), nfc(link.target))
-        for name in (
-            FILE_NAME.findall(" ".join([word for word in nfc(line).split() if ".md" in word])) if ".md" in line else ()
-        ):
+        named = [word for word in nfc(line).split() if ".md" in word] if by_name and ".md" in line else ()
+        for name in FILE_NAME.findall(" ".join(named)):
             yield at, (_beside(source, name), name, name.rpartition("memory/")[2])
 
 

@@ -15,13 +15,16 @@ from vaultdream.text.patterns import lazily
 from vaultdream.text.words import CJK, may_be_unspaced, nfc, plain, stem
 
 TOKEN = (
-    r"`[^`]++`|[#$€£]?{letter}++(?:[.:/_,-](?<!\D,){letter}++)*+(?:%|[+#]++(?!\w))?|[<>=≤≥≠]++|[,;:()—，；：]|\.(?= )"
+    r"`[^`]++`|(?:[#$€£]|(?<![\w)])[-+−±^~](?=\d))?{letter}++(?:[.:/_,-](?<!\D,){letter}++)*+(?:%|[+#]++(?!\w))?"
+    r"|[<-]?[<>=≤≥≠→←⇒⇐↔↑↓]++-?|[✅✔✓☑❌✗✘⛔🚫]|\[[ xX]\]|[,;:()—，；：]|\.(?= )"
 )
 # Each is quicker than the next, to run or to compile.
 ASCII_TOKEN, SPACED_TOKEN = (lazily(TOKEN.format(letter=letter)) for letter in ("[a-zA-Z0-9]", r"[^\W_]"))
 ANY_TOKEN = lazily(TOKEN.format(letter=rf"[^\W_{CJK}]") + f"|[{CJK}]")
 BREAKS = frozenset(",;:()—，；：.")
-VALUE = lazily(r"[$€£v]?\d[\d.,:]*+\w{0,3}%?$")
+SIGNS = "<>=≤≥≠→←⇒⇐↔↑↓✅✔✓☑❌✗✘⛔🚫["  # Two statements that differ in one of these are two statements.
+UNIT = lazily(r"(?<=\d) ?(?:[kKmMGT]i?[bB](?:ps|/s)?|[mM][WAVJ]|[mM]Hz)\b")  # Its case counts: MB and Mb, mW and MW.
+VALUE = lazily(r"[-+−±^~$€£v]?\d[\d.,:]*+\w{0,3}%?$")
 NARROWING = frozenset("on in for at with when whil but only except unless if until not".split())
 CONTENT = ("word", "value", "code")
 NAME_WITHIN = 120  # Characters. A longer code span is no name.
@@ -54,7 +57,16 @@ class Said:
 
     @cached_property
     def facts(self) -> set[str]:
-        return {text for text in self.content if not text.isalpha() and (text[0] == "`" or any(map(str.isdigit, text)))}
+        """Its numbers, code spans and units."""
+        exact = {
+            text for text in self.content if not text.isalpha() and (text[0] == "`" or any(map(str.isdigit, text)))
+        }
+        return exact | {unit.strip() for unit in UNIT.findall(self.text)}
+
+    @cached_property
+    def signs(self) -> list[str]:
+        """Its ticks, crosses, arrows and comparisons, in order."""
+        return [text for text in self.of("role") if not text.isalpha()]
 
     def clauses(self, wanted: set[int]) -> "Said":
         return Said(self.text, self.spoken, tuple(token for token in self.tokens if token.clause in wanted))
@@ -76,7 +88,7 @@ class _Lexicon(dict[str, tuple[str, str]]):
             "value"
             if not word.isalpha() and VALUE.match(word)
             else "role"
-            if word[0] in "<>=≤≥≠"
+            if word.lstrip("-")[0] in SIGNS
             else self._lists.get(word, "word")
         )
         if len(self) > LEXICON:
@@ -121,7 +133,12 @@ def _read(text: str, spoken: Spoken) -> Iterator[tuple[str, str]]:
 def says_all_of(newer: Said, older: Said) -> bool:
     """Whether whole clauses of `newer` have the words of `older` and no others, in the same roles."""
     wanted = set(older.content)
-    if len(wanted) < 3 or not wanted <= set(newer.content) or not older.facts <= newer.facts:
+    if (
+        len(wanted) < 3
+        or older.signs != newer.signs
+        or not wanted <= set(newer.content)
+        or not older.facts <= newer.facts
+    ):
         return False
     matching = newer.clauses(
         {token.clause for token in newer.tokens if token.text in wanted and _share(newer, token.clause, wanted) > 0.5}

@@ -33,6 +33,7 @@ ADJECTIVE = lazily(r"-(?<=\w-)(?<![Rr]e-)[a-z]{2,30}ed\b")  # As in "pre-scaled"
 THIRD_PERSON = lazily(r"[a-z]{2,}[^siua]s")
 OPEN_BOX = lazily(r"\[[ /]\]")
 NAMES_OPEN_WORK = lazily(r"(?i)(?:todo|fixme|future work)\W{0,2}:")
+POINTS_AHEAD = lazily(r"(?i)\W*+(?:the |our )?(next(?: \w++){0,2}?)(?: (?:is|are|will be) |\W{0,3}[:：—])")
 TICK = lazily(r"[✅✔✓☑\[](?:(?<!\[)|(?<=^\[)[xX]\])")
 CAUTION = lazily("[⚠🚨🚧⏳⛔❗❌](?<!.❌)", re.S)
 SHOUTED_RULE = lazily(r"[A-Z](?<=(?=\b(?:NEVER|ALWAYS|MUST NOT|DO NOT|DON'T|POLICY|RULE)\b).)")
@@ -70,6 +71,7 @@ class Marker(NamedTuple):
     start: int
     end: int
     shelved: bool
+    is_alone: bool = True  # It is set off from the title, unlike the last word of "How it is implemented".
 
 
 @lru_cache(maxsize=4096)
@@ -182,16 +184,26 @@ def marker(title: str, spoken: Spoken) -> Marker | None:
     # In "Texts delivered at 3 am — FIXED", the capitals show which word is the marker.
     for hit in sorted(markers, key=lambda hit: (not places[hit.start][0].isupper(), hit.start - hit.end)):
         start, end = places[hit.start].start(), places[hit.end - 1].end()
-        if _stands_alone(masked, start, end):
+        if _ends_a_phrase(masked, start, end):
             reserved = any(
                 each.kind in ("open", "weak_open", "dead_end") and each[1:] != hit[1:] for each in every
             ) or _qualified(masked, start, end, spoken)
-            return None if reserved else Marker(title[start:end].upper(), start, end, hit.kind == "shelved")
+            is_alone = _is_set_off(masked, start, end)
+            return None if reserved else Marker(title[start:end].upper(), start, end, hit.kind == "shelved", is_alone)
     return None
 
 
-def _stands_alone(title: str, start: int, end: int) -> bool:
-    """A marker is set off from the title, unlike the words in "fixed seed" or "complete rewrite"."""
+def _is_set_off(title: str, start: int, end: int) -> bool:
+    """Whether capitals, a dash or bracket before it, or a date after it show that a word is a marker."""
+    before, word, after = title[:start], title[start:end], title[end:]
+    if (word.isupper() and not title.isupper()) or is_unspaced(word[0]):
+        return True
+    is_dated = re.match(r"[\s*(:,]*+(?:on )?(?:\d{4}-\d\d|[A-Z][a-z]{2,8}\.? \d)", after)
+    return bool(is_dated or not before.strip() or re.search(rf"(?:{SEPARATOR}|~|\d|(?i:\ball))\s*+$", before[-8:]))
+
+
+def _ends_a_phrase(title: str, start: int, end: int) -> bool:
+    """Whether a word is not followed by a noun, unlike those in "fixed seed" or "complete rewrite"."""
     before, word, after = title[:start], title[start:end], title[end:]
     if before.endswith(("-", "_")) or after.startswith("_") or re.match(r"-\w", after):
         return False

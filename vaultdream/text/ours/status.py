@@ -1,10 +1,11 @@
 """The lines that vaultdream itself leaves in memory, written and recognised in one place."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
+from vaultdream.model import Entry
 from vaultdream.text.ours import principle
 from vaultdream.text.patterns import lazily
 from vaultdream.text.words import count
@@ -47,6 +48,11 @@ def _parse(line: str) -> Status | None:
     return Status(match["marker"], day, not match["by"], match["title"], match["page"], match["id"])
 
 
+def without_page(line: str) -> str:
+    """A status line without the name of its log page, which changes when the user renames that page."""
+    return line.replace(f"[[{found.page}#", "[[#") if (found := parse(line)) else line
+
+
 def earlier_line(number: int, topic: str) -> str:
     return f"- {count(number, 'earlier item')}: [[{topic}|history]]"
 
@@ -61,7 +67,17 @@ def earlier_count(line: str) -> int:
     return int(match["count"].replace(",", "")) if match else 0
 
 
+def is_unedited(line: str, entries: Mapping[str, Entry]) -> bool:
+    """Whether a line is one of ours, as we wrote it. A status line that someone has edited is their text."""
+    found = parse(line)
+    if not found:
+        return is_ours(line)
+    entry = entries.get(found.id)
+    return entry is not None and found[:4] == (entry.marker, entry.day, entry.exact, entry.title)
+
+
 def is_ours(line: str) -> bool:
+    """Whether a line has the form of one of ours, edited or not."""
     if "[[" in line:
         return "|" in line and bool(parse(line) or principle.parse(line) or earlier_count(line) or BEFORE.match(line))
     return line.strip() == SIGNPOST or (line.startswith("#") and line.strip("# \r") == FINISHED_HEADING)

@@ -6,8 +6,9 @@ from datetime import date
 from typing import NamedTuple
 
 from vaultdream.model import Relation
-from vaultdream.passes import naming, titles
+from vaultdream.passes import titles
 from vaultdream.passes.memory import Memory, When
+from vaultdream.passes.stories import days, markers
 from vaultdream.text import memo
 from vaultdream.text.markdown.blocks import Block
 from vaultdream.text.meaning import cues, dates
@@ -18,14 +19,12 @@ from vaultdream.text.patterns import lazily
 TICKET = lazily(r"(?<!PR )(?<!\w)#\d{1,7}\b|\b[A-Z]{2,10}-\d{1,7}\b(?![.-]\w)")
 SESSION = lazily(r"(?i)\bsessions? (\d{1,6})\b")
 ANY_LEAP_YEAR = date(2024, 12, 31)  # To cut a date out, its year does not matter.
-UNORDERED = 0.5  # The doubt where nothing says which of the two came first.
 
 
 class Closed(NamedTuple):
     start: int
     reason: str
-    doubt: float
-    relation: Relation
+    relations: tuple[Relation, ...]
 
 
 class Claim(NamedTuple):
@@ -67,12 +66,10 @@ def closed(memory: Memory) -> dict[str, tuple[Closed, ...]]:
             if not _are_different_tickets(claim, other)
         ]
         if rivals and min(order for order, _ in rivals) >= 0:  # Work that was reopened stays.
-            order, closer = max(rivals, key=lambda rival: rival[0])
+            _, closer = max(rivals, key=lambda rival: rival[0])
             relation = Relation("superseded by", memory.id(closer.note), closer.title)
             found[claim.note.path] += (
-                Closed(
-                    claim.start, f"closed in {closer.note.path}: {closer.title}", 0.0 if order else UNORDERED, relation
-                ),
+                Closed(claim.start, f"closed in {closer.note.path}: {closer.title}", (relation,)),
             )
     return found
 
@@ -105,7 +102,7 @@ def _handles(note: Note, hidden: frozenset[int]) -> dict[str, bool]:
 
 def _handles_in(heading: str, note: Note) -> tuple[str, ...]:
     tickets = TICKET.findall(heading)
-    name = naming.bare_name(dates.without(TICKET.sub("", heading), ANY_LEAP_YEAR), note)
+    name = markers.bare_name(dates.without(TICKET.sub("", heading), ANY_LEAP_YEAR), note)
     handles = tickets if len(tickets) == 1 else []
     return (*handles, " ".join(name)) if len(name) > 1 else tuple(handles)
 
@@ -124,15 +121,11 @@ def _headings(note: Note) -> Iterator[tuple[Block, Block, str, bool]]:
                 continue
             if ours := status.parse(note.lines[block.start]):
                 heading, done = ours.title, cues.read(ours.marker, note.spoken).is_just("done")
-            elif not block.level and not naming.may_be_marked(note, block):
-                continue
             else:
-                heading = naming.heading(note, block)
-                marker = cues.marker(heading, note.spoken) or (
-                    naming.status_marker(note, block) if block.level else None
-                )
+                heading = markers.heading(note, block)
+                marker = markers.of_block(note, block)
                 done = bool(marker and not marker.shelved)
-            if done or (not ours and block.level and naming.is_open(note, block)):
+            if done or (not ours and block.level and markers.is_open(note, block)):
                 yield block, section, heading, done
 
 
@@ -142,7 +135,7 @@ def _claims(memory: Memory, note: Note) -> list[Claim]:
 
 def _claim(memory: Memory, note: Note, block: Block, section: Block, heading: str, done: bool) -> Claim:
     ours = status.parse(note.lines[block.start])
-    when = When(ours.day, ours.exact) if ours else naming.when(memory, note, block, heading, (section,))
+    when = When(ours.day, ours.exact) if ours else days.when(memory, note, (block,), (section,))
     sessions = SESSION.findall(heading) or SESSION.findall("\n".join(note.whole(block)))
     return Claim(
         note,

@@ -1,0 +1,152 @@
+"""Turn a story into a change: an entry for the log, and a status line where the story stood."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from vaultdream.model import Change, Edit, Entry, File, Lines, Passage
+from vaultdream.passes import following, open_work, placing
+from vaultdream.passes.memory import Memory, When, proposal_id
+from vaultdream.passes.stories import subjects
+from vaultdream.passes.stories.story import UNMARKED, Story
+from vaultdream.text import languages
+from vaultdream.text.markdown.pieces import Piece
+from vaultdream.text.meaning import cues
+from vaultdream.text.note import Note
+from vaultdream.text.ours import status
+from vaultdream.text.words import words
+
+NO_SUBJECT = 0.8  # The doubt of a story whose status line could not say what happened.
+
+
+def changes(memory: Memory, note: Note, dated: Sequence[tuple[Story, When]]) -> Iterator[Change]:
+    """The changes for stories of one note, which do not overlap unless they are only proposed."""
+    if not dated:
+        return
+    planned = []
+    for story, when in dated:
+        subject = subjects.of(note, story.blocks, story.above)
+        if not subject.tells_what_happened:
+            reason = story.reason if story.doubt else f"{story.reason}, but no title says what happened"
+            story = story._replace(reason=reason, doubt=story.doubt + NO_SUBJECT)
+        if retired := _retire_note(memory, story, subject.text, when):
+            yield retired
+            continue
+        followed = _follow(memory, story, subject.text, when)
+        passages = memory.passage(note, story.start, story.end) + followed.passages
+        planned.append((story, _entry(memory, story, subject.text, when, passages), followed.edits))
+    going = {story.start for story, entry, _ in planned if memory.goes_ahead(proposal_id(entry.id), story.doubt)}
+    headless = [story for story, _, _ in planned if story.start in going and not _needs_heading(story)]
+    leaving = {block.start for story in headless for block in story.blocks}
+    headings = placing.headings(note, leaving, status.FINISHED_HEADING)
+    linked = set(re.findall(r"#\^(vd-[0-9a-f]{12})", "\n".join(note.lines)))
+    for story, entry, more in planned:
+        # A stale writer can bring a story back beside its own status line.
+        line = () if entry.id in linked else (memory.status_line(entry),)
+        edit = _replacement(story, line, None if _needs_heading(story) else headings.get(story.start))
+        yield Change("stories", note.path, entry.title, story.reason, (edit, *more), (entry,), doubt=story.doubt)
+
+
+def _entry(memory: Memory, story: Story, title: str, when: When, passages: tuple[Passage, ...]) -> Entry:
+    reason = story.reason.partition(", but ")[0]
+    return memory.entry(
+        "story", passages, marker=story.marker, title=title, reason=reason, when=when, relations=story.relations
+    )
+
+
+def _needs_heading(story: Story) -> bool:
+    """A kept subsection, table or comment does not belong inside a list item, so its section keeps its heading."""
+    kinds = {block.kind for piece in story.kept for block in piece.blocks}
+    return story.blocks[0].kind == "section" and bool(kinds & {"section", "table", "html"})
+
+
+def _replacement(story: Story, line: Lines, heading: str | None) -> Edit:
+    """`heading` goes over the line. With None, a section keeps its own."""
+    note, first, kept = story.note, story.blocks[0], kept_lines(story.note, story.kept)
+    if first.kind != "section":
+        return Edit(note.path, story.start, story.end, under_line(line, kept))
+    if first != note.top and heading is not None:
+        return Edit(note.path, story.start, story.end, under_line(line, kept), under=heading)
+    gap = ("",) if line and kept else ()
+    return Edit(note.path, first.body, story.end, (*line, *gap, *kept))
+
+
+def kept_lines(note: Note, kept: Sequence[Piece]) -> Lines:
+    """The pieces word for word. Those that were apart stay apart, except the items of one list."""
+    lines = _dedented(note, kept[0]) if kept else []
+    for above, piece in pairwise(kept):
+        is_one_list = above.blocks[-1].kind == piece.blocks[0].kind == "item"
+        if above.end != piece.start and not is_one_list:
+            lines.append("")
+        lines += _dedented(note, piece)
+    return tuple(lines)
+
+
+def _dedented(note: Note, piece: Piece) -> list[str]:
+    indent = _indent(note.lines[piece.start])
+    return [line.removeprefix(indent) for line in note.lines[piece.start : piece.end]]
+
+
+def under_line(line: Lines, kept: Lines) -> Lines:
+    """A status line with the kept text as its children."""
+    if not line or not kept:
+        return (*line, *kept)
+    gap = () if re.match(r"[-*+] |1[.)] ", kept[0]) else ("",)
+    return (*line, *gap, *(f"  {inner}" if inner.strip() else "" for inner in kept))
+
+
+def _retire_note(memory: Memory, story: Story, title: str, when: When) -> Change | None:
+    """A note with no live text left goes, and its pointer becomes the status line."""
+    note, index = story.note, None if memory.is_workspace else memory.index
+    if note.is_index or not story.is_whole_note or story.kept or note.hidden or memory.held(note, 0, len(note.lines)):
+        return None
+    pointers = list(following.pointers_to(memory, note))
+    is_stuck = any(
+        source.is_timeless
+        or not memory.may_edit(source)
+        or memory.held(source, block.start, block.end)
+        or cues.in_force(block.text, source.spoken, plainly=True) == "rule"
+        for source, block in pointers
+    )
+    has_other_mentions = len(pointers) != memory.mentions_of(note.path)
+    states_a_rule = cues.in_force(note.description, note.spoken) == "rule"
+    if not index or not memory.may_edit(index) or is_stuck or has_other_mentions or states_a_rule:
+        return None
+    passages: tuple[Passage, ...] = memory.passage(note, 0, len(note.lines))
+    for source, block in pointers:
+        passages += memory.passage(source, block.start, block.end)
+    earlier = (entry for entry in memory.record.entries.values() if not pointers and entry.passages[:1] == passages)
+    entry = next(earlier, None) or _entry(memory, story, title, when, passages)
+    line = memory.status_line(entry)
+    edits = [
+        Edit(source.path, block.start, block.end, (_indent(source.lines[block.start]) + line,), exact=True)
+        for source, block in pointers
+    ]
+    if not pointers and not any(f"#^{entry.id}" in text for source in memory.notes.values() for text in source.lines):
+        edits.append(placing.add_under(index, status.FINISHED_HEADING, (line,)))
+    edits.append(Edit(note.path, 0, len(note.lines), delete=True))
+    return Change("stories", note.path, entry.title, story.reason, tuple(edits), (entry,), doubt=story.doubt)
+
+
+def _indent(line: str) -> str:
+    return line[: len(line) - len(line.lstrip())]
+
+
+def _follow(memory: Memory, story: Story, title: str, when: When) -> following.Followed:
+    """A description or pointer that still calls this work open gets its marker and day, once nothing in the note is."""
+    note = story.note
+    if story.marker == UNMARKED:
+        return following.Followed()
+    states = "|".join(" ".join(phrase) for phrase in languages.phrases("state_open", note.spoken))
+    subject = {word for word in words(title) if len(word) > 3}
+    done = f"{story.marker} {'' if when.exact else 'by '}{when.day}"
+
+    def rewrite(text: str) -> str:
+        is_about_it = story.is_whole_note or 2 * len(subject & set(words(f"{text} {note.title}"))) > len(subject)
+        return re.sub(rf"(?i)\b(?:still )?(?:{states})\b(?! \w)", done, text, count=1) if is_about_it else text
+
+    followed = following.follow(memory, note, rewrite)
+    if not followed.edits:
+        return followed
+    rest = (*note.lines[: story.start], *kept_lines(note, story.kept), *note.lines[story.end :])
+    return following.Followed() if open_work.items(Note(File(note.path, rest))) else followed

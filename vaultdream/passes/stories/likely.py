@@ -1,0 +1,75 @@
+"""Find the sections and notes that read like history though nothing marks them. They are only ever proposed."""
+
+from collections.abc import Iterator, Sequence
+
+from vaultdream.passes.memory import Memory
+from vaultdream.passes.stories import markers, scorer, signs, story
+from vaultdream.passes.stories.signs import Genre
+from vaultdream.passes.stories.story import UNMARKED, Story
+from vaultdream.text.markdown.blocks import Block
+from vaultdream.text.markdown.pieces import Piece
+from vaultdream.text.meaning import cues
+from vaultdream.text.note import Note
+
+REASON = "it reads like an account of what happened"
+LIKELY = 0.45  # The score from which a piece is taken for history.
+WORTH_ASKING = 200  # Bytes.
+WORTH_PROPOSING = 0.6  # The score that what leaves must have as a whole.
+LEAST_SHARE = 0.3  # Of a section, at least so much has to leave,
+MOST_OF_THE_REST = 0.5  # and so much of what has no label such as "Lesson".
+WITH_SUBSECTIONS = 0.9  # With less, its subsections are proposed one by one.
+UNMARKED_DOUBT = 0.15  # Such a proposal comes after one for marked work that reads the same.
+
+
+def stories(memory: Memory, note: Note, taken: Sequence[range]) -> Iterator[Story]:
+    """`taken` are the lines of the passages that other rules have found or protect."""
+    return _in_section(memory, note, note.top, (), taken)
+
+
+def _in_section(
+    memory: Memory, note: Note, section: Block, above: tuple[Block, ...], taken: Sequence[range]
+) -> Iterator[Story]:
+    overlapping = [lines for lines in taken if lines.start < section.end and section.start < lines.stop]
+    if any(lines.start <= section.start and section.end <= lines.stop for lines in overlapping):
+        return
+    is_top = section == note.top
+    if not is_top and _says_it_is_live(note, section):
+        return
+    may_go = not overlapping and not story.is_settled(note, section) and not (is_top and note.is_index)
+    if may_go and (found := _story(memory, note, section, above)):
+        yield found
+        return
+    for child in section.sections:
+        yield from _in_section(memory, note, child, (*above, section), overlapping)
+
+
+def _story(memory: Memory, note: Note, section: Block, above: tuple[Block, ...]) -> Story | None:
+    found = story.pieces_of(note, (section,))
+    kept = story.with_antecedents(note, found, [piece for piece in found if _stays(memory, note, piece)])
+    leaving = [piece for piece in found if piece not in kept]
+    saved, whole = story.size(note, leaving), story.size(note, found)
+    labelled = story.size(note, [piece for piece in kept if signs.is_labelled_live(note, piece, Genre.MARKED)])
+    least = (
+        WITH_SUBSECTIONS * whole
+        if section.sections
+        else max(LEAST_SHARE * whole, MOST_OF_THE_REST * (whole - labelled))
+    )
+    score = scorer.score(note, [block for piece in leaving for block in piece.blocks])
+    if saved < max(WORTH_ASKING, least) or score < WORTH_PROPOSING:
+        return None
+    doubt = story.doubt(score, saved / whole, saved) + UNMARKED_DOUBT
+    return Story(note, (section,), above, UNMARKED, REASON, kept, doubt)
+
+
+def _stays(memory: Memory, note: Note, piece: Piece) -> bool:
+    score = scorer.score(note, piece.blocks)
+    if score < LIKELY or signs.is_labelled_live(note, piece, Genre.MARKED) or story.must_stay(memory, note, piece):
+        return True
+    if any(block.level and _says_it_is_live(note, block) for block in piece.walk()):
+        return True
+    sign = signs.strongest(note, piece, Genre.MARKED, memory.today)
+    return bool(sign and sign.is_firm and sign.outweighs(score))
+
+
+def _says_it_is_live(note: Note, section: Block) -> bool:
+    return cues.is_live_label(section.title, note.spoken) or markers.is_open(note, section)

@@ -1,0 +1,177 @@
+"""How a passage says that its work is over: in a heading, a lead-in, a `Status:` field, a banner or its frontmatter."""
+
+import re
+from itertools import islice
+
+from vaultdream.text import languages
+from vaultdream.text.markdown import links, pieces
+from vaultdream.text.markdown.blocks import Block
+from vaultdream.text.meaning import cues, dates, figures, numbering
+from vaultdream.text.meaning.cues import Marker
+from vaultdream.text.note import Note
+from vaultdream.text.patterns import lazily
+from vaultdream.text.words import flat, sentences, stem, words
+
+OPENING_ENDS = lazily(r"[:：]\s| [—–-] |\.\s")
+LONGEST_HEADING = 160
+LEAD_IN = 90  # Characters.
+TICKED = Marker("DONE", 0, 0, shelved=False)
+
+
+def heading(note: Note, block: Block) -> str:
+    """A section's title, or the words that open a block, together with a marker that stands beside them."""
+    if block.kind == "section":
+        return block.title or (note.title if block == note.top else "")
+    if pieces.is_bold_heading(block):
+        return block.text
+    # The marker and the subject may come in either order, as in "DONE: exports" and "Exports — DONE: ...".
+    ends = [*(end.start() for end in islice(OPENING_ENDS.finditer(block.text[:LONGEST_HEADING]), 3))]
+    bold = re.match(r"\W{0,4}?(\*\*|~~).{1,160}?\1", block.text)
+    ends = sorted({*(end for end in ends if not bold or end >= bold.end()), *([bold.end()] if bold else [])})
+    if len(block.text) <= LONGEST_HEADING:
+        ends.append(len(block.text))
+    openings = [block.text[:end] for end in ends]
+    for number, opening in enumerate(openings[:2]):
+        found = cues.marker(opening, note.spoken)
+        # Beyond a short lead-in, only capitals or a date tell a marker from a word of the sentence.
+        is_lead_in = number == 0 and (bold or len(opening) < len(block.text)) and len(opening) <= LEAD_IN
+        if (
+            found
+            and found.is_alone
+            and (is_lead_in or opening[found.start : found.end].isupper() or dates.may_be_in(opening[found.end :][:24]))
+        ):
+            return next((longer for longer in openings if len(longer) >= len(opening) and _name(longer, note)), opening)
+    plain = (opening for opening in openings if _name(opening, note) and not cues.marker(opening, note.spoken))
+    return next(plain, "")
+
+
+def of_block(note: Note, block: Block) -> Marker | None:
+    """The marker by which a section, paragraph or list item calls itself finished."""
+    title = heading(note, block)
+    found = cues.marker(title, note.spoken)
+    if found:
+        is_ordinary_word = _says_only_whole(note, block, title, found) or not (block.level or found.is_alone)
+        return None if is_ordinary_word else found
+    if is_qualified(title, note) or cues.read(title, note.spoken).has(*cues.LIVE):
+        return None
+    if block.kind == "section":
+        return in_status_field(note, block) or (TICKED if cues.TICK.search(title) else None)
+    return TICKED if cues.TICK.match(block.text.lstrip("*")) and dates.may_be_in(block.text[:LEAD_IN]) else None
+
+
+def of_note(note: Note) -> Marker | None:
+    """The marker by which a whole note calls itself finished."""
+    if cues.in_force(note.description, note.spoken):
+        return None
+    in_properties = cues.marker(note.properties.get("status", ""), note.spoken)
+    return banner(note)[1] or of_block(note, note.top) or in_properties or _in_description(note) or _in_name(note)
+
+
+def of_shelf(note: Note, section: Block) -> Marker | None:
+    """The marker of a heading such as "Recently fixed", which holds many pieces of work and names none."""
+    reading = cues.read(re.sub(r"\([^()]{0,80}+\)", "", section.title), note.spoken)
+    done = next((hit for hit in reading.hits if hit.kind == "done"), None)
+    if not done or len(reading.words) > 4 or reading.has("qualifier") or any(map(str.isdigit, reading.words)):
+        return None
+    if len(reading.covered_by(*numbering.PADDING, "story_label")) < len(reading.words):
+        return None
+    return Marker(" ".join(reading.words[done.start : done.end]).upper(), 0, 0, shelved=False)
+
+
+def field(note: Note, passage: Block, kind: str) -> str:
+    """What a label near the top of a passage says: `**Focus**: tide tables`, or a subsection's first block."""
+    found: dict[tuple[str, ...], str] = {}
+    for block in islice(passage.walk(), 1, 40):
+        if block.kind == "section":
+            found.setdefault(tuple(words(block.title)), _first_text(block))
+        elif block.kind != "code":
+            for line in (block.text, *note.lines[block.start + 1 : block.body][:5]):
+                label, value = cues.lead_in(flat([line]))
+                found.setdefault(tuple(words(label)), value or _first_text(block))
+    return next(filter(None, map(found.get, languages.phrases(kind, note.spoken))), "")
+
+
+def _first_text(block: Block) -> str:
+    return next((child.title or child.text for child in islice(block.walk(), 1, None) if child.kind != "code"), "")
+
+
+def in_status_field(note: Note, section: Block) -> Marker | None:
+    """The marker in a `Status:` field, or in a first line that has nothing else, before any subsection."""
+    for number, block in enumerate(section.blocks[:6]):
+        for line in note.lines[block.start : block.body][:6] if block.kind != "code" else ():
+            label, value = cues.lead_in(flat([line]))
+            if label and value and cues.read(label, note.spoken).is_just("status_label"):
+                found = cues.marker(sentences(value)[0], note.spoken)
+                return found._replace(is_alone=True) if found and len(words(value[: found.start])) <= 1 else None
+        if number == 0 and block.kind in ("paragraph", "quote"):
+            opening = "".join(sentences(flat(note.lines[block.start : block.start + 1]))[:1])
+            found = cues.marker(opening, note.spoken)
+            if found and found.is_alone and not _name(opening, note):
+                return found
+    return None
+
+
+def banner(note: Note) -> tuple[Block | None, Marker | None]:
+    """A first block that sets the whole note aside: "> **SUPERSEDED** by ..."."""
+    block = next((block for block in note.root.blocks[:2] if block.kind == "quote"), None)
+    block = block or next(iter(note.top.blocks), None)
+    if not block or block.kind not in ("quote", "paragraph"):
+        return None, None
+    first = "".join(sentences(block.text)[:1])
+    is_labelled = cues.read(cues.lead_in(first)[0], note.spoken).starts("status_label", "shelved")
+    found = cues.marker(first, note.spoken) if is_labelled or block.kind == "quote" else None
+    return (block, found) if found and found.shelved and (is_labelled or found.start < 20) else (None, None)
+
+
+def is_qualified(title: str, note: Note) -> bool:
+    """Whether a title has a completion word that does not count, as in "FIXED (except on ARM)"."""
+    shouted = filter(str.isupper, re.findall(r"\w+", title))
+    return any(cues.read(word, note.spoken).is_just("done") for word in shouted)
+
+
+def is_open(note: Note, section: Block) -> bool:
+    """Whether a section's heading or `Status:` field calls its work unfinished."""
+    places = [*re.split(r"[—–(:]| - ", section.title)[1:], field(note, section, "status_label")[:30]]
+    if any(cues.read(place, note.spoken).starts("state_open") for place in places):
+        return True
+    return cues.read(section.title.partition(":")[0], note.spoken).is_just("state_open")
+
+
+def bare_name(title: str, note: Note) -> tuple[str, ...]:
+    """The words by which a piece of work is known, without its state."""
+    reading = cues.read(re.sub(r"\([^()]{0,200}+\)", "", title), note.spoken)
+    state = reading.covered_by(*numbering.PADDING, "state_open", "change")
+    return tuple(stem(word) for at, word in enumerate(reading.words) if at not in state)
+
+
+def _name(opening: str, note: Note) -> bool:
+    """Whether the opening of a block names anything, beside its marker and its date."""
+    known = {*languages.MONTHS, "x"}
+    return any(word.isalpha() and word not in known for word in bare_name(opening, note))
+
+
+def _in_description(note: Note) -> Marker | None:
+    """A description that ends in its marker, or leads with it: "...; closed 2026-05-02"."""
+    clauses = re.split(r"; |\. | — ", note.description)
+    for clause in (clauses[0], clauses[-1]):
+        found = cues.marker(clause, note.spoken)
+        if found and (found.start == 0 or clause[found.start : found.end].isupper()):
+            return found
+    return None
+
+
+def _in_name(note: Note) -> Marker | None:
+    """A file name that ends in its marker, such as `export-retries-done.md`."""
+    *rest, last = words(links.stem(note.path)) or [""]
+    found = cues.marker(f"{' '.join(rest)} ({last})", note.spoken)
+    return found if rest and found and found.word == last.upper() else None
+
+
+def _says_only_whole(note: Note, block: Block, title: str, marker: Marker) -> bool:
+    """Over text that tells of no work, as in "Supported formats (complete)", the word says that nothing is missing."""
+    word = title[marker.start : marker.end]
+    if word.isupper() or not cues.read(word, note.spoken).is_just("whole") or cues.TICK.search(title):
+        return False
+    body = flat(note.whole(block)[1 if block.level else 0 :]).replace(word, "")
+    signs = (figures.HASH, figures.PULL_REQUEST, figures.FULL_DATE, cues.TICK, figures.VERDICT)
+    return not (any(sign.search(f"{title} {body}") for sign in signs) or cues.tenses(body[:20_000], note.spoken)[0])

@@ -1,0 +1,96 @@
+"""A fault that has come before will come again. Its latest story stays, with its fix, and links to the earlier ones."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from vaultdream.model import Change, Edit, Entry, Lines
+from vaultdream.passes.memory import Memory, When
+from vaultdream.passes.stories import markers, signs, subjects
+from vaultdream.passes.stories.story import UNMARKED, Story
+from vaultdream.text.meaning import comparing, cues
+from vaultdream.text.note import Note
+from vaultdream.text.ours import status
+from vaultdream.text.words import CODE_SPAN, count, flat
+
+DAYS_APART = 7  # Stories that are closer than this tell of one occasion.
+TOO_COMMON = 12  # A word in the titles of more faults than this does not say which fault is meant.
+
+
+class Fault(NamedTuple):
+    day: date
+    name: frozenset[str]  # The words of its title.
+    words: frozenset[str]  # Those of its whole text.
+    commands: frozenset[str]
+    entry: Entry | None = None  # If it is in the log.
+
+
+def find(memory: Memory, stories: Sequence[tuple[Story, When]]) -> dict[tuple[str, int], list[Fault]]:
+    """The stories that tell of the latest time that a fault came, by note and first line, with the earlier times."""
+    present = {
+        (story.note.path, story.start): _of_story(story, when.day)
+        for story, when in stories
+        if _is_a_fault(story.marker, story.note)
+    }
+    if not present:
+        return {}
+    by_word: dict[str, list[Fault]] = defaultdict(list)
+    for fault in (*present.values(), *_in_the_log(memory, stories[0][0].note)):
+        for word in fault.name:
+            by_word[word].append(fault)
+    found = {}
+    for place, fault in present.items():
+        near = {id(other): other for word in fault.name for other in by_word[word][: TOO_COMMON + 1]}
+        same = [other for other in near.values() if _is_the_same(fault, other)]
+        if same and all(other.day < fault.day for other in same):
+            found[place] = same
+    return found
+
+
+def link(memory: Memory, story: Story, when: When, earlier: Sequence[Fault]) -> Iterator[Change]:
+    """Write links to the earlier entries under the story's heading. A story with that line is not archived."""
+    note, section = story.note, story.blocks[0]
+    entries = sorted((fault.entry for fault in earlier if fault.entry), key=lambda entry: entry.day)
+    if entries and section.kind == "section":
+        line = status.before_line((memory.pages.entry(entry), entry.id, entry.day) for entry in entries)
+        reason = f"it has happened {count(len(entries), 'time')} before, so it stays"
+        edit, last = Edit(note.path, section.body, section.body, (line,)), entries[-1]
+        yield Change("stories", note.path, last.title, reason, (edit,), keys=(f"again:{last.id}:{when.day}",))
+
+
+def _is_a_fault(marker: str, note: Note) -> bool:
+    return marker != UNMARKED and not cues.read(marker, note.spoken).has("shelved")
+
+
+def _is_the_same(one: Fault, other: Fault) -> bool:
+    """By name, by the command that mended both, or because each one's text has most of the other's title."""
+    if abs((one.day - other.day).days) < DAYS_APART or min(len(one.name), len(other.name)) < 2:
+        return False
+    tell_of_each_other = all(len(a.name & b.words) >= max(3, len(a.name) / 2) for a, b in ((one, other), (other, one)))
+    return one.name == other.name or bool(one.commands & other.commands) or tell_of_each_other
+
+
+def _of_story(story: Story, day: date) -> Fault:
+    note = story.note
+    title = subjects.of(note, story.blocks, story.above).text
+    return _fault(note, day, title, note.lines[story.start : story.end])
+
+
+def _in_the_log(memory: Memory, note: Note) -> Iterator[Fault]:
+    """`note` only gives the languages in which the entries are read."""
+    for entry in memory.entries.values():
+        is_out = memory.record.state(entry.id) not in ("returned", "forgotten")
+        if entry.kind == "story" and entry.passages and is_out and _is_a_fault(entry.marker, note):
+            yield memory.per_note(_of_entry, note, entry)
+
+
+def _of_entry(memory: Memory, note: Note, entry: Entry) -> Fault:
+    return _fault(note, entry.day, entry.title, entry.passages[0].lines)._replace(entry=entry)
+
+
+def _fault(note: Note, day: date, title: str, lines: Lines) -> Fault:
+    text = flat(lines)
+    name = frozenset(comparing.content(" ".join(markers.bare_name(title, note)), note.spoken))
+    commands = frozenset(span[2] for span in CODE_SPAN.finditer(text) if signs.COMMAND.match(span[2]))
+    return Fault(day, name, frozenset(comparing.content(text, note.spoken)), commands)

@@ -1,0 +1,140 @@
+"""How likely each block of a note is to be only history, by logistic regression over its cues and surroundings.
+
+The weights are data. `benchmarks/fit_scorer.py` fits them, and has to be run again when a feature changes.
+"""
+
+import json
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from importlib.resources import files
+
+from vaultdream.passes.stories import markers
+from vaultdream.text.markdown import links, pieces
+from vaultdream.text.markdown.blocks import Block
+from vaultdream.text.meaning import cues, figures, numbering
+from vaultdream.text.note import Note
+from vaultdream.text.ours import status
+
+Features = dict[str, float]
+
+TEXT_CUES = (
+    *("past", "present", "done", "shelved", "rule", "weak_rule", "open", "weak_open"),
+    *("dead_end", "general", "teller", "order", "success", "failure", "change"),
+)
+TITLE_CUES = (
+    *("done", "shelved", "story_label", "ledger_label", "live_label", "rule"),
+    *("next_label", "open_label", "state_open", "session", "diary", "retro", "report"),
+)
+FIGURES = {
+    "hash": figures.HASH,
+    "tests": figures.TEST_COUNT,
+    "pull_request": figures.PULL_REQUEST,
+    "date": figures.FULL_DATE,
+    "measured": figures.MEASURED,
+    "tick": cues.TICK,
+    "code": re.compile("`[^`]++`"),
+    "line_number": re.compile(r"(?i)\blines? \d|\.\w{1,4}:\d"),
+}
+SMOOTHING = 20  # Words. They are added to every text, so that one cue in a scrap does not count as a high rate.
+
+
+def score(note: Note, blocks: Iterable[Block]) -> float:
+    """The mean over these blocks and all that they hold, by length. Blocks with no text score nothing."""
+    by_line = note.fact(_by_line)
+    lines = [at for block in blocks for at in range(block.start, block.end) if by_line[at] is not None]
+    size = sum(len(note.lines[at]) for at in lines)
+    return sum(len(note.lines[at]) * (by_line[at] or 0.0) for at in lines) / size if size else 0.0
+
+
+def features(note: Note) -> Iterator[tuple[Block, Features]]:
+    """Each block that has text of its own, with what the scorer knows about it."""
+    counts = {block.start: _counts(note, block) for block in note.root.walk() if _has_text(note, block)}
+    name = re.sub(r"[_/-]", " ", note.path.removesuffix(".md"))
+    about_note = {
+        "constant": 1.0,
+        "index": float(note.is_index),
+        **_rates("note", _total(counts.values())),
+        **_of_title("name", f"{'' if note.is_index else name} {note.top.title}", note),
+        **_of_title("description", note.description, note),
+    }
+
+    def in_section(section: Block, above: Features, stack: int) -> Iterator[tuple[Block, Features]]:
+        title = _of_title("heading", section.title, note) if section != note.top else {}
+        inside = [block for top in section.blocks for block in top.walk() if block.start in counts]
+        shared = about_note | above | title | _rates("section", _total(counts[block.start] for block in inside))
+        shared["stack"] = math.log1p(stack)
+        for piece in pieces.of(note.lines, section.blocks, note.spoken):
+            lead = _of_title("lead", pieces.label_of(piece.blocks[0]), note)
+            for block in piece.walk():
+                if _has_text(note, block):
+                    own = _rates("block", counts.get(block.start) or _counts(note, block))
+                    yield block, shared | lead | own | {f"is_{block.kind}": 1.0}
+        deeper = above | {name.replace("heading", "above"): value for name, value in title.items()}
+        shapes = Counter(map(_shape, section.sections))
+        for child in section.sections:
+            yield from in_section(child, deeper, max(stack, shapes[_shape(child)] - 1))
+
+    return in_section(note.root, {}, 0)
+
+
+def _by_line(note: Note) -> tuple[float | None, ...]:
+    weights = _weights()
+    scores: list[float | None] = [None] * len(note.lines)
+    for block, known in features(note):
+        total = sum(weights.get(name, 0.0) * value for name, value in known.items())
+        scores[block.start : block.body] = [round(1 / (1 + math.exp(-total)), 3)] * (block.body - block.start)
+    return tuple(scores)
+
+
+@cache
+def _weights() -> Mapping[str, float]:
+    weights: dict[str, float] = json.loads(files(__package__).joinpath("weights.json").read_text(encoding="utf-8"))
+    return weights
+
+
+def _has_text(note: Note, block: Block) -> bool:
+    return block.kind not in ("section", "rule", "html") and not status.is_ours(note.lines[block.start])
+
+
+def _counts(note: Note, block: Block) -> Counter[str]:
+    if block.kind == "code":
+        return Counter()
+    reading = cues.read(block.text, note.spoken)
+    counts = Counter(hit.kind for hit in reading.hits if hit.kind in TEXT_CUES)
+    counts["past"], counts["present"] = cues.tenses(block.text, note.spoken)
+    counts.update({name: len(pattern.findall(block.text)) for name, pattern in FIGURES.items()})
+    counts["link"], counts["words"] = len(list(links.find(block.text))), len(reading.words)
+    return counts
+
+
+def _total(counts: Iterable[Counter[str]]) -> Counter[str]:
+    total: Counter[str] = Counter()
+    for more in counts:
+        total.update(more)
+    return total
+
+
+def _rates(scope: str, counts: Counter[str]) -> Features:
+    """Cues for each twenty words. The square root keeps a flood of one cue from drowning the others."""
+    size = (counts["words"] + SMOOTHING) / 20
+    return {f"{scope}_{name}": math.sqrt(times / size) for name, times in counts.items() if times and name != "words"}
+
+
+def _of_title(scope: str, title: str, note: Note) -> Features:
+    reading = cues.read(title, note.spoken)
+    found = [kind for kind in TITLE_CUES if reading.has(kind)]
+    found += [name for name in ("date", "hash", "tick") if FIGURES[name].search(title)]
+    if cues.marker(title, note.spoken) or markers.is_qualified(title, note):
+        found.append("marker")
+    if numbering.session(title, note.spoken) or numbering.step(title, note.spoken):
+        found.append("numbered")
+    return {f"{scope}_{name}": 1.0 for name in found}
+
+
+def _shape(section: Block) -> str:
+    """The headings of one stack have the same first word once their numbers are left out."""
+    first = re.sub(r"\d+", "0", " ".join(section.title.split()[:2]))
+    return first.partition("0")[0] + "0" if "0" in first else section.title

@@ -1,0 +1,162 @@
+"""Signs that a piece of a finished passage is still in force. Any one of them keeps a rule from acting unasked."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from enum import Enum, auto
+from typing import NamedTuple
+
+from vaultdream.text import languages
+from vaultdream.text.markdown import links, pieces
+from vaultdream.text.markdown.blocks import Block
+from vaultdream.text.markdown.pieces import Piece
+from vaultdream.text.meaning import cues, dates, figures
+from vaultdream.text.note import Note
+from vaultdream.text.words import CODE_SPAN, blank_code, sentences, words
+
+FIRM = {"rule": "a rule", "open": "open work", "dead_end": "a dead end"}
+POINTER_AHEAD = "a next step"
+LIKELY = 0.5  # The score from which a proposal takes a piece that has a weak sign,
+SURE = 0.65  # and one that has a firm sign.
+NARRATION = 0.5  # The least `cues.storyness` of a sentence that tells what happened.
+FEWEST_WORDS = 3  # Fewer state nothing.
+NOTHING = re.compile(r"(?i)\W*(?:0|none|n/a|nothing|no)\b")  # As in "Open issues: 0".
+SETTING = re.compile(
+    r"(?i)\b(?:set|raised|lowered|increased|reduced|bumped|pinned|capped|tuned)\b.{0,60}\b(?:to|at) `?\d"
+)
+COMMAND = re.compile(r"[\w./-]+ .*(?<= )--?[a-zA-Z]")
+
+
+class Genre(Enum):
+    """What kind of passage is read. The further back it is known to lie, the less it takes to count as history."""
+
+    MARKED = auto()  # Every sentence has to tell what happened, or stand under a label such as "Symptom".
+    TICKED = auto()  # Its items are worded as tasks, so an order is no sign.
+    LOG = auto()  # Newer entries have overtaken its states, tallies and next steps.
+    OLD_LOG = auto()  # And its remarks on open work too.
+
+    @property
+    def is_log(self) -> bool:
+        return self in (Genre.LOG, Genre.OLD_LOG)
+
+
+class Sign(NamedTuple):
+    what: str
+    quote: str
+    is_firm: bool  # The text says itself that it is in force. Otherwise it only may be.
+
+    def outweighs(self, score: float) -> bool:
+        """Whether a proposal keeps a piece with this sign and score. One "must" does not hold back a long account."""
+        if self.is_firm:
+            return score < SURE or self.what == POINTER_AHEAD
+        return score < LIKELY
+
+
+def is_labelled_live(note: Note, piece: Piece, genre: Genre) -> bool:
+    """Whether the writer set a piece apart as something that outlives the story, such as "Lesson" or "Next"."""
+    first = piece.blocks[0]
+    if cues.OPEN_BOX.match(first.text) and len(piece.blocks) == 1:
+        return True
+    value = cues.lead_in(first.text)[1] if not first.level else "".join(block.text for block in first.blocks[:1])
+    if NOTHING.match(value) and len(list(piece.walk())) <= 1 + bool(first.level) and len(words(value)) <= 6:
+        return False
+    if genre.is_log and _is_overtaken(piece.label, note):
+        return False
+    return bool(piece.label) and (_is_next(piece.label, note) or cues.is_live_label(piece.label, note.spoken))
+
+
+def strongest(note: Note, piece: Piece, genre: Genre, today: date, is_told: bool = False) -> Sign | None:
+    """A firm sign if there is one. With `is_told`, a heading such as "Root cause" stands over the piece."""
+    is_told = is_told or _is_told(piece.label, note)
+    found = [sign for block in piece.blocks for sign in _in_block(note, block, genre, today, is_told)]
+    prose = " ".join(blank_code(block.text, " ") for block in piece.walk() if block.kind in ("paragraph", "item"))
+    if languages.is_foreign(prose, note.spoken):
+        found.append(Sign("a language that vaultdream cannot read", prose, is_firm=False))
+    return max(found, key=lambda sign: (sign.is_firm, sign.what == POINTER_AHEAD), default=None)
+
+
+def _in_block(note: Note, block: Block, genre: Genre, today: date, is_told: bool) -> Iterator[Sign]:
+    label = pieces.label_of(block)
+    if genre.is_log and _is_overtaken(label, note):
+        return
+    is_told = is_told or _is_told(label, note)
+    is_past_use = (
+        genre is Genre.OLD_LOG and not cues.OPEN_BOX.match(block.text) and not pieces.is_lesson(block, note.spoken)
+    )
+    if not is_past_use and is_labelled_live(note, Piece((block,)), genre):
+        yield Sign("a lesson or open work", block.title or block.text, is_firm=True)
+    elif block.kind in ("code", "table") and genre is Genre.MARKED and not is_told:
+        yield Sign("code" if block.kind == "code" else "a table", block.text, is_firm=False)
+    if block.kind in ("paragraph", "item", "quote", "table"):
+        is_ledger = genre is Genre.MARKED and cues.is_story_label(label, note.spoken, "ledger_label")
+        for sentence in sentences(block.text):
+            if sign := _in_sentence(note, sentence.strip(), Genre.LOG if is_ledger else genre, today, is_told):
+                yield sign
+    for child in block.children:
+        yield from _in_block(note, child, genre, today, is_told)
+
+
+def _in_sentence(note: Note, sentence: str, genre: Genre, today: date, is_told: bool) -> Sign | None:
+    spoken, reading = note.spoken, cues.read(sentence, note.spoken)
+    label, rest = cues.lead_in(sentence)
+    if label and NOTHING.match(rest) and cues.read(label, spoken).has("open_label"):
+        return None
+    if not genre.is_log and cues.POINTS_AHEAD.match(sentence):
+        return Sign(POINTER_AHEAD, sentence, is_firm=True)
+    if kind := _says_it_holds(sentence, spoken, genre):
+        return Sign(FIRM[kind], sentence, is_firm=True)
+    if any(day > today for day in dates.full_dates(sentence)):
+        return Sign("a day that is still to come", sentence, is_firm=True)
+    if reading.has("reopened") and genre is not Genre.OLD_LOG:
+        return Sign("work that was reopened", sentence, is_firm=True)
+    if any(link.wiki or links.local_path(link, note.path) for link in links.find(sentence)):
+        return Sign("a link to another note", sentence, is_firm=False)
+    if genre.is_log:
+        return None
+    if genre is Genre.TICKED:
+        return Sign("a rule or open work", sentence, is_firm=False) if reading.has(*cues.WEAK) else None
+    if SETTING.search(sentence):
+        return Sign("a setting", sentence, is_firm=False)
+    if any(COMMAND.match(span[2]) for span in CODE_SPAN.finditer(sentence)) and not figures.has_test_results(sentence):
+        return Sign("a command", sentence, is_firm=False)
+    if is_told:
+        return Sign("open work", sentence, is_firm=False) if reading.has("left_over") else None
+    if kind := cues.in_force(sentence, spoken):
+        return Sign(FIRM[kind], sentence, is_firm=False)
+    if len(words(rest)) >= FEWEST_WORDS and not _narrates(sentence, spoken):
+        return Sign("a statement that may still hold", sentence, is_firm=False)
+    return None
+
+
+def _says_it_holds(sentence: str, spoken: cues.Spoken, genre: Genre) -> str:
+    """ "rule", "open" or "dead_end". In an old log, "callbacks never fire" describes that day and is no rule."""
+    if genre is not Genre.OLD_LOG:
+        return cues.in_force(sentence, spoken, plainly=True)
+    if cues.NAMES_OPEN_WORK.match(sentence.lstrip("*")):
+        return "open"
+    for clause in re.split(r"[:;,—(] ?", sentence):
+        reading = cues.read(clause, spoken)
+        for hit in reading.hits:
+            describes = hit.start > 0 and reading.words[hit.start] in ("never", "always") and not reading.has("teller")
+            if hit.kind in ("rule", "dead_end") and not describes:
+                return hit.kind
+    return ""
+
+
+def _narrates(sentence: str, spoken: cues.Spoken) -> bool:
+    past, present = cues.tenses(sentence, spoken)
+    return cues.storyness(sentence, spoken) >= NARRATION and (past > present or not present)
+
+
+def _is_told(label: str, note: Note) -> bool:
+    return bool(label) and cues.is_story_label(label, note.spoken)
+
+
+def _is_overtaken(label: str, note: Note) -> bool:
+    """Each entry of a log has its own next step and tallies, such as "Open issues", so a newer one replaces them."""
+    return _is_next(label, note) or cues.read(label, note.spoken).is_just("ledger_label")
+
+
+def _is_next(label: str, note: Note) -> bool:
+    reading = cues.read(label, note.spoken)
+    return reading.has("next_label") and len(reading.words) <= 6 and not reading.has("rule")

@@ -1,0 +1,112 @@
+"""A passage that is to become a status line, and which of its pieces stay."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from vaultdream.model import Relation
+from vaultdream.passes import recalled
+from vaultdream.passes.index import reading
+from vaultdream.passes.memory import Memory
+from vaultdream.text.markdown import pieces
+from vaultdream.text.markdown.blocks import Block
+from vaultdream.text.markdown.pieces import Piece
+from vaultdream.text.meaning import cues
+from vaultdream.text.note import Note
+from vaultdream.text.ours import status
+from vaultdream.text.words import flat
+
+UNMARKED = "LOGGED"  # Work that only stopped is never called done.
+SMALL_CUT = 250  # Bytes.
+
+
+class Story(NamedTuple):
+    note: Note
+    blocks: tuple[Block, ...]  # A whole note, or sections or blocks that stand side by side.
+    above: tuple[Block, ...]  # The sections that hold it, outermost first.
+    marker: str
+    reason: str
+    kept: tuple[Piece, ...] = ()
+    doubt: float = 0.0
+    relations: tuple[Relation, ...] = ()
+
+    @property
+    def start(self) -> int:
+        return self.blocks[0].start
+
+    @property
+    def end(self) -> int:
+        return self.blocks[-1].end
+
+    @property
+    def is_whole_note(self) -> bool:
+        return self.blocks in ((self.note.top,), (self.note.root,), self.note.root.children)
+
+
+def pieces_of(note: Note, blocks: Sequence[Block]) -> list[Piece]:
+    """The pieces of a passage. A section's heading is none, and an item's own text is apart from its children."""
+    if blocks[0].kind == "section":
+        found = [piece for section in blocks for piece in pieces.of(note.lines, section.children, note.spoken)]
+    elif len(blocks) == 1 and blocks[0].children:
+        own = blocks[0]._replace(end=blocks[0].body, children=())
+        found = [Piece((own,)), *pieces.of(note.lines, blocks[0].children, note.spoken)]
+    else:
+        found = pieces.of(note.lines, blocks, note.spoken)
+    return [inner for piece in found if piece.blocks[0].kind != "rule" for inner in _opened(note, piece)]
+
+
+def _opened(note: Note, piece: Piece) -> Iterator[Piece]:
+    """A field such as "Details" with a lesson under it counts as its parts, so that the lesson can stay alone."""
+    field = piece.blocks[0]
+    holds_a_lesson = any(pieces.is_lesson(child, note.spoken) for child in field.children)
+    if (
+        len(piece.blocks) == 1
+        and field.kind == "item"
+        and holds_a_lesson
+        and cues.is_story_label(piece.label, note.spoken)
+    ):
+        yield from pieces_of(note, (field,))
+    else:
+        yield piece
+
+
+def size(note: Note, found: Sequence[Piece]) -> int:
+    """Bytes of prose, since a character of Chinese says as much as three of English."""
+    return sum(len(flat(note.lines[piece.start : piece.end]).encode()) for piece in found)
+
+
+def must_stay(memory: Memory, note: Note, piece: Piece) -> bool:
+    """Whether a piece holds a line of ours, a comment, a pointer, or a rule of the index. No verdict moves those."""
+    return any(
+        status.is_ours(note.lines[block.start])
+        or block.kind == "html"
+        or reading.pointer(memory, note, block)
+        or (note.is_index and reading.marks_a_rule(memory, block.title or block.text))
+        for block in piece.walk()
+    )
+
+
+def with_antecedents(note: Note, found: Sequence[Piece], kept: Sequence[Piece]) -> tuple[Piece, ...]:
+    """The kept pieces, and any piece that one of them leans on with an opening "It" or "This"."""
+    staying = {piece.start for piece in kept}
+    for at in range(len(found) - 1, 0, -1):
+        first = found[at].blocks[0]
+        if first.start in staying and not first.level and cues.read(first.text, note.spoken).starts("refers_back"):
+            staying.add(found[at - 1].start)
+    return tuple(piece for piece in found if piece.start in staying)
+
+
+def is_settled(note: Note, block: Block) -> bool:
+    """What vaultdream has left of a story is not a story again."""
+    first = block.children[0] if block.kind == "section" and block.children else block
+    is_ours = first.start < len(note.lines) and status.is_ours(note.lines[first.start])
+    return is_ours or block.title == status.FINISHED_HEADING
+
+
+def is_in_use(memory: Memory, story: Story) -> bool:
+    """Whether the agent has looked the passage up lately."""
+    return recalled.stays(memory, story.note, story.start, story.end)
+
+
+def doubt(score: float, share: float, saved: int) -> float:
+    """How far down the list a proposal goes: by how it reads, the share of its passage that leaves, and the bytes."""
+    return round(0.05 + (1 - score) + 0.5 * (1 - share) + 0.3 * (saved < SMALL_CUT), 3)
