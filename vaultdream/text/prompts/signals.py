@@ -18,6 +18,7 @@ RECURRING = "recurring"
 QUOTE = 280
 MOST_IN_A_PROMPT = 3
 ENOUGH_WORDS = 7
+OPENING_SENTENCES = 3
 STARTS = {r"\b": r"\b(?=\w)", "{clause}": "{clause}", "^": "^", "": ""}
 OTHER_SCRIPT = lazily(f"[а-я{CJK}]")
 
@@ -40,9 +41,11 @@ def read(prompt: str) -> tuple[list[Found], list[str]]:
 def _read(paragraphs: list[list[str]]) -> tuple[list[Found], list[str]]:
     found: list[Found] = []
     orders = []
+    sentences_before = 0
     for sentences in paragraphs:
         texts = [typed.masked(sentence).lower() for sentence in sentences]
-        kinds = [_kind(text) for text in texts]
+        kinds = [_kind(text, number < OPENING_SENTENCES) for number, text in enumerate(texts, start=sentences_before)]
+        sentences_before += len(sentences)
         at = 0
         while at < len(sentences):
             end = at + 1
@@ -52,8 +55,9 @@ def _read(paragraphs: list[list[str]]) -> tuple[list[Found], list[str]]:
                     end += 1
                 leans = at and not kinds[at - 1] and _is("leans_back", texts[at])
                 quote = " ".join(sentences[at - bool(leans) : end])
-                if len(words(quote)) > 2 and len(gist(quote)) > 1:
-                    found.append(Found(min(filter(None, kinds[at:end]), key=KINDS.index), shorten(quote, QUOTE)))
+                kind = min(filter(None, kinds[at:end]), key=KINDS.index)
+                if len(words(quote)) > 2 and len(gist(quote)) > 1 and not _only_complains(kind, quote):
+                    found.append(Found(kind, shorten(quote, QUOTE)))
             elif _is("manner", texts[at]) and not _is("question", texts[at]) and len(gist(sentences[at])) > 2:
                 orders.append(shorten(sentences[at], QUOTE))
             at = end
@@ -88,19 +92,33 @@ def key(quote: str) -> str:
     return digest(*sorted(meant), "not", *sorted(meant.intersection(denied)))
 
 
-def _kind(text: str) -> str:
+def _kind(text: str, opens_the_prompt: bool) -> str:
+    """Return the kind of signal that a masked sentence in lower case is, or an empty string if it is none."""
     text = _pattern("idiom").sub("", text).strip(" ,")
     if _is("reproach", text):
         return "correction"
-    if _is("question", text) and not _is("polite_rule", text):
-        # "We use pnpm, not npm, can you redo it?" says something before it asks.
-        text = (
-            "" if _is("opens_a_question", text) else "".join(re.split(r"(?:[,;，]| [—–-]) ?(?=[^,;，—–]*$)", text)[:-1])
-        )
+    text = _pattern("reported").sub("", _without_the_question(text))
+    contradicts = _is("contradicts", text) or (opens_the_prompt and _is("contrasts", text))
     if _is("for_the_moment", text) and not _is("for_good", text):
-        return "correction" if _is("contradicts", text) else ""
+        return "correction" if contradicts else ""
     kind = next((kind for kind in KINDS if _is(kind, text)), "")
-    return "correction" if kind in ("", "rule") and _is("contradicts", text) else kind
+    return "correction" if kind in ("", "rule") and contradicts else kind
+
+
+def _without_the_question(text: str) -> str:
+    """Return what a sentence lays down before it asks, as "We use pnpm, not npm, can you redo it?" does."""
+    if not _is("question", text) or _is("polite_rule", text):
+        return text
+    if _is("opens_a_question", text) or not _is("says_before_it_asks", text):
+        return ""
+    return "".join(re.split(r"(?:[,;，]| [—–-]) ?(?=[^,;，—–]*$)", text)[:-1])
+
+
+def _only_complains(kind: str, quote: str) -> bool:
+    """Return whether a seeming correction just says that something is broken, as "No, it still fails" does."""
+    text = typed.masked(quote)
+    instructs = any(_is(name, text) for name in ("teaches", "manner", "correction", "reproach"))
+    return kind == "correction" and _is("trouble", text) and not instructs
 
 
 def _goes_on(taken: list[str], text: str, kind: str) -> bool:
