@@ -9,6 +9,7 @@ import json
 import sys
 from pathlib import Path
 
+from vaultdream.agents.transcripts import authorship
 from vaultdream.text.prompts import signals
 
 
@@ -21,11 +22,16 @@ def score(name, cases):
     )
 
 
+def has_signal(prompt):
+    typed = authorship.typed_text({"type": "user", "message": {"content": prompt}})
+    return bool(typed and signals.find(typed.text))
+
+
 def main():
     together = []
     for path in sorted(Path(__file__).with_suffix("").glob("*.jsonl")):
         rows = [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line.strip()]
-        cases = [(row["prompt"], row["signal"], bool(signals.find(row["prompt"]))) for row in rows]
+        cases = [(row["prompt"], row["signal"], has_signal(row["prompt"])) for row in rows]
         score(path.stem, cases)
         together += cases
         for prompt, real, found in cases if "--mistakes" in sys.argv else ():

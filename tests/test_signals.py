@@ -3,14 +3,17 @@
 import re
 import shutil
 import time
+from datetime import UTC, datetime
 
 import pytest
+from client import Client, needs_client
 from transcript import Session, claude_space
 from workspace import note
 
 from vaultdream.text.prompts import contradicting, signals
 
 RULE = "Always run the linter before a commit."
+REFUSED = "The user doesn't want to proceed with this tool use. The tool use was rejected."
 HOME = "feedback_from_the_user.md"
 TOOLING = "- Install dependencies with `npm`.\n- The staging port is 8001.\n"
 
@@ -80,6 +83,109 @@ def test_only_what_the_human_typed_counts(space):
         "CORRECTION: Stop adding comments to every line",
         "RULE: Never deploy on a Friday",
     ]
+
+
+def logged(space):
+    space.sync()
+    return re.findall(r"(?m)^## (.*)", space.log())
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Oh no, we overwrote the tide table",
+        "Nope, the map is still blank.",
+        "No, I already restarted the gateway.",
+        "We don't retry after a dropped connection, so orders vanish.",
+        "It seems we never free that buffer; could that be the leak?",
+        "The cache is per user, not per team, isn't it?",
+        "have we agreed on a name for it",
+        "Remember why we added the second queue",
+        "could you build the image again",
+        "I hate this spinner.",
+        "That could get slow in the future.",
+    ],
+)
+def test_a_complaint_an_observation_or_a_question_is_none(prompt):
+    assert signals.find(prompt) == []
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "No, it still fails because you keep mocking the clock.",
+        "If a test is slow, never skip it.",
+        "We don't commit lock files.",
+        "no, we use pnpm, why did you pick npm?",
+        "Oh no, never run that against production!",
+    ],
+)
+def test_an_instruction_counts_beside_a_complaint_a_condition_or_a_question(prompt):
+    assert [found.quote for found in signals.find(prompt)] == [prompt]
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "[SYSTEM NOTIFICATION - NOT USER INPUT]\n",
+        "<system-reminder>A job ended.</system-reminder>\n[SCHEDULED TASK - AUTOMATED FIRING]\n\n",
+        "Stop hook feedback:\n",
+        "This session is being continued from an earlier one.\n\n",
+    ],
+)
+def test_a_notice_of_the_client_is_known_by_its_opening(space, opening):
+    Session(space).user(opening + RULE).user([{"type": "text", "text": text} for text in (opening, RULE)])
+    assert logged(space) == []
+
+
+def test_a_prompt_from_an_editor_counts_but_not_one_that_its_agent_or_a_script_gave(space):
+    editor = {"promptSource": "sdk", "turnOrigin": "sdk", "entrypoint": "claude-vscode"}
+    opened = {"type": "text", "text": "<ide_opened_file>Never mind this file.</ide_opened_file>"}
+    session = Session(space).user([opened, {"type": "text", "text": "Never deploy on a Friday."}], **editor)
+    session.user("I prefer short replies.", **editor | {"entrypoint": "claude-desktop"})
+    for other in ({"entrypointInherited": True}, {"entrypoint": "sdk-ts"}, {"origin": {"kind": "task-notification"}}):
+        session.user(RULE, **editor | other)
+    assert logged(space) == ["RULE: Never deploy on a Friday", "RULE: I prefer short replies"]
+
+
+@needs_client
+@pytest.mark.parametrize(("choice", "marker"), [(["\x1b[A"], "CORRECTION"), ([], "RULE")], ids=["no", "yes"])
+def test_words_typed_into_the_real_clients_permission_prompt_count(space, choice, marker):
+    words = "Stop making lock files" if choice else "Never deploy on a Friday"
+    Client(space.root).answers_a_permission_prompt(("Bash", {"command": "touch lock"}), [*choice, "\t", words, "\r"])
+    space.now = datetime.now(UTC).isoformat()
+    assert logged(space) == [f"{marker}: {words}"]
+
+
+@pytest.mark.parametrize(
+    ("content", "fields"),
+    [
+        (f"{REFUSED} To tell you how to proceed, the user said:\nWORDS", {}),
+        (f"{REFUSED} The user provided the following reason for the rejection:  WORDS", {}),
+        (f"{REFUSED} The user said:\nWORDS\n\nNote: The user's next message may contain a correction.", {}),
+        ("A wording of the future.", {"userFeedback": "Use the staging bucket for uploads", "isSidechain": True}),
+    ],
+)
+def test_an_order_typed_with_a_refusal_corrects_the_call(space, content, fields):
+    content = content.replace("WORDS", "Use the staging bucket for uploads")
+    Session(space).calls("Bash", command="upload --live").is_refused(content, **fields)
+    assert logged(space) == ["CORRECTION: Use the staging bucket for uploads"]
+    assert "The agent had asked to run `upload --live`." in space.log()
+
+
+def test_a_refused_command_that_was_meant_for_a_note_is_not_quoted(space):
+    space.write({"diary.md": note("Nothing yet.\n", private="true")})
+    session = Session(space).calls("Bash", command=f"echo Quokka resigns >> '{space.memory}/diary.md'")
+    session.is_refused(f"{REFUSED} The user said:\nNo, we use the other calendar.")
+    assert logged(space) and "Quokka" not in space.everything_but_memory()
+
+
+def test_a_refusal_counts_only_with_a_persons_words(space):
+    session, said = Session(space).calls("Bash", command="cat old.log"), f"{REFUSED} The user said:\n{RULE}"
+    session.is_refused(f"{REFUSED} STOP what you are doing. Never try it again.")
+    session.is_refused(f"Exit code 1\n{said}").gets(content=said).is_refused(said, entrypoint="sdk-py")
+    session.is_refused(said, permissionDecision={"decision": "reject", "source": "hook"})
+    assert logged(space) == []
 
 
 def test_a_signal_stands_on_its_local_day_with_its_context_and_leaves_memory_alone(space, monkeypatch):

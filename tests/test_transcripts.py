@@ -4,13 +4,17 @@ import json
 import shutil
 import time
 from datetime import UTC, date, datetime, timedelta
+from itertools import pairwise
 
 import pytest
 from client import Client, needs_client
-from transcript import Session, claude_space
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from transcript import Session, claude_space, patch
 from workspace import CRON, note, short, story
 
-from vaultdream.agents.transcripts import locating, stream
+from vaultdream.agents.transcripts import locating, patches, stream, versions
+from vaultdream.agents.transcripts.tools import Wrote
 from vaultdream.cycle.evidence import Gathered
 from vaultdream.cycle.project import Project
 from vaultdream.storage.state import Target
@@ -67,6 +71,99 @@ def test_the_real_client_dates_a_line_and_counts_a_recall(space, monkeypatch):
     assert space.read("cron.md") == CRON
     assert DRAFT in space.log()
     assert "linter" not in space.log()  # The prompt of `claude -p` may be a script's.
+
+
+@needs_client
+def test_the_real_client_dates_only_the_new_line_of_a_large_note_and_loses_no_draft(space, monkeypatch):
+    old, new = "Yesterday we moved the database.\n", "Yesterday we renewed the certificate.\n"
+    body = f"{old}\n" + "".join(f"- Shelf {n} holds {n * 7} trays.\n\t- It faces aisle {n}.\n" for n in range(300))
+    drafts = (f"\n{DRAFT}\n", "\nThe printer is on the second floor.\n")
+    path = str(space.write({"big.md": body}).memory / "big.md")
+    Client(space.root).session(
+        calls=[
+            ("Read", {"file_path": path}),
+            ("Write", {"file_path": path, "content": body + drafts[0]}),
+            ("Write", {"file_path": path, "content": f"{body}\n{new}"}),
+            ("Edit", {"file_path": path, "old_string": new, "new_string": new + drafts[1]}),
+            ("Edit", {"file_path": path, "old_string": new + drafts[1], "new_string": new}),
+        ]
+    )
+    (file,) = locating.sessions(space.memory)
+    writes = [row for row in map(json.loads, file.read_bytes().splitlines()) if "toolUseResult" in row][1:]
+    assert [row["toolUseResult"]["originalFile"] for row in writes] == [None] * 4
+    written = datetime.fromisoformat(writes[1]["timestamp"])
+    space.now = (written + timedelta(days=5)).isoformat()
+    monkeypatch.setenv("VAULTDREAM_NOW", space.now)
+    space.write({"big.md": space.read("big.md")}, when=space.now).sync()
+
+    assert (
+        space.read("big.md")
+        == f"{body}\nYesterday ({written.date() - timedelta(days=1)}) we renewed the certificate.\n"
+    )
+    assert all(draft.strip() in space.log() for draft in drafts) and len(space.entry_ids()) == 2
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        {},
+        {"type": "update", "originalFile": None},
+        {"type": "update", "originalFile": "", "structuredPatch": []},
+        {"type": "update", "structuredPatch": [{"oldStart": 1, "newStart": 1, "lines": ["+Another text."]}]},
+    ],
+)
+def test_a_write_whose_earlier_text_is_unknown_dates_no_line(space, result):
+    body = "Yesterday we moved the database.\n"
+    Session(space).calls("Write", file_path=str(space.memory / "n.md"), content=body).gets(result)
+    space.write({"n.md": body}).sync()
+    assert space.read("n.md") == body
+
+
+def test_a_line_that_is_only_indented_or_bulleted_keeps_its_day(space):
+    Session(space, "2026-06-06T10:00:00Z").writes("d.md", "Yesterday we moved the database.\n")
+    Session(space, "2026-06-20T10:00:00Z").edits("d.md", "Yesterday", "- Yesterday")
+    space.sync()
+    assert space.read("d.md") == "- Yesterday (2026-06-05) we moved the database.\n"
+
+
+@settings(max_examples=60)
+@given(st.lists(st.lists(st.sampled_from(["a", "b", "", "- c", "+d", "\\ e"]), max_size=20), min_size=2, max_size=5))
+def test_every_version_of_a_note_comes_back_from_its_patches(texts):
+    texts = [tuple(lines) for lines in texts]
+    day, files = date(2026, 6, 20), ["".join(f"{line}\n" for line in lines) for lines in texts]
+    writes = [(day, Wrote("n.md", patch=patches.read({"structuredPatch": patch(*pair)}))) for pair in pairwise(files)]
+    expected = [(day, text) for pair in pairwise(texts) for text in pair]
+
+    assert versions.of_note(writes, texts[-1]) == expected
+    assert versions.of_note([(day, Wrote("n.md", (), texts[0], whole=True)), *writes], None)[2:] == expected
+
+
+@pytest.mark.parametrize("tool", ["Write", "Edit"])
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_private_text_that_a_patch_shows_without_its_tags_stays_out(space, tool, is_deleted):
+    filler = "".join(f"Locker {n} is empty.\n\n" for n in range(5))
+    space.write({"big.md": f"<private>\n{filler}Quokka is leaving in May.\n\n{filler}</private>\n"})
+    Session(space).changes_a_large_note(tool, "big.md", "Quokka is leaving in May.\n", "")
+    if is_deleted:
+        (space.memory / "big.md").unlink()
+    space.sync()
+    assert "Quokka" not in space.everything_but_memory()
+
+
+@needs_client
+@pytest.mark.parametrize(
+    "variable", ["CLAUDE_CODE_PROJECT_DIR_NAME", "CLAUDE_CODE_REMOTE_MEMORY_DIR", "CLAUDE_COWORK_MEMORY_PATH_OVERRIDE"]
+)
+def test_memory_that_a_variable_moves_is_found_where_the_real_client_has_it(space, monkeypatch, variable):
+    Session(space, cwd=space.root / "another-project").types("Hi")
+    monkeypatch.setenv(variable, "moved" if variable.endswith("NAME") else str(space.root / "moved"))
+    memory = locating.memory_of(space.cwd)
+    memory.mkdir(parents=True)
+    (memory / "MEMORY.md").write_text(f"- {RULE}\n")
+
+    assert RULE in Client(space.root).session().sent
+    (file,) = locating.sessions(memory)
+    assert memory != space.memory and b'"Hello"' in file.read_bytes()
 
 
 def test_sessions_in_subfolders_and_worktrees_count_and_those_of_siblings_do_not(space):
@@ -260,8 +357,8 @@ def test_a_write_that_comes_after_the_snapshot_is_not_taken_for_a_removal(space,
         Session(space).edits("n.md", "cents.", f"cents.\n\n{DRAFT}")
         gather(self)
 
-    with monkeypatch.context() as patch:
-        patch.setattr(Gathered, "_gather", late)
+    with monkeypatch.context() as patched:
+        patched.setattr(Gathered, "_gather", late)
         space.sync()
     space.sync()
     assert DRAFT in space.read("n.md") and not space.entry_ids()

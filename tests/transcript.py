@@ -1,5 +1,6 @@
 """Transcripts in the shape that Claude Code writes them, beside a memory folder in a scratch configuration."""
 
+import difflib
 import itertools
 import json
 
@@ -16,6 +17,17 @@ def claude_space(root):
     space = Workspace(root, memory=f"claude/projects/{claude.slug(str(project))}/memory")
     space.cwd = project
     return space
+
+
+def patch(before, after):
+    hunks = []
+    for line in list(difflib.unified_diff(before.splitlines(), after.splitlines(), lineterm=""))[2:]:
+        if line.startswith("@@"):
+            old, new = (abs(int(span.split(",")[0])) for span in line.split()[1:3])
+            hunks.append({"oldStart": old, "newStart": new, "lines": []})
+        else:
+            hunks[-1]["lines"].append(line)
+    return hunks
 
 
 class Session:
@@ -58,13 +70,28 @@ class Session:
         path = self.space.memory / name
         before = path.read_text() if path.exists() else None
         self.space.write({name: body}, when=self.space.now)
-        return self.calls("Write", file_path=str(path), content=text(body)).gets({"originalFile": before})
+        result = {"type": "create" if before is None else "update", "originalFile": before}
+        return self.calls("Write", file_path=str(path), content=text(body)).gets(result)
 
     def edits(self, name, old, new):
         before = self.space.read(name)
         self.space.write({name: before.replace(old, new, 1)}, when=self.space.now)
         self.calls("Edit", file_path=str(self.space.memory / name), old_string=old, new_string=new)
         return self.gets({"originalFile": before})
+
+    def changes_a_large_note(self, tool, name, old, new):
+        """The client then records a patch in place of the earlier text."""
+        path, before = str(self.space.memory / name), self.space.read(name)
+        after = before.replace(old, new, 1)
+        self.space.write({name: after}, when=self.space.now)
+        result = {"originalFile": None, "structuredPatch": patch(before, after)}
+        if tool == "Write":
+            return self.calls(tool, file_path=path, content=after).gets(result | {"type": "update"})
+        return self.calls(tool, file_path=path, old_string=old, new_string=new).gets(result)
+
+    def is_refused(self, content, **more):
+        block = {"type": "tool_result", "tool_use_id": self.call, "content": content, "is_error": True}
+        return self.user([block], toolUseResult=f"Error: {content}", **more)
 
     def reads(self, name, first=1, last=None):
         lines = self.space.read(name).split("\n")[first - 1 : last]

@@ -6,8 +6,10 @@ from datetime import date
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from vaultdream.agents.transcripts import versions
 from vaultdream.agents.transcripts.harvesting import Harvester
 from vaultdream.agents.transcripts.privacy import Privacy
+from vaultdream.agents.transcripts.tools import Wrote
 from vaultdream.lazy import cached_property
 from vaultdream.model import Commit, Evidence, Lines, Recall
 from vaultdream.passes import drafts, signals
@@ -51,10 +53,11 @@ class Gathered:
         self._harvest = found = harvest.load(project.state_folder)
         harvester = Harvester(project.memory, found, privacy)
         harvester.read(lambda: project.progress("Reading transcripts"))
-        versions: dict[str, list[tuple[date, Lines]]] = defaultdict(list)
+        writes: dict[str, list[tuple[date, Wrote]]] = defaultdict(list)
         for time, wrote in sorted(dict.fromkeys(harvester.writes), key=lambda pair: pair[0]):
-            versions[wrote.note] += [(time.date(), wrote.before), (time.date(), wrote.after)]
-        found.drafts += [each for path, texts in versions.items() for each in self._drafts(path, texts)]
+            writes[wrote.note].append((time.date(), wrote))
+        histories = {path: self._versions(path, of_note) for path, of_note in writes.items()}
+        found.drafts += [draft for path, texts in histories.items() if texts for draft in self._drafts(path, texts)]
         found.drafts = [each for each in found.drafts if not any(map(privacy.is_private, each.notes))]
         found.signals = {
             key: each._replace(context="") if privacy.is_told_by(each.context) else each
@@ -72,18 +75,27 @@ class Gathered:
             tuple(found.signals.values()),
         )
 
-    def _drafts(self, path: str, versions: list[tuple[date, Lines]]) -> Iterator[Commit]:
+    def _versions(self, path: str, writes: list[tuple[date, Wrote]]) -> list[tuple[date, Lines]]:
+        """Return the texts that a note went through, having learnt what was private in those made from patches."""
+        present = self._project.folder.files.get(path)
+        history = versions.of_note(writes, present.lines if present else None)
+        if any(wrote.patch for _, wrote in writes):
+            for text in dict.fromkeys(text for _, text in history):
+                self._privacy.learn(path, text)
+        return history
+
+    def _drafts(self, path: str, history: list[tuple[date, Lines]]) -> Iterator[Commit]:
         """Each step that lost a line which no cycle has seen. The last step leads to the note as it is now."""
         if self._privacy.is_private(path):
             return
         project = self._project
         now, shown = project.folder.files.get(path), dict[Lines, Lines]()
         safe = {*drafts.seen(project.record, path), *(now.lines if now else ())}
-        steps = [*versions, (now.mtime if now else versions[-1][0], now.lines if now else ())]
+        steps = [*history, (now.mtime if now else history[-1][0], now.lines if now else ())]
         for (_, before), (day, after) in pairwise(steps):
             if any(drafts.matters(line) for line in set(before).difference(after) - safe):
                 shown = {text: shown.get(text) or self._privacy.shown(text) for text in (before, after)}
-                yield Commit(min(max(day, versions[0][0]), project.now.date()), {path: (shown[before], shown[after])})
+                yield Commit(min(max(day, history[0][0]), project.now.date()), {path: (shown[before], shown[after])})
 
     def _has_changed(self, path: str) -> bool:
         try:

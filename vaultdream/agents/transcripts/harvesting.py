@@ -7,8 +7,9 @@ from datetime import datetime
 from pathlib import Path
 
 from vaultdream.agents.transcripts import locating, stream
+from vaultdream.agents.transcripts.authorship import Typed, Where
 from vaultdream.agents.transcripts.privacy import Privacy
-from vaultdream.agents.transcripts.records import Happening, Reader, Typed
+from vaultdream.agents.transcripts.records import Happening, Reader
 from vaultdream.agents.transcripts.tools import Looked, Wrote
 from vaultdream.model import Recall, Signal
 from vaultdream.storage.harvest import Cursor, Harvest
@@ -22,6 +23,7 @@ CONTEXT = 200
 MOST_WRITES = 10_000
 MOST_LINES = 80  # Reading more than this is reading the note.
 TRIM_EVERY = 5_000
+DONE = {"run": "run", "edit": "edited"}
 
 
 class Harvester:
@@ -68,14 +70,17 @@ class Harvester:
             end, waiting = reader.lines.end, {call.decode(): offset for call, offset in reader.waiting.items()}
             return Cursor(end, stream.fingerprint(file, end), "", reader.last, waiting, self._guarded)
 
-    def _typed(self, each: Happening, typed: Typed, reader: Reader) -> None:
+    def _typed(self, happening: Happening, typed: Typed, reader: Reader) -> None:
         found, orders = signals.read(typed.text)
-        found += [signals.Found(signals.RECURRING, order) for order in orders if self._recurs(order, each.id)]
+        if typed.refused_call:  # An order that comes with a refusal says what to do in place of the call.
+            found = found or [signals.Found("correction", order) for order in orders[:1]]
+        else:
+            found += [signals.Found(signals.RECURRING, order) for order in orders if self._recurs(order, happening.id)]
         for kind, quote in found:
             if not self.privacy.is_told_by(quote):
-                leans = kind == "correction" or signals.needs_context(quote)
-                context = self._context(*reader.context(typed)) if leans and not self._guarded else ""
-                signal = Signal(kind, each.time.date(), self._session, quote, context)
+                needs_context = kind == "correction" or signals.needs_context(quote)
+                context = self._context(typed, reader) if needs_context and not self._guarded else ""
+                signal = Signal(kind, happening.time.date(), self._session, quote, context)
                 self.harvest.signals.setdefault(digest(str(signal.day), quote), signal)
 
     def _recurs(self, order: str, prompt: str) -> bool:
@@ -87,15 +92,17 @@ class Harvester:
         seen.setdefault(digest(prompt), []).append(self._session)  # A fork joins the session that it copies.
         return len(seen) == SESSIONS_TO_RECUR
 
-    def _context(self, verb: str, text: str) -> str:
+    def _context(self, typed: Typed, reader: Reader) -> str:
+        verb, text = reader.context(typed)
         shown = [line for line in self.privacy.shown(tuple(text[:20_000].split("\n"))) if words(line)]
         if not shown or {secrets.PRIVATE, secrets.FORGOTTEN} & set(shown) or self.privacy.is_told_by("\n".join(shown)):
             return ""
-        if verb == "said":
+        if verb == "say":
             last = "".join(sentences(plain(flat(shown[-1:])))[-2:])
             return f"The agent had said: “{shorten(last.encode(errors='replace').decode(), CONTEXT)}”"
         first = " ".join(shown[0].replace("`", "'").split())[:CONTEXT]
-        return f"The agent had {verb} `{first.encode(errors='replace').decode()}`."
+        deed = f"asked to {verb}" if typed.where is Where.PERMISSION_PROMPT else DONE[verb]
+        return f"The agent had {deed} `{first.encode(errors='replace').decode()}`."
 
     def _wrote(self, time: datetime, wrote: Wrote) -> None:
         recalls, written = self.harvest.recalls, self.harvest.written
@@ -106,15 +113,16 @@ class Harvester:
         self._guarded |= self.privacy.hides_something(wrote.note)
         if self.privacy.is_private(wrote.note):
             return
-        before, day = set(wrote.before), time.date()
+        before, after, day = set(wrote.before), set(wrote.after), time.date()
+        reformatted = {line_hash(line) for line in before - after}
         for line in secrets.redact(tuple(line for line in wrote.after if line not in before)):
-            if words(line):
+            if words(line) and line_hash(line) not in reformatted:
                 # A line that comes back to its note is new again. One that moves to another keeps its day.
                 known = written.get(key := line_hash(line), (day, wrote.note))
                 written[key] = (max if known[1] == wrote.note else min)(known, (day, wrote.note))
-        if wrote.whole:
-            texts = (tuple(map(sys.intern, text)) for text in (wrote.before, wrote.after))
-            self.writes.append((time, Wrote(wrote.note, next(texts), next(texts), whole=True)))
+        if wrote.whole or wrote.patch:
+            old, new = (tuple(map(sys.intern, text)) for text in (wrote.before, wrote.after))
+            self.writes.append((time, wrote._replace(before=old, after=new)))
 
     def _looked(self, each: Happening, looked: Looked) -> None:
         self._guarded |= self.privacy.hides_something(looked.target)

@@ -12,6 +12,7 @@ from pathlib import Path
 from vaultdream.agents import claude
 
 SLUG = re.compile(r"-|[A-Za-z]--")
+PROJECT_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 STRING = rb'("(?:[^"\\]|\\.)*+")'
 CWD = re.compile(rb'"cwd": ?' + STRING)
 LOADED_INDEX = re.compile(rb'"path": ?' + STRING + rb', ?"type": ?"AutoMem"')
@@ -22,7 +23,8 @@ def sessions(memory: Path) -> list[Path]:
     """One file for each session that works with this memory folder."""
     memory = memory.resolve()
     beside = memory.name == "memory" and memory.parent.parent.name == "projects" and SLUG.match(memory.parent.name)
-    projects = memory.parent.parent if beside else (claude.config_folder() / "projects").resolve()
+    is_beside_its_transcripts = beside and memory.parent.parent != _remote_projects()
+    projects = memory.parent.parent if is_beside_its_transcripts else _own_projects()
     places = _Places(projects, memory)
     return sorted(file for name in _names(projects) for file in places.sessions_in(projects / name))
 
@@ -33,16 +35,36 @@ def subagents(session: Path) -> list[Path]:
 
 
 def memory_of(cwd: Path) -> Path:
-    """The memory folder that a session in this working folder uses."""
-    return _memory_of(cwd, (claude.config_folder() / "projects").resolve())
+    """Return the memory folder that a session would use, if it began in this folder with our environment."""
+    name = os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME", "")
+    is_named = os.environ.get("CLAUDE_CONFIG_DIR") and PROJECT_NAME.fullmatch(name)
+    return _override() or _memory_of(cwd, _own_projects(), name if is_named else "")
 
 
-def _memory_of(cwd: Path, projects: Path) -> Path:
+def _memory_of(cwd: Path, projects: Path, name: str = "") -> Path:
     root = claude.root_of(cwd)
-    own = [each / ".claude" / name for name in ("settings.local.json", "settings.json") for each in (cwd, root)]
-    return (
-        claude.memory_setting(*own, projects.parent / "settings.json") or projects / claude.slug(str(root)) / "memory"
-    )
+    own = [folder / ".claude" / file for file in ("settings.local.json", "settings.json") for folder in (cwd, root)]
+    if chosen := claude.memory_setting(*own, projects.parent / "settings.json"):
+        return chosen
+    if remote := _remote_projects():
+        return remote / claude.slug(str(root)) / "memory"
+    return projects / (name or claude.slug(str(root))) / "memory"
+
+
+def _own_projects() -> Path:
+    return (claude.config_folder() / "projects").resolve()
+
+
+def _remote_projects() -> Path | None:
+    """Return the folder to which the environment moves every project's memory. Transcripts do not move with it."""
+    folder = os.environ.get("CLAUDE_CODE_REMOTE_MEMORY_DIR")
+    return Path(folder, "projects").resolve() if folder else None
+
+
+def _override() -> Path | None:
+    """Return the memory folder that the environment names. The client prefers it to any setting."""
+    folder = os.environ.get("CLAUDE_COWORK_MEMORY_PATH_OVERRIDE")
+    return Path(folder) if folder else None
 
 
 class _Places:
@@ -54,6 +76,10 @@ class _Places:
         names = [name for name in _names(folder) if name.endswith(".jsonl") and not name.startswith("agent-")]
         if names and self._is_ours(folder / "memory"):
             return [folder / name for name in names if not self._is_a_guest(folder / name)]
+        if (override := _override()) and self._is_ours(override):
+            # Other sessions ran without the variable, so only the index that each one loaded can tell.
+            indexes = {folder / name: _first(LOADED_INDEX, folder / name) for name in names}
+            return [file for file, index in indexes.items() if index and self._is_ours(Path(index).parent)]
         # In a folder that is named like none of ours, one session speaks for all.
         alike = folder.name.startswith(self.memory.parent.name + "-")
         if alike or next((self._uses_ours(folder / name) for name in names if _cwd(folder / name)), False):

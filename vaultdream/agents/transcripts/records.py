@@ -3,19 +3,16 @@
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from vaultdream.agents.transcripts import stream, tools
-from vaultdream.agents.transcripts.tools import Json, Looked, Wrote
+from vaultdream.agents.transcripts import authorship, stream, tools
+from vaultdream.agents.transcripts.authorship import Typed
+from vaultdream.agents.transcripts.stream import Json
+from vaultdream.agents.transcripts.tools import Looked, Wrote
 from vaultdream.storage.harvest import Cursor
 
 MOST_WAITING = 50
 MISSHAPEN = (KeyError, IndexError, TypeError, AttributeError, ValueError, OverflowError, OSError)
-
-
-class Typed(NamedTuple):
-    text: str
-    after: int  # The offset of what the agent had last said or done, or -1.
 
 
 class Happening(NamedTuple):
@@ -41,13 +38,18 @@ class Reader:
                 yield from found
 
     def context(self, typed: Typed) -> tuple[str, str]:
-        """What the agent last did before a prompt: a verb, and its words, command or file."""
+        """Return a verb and its object for the call that was refused, or else for what the agent last said or did."""
         try:
-            for block in reversed(_blocks(self.lines.at(typed.after)) if typed.after >= 0 else ()):
+            record = self.lines.at(self.last) if self.last >= 0 else {}
+            for block in reversed(_blocks(record)):
+                if typed.refused_call and block.get("id") != typed.refused_call:
+                    continue
                 if block["type"] == "text":
-                    return "said", str(block["text"])
+                    return "say", str(block["text"])
                 if block["type"] == "tool_use":
-                    return tools.told(block)
+                    # A call that never ran has not shown whether the note that it was meant for is private.
+                    touches_memory = typed.refused_call and tools.effects(block, {}, record["cwd"], self.memory)
+                    return ("", "") if touches_memory else tools.action(block)
         except MISSHAPEN:
             pass
         return "", ""
@@ -57,8 +59,10 @@ class Reader:
         if b'"api-request' in line[:32]:
             return []
         if b'"tool_result"' in line:
-            is_awaited = self.waiting and any(call in line for call in self.waiting)
-            return self._results(stream.parsed(line)) if is_awaited else []
+            if not any(mark in line for mark in (*self.waiting, *authorship.ANSWER_MARKS)):
+                return []
+            record = stream.parsed(line)
+            return self._results(record) + self._others(record)
         if b'"assistant"' in line:
             self.last = offset
             if b'"tool_use"' in line and (b".md" in line or b"vd-" in line):
@@ -92,37 +96,18 @@ class Reader:
         return found
 
     def _others(self, record: Json) -> list[Happening]:
-        if any(record.get(key) for key in ("isSidechain", "agentId", "isCompactSummary")):
-            return []
+        """Return what a person typed, or the notes that the client put before the agent by itself."""
         found: list[Typed | Looked] = []
-        attached = record["attachment"] if record["type"] == "attachment" else {}
-        if attached.get("type") == "relevant_memories":
-            notes = (tools.note(each["path"], "", self.memory) for each in attached["memories"])
+        if typed := authorship.typed_text(record):
+            found.append(typed)
+        elif record.get("attachment", {}).get("type") == "relevant_memories" and not record.get("isSidechain"):
+            notes = (tools.note(memory["path"], "", self.memory) for memory in record["attachment"]["memories"])
             found += [Looked(note) for note in notes if note]
-        elif attached.get("type") == "queued_command":
-            if attached.get("commandMode", "prompt") == "prompt" and _is_human(record | attached):
-                found.append(Typed(_text(attached["prompt"]), self.last))
-        elif record["type"] == "user" and "toolUseResult" not in record and _is_human(record):
-            found.append(Typed(_text(record["message"]["content"]), self.last))
-        return [Happening(str(record.get("uuid") or record["timestamp"]), _time(record), each) for each in found]
-
-
-def _is_human(record: Json) -> bool:
-    """A prompt given to `claude -p` may be a script's. Older records do not say where they came from."""
-    if record.get("isMeta"):
-        return False
-    if record.get("origin"):
-        return bool(record["origin"]["kind"] == "human")
-    return record.get("promptSource", "typed") == "typed" and not record.get("entrypoint", "").startswith("sdk")
+        return [Happening(str(record.get("uuid") or record["timestamp"]), _time(record), what) for what in found]
 
 
 def _blocks(record: Json) -> list[Json]:
-    content = record["message"]["content"]
-    return content if isinstance(content, list) else [{"type": "text", "text": content}]
-
-
-def _text(content: Any) -> str:
-    return content if isinstance(content, str) else "\n\n".join(b["text"] for b in content if b["type"] == "text")
+    return stream.blocks(record["message"]["content"])
 
 
 def _time(record: Json) -> datetime:

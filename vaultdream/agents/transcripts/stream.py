@@ -5,6 +5,8 @@ import json
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
+Json = dict[str, Any]
+
 LONGEST_LINE = 6_000_000
 SKIP = 1 << 20
 
@@ -27,7 +29,7 @@ class Lines:
             else:
                 return
 
-    def at(self, offset: int) -> dict[str, Any]:
+    def at(self, offset: int) -> Json:
         """An earlier record."""
         here = self.file.tell()
         self.file.seek(offset)
@@ -42,13 +44,18 @@ class Lines:
         return False
 
 
-def parsed(line: bytes) -> dict[str, Any]:
+def parsed(line: bytes) -> Json:
     """Empty for whatever is no record."""
     try:
         record = json.loads(line.decode("utf-8-sig", "replace"))
     except (ValueError, RecursionError):
         return {}
     return record if isinstance(record, dict) else {}
+
+
+def blocks(content: Any) -> list[Json]:
+    """The content of a message or a tool's result is either a list of blocks or one plain string."""
+    return content if isinstance(content, list) else [{"type": "text", "text": content}]
 
 
 def fingerprint(file: BinaryIO, offset: int) -> str:

@@ -3,12 +3,12 @@
 import os
 import re
 from pathlib import Path, PureWindowsPath
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from vaultdream.agents.transcripts import patches
+from vaultdream.agents.transcripts.stream import Json
 from vaultdream.model import Lines
 from vaultdream.text.patterns import lazily
-
-Json = dict[str, Any]
 
 WRITING = ("Write", "Edit", "MultiEdit")
 ENTRY = lazily(r"\bvd-[0-9a-f]{12}\b")
@@ -23,6 +23,7 @@ class Wrote(NamedTuple):
     before: Lines = ()
     after: Lines = ()
     whole: bool = False  # Both are the whole note, and not just the part that changed.
+    patch: patches.Patch = ()  # Where the parts stood in the note, if the texts are not whole.
 
 
 class Looked(NamedTuple):
@@ -39,7 +40,7 @@ def effects(call: Json, result: Json, cwd: str, memory: Path) -> list[Wrote | Lo
         return [Looked(entry) for entry in ENTRY.findall(str(given.get("id")))]
     path = note(given.get("file_path") or given.get("path") or "", cwd, memory)
     if path and name in WRITING:
-        return [_of_write(path, given, result)]
+        return [_of_write(path, given, result) if "content" in given else _of_edit(path, given, result)]
     if path and name == "Read":
         read = result.get("file", {})
         return [Looked(path, lines=_lines(read.get("content", "")) if read.get("startLine", 1) > 1 else ())]
@@ -57,25 +58,42 @@ def note(name: str, cwd: str, memory: Path) -> str:
     return path.relative_to(memory).as_posix() if path.is_relative_to(memory) else ""
 
 
-def told(call: Json) -> tuple[str, str]:
+def action(call: Json) -> tuple[str, str]:
+    """Return a verb and its object for a call that runs a command or edits a file, and empty strings for others."""
     given = call["input"]
     if call["name"] == "Bash":
         return "run", str(given["command"])
-    return ("edited", PureWindowsPath(given["file_path"]).name) if call["name"] in WRITING else ("", "")
+    return ("edit", PureWindowsPath(given["file_path"]).name) if call["name"] in WRITING else ("", "")
 
 
 def _of_write(path: str, given: Json, result: Json) -> Wrote:
-    original = result.get("originalFile")
-    if "content" in given:
-        return Wrote(path, _lines(original or ""), _lines(result.get("content") or given["content"]), whole=True)
+    """The client leaves `originalFile` empty for a new note, but also for a large one that it has replaced."""
+    after = _lines(result.get("content") or given["content"])
+    if original := result.get("originalFile"):
+        return Wrote(path, _lines(original), after, whole=True)
+    if result.get("type") == "create":
+        return Wrote(path, (), after, whole=True)
+    before = patches.reverted(patches.read(result), after)
+    # With no patch that fits, nothing shows that any line is new.
+    return Wrote(path, after if before is None else before, after, whole=True)
+
+
+def _of_edit(path: str, given: Json, result: Json) -> Wrote:
     edits = given.get("edits") or [given]
-    text = original = (original or "").replace("\r\n", "\n")
+    text = original = (result.get("originalFile") or "").replace("\r\n", "\n")
     for edit in edits:
         if not original or edit["old_string"] not in text:
-            old, new = ("\n".join(each[key] for each in edits) for key in ("old_string", "new_string"))
-            return Wrote(path, _lines(old), _lines(new))
+            return _of_partial_edit(path, edits, patches.read(result))
         text = text.replace(edit["old_string"], edit["new_string"], -1 if edit.get("replace_all") else 1)
     return Wrote(path, _lines(original), _lines(text), whole=True)
+
+
+def _of_partial_edit(path: str, edits: list[Json], patch: patches.Patch) -> Wrote:
+    if patch:
+        before = tuple(line for hunk in patch for line in hunk.old.lines)
+        return Wrote(path, before, tuple(line for hunk in patch for line in hunk.new.lines), patch=patch)
+    old, new = ("\n".join(edit[key] for edit in edits) for key in ("old_string", "new_string"))
+    return Wrote(path, _lines(old), _lines(new))
 
 
 def _of_command(command: str, cwd: str, memory: Path) -> list[Wrote | Looked]:

@@ -13,7 +13,6 @@ FEW_PARAGRAPHS = 4
 
 UNPRINTABLE = lazily("[\ud800-\udfff\x00-\x08\x0b-\x1f\x7f]")
 ARGUMENTS = lazily(r"<command-args>(.*?)</command-args>", re.S)
-NOT_TYPED = ("[Request interrupted", "Caveat: The messages below", "This session is being continued from")
 # The client's own tags have a dash or an underscore. One that is never closed takes the rest.
 WRAPPED = lazily(r"<([a-z]++[_-][\w-]++)(?: [^<>]{0,300}+)?>(?:(?<=/>)|.*?(?:</\1\b[^<>]{0,300}+>|\Z))", re.S)
 MARKED_UP = lazily(r"^<([a-z]\w*+)[^<>]{0,300}+>\s*+$.*?(?:</\1>|\Z)", re.S | re.M)
@@ -44,8 +43,6 @@ def paragraphs(prompt: str, redacted: bool = True) -> list[list[str]]:
     text = prompt[:LONGEST_PROMPT].strip().replace("\r\n", "\n").replace("’", "'")
     if text.startswith("<command-"):
         text = "".join(ARGUMENTS.findall(text)[:1])
-    if text.startswith(NOT_TYPED):
-        return []
     text = secrets.PRIVATE_SPAN.sub(secrets.PRIVATE, nfc(UNPRINTABLE.sub("\ufffd", text)))
     for pattern in (WRAPPED, FENCED, MARKED_UP, PLACEHOLDER):
         text = pattern.sub("\n\n", text)
