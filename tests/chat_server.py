@@ -24,10 +24,14 @@ def with_stories(space, number=2, more=""):
     return space
 
 
-def completion(content, usage=True):
+def completion(content, usage=True, read=100, finish="stop"):
     text = content if isinstance(content, str) else json.dumps(content)
-    counted = {"usage": {"prompt_tokens": 100, "completion_tokens": 20}} if usage else {}
-    return 200, {}, {"choices": [{"message": {"role": "assistant", "content": text}}], **counted}
+    counted = {"usage": {"prompt_tokens": read, "completion_tokens": 20}} if usage else {}
+    return (
+        200,
+        {},
+        {"choices": [{"message": {"role": "assistant", "content": text}, "finish_reason": finish}], **counted},
+    )
 
 
 class ChatServer(ThreadingHTTPServer):

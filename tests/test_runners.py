@@ -15,7 +15,7 @@ from unattended import until
 from workspace import note, tree
 
 from vaultdream.reflect import automatic, running
-from vaultdream.reflect.runners import asking, claude, openai
+from vaultdream.reflect.runners import asking, claude, openai, truncation
 from vaultdream.reflect.task import Refused
 from vaultdream.storage.background import Background
 from vaultdream.storage.claim import claim, is_held
@@ -206,6 +206,53 @@ def test_a_busy_server_is_waited_for_as_it_asks_within_a_bound(space, server, wa
     assert reflect(space)["batches"][0]["ids"] and waits[-2] == 7 and 10 < waits[-1] <= 55
 
 
+def test_an_answer_to_a_prompt_that_the_server_cut_short_is_not_kept(space, server):
+    server.script, before = [completion(GOOD, read=514)], with_stories(space, 20).both()
+    report = reflect(space, code=1)
+    assert "read 514 of about" in report["error"] and "16384 tokens or more (OLLAMA_CONTEXT_LENGTH" in report["error"]
+    assert len(server.requests) == 1 and space.both() == before and waiting(space) == [20]
+    server.script = [completion(GOOD, read=len(json.dumps(server.requests[0]["messages"])) // 4)]
+    assert reflect(space)["batches"][0]["ids"]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "tokens"),
+    [("The importer stopped overnight. ", 5), ("Импорт остановился сегодня ночью. ", 7), ("导入程序昨晚停止了。", 5)],
+)
+def test_a_tokenizer_that_is_thrifty_in_some_language_is_not_taken_for_a_cut(sentence, tokens):
+    assert not truncation.was_cut(sentence * 1_000, counted=tokens * 1_000)
+    assert truncation.was_cut(sentence * 1_000, counted=1_026)
+
+
+@pytest.mark.parametrize("content", ["", '{"entries": [{"text": "A st', GOOD])
+def test_an_answer_that_ends_at_the_length_limit_is_asked_for_once_and_its_tokens_are_counted(space, server, content):
+    server.script = [completion(content, finish="length")]
+    report = reflect(with_stories(space, 22), code=1)
+    assert "length limit" in report["error"] and (report["tokens"]["in"], report["tokens"]["out"]) == (100, 20)
+    assert len(server.requests) == 1 and waiting(space) == [20, 2]
+
+
+@pytest.mark.parametrize(
+    ("status", "error", "advice"),
+    [
+        (429, {"message": "You have spent it all", "code": "insufficient_quota"}, "Add credit"),
+        (402, {"message": "Payment required"}, "Add credit"),
+        (400, {"message": "Your credit balance is too low"}, "Add credit"),
+        (400, {"message": "Too many tokens", "type": "exceed_context_size_error"}, "Give the model a context of"),
+        (400, {"message": "Too many tokens", "code": "context_length_exceeded"}, "Give the model a context of"),
+    ],
+)
+def test_an_exhausted_quota_or_context_is_not_tried_again(space, server, waits, status, error, advice):
+    server.script = [(status, {"Retry-After": "1"}, {"error": error})]
+    said = reflect(with_stories(space, 22), code=1)["error"]
+    assert error["message"] in said and advice in said and len(server.requests) == 1 and not waits
+
+
+def test_a_command_can_report_its_tokens(space):
+    use_script(with_stories(space), f"print({json.dumps(GOOD | {'usage': {'input_tokens': 9, 'output_tokens': 4}})!r})")
+    assert "Tokens: 9 in, 4 out.\n" in space.run("reflect", "--no-prune").stdout
+
+
 def test_the_key_goes_to_the_named_server_alone_and_into_no_message(space, server, monkeypatch):
     with_stories(space).configure(server.settings('runner_key_variable = "MY_KEY"'))
     assert "MY_KEY is not set" in space.run("reflect", code=1).stderr and not server.requests
@@ -279,11 +326,11 @@ def test_a_time_out_ends_the_command_with_its_children_and_nothing_else(space):
     until(lambda: not is_held(held))
 
 
-def with_claude(space, monkeypatch, api, *args):
+def with_claude(space, monkeypatch, api, *args, code=0):
     for name, value in (api.environment() | {"TMPDIR": str(space.root / "tmp"), "CLAUDECODE": "1"}).items():
         monkeypatch.setenv(name, value)
     space.configure('runner = "claude"\nrunner_model = "haiku"')
-    return space.json("reflect", *args)
+    return space.json("reflect", *args, code=code)
 
 
 @needs_client
@@ -314,6 +361,24 @@ def test_either_guard_keeps_a_file_that_a_note_mentions_from_the_model(space, mo
     with Api([("StructuredOutput", GOOD)]) as api:
         with_claude(space, monkeypatch, api, "--no-prune")
     assert "~/diary.txt" in api.sent and ("DEAR_DIARY" in api.sent) == (not guards)
+
+
+@needs_client
+@pytest.mark.parametrize(
+    ("mock", "advice"),
+    [
+        ({"error": (400, "Your credit balance is too low to access the API.")}, "Add credit"),
+        ({"error": (429, "Come back at noon.")}, "wait until it is renewed"),
+        ({"error": (400, "prompt is too long: 250000 tokens > 200000 maximum")}, "a larger context"),
+        ({"stop_reason": "max_tokens"}, "The answer was cut off"),
+    ],
+)
+def test_claude_code_that_meets_a_limit_ends_the_run_with_a_next_step(space, monkeypatch, mock, advice):
+    Client(space.root)
+    with Api(**mock) as api:
+        report = with_claude(with_stories(space, 22), monkeypatch, api, "--no-prune", code=1)
+    assert advice in report["error"] and [batch["tries"] for batch in report["batches"]] == [1]
+    assert bool(report["tokens"]["in"]) == ("stop_reason" in mock)
 
 
 @pytest.mark.posix("shell scripts")

@@ -12,11 +12,18 @@ from vaultdream.text.words import shorten
 
 THOUGHTS = re.compile(r"\A.*?(?:</think(?:ing)?>|\Z)\s*", re.DOTALL)
 FENCED = re.compile(r"^[ \t]*```\w*[ \t\r]*\n(.*?)```[ \t\r]*$", re.DOTALL | re.MULTILINE)
+# Providers agree on no status for these two faults, so the codes and words that they use for them are listed.
+NO_QUOTA = re.compile(r"(?i)insufficient.(?:quota|credit|balance)|billing_|credit.balance|(?:usage|spend).limit")
+NO_ROOM = re.compile(r"(?i)context.(?:length|size|window)|prompt is too long")
 QUOTED_BACK = 8_000  # Characters of a refused reply that the model sees again.
 
 
 class Failed(VaultdreamError):
-    """The model was not reached, or gave no reply. The next batch would fare no better."""
+    """The model was not reached, or gave no reply that can be used. The next batch would fare no better."""
+
+    def __init__(self, message: str, tokens: tuple[int, int] | None = None) -> None:
+        super().__init__(message)
+        self.tokens = tokens  # The tokens in and out that were spent all the same, if the runner was told.
 
 
 class Request(NamedTuple):
@@ -75,6 +82,15 @@ def estimate(text: str) -> int:
     return round(len(text.encode(errors="replace")) / 3.5)
 
 
+def tokens_used(usage: Any) -> tuple[int, int] | None:
+    """Return the tokens in and out from a `usage` object in OpenAI's or Anthropic's form, if it counts any."""
+    counts = {key: value for key, value in usage.items() if isinstance(value, int)} if isinstance(usage, dict) else {}
+    cached = counts.get("cache_creation_input_tokens", 0) + counts.get("cache_read_input_tokens", 0)
+    tokens_in = counts.get("prompt_tokens") or counts.get("input_tokens", 0) + cached
+    tokens_out = counts.get("completion_tokens") or counts.get("output_tokens", 0)
+    return (tokens_in, tokens_out) if tokens_in or tokens_out else None
+
+
 def answer_in(reply: str) -> Any:
     """The JSON of a reply: bare, in a code fence, or after the model's thoughts."""
     text = reply.strip("\ufeff \t\r\n")
@@ -102,6 +118,13 @@ def quoted(text: str, length: int = 300) -> str:
 
 def unset(key: str, cause: str) -> Failed:
     return Failed(f"{config_folder() / FILE}: {key}: {cause}. Nothing was sent.")
+
+
+def out_of_quota(name: str, cause: str, tokens: tuple[int, int] | None = None) -> Failed:
+    return Failed(
+        f"The quota for {name} is used up ({cause}). Add credit, wait until it is renewed, or choose another runner.",
+        tokens,
+    )
 
 
 def too_slow(name: str, seconds: float) -> Failed:

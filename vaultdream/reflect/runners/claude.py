@@ -9,13 +9,12 @@ from typing import Any
 
 from vaultdream.model import Settings
 from vaultdream.reflect.runners import process
-from vaultdream.reflect.runners.asking import Failed, Reply, Request, quoted, unset
+from vaultdream.reflect.runners.asking import NO_QUOTA, Failed, Reply, Request, out_of_quota, quoted, tokens_used, unset
 
 FLAGS = (
     *("-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--disable-slash-commands"),
     *("--no-session-persistence", "--output-format", "json"),
 )
-INPUT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
 class Claude:
@@ -36,15 +35,23 @@ class Claude:
         result = _result(done.out)
         if done.code or not result or result.get("is_error"):
             cause = quoted(str(result.get("result") or result.get("errors") or done.error or done.out))
-            raise Failed(
-                f"Claude Code failed ({cause or f'code {done.code}'}). "
-                "Check that `claude` is logged in and up to date, and runner_model if you set it."
-            )
-        answer, usage = result.get("structured_output"), result.get("usage")
-        return Reply(
-            str(result.get("result") or "") if answer is None else json.dumps(answer, ensure_ascii=False),
-            (sum(usage.get(key) or 0 for key in INPUT), usage.get("output_tokens") or 0) if usage else None,
-        )
+            raise self._failure(result, cause or f"code {done.code}")
+        answer = result.get("structured_output")
+        text = str(result.get("result") or "") if answer is None else json.dumps(answer, ensure_ascii=False)
+        return Reply(text, tokens_used(result.get("usage")))
+
+    def _failure(self, result: dict[str, Any], cause: str) -> Failed:
+        tokens = tokens_used(result.get("usage"))
+        # The client waits out a short rate limit by itself, so a 429 that it reports is a lasting one.
+        if result.get("api_error_status") in (402, 429) or NO_QUOTA.search(cause):
+            return out_of_quota(self.name, cause, tokens)
+        if result.get("terminal_reason") == "prompt_too_long":
+            advice = "The prompt does not fit the model. Set runner_model to one with a larger context"
+        elif result.get("api_error") == "max_output_tokens":
+            advice = "The answer was cut off. Set runner_model to a model with room for a longer one"
+        else:
+            advice = "Check that `claude` is logged in and up to date, and runner_model if you set it"
+        return Failed(f"Claude Code failed ({cause}). {advice}.", tokens)
 
 
 # The client sends along any file that a prompt names as `@path`, even with no tools. Each of these two stops that.

@@ -7,7 +7,7 @@ from os.path import expanduser
 
 from vaultdream.model import Settings
 from vaultdream.reflect.runners import process
-from vaultdream.reflect.runners.asking import Failed, Reply, Request, quoted, unset
+from vaultdream.reflect.runners.asking import Failed, Reply, Request, quoted, tokens_used, unset
 from vaultdream.settings import config_folder
 
 
@@ -31,4 +31,16 @@ class Command:
         if done.code:
             last_words = quoted("\n".join((done.error or done.out).strip().split("\n")[-3:])) or "no message"
             raise Failed(f"{self.name} ended with code {done.code} ({last_words}). Check runner_command.")
-        return Reply(done.out)
+        return _reply(done.out)
+
+
+def _reply(printed: str) -> Reply:
+    """A program can report its tokens in a `usage` key, which is no part of the answer."""
+    try:
+        answer = json.loads(printed)
+    except (ValueError, RecursionError):
+        return Reply(printed)
+    if not isinstance(answer, dict) or "usage" not in answer:
+        return Reply(printed)
+    tokens = tokens_used(answer.pop("usage"))
+    return Reply(json.dumps(answer, ensure_ascii=False), tokens)

@@ -1,6 +1,7 @@
 """Any OpenAI-compatible server as the model. The text and the key go to the address in the settings, and no other."""
 
 import json
+import math
 import os
 import re
 import time
@@ -12,6 +13,7 @@ from urllib import request as web
 from urllib.parse import SplitResult, urlsplit
 
 from vaultdream.model import Settings
+from vaultdream.reflect.runners import asking, truncation
 from vaultdream.reflect.runners.asking import Failed, Reply, Request, quoted, too_slow, unset
 
 PATH = "/chat/completions"
@@ -19,7 +21,9 @@ LOCAL = re.compile(r"localhost|::1|127(\.\d+){3}|0\.0\.0\.0")
 BUSY = {408, 429, 500, 502, 503, 504, 529}
 WAITS = (2.0, 8.0, 20.0)  # Seconds before each further try, where the server names none.
 LONGEST_WAIT = 60
+ROOM_FOR_AN_ANSWER = 8_192
 MOST_BYTES = 8_000_000
+MORE_CONTEXT = "OLLAMA_CONTEXT_LENGTH for Ollama, --ctx-size for llama.cpp"
 ADVICE = {
     401: "Check the key, and runner_key_variable",
     403: "Check the key, and runner_key_variable",
@@ -33,9 +37,23 @@ class Response(NamedTuple):
     body: str
 
     @property
-    def rejects_the_request(self) -> bool:
+    def is_out_of_quota(self) -> bool:
+        return self.status == 402 or (self.status >= 400 and bool(asking.NO_QUOTA.search(self.body)))
+
+    @property
+    def is_out_of_room(self) -> bool:
+        return self.status == 413 or (self.status >= 400 and bool(asking.NO_ROOM.search(self.body)))
+
+    @property
+    def may_reject_the_format(self) -> bool:
         about_format = re.search(r"schema|response_format|grammar", self.body)
-        return self.status in (400, 422, 501) or (self.status == 500 and bool(about_format))
+        is_rejection = self.status in (400, 422, 501) or (self.status == 500 and bool(about_format))
+        return is_rejection and not (self.is_out_of_quota or self.is_out_of_room)
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether the same request may succeed after a short wait."""
+        return self.status in BUSY and not (self.is_out_of_quota or self.is_out_of_room or self.may_reject_the_format)
 
 
 class OpenAI:
@@ -60,17 +78,19 @@ class OpenAI:
         try:
             for plainer, form in list(enumerate(formats))[self._plainer :]:
                 response = self._patiently(body | ({"response_format": form} if form else {}), deadline)
-                if not response.rejects_the_request:
+                if not response.may_reject_the_format:
                     self._plainer = plainer
                     break
         except TimeoutError:
             raise too_slow(f"The server of {self.name}", seconds) from None
-        return self._reply(response)
+        if response.status != 200:
+            raise self._refusal(response, request)
+        return self._reply(response, request)
 
     def _patiently(self, body: dict[str, Any], deadline: float) -> Response:
         response = self._post(body, deadline)
         for usual in WAITS:
-            if response.status not in BUSY or response.rejects_the_request:
+            if not response.is_busy:
                 break
             wait = _retry_after(response.headers.get("Retry-After"), usual)
             if wait > min(LONGEST_WAIT, deadline - time.monotonic()):
@@ -100,34 +120,59 @@ class OpenAI:
             ) from None
         return Response(response.status, response.headers, data.decode(errors="replace"))
 
-    def _reply(self, response: Response) -> Reply:
+    def _refusal(self, response: Response, request: Request) -> Failed:
         if 300 <= response.status < 400:
             moved = self._shown(response.headers.get("Location", "another address"))
-            raise Failed(f"The server of {self.name} points to {moved}. If you trust that, make it the runner_url.")
-        if response.status != 200:
-            usual = "Try again later" if response.status in BUSY else "Check runner_model, and its context size"
-            raise self._failed(response, ADVICE.get(response.status, usual))
+            return Failed(f"The server of {self.name} points to {moved}. If you trust that, make it the runner_url.")
+        if response.is_out_of_quota:
+            return asking.out_of_quota(self.name, self._cause(response))
+        if response.is_out_of_room:
+            return self._failed(response, _needs_more_context(request))
+        usual = "Try again later" if response.is_busy else "Check runner_model, and its context size"
+        return self._failed(response, ADVICE.get(response.status, usual))
+
+    def _reply(self, response: Response, request: Request) -> Reply:
         try:
             said = json.loads(response.body)
-            content, usage = said["choices"][0]["message"].get("content") or "", said.get("usage") or {}
+            choice, tokens = said["choices"][0], asking.tokens_used(said.get("usage"))
+            content = choice["message"].get("content") or ""
             text = content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
-            tokens = int(usage.get("prompt_tokens") or 0), int(usage.get("completion_tokens") or 0)
         except (ValueError, LookupError, TypeError, AttributeError):
             raise self._failed(response, "That is no chat completion: check runner_url") from None
-        return Reply(text, tokens if any(tokens) else None)
+        if tokens and truncation.was_cut(request.system + request.message, counted=tokens[0]):
+            raise Failed(
+                f"The server of {self.name} cut the prompt short: it read {tokens[0]:,} of about {request.tokens:,} "
+                f"tokens. Its answer was not used. {_needs_more_context(request)}.",
+                tokens,
+            )
+        if choice.get("finish_reason") == "length":
+            raise Failed(
+                f"The server of {self.name} cut the answer off at its length limit, so it was not used. "
+                f"Raise the server's limit on output or its context ({MORE_CONTEXT}), or choose a model that "
+                "thinks less before it answers.",
+                tokens,
+            )
+        return Reply(text, tokens)
 
     def _failed(self, response: Response, advice: str) -> Failed:
+        return Failed(f"The server of {self.name} answered {response.status} ({self._cause(response)}). {advice}.")
+
+    def _cause(self, response: Response) -> str:
         try:
             error = json.loads(response.body)["error"]
             words = str(error["message"] if isinstance(error, dict) else error)
         except (ValueError, LookupError, TypeError):
             words = response.body
-        words = self._shown(words) or "no message"
-        return Failed(f"The server of {self.name} answered {response.status} ({words}). {advice}.")
+        return self._shown(words) or "no message"
 
     def _shown(self, words: str) -> str:
         """A server may say a wrong key back."""
         return quoted(words.replace(self._key, "[key]") if self._key else words)
+
+
+def _needs_more_context(request: Request) -> str:
+    enough = math.ceil((request.tokens + ROOM_FOR_AN_ANSWER) / 8_192) * 8_192
+    return f"Give the model a context of {enough} tokens or more ({MORE_CONTEXT})"
 
 
 def _address(url: str) -> SplitResult:
