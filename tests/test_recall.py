@@ -18,6 +18,7 @@ from vaultdream.cli import main
 from vaultdream.recall import searching
 from vaultdream.semantic import loading
 from vaultdream.semantic.meaning import Embedder
+from vaultdream.semantic.published import SEARCH
 from vaultdream.storage.search_index import Filters, SearchIndex
 
 NOTES = {
@@ -345,7 +346,7 @@ def tiny_model(tmp_path, monkeypatch):
 
 @pytest.mark.semantic
 def test_a_tokenizer_neither_pads_nor_cuts_unless_asked(tiny_model):
-    source = loading.Source("", "", tiny_model)
+    source = loading.Source(SEARCH, tiny_model)
 
     assert loading.Model(source).encode(("kiln glaze", "clay")).ids == [2, 4, 5, 3, 6, 3]
     assert loading.Model(source, cut_at=5).encode("kiln " * 9).ids == [2, 4, 4, 4, 3]

@@ -126,7 +126,8 @@ def search(
     filters = Filters(
         f"{since:%Y-%m-%d}" if since else None, f"{until:%Y-%m-%d}" if until else None, tier, min_importance
     )
-    hits = searching.search(Place(_target(project, vault, project and vault)), query, filters, warnings.warn, limit)
+    place = Place(_target(project, vault, project and vault))
+    hits = searching.search(place, query, filters, warnings.warn, limit, may_download=True)
     return [
         Hit(each.id, each.tier, date.fromisoformat(each.date) if each.date else None, each.title, each.text, hit.link)
         for hit in hits

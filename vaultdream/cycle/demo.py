@@ -3,6 +3,7 @@
 from datetime import datetime
 from pathlib import Path
 
+from vaultdream import settings
 from vaultdream.assets import bundled
 from vaultdream.cycle.project import Project
 from vaultdream.errors import VaultdreamError, disk_errors
@@ -14,6 +15,8 @@ PROJECT = "shop"
 # The sample's story ends the day before, and its dates only make sense from here.
 NOW = datetime.fromisoformat("2026-06-25T09:00:00")
 WRITTEN = datetime.fromisoformat("2026-06-24T18:00:00")
+# The local models lie outside the demo's folder, and the demo gives the same result with or without them.
+SETTINGS = b"semantic = false\n"
 
 
 def prepare(folder: Path | None, progress: Progress) -> Project:
@@ -27,6 +30,7 @@ def prepare(folder: Path | None, progress: Progress) -> Project:
             copy = root / source.relative_to(sample)
             disk.make_folder(copy.parent)
             disk.write_new(copy, source.read_bytes(), mtime_ns=int(WRITTEN.timestamp()) * 10**9)
+        disk.write_private(root / "state" / settings.FILE, SETTINGS)
     return Project(
         Target(PROJECT, root / "vault", root / "memory"), progress, home=root / "state", now=NOW.astimezone()
     )

@@ -10,6 +10,7 @@ from vaultdream.cycle.place import Place
 from vaultdream.errors import VaultdreamError, disk_errors
 from vaultdream.recall import searching
 from vaultdream.recall.searching import Hit
+from vaultdream.semantic.published import SEARCH
 from vaultdream.storage.search_index import Filters, SearchIndex
 from vaultdream.text.words import digest
 
@@ -18,11 +19,20 @@ if TYPE_CHECKING:
 
 
 def search(
-    place: Place, query: str, filters: Filters, warn: Callable[[str], None], limit: int | None = None
+    place: Place,
+    query: str,
+    filters: Filters,
+    warn: Callable[[str], None],
+    limit: int | None = None,
+    *,
+    may_download: bool = False,
 ) -> list[Hit]:
-    index, embedder = SearchIndex(place.state_folder), None
+    """Only a caller whose warnings reach a person may let it download the search model, since they tell its size."""
+    index, embedder, folder = SearchIndex(place.state_folder), None, place.settings.search_model_folder
     if place.settings.semantic and searching.is_a_question(query) and semantic.is_installed():
-        embedder = _embedder(place.settings.search_model_folder, warn)
+        if may_download and not folder:
+            _download_model(warn)
+        embedder = _embedder(folder, warn)
     with disk_errors():
         for is_sound in (index.stamp() == record_stamp(place), False):
             if not is_sound:
@@ -45,6 +55,14 @@ def _index_anew(place: Place) -> None:
     from vaultdream.cycle.project import Project
 
     publishing.index(recalling.opened(Project(place.target)), anew=True)
+
+
+@lru_cache(maxsize=1)  # A search of several projects tries only once.
+def _download_model(warn: Callable[[str], None]) -> None:
+    try:
+        SEARCH.download(warn)
+    except VaultdreamError as error:
+        warn(str(error))
 
 
 @lru_cache(maxsize=1)

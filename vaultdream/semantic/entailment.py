@@ -8,11 +8,11 @@ from pathlib import Path
 
 from vaultdream.model import Question, Settings
 from vaultdream.semantic import loading
+from vaultdream.semantic.published import CONFIG, ENTAILMENT
 from vaultdream.storage import json_files
 from vaultdream.storage.json_files import Stored
 from vaultdream.text.words import digest
 
-MODEL, REVISION = "cross-encoder/nli-deberta-v3-xsmall", "a150876415327c80daeff35ca6f68f5ed8cf5c24"
 MAX_TOKENS = 256
 
 
@@ -26,7 +26,7 @@ class Judge:
         self._model: Callable[[Question], float] | None = None
 
     def answer(self, questions: Iterable[Question]) -> dict[Question, float]:
-        keys = {question: digest(self._folder or MODEL, *question, length=20) for question in questions}
+        keys = {question: digest(self._folder or ENTAILMENT.name, *question, length=20) for question in questions}
         for question, key in keys.items():
             if key not in self._answers:
                 self._model = self._model or _load(self._folder)
@@ -43,10 +43,10 @@ def _answers(stored: Stored) -> dict[str, float]:
 
 
 def _load(folder: str) -> Callable[[Question], float]:
-    source = loading.Source(MODEL, REVISION, folder)
-    with loading.explained("likely duplicates are only proposed", "model_folder"):
+    source = loading.Source(ENTAILMENT, folder)
+    with loading.explained(ENTAILMENT, "likely duplicates are only proposed"):
         loaded = loading.Model(source)
-        entailed = int(json.loads(source.file("config.json").read_bytes())["label2id"]["entailment"])
+        entailed = int(json.loads(source.file(CONFIG).read_bytes())["label2id"]["entailment"])
 
     def model(question: Question) -> float:
         pair = loaded.encode(question)

@@ -1,4 +1,4 @@
-"""Load an ONNX model from a folder of the user's, or else from its publisher at a fixed revision."""
+"""Load an ONNX model from a folder of the user's, or else from what has been downloaded. It never uses the network."""
 
 import json
 from collections.abc import Iterator
@@ -7,28 +7,33 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from vaultdream.errors import VaultdreamError
+from vaultdream.semantic.published import NETWORK, TOKENIZER, Published
+
+
+class NotDownloaded(Exception):
+    """A model has no folder in the settings, and one of its files is not in the cache."""
 
 
 class Source(NamedTuple):
-    name: str
-    revision: str
+    published: Published
     folder: str
 
     def file(self, name: str) -> Path:
         if self.folder:
-            nested, flat = (Path(self.folder, each).expanduser() for each in (name, Path(name).name))
+            nested, flat = (Path(self.folder, place).expanduser() for place in (name, Path(name).name))
             return nested if nested.exists() else flat
-        from huggingface_hub import hf_hub_download
-
-        return Path(hf_hub_download(self.name, name, revision=self.revision))
+        if cached := self.published.cached(name):
+            return cached
+        raise NotDownloaded
 
 
 class Model:
     def __init__(self, source: Source, cut_at: int | None = None) -> None:
+        network, tokenizer = source.file(NETWORK), source.file(TOKENIZER)
         import onnxruntime
 
-        self._session = onnxruntime.InferenceSession(str(source.file("onnx/model.onnx")))
-        self._tokenizer = _tokenizer(source.file("tokenizer.json"), cut_at)
+        self._session = onnxruntime.InferenceSession(str(network))
+        self._tokenizer = _tokenizer(tokenizer, cut_at)
 
     def encode(self, text: str | tuple[str, str]) -> Any:
         """As a batch of one, since only batches take a pair in the same way in every version of tokenizers."""
@@ -52,11 +57,16 @@ def _tokenizer(path: Path, cut_at: int | None) -> Any:
 
 
 @contextmanager
-def explained(consequence: str, setting: str) -> Iterator[None]:
+def explained(model: Published, consequence: str) -> Iterator[None]:
+    """Turn a failure to load a model into the rest of a sentence that starts with the model's name."""
     try:
         yield
+    except NotDownloaded:
+        raise VaultdreamError(
+            f"is not on this machine, so {consequence}. `vaultdream download` fetches its {model.megabytes} MB"
+        ) from None
     except Exception as error:  # These libraries have no common error type.
         cause = " ".join(str(error).split())[:120]
         raise VaultdreamError(
-            f"could not be loaded ({cause}), so {consequence}. Put its files in a folder and set {setting}"
+            f"could not be loaded ({cause}), so {consequence}. Put its files in a folder and set {model.setting}"
         ) from None

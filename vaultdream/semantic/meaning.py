@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from vaultdream.semantic import loading
+from vaultdream.semantic.published import SEARCH
 from vaultdream.text.words import sentences
 
-MODEL, REVISION = "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"
 MAX_TOKENS, MAX_SENTENCES = 256, 12
 TYPICAL = 0.75  # How much of the project's mean is taken from a question.
 RELATED = 0.25  # Texts on different subjects are seldom this near.
@@ -14,9 +14,9 @@ RELATED = 0.25  # Texts on different subjects are seldom this near.
 
 class Embedder:
     def __init__(self, folder: str) -> None:
-        self.name = folder or MODEL
-        with loading.explained("search goes by words alone", "search_model_folder"):
-            self._model = loading.Model(loading.Source(MODEL, REVISION, folder), MAX_TOKENS)
+        self.name = folder or SEARCH.name
+        with loading.explained(SEARCH, "search goes by words alone"):
+            self._model = loading.Model(loading.Source(SEARCH, folder), MAX_TOKENS)
             self._vector("Try it once, since a wrong model fails only when it runs.")
 
     def vectors(self, text: str) -> bytes:

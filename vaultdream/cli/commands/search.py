@@ -51,7 +51,7 @@ def search(
     most = limit or (HITS if words else None)
     for target in targets:
         try:
-            hits += searching.search(Place(target), " ".join(words), filters, _warn, most)
+            hits += searching.search(Place(target), " ".join(words), filters, _warn, most, may_download=True)
         except VaultdreamError as error:
             if len(targets) == 1:
                 raise

@@ -1,0 +1,37 @@
+"""`download`."""
+
+import click
+
+from vaultdream.cli import terminal
+from vaultdream.cli.options import json_option
+from vaultdream.errors import VaultdreamError
+
+
+@click.command(epilog="Example: vaultdream download --dry-run")
+@click.option("--dry-run", is_flag=True, help="Show what is missing and its size, and download nothing.")
+@json_option
+def download(dry_run: bool, as_json: bool) -> None:
+    """Fetch the models of the semantic extra.
+
+    The size of each is shown first. A model whose folder is named in the settings is left out.
+    """
+    from vaultdream import semantic, settings
+    from vaultdream.semantic.published import ENTAILMENT, SEARCH
+
+    if not semantic.is_installed():
+        raise VaultdreamError("Nothing was downloaded. Install vaultdream with its `semantic` extra first.")
+    chosen = settings.load(settings.config_folder(), project="")
+    models = [model for model in (SEARCH, ENTAILMENT) if not getattr(chosen, model.setting)]
+    for model in models:
+        if not dry_run:
+            model.download(lambda size: terminal.say(size, error=True))
+        if not as_json:
+            state = "is on this machine" if model.is_downloaded() else "would be downloaded"
+            terminal.say(f"The {model.purpose} model, {model.name} (about {model.megabytes} MB), {state}.")
+    if as_json:
+        rows = [
+            {"name": model.name, "megabytes": model.megabytes, "downloaded": model.is_downloaded()} for model in models
+        ]
+        terminal.print_json({"dry_run": dry_run, "models": rows})
+    elif not models:
+        terminal.say("The settings name a folder for each model, so there is nothing to download.")
