@@ -99,6 +99,8 @@ def test_a_download_that_fails_names_the_model_and_the_setting(space, hub):
     assert SEARCH.name not in shown
 
 
-def test_download_without_the_extra_says_what_to_install(space):
+def test_download_without_the_extra_says_what_to_install_unless_the_models_are_off(space):
     done = CliRunner().invoke(main, ["download"])
     assert done.exit_code == 1 and "`semantic` extra" in done.stderr
+    space.configure("semantic = false")
+    assert "nothing to download" in CliRunner().invoke(main, ["download"]).stdout

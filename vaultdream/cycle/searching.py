@@ -28,11 +28,9 @@ def search(
     may_download: bool = False,
 ) -> list[Hit]:
     """Only a caller whose warnings reach a person may let it download the search model, since they tell its size."""
-    index, embedder, folder = SearchIndex(place.state_folder), None, place.settings.search_model_folder
+    index, embedder = SearchIndex(place.state_folder), None
     if place.settings.semantic and searching.is_a_question(query) and semantic.is_installed():
-        if may_download and not folder:
-            _download_model(warn)
-        embedder = _embedder(folder, warn)
+        embedder = _embedder(place.settings.search_model_folder, warn, may_download)
     with disk_errors():
         for is_sound in (index.stamp() == record_stamp(place), False):
             if not is_sound:
@@ -57,18 +55,16 @@ def _index_anew(place: Place) -> None:
     publishing.index(recalling.opened(Project(place.target)), anew=True)
 
 
-@lru_cache(maxsize=1)  # A search of several projects tries only once.
-def _download_model(warn: Callable[[str], None]) -> None:
-    try:
-        SEARCH.download(warn)
-    except VaultdreamError as error:
-        warn(str(error))
-
-
 @lru_cache(maxsize=1)
-def _embedder(folder: str, warn: Callable[[str], None]) -> "Embedder | None":
+def _embedder(folder: str, warn: Callable[[str], None], may_download: bool) -> "Embedder | None":
     from vaultdream.semantic.meaning import Embedder
 
+    try:
+        if may_download and not folder:
+            SEARCH.download(warn)
+    except VaultdreamError as error:
+        warn(f"Search goes by words alone. {error}")
+        return None
     try:
         return Embedder(folder)
     except VaultdreamError as error:

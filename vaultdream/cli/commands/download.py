@@ -13,15 +13,15 @@ from vaultdream.errors import VaultdreamError
 def download(dry_run: bool, as_json: bool) -> None:
     """Fetch the models of the semantic extra.
 
-    The size of each is shown first. A model whose folder is named in the settings is left out.
+    The size of each is shown first. A model that the settings turn off, or name a folder for, is left out.
     """
     from vaultdream import semantic, settings
     from vaultdream.semantic.published import ENTAILMENT, SEARCH
 
-    if not semantic.is_installed():
-        raise VaultdreamError("Nothing was downloaded. Install vaultdream with its `semantic` extra first.")
     chosen = settings.load(settings.config_folder(), project="")
-    models = [model for model in (SEARCH, ENTAILMENT) if not getattr(chosen, model.setting)]
+    models = [model for model in (SEARCH, ENTAILMENT) if chosen.semantic and not getattr(chosen, model.setting)]
+    if models and not semantic.is_installed():
+        raise VaultdreamError("Nothing was downloaded. Install vaultdream with its `semantic` extra first.")
     for model in models:
         if not dry_run:
             model.download(lambda size: terminal.say(size, error=True))
@@ -34,4 +34,4 @@ def download(dry_run: bool, as_json: bool) -> None:
         ]
         terminal.print_json({"dry_run": dry_run, "models": rows})
     elif not models:
-        terminal.say("The settings name a folder for each model, so there is nothing to download.")
+        terminal.say("There is nothing to download: the settings turn the models off, or name a folder for each.")
