@@ -18,6 +18,7 @@ from vaultdream.cli import main
 from vaultdream.recall import searching
 from vaultdream.semantic import loading
 from vaultdream.semantic.meaning import Embedder
+from vaultdream.semantic.published import SEARCH
 from vaultdream.storage.search_index import Filters, SearchIndex
 
 NOTES = {
@@ -285,7 +286,7 @@ def test_with_the_extra_a_question_finds_a_story_that_has_none_of_its_words(sync
     assert titles(synced, "unsent bills") == []
     model = WordGroups()
     monkeypatch.setattr(semantic, "is_installed", lambda: True)
-    monkeypatch.setattr("vaultdream.cycle.searching._embedder", lambda folder, warn: model)
+    monkeypatch.setattr("vaultdream.cycle.searching._embedder", lambda *_: model)
 
     assert titles(synced, "unsent bills") == ["Cron outage"]
     assert titles(synced, "unsent bills", "--until", "2026-06-01") == []
@@ -309,7 +310,7 @@ def test_with_the_extra_a_name_in_a_question_outranks_a_nearer_text(synced, monk
     model = WordGroups()
     model.nearness = lambda text, vectors: [(0.5, True) if each == b"1" else (0.2, False) for each in vectors]
     monkeypatch.setattr(semantic, "is_installed", lambda: True)
-    monkeypatch.setattr("vaultdream.cycle.searching._embedder", lambda folder, warn: model)
+    monkeypatch.setattr("vaultdream.cycle.searching._embedder", lambda *_: model)
 
     assert titles(synced, "list ADR-0042") == ["misc", "Cron outage"]
     assert titles(synced, "x9z q7w") == []
@@ -345,7 +346,7 @@ def tiny_model(tmp_path, monkeypatch):
 
 @pytest.mark.semantic
 def test_a_tokenizer_neither_pads_nor_cuts_unless_asked(tiny_model):
-    source = loading.Source("", "", tiny_model)
+    source = loading.Source(SEARCH, tiny_model)
 
     assert loading.Model(source).encode(("kiln glaze", "clay")).ids == [2, 4, 5, 3, 6, 3]
     assert loading.Model(source, cut_at=5).encode("kiln " * 9).ids == [2, 4, 4, 4, 3]

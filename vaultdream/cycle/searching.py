@@ -10,6 +10,7 @@ from vaultdream.cycle.place import Place
 from vaultdream.errors import VaultdreamError, disk_errors
 from vaultdream.recall import searching
 from vaultdream.recall.searching import Hit
+from vaultdream.semantic.published import SEARCH
 from vaultdream.storage.search_index import Filters, SearchIndex
 from vaultdream.text.words import digest
 
@@ -18,11 +19,18 @@ if TYPE_CHECKING:
 
 
 def search(
-    place: Place, query: str, filters: Filters, warn: Callable[[str], None], limit: int | None = None
+    place: Place,
+    query: str,
+    filters: Filters,
+    warn: Callable[[str], None],
+    limit: int | None = None,
+    *,
+    may_download: bool = False,
 ) -> list[Hit]:
+    """Only a caller whose warnings reach a person may let it download the search model, since they tell its size."""
     index, embedder = SearchIndex(place.state_folder), None
     if place.settings.semantic and searching.is_a_question(query) and semantic.is_installed():
-        embedder = _embedder(place.settings.search_model_folder, warn)
+        embedder = _embedder(place.settings.search_model_folder, warn, may_download)
     with disk_errors():
         for is_sound in (index.stamp() == record_stamp(place), False):
             if not is_sound:
@@ -48,9 +56,15 @@ def _index_anew(place: Place) -> None:
 
 
 @lru_cache(maxsize=1)
-def _embedder(folder: str, warn: Callable[[str], None]) -> "Embedder | None":
+def _embedder(folder: str, warn: Callable[[str], None], may_download: bool) -> "Embedder | None":
     from vaultdream.semantic.meaning import Embedder
 
+    try:
+        if may_download and not folder:
+            SEARCH.download(warn)
+    except VaultdreamError as error:
+        warn(f"Search goes by words alone. {error}")
+        return None
     try:
         return Embedder(folder)
     except VaultdreamError as error:
