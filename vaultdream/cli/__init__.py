@@ -12,7 +12,7 @@ from vaultdream.errors import VaultdreamError
 # In the order and under the headings of `--help`.
 COMMANDS = {
     "Everyday": ("init", "sync", "status", "review", "search", "undo"),
-    "Set up": ("demo", "connect", "watch", "schedule", "mcp"),
+    "Set up": ("demo", "connect", "watch", "schedule", "mcp", "download"),
     "Look back": ("history", "lineage", "diff"),
     "Learn": ("promote", "reflect"),
     "Repair": ("restore", "forget", "verify"),

@@ -80,7 +80,7 @@ def _reflect(target: Target, state: State) -> list[str]:
         if not is_ours:
             return []
         report = running.run(target, list(tasks), running.Limits(batches=MOST_BATCHES))
-    if report.given_up:
+    if report.given_up or (report.error and report.tokens):
         Cooldown(state.of(target)).begin(settings.now(), AFTER_REFUSALS)
     lines = [f"gave up on a {each.task} batch. {each.refused}" for each in report.given_up]
     if committed := sum(each.ids is not None for each in report.batches):

@@ -51,6 +51,10 @@ class Answered:
     tokens_out: int = 0
     estimated: bool = False
 
+    def spend(self, tokens_in: int, tokens_out: int) -> None:
+        self.tokens_in += tokens_in
+        self.tokens_out += tokens_out
+
 
 @dataclass
 class Report:
@@ -146,10 +150,12 @@ class _Run:
                 self.report.batches.append(done)
             done.tries += 1
             self.progress(f"Asking {self.runner.name}: batch {number}" + f", try {done.tries}" * (done.tries > 1))
-            reply = self.runner.ask(request, min(self.settings.runner_seconds or left, left))
-            tokens_in, tokens_out = reply.tokens or (request.tokens, asking.estimate(reply.text))
-            done.tokens_in += tokens_in
-            done.tokens_out += tokens_out
+            try:
+                reply = self.runner.ask(request, min(self.settings.runner_seconds or left, left))
+            except Failed as failure:
+                done.spend(*failure.tokens or (0, 0))
+                raise
+            done.spend(*reply.tokens or (request.tokens, asking.estimate(reply.text)))
             done.estimated |= not reply.tokens
             try:
                 done.ids, done.refused = batches.commit(self._project(), done.batch, asking.answer_in(reply.text)), ""
