@@ -55,7 +55,7 @@ def on_project(command: Command, needs_memory: bool = True) -> Command:
         from vaultdream.cycle.project import Project
 
         targets = fitting(project, vault, memory, needs_memory)
-        target = targets[0] if len(targets) == 1 else _meant(targets, options, only_reads=not needs_memory)
+        target = meant(targets, options, only_reads=not needs_memory)
         with terminal.Progress() as progress, hinting(target):
             command(Project(target, progress), **options)
 
@@ -71,8 +71,10 @@ def hinting(target: Target) -> Iterator[None]:
         raise VaultdreamError(hints.naming(target.project, str(error))) from error
 
 
-def _meant(targets: list[Target], options: Mapping[str, Any], only_reads: bool) -> Target:
+def meant(targets: list[Target], options: Mapping[str, Any], only_reads: bool) -> Target:
     """The one that has what was named. Only a command that just reads may go by the current folder."""
+    if len(targets) == 1:
+        return targets[0]
     from vaultdream.cycle import choosing
 
     given = (options.get(key) or () for key in WITH_AN_ID)

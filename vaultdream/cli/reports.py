@@ -157,7 +157,13 @@ def show_change(change: Change, label: str) -> None:
 def _to_review(report: "Report") -> None:
     if report.proposals:
         how = hints.naming(report.project, "`vaultdream review`, or tick them on the Review page")
-        row("Review", f"{count(len(report.proposals), 'proposal')}: {how}")
+        saved = sum(
+            len("".join(edit.old)) - len("".join(edit.lines))
+            for change in report.proposals.values()
+            for edit in change.edits
+        )
+        gain = f", which would free {_size(saved)}" if saved >= 1000 else ""
+        row("Review", f"{count(len(report.proposals), 'proposal')}{gain}: {how}")
 
 
 def _loads(size: Size, subject: str = "The index") -> list[Part]:

@@ -5,7 +5,7 @@ import os
 import re
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -82,15 +82,27 @@ def warn(notices: Iterable[Notice], project: str = "") -> None:
 
 
 def show_edits(edits: Iterable[Edit]) -> None:
+    for part in _diff(edits):
+        verbatim(part)
+
+
+def page_edits(title: str, edits: Iterable[Edit]) -> None:
+    """Show a long diff in the user's pager."""
+    Progress.stop()
+    parts = [(title, "bold"), *_diff(edits)]
+    click.echo_via_pager("\n".join(_styled(CONTROL.sub("\ufffd", text), style) for text, style in parts))
+
+
+def _diff(edits: Iterable[Edit]) -> Iterator[tuple[str, str]]:
+    """Each line of a diff with its style."""
     path = None
     for edit in edits:
         if edit.path != path:
-            verbatim((f"--- {edit.path}{' (deleted)' * edit.delete}", "bold"))
+            yield f"--- {edit.path} (deleted)" if edit.delete else f"--- {edit.path}", "bold"
             path = edit.path
-        say((f"@@ line {edit.start + 1} @@", "cyan"))
-        for sign, lines, style in (("-", edit.old, "red"), ("+", edit.lines, "green")):
-            if lines:
-                verbatim(("\n".join(sign + line.rstrip("\r") for line in lines), style))
+        yield f"@@ line {edit.start + 1} @@", "cyan"
+        yield from ((f"-{line}".rstrip("\r"), "red") for line in edit.old)
+        yield from ((f"+{line}".rstrip("\r"), "green") for line in (*filter(None, [edit.under]), *edit.lines))
 
 
 class Progress:

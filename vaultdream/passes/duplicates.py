@@ -90,7 +90,7 @@ def learned_twice(memory: Memory) -> Iterator[Change]:
                 continue
             taken |= {copy, survivor}
             doubt = 0.9 - comparing.similarity(copy.said, survivor.said)
-            yield merge(memory, copy, survivor, "it may be the same lesson")._replace(doubt=max(doubt, 0.3))
+            yield merge(memory, copy, survivor, "it may be the same lesson")._replace(doubt=max(doubt, 0.5))
 
 
 def _is_a_warning(statement: Statement) -> bool:

@@ -1,79 +1,108 @@
 """`review`."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from vaultdream.cli import reports, terminal
-from vaultdream.cli.options import on_project
+from vaultdream.cli import inbox, options, reports, terminal
 from vaultdream.cli.terminal import say
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import Change, Options, Verdicts
-from vaultdream.text import actions
-from vaultdream.text.words import count
 
 if TYPE_CHECKING:
-    from vaultdream.cycle.project import Project
+    from vaultdream.storage.state import Target
 
-QUESTION = "[a]ccept, [r]eject for good, [s]kip or [q]uit"
+EVERY_ONE = "all"
 
 
 @click.command(epilog="Example: vaultdream review --accept p-3fa9c1d2e0")
-@click.option("--accept", multiple=True, metavar="ID", help="Accept this proposal without asking; `all` for every one.")
-@click.option("--reject", multiple=True, metavar="ID", help="Reject this proposal for good; `all` for every one.")
-@on_project
-def review(project: "Project", accept: tuple[str, ...], reject: tuple[str, ...], as_json: bool) -> None:
+@click.option(
+    "--accept", multiple=True, metavar="ID", help="Accept this proposal without asking: an id, a note's file, or `all`."
+)
+@click.option(
+    "--reject", multiple=True, metavar="ID", help="Reject this proposal for good: an id, a note's file, or `all`."
+)
+@options.naming_a_project
+def review(
+    vault: Path | None,
+    memory: Path | None,
+    project: str | None,
+    accept: tuple[str, ...],
+    reject: tuple[str, ...],
+    as_json: bool,
+) -> None:
     """Decide the changes that were too uncertain to make unasked.
 
-    They are also on the project's Review page, as checkboxes. A sync applies your answers when you are through.
+    It goes through the proposals of all projects, best first, and shows each as it would change its note. They are also
+    on each project's Review page, as checkboxes. A sync applies your answers when you are through.
     """
-    from vaultdream.cycle.sync import proposals, sync
-
-    waiting = proposals(project)
+    targets = options.fitting(project, vault, memory, needs_memory=True)
     if accept or reject:
-        rejected = _chosen(reject, waiting)
-        verdicts = Verdicts(_chosen(accept, waiting) - rejected, rejected)
-    elif as_json:
-        terminal.print_json({"project": project.name, "proposals": reports.proposals_json(waiting)})
+        target = options.meant(targets, {"accept": accept, "reject": reject}, only_reads=False)
+        with options.hinting(target):
+            waiting = _waiting(target)
+            rejected = _chosen(reject, waiting)
+            _apply(target, Verdicts(_chosen(accept, waiting) - rejected, rejected), as_json)
         return
+    found, failures = _of_each(targets)
+    if as_json:
+        lists: list[dict[str, Any]] = [
+            {"project": target.project, "proposals": reports.proposals_json(waiting)}
+            for target, waiting in found.items()
+        ]
+        terminal.print_json(lists[0] if len(targets) == 1 else {"projects": lists + failures})
     else:
-        say(
-            (f"{project.name}: ", "bold"),
-            f"{count(len(waiting), 'proposal')} to decide." if waiting else "nothing waits for review.",
-        )
-        verdicts = _ask(waiting)
+        answers = inbox.ask({target.project: waiting for target, waiting in found.items()})
+        for target in found:
+            if (verdicts := answers.get(target.project)) and (verdicts.accepted or verdicts.rejected):
+                with options.hinting(target):
+                    _apply(target, verdicts, as_json=False)
+    if failures:
+        raise SystemExit(1)
+
+
+def _of_each(targets: list["Target"]) -> tuple[dict["Target", Mapping[str, Change]], list[dict[str, Any]]]:
+    """The proposals of each project. One that cannot be opened is reported, and does not hide the others."""
+    found, failures = {}, []
+    for target in targets:
+        try:
+            with options.hinting(target):
+                found[target] = _waiting(target)
+        except VaultdreamError as error:
+            if len(targets) == 1:
+                raise
+            say((f"{target.project}: ", "bold"), ("failed. ", "red"), str(error), error=True)
+            failures.append({"project": target.project, "error": str(error)})
+    return found, failures
+
+
+def _waiting(target: "Target") -> Mapping[str, Change]:
+    from vaultdream.cycle.project import Project
+    from vaultdream.cycle.sync import proposals
+
+    with terminal.Progress() as progress:
+        return proposals(Project(target, progress))
+
+
+def _apply(target: "Target", verdicts: Verdicts, as_json: bool) -> None:
+    from vaultdream.cycle.project import Project
+    from vaultdream.cycle.sync import sync
+
     if verdicts.accepted or verdicts.rejected or as_json:
-        what = f"{len(verdicts.accepted)} accepted, {len(verdicts.rejected)} rejected"
-        reports.present(sync(project, Options(verdicts=verdicts)), as_json, what)
+        with terminal.Progress() as progress:
+            report = sync(Project(target, progress), Options(verdicts=verdicts))
+        reports.present(report, as_json, f"{len(verdicts.accepted)} accepted, {len(verdicts.rejected)} rejected")
 
 
 def _chosen(names: tuple[str, ...], waiting: Mapping[str, Change]) -> frozenset[str]:
-    for name in set(names) - {*waiting, "all"}:
-        raise VaultdreamError(
-            f"No proposal {name} is waiting; it lapses when its text changes. `vaultdream review --json` lists them."
-        )
-    return frozenset(waiting if "all" in names else names)
-
-
-def _ask(waiting: Mapping[str, Change]) -> Verdicts:
-    """With no one to answer, all of them are listed."""
-    answers: dict[str, str] = {}
-    asking = True
-    for proposal, change in waiting.items():
-        say((f"\n{proposal} ", "dim"))
-        reports.show_change(change, actions.name(change))
-        try:
-            if asking:
-                choices = click.Choice("arsq", case_sensitive=False)
-                answers[proposal] = click.prompt(QUESTION, "s", type=choices, show_choices=False, err=True)
-        except click.Abort as stop:
-            if isinstance(stop.__context__, KeyboardInterrupt):
-                raise
-            asking = False
-        if answers.get(proposal) == "q":
-            break
-    accepted, rejected = (
-        frozenset(proposal for proposal, answer in answers.items() if answer == each) for each in "ar"
-    )
-    return Verdicts(accepted, rejected)
+    chosen: set[str] = set()
+    for name in names:
+        found = {proposal for proposal, change in waiting.items() if name in (proposal, change.path, EVERY_ONE)}
+        if not found and name != EVERY_ONE:
+            raise VaultdreamError(
+                f"No proposal {name} is waiting; it lapses when its text changes. `vaultdream review --json` lists them."
+            )
+        chosen |= found
+    return frozenset(chosen)

@@ -79,7 +79,7 @@ def remainder(memory: Memory, index: Note, chunk: Chunk, home: str) -> Iterator[
     if title and leads and leads.target in rules:
         rules[leads.target] = title
     elif title and (
-        reading.is_order(title, index) or (leads and leads.link in reading.rule_links(memory, first.blocks[0].text))
+        _states_a_rule(index, title) or (leads and leads.link in reading.rule_links(memory, first.blocks[0].text))
     ):
         rules = {home: title} | rules
     return (f"- {links.to(path, label)}" for path, label in rules.items())
@@ -102,7 +102,9 @@ def _in_section(
         first = blocks[0]
         inside = [parts[block.start] for block in _own_blocks(blocks)]
         weight = _weight(memory, index, first, inside)
-        is_an_entry = bool(in_hand and day)
+        is_ours = any(reading.leads_to_a_home(memory, part.pointer) for part in inside)
+        is_an_entry = bool(in_hand and day) and not is_ours
+        weight = max(weight, Weight.OPEN) if is_ours else weight
         if is_an_entry and weight < Weight.FIXED and not _has_a_short_rule(memory, index, inside):
             is_a_pointer = not first.level and inside[0].pointer and not inside[0].pointer.link.start
             weight = Weight.OPEN if at in in_hand else Weight.POINTER if is_a_pointer else Weight.BULK
@@ -140,7 +142,13 @@ def _weight(memory: Memory, index: Note, first: Block, inside: list[Part]) -> We
         return Weight.LONG_RULE
     if first.level and weight == Weight.OPEN and 2 * sum(part.weight == Weight.OPEN for part in inside) < len(inside):
         weight = Weight.BULK
-    return max(weight, Weight.LONG_RULE) if first.level and reading.is_order(first.title, index) else weight
+    return max(weight, Weight.LONG_RULE) if _states_a_rule(index, first.title) else weight
+
+
+def _states_a_rule(index: Note, heading: str) -> bool:
+    """As "Never deploy on a Friday" does. "Lessons" only announces some."""
+    reading = cues.read(heading, index.spoken)
+    return bool(cues.SHOUTED_RULE.search(heading)) or (reading.has("command", "rule_label") and len(reading.words) > 3)
 
 
 def _has_a_short_rule(memory: Memory, index: Note, inside: list[Part]) -> bool:

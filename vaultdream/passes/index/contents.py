@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date
+from typing import NamedTuple
 
 from vaultdream.passes import titles
 from vaultdream.text.markdown import links, pieces
@@ -15,36 +16,38 @@ from vaultdream.text.words import count, plain, whole_clauses, words
 
 NAME_LENGTH = 70
 TOPIC_LENGTH = 60
-HOOK_LENGTH = 260
+SHORT_LABEL = 24
+HOOK_LENGTH = 300
 ANY_DAY = date(2024, 12, 31)  # To cut a date out of a title, its year does not matter.
 NUMBER = re.compile(r"\S*\d\S*")
 
 
-def name(blocks: Sequence[Block], parent_title: str, is_dated: bool) -> str:
-    """What to call these sections, or these blocks of the section called `parent_title`."""
+class Name(NamedTuple):
+    of_note: str  # Later text of the same kind joins the note of this name.
+    of_part: str
+
+
+def name(blocks: Sequence[Block], parent_title: str, days: Sequence[date]) -> Name:
+    """What to call these sections, or these blocks of the section called `parent_title`. `days` are those of entries."""
+    topics = [_topic(block.title, NAME_LENGTH) or "Notes" for block in blocks if block.kind == "section"]
+    if len(blocks) == len(topics) == 1:
+        return Name(topics[0], topics[0])
     parent = _topic(parent_title, NAME_LENGTH)
-    if blocks[0].kind != "section":
-        if is_dated:
-            return f"{parent}, older entries" if parent else "Older entries"
-        return f"More on {parent}" if parent else "More notes"
-    topics = [_topic(block.title, NAME_LENGTH) or "Notes" for block in blocks]
-    if len(blocks) == 1:
-        return topics[0]
-    if parent:
-        return f"{parent}, older entries" if is_dated else f"More on {parent}"
-    if shared := _shared_words(topics):
-        return shared
-    if is_dated:
-        return "Older entries"
-    numbers = [found[0].strip(":,") for block in blocks if (found := NUMBER.match(block.title))]
-    if len(numbers) > 3:
-        return f"Notes on {min(numbers)} to {max(numbers)}"
-    return (
-        " and ".join(topics) if len(" and ".join(topics)) <= NAME_LENGTH and len(topics) == 2 else "Project reference"
-    )
+    kind = parent or _shared_words(topics)
+    if days:
+        period = f"{min(days)} to {max(days)}" if min(days) < max(days) else str(days[0])
+        return Name(f"{kind}, older entries" if kind else "Older entries", f"{kind or 'Entries'}, {period}")
+    numbers = [found[0].strip(":,") for block in blocks if (found := NUMBER.search(block.title))]
+    if len(numbers) == len(topics) > 2 and not parent:
+        numbers.sort(key=lambda number: [int(digits) for digits in re.findall(r"\d{1,9}", number)])
+        span = f"{kind or 'Notes on'} {numbers[0]} to {numbers[-1]}"
+        return Name(kind or span, span)
+    both = " and ".join(topics) if len(topics) == 2 and sum(map(len, topics)) <= NAME_LENGTH else ""
+    text = f"More on {parent}" if parent else kind or both or ("Project reference" if topics else "More notes")
+    return Name(text, text)
 
 
-def hook(note: Note, blocks: Sequence[Block], shared_name: str = "") -> str:
+def hook(note: Note, blocks: Sequence[Block]) -> str:
     """What these sections or blocks hold, for a reader who has to decide whether to open them."""
     while len(blocks) == 1 and blocks[0].kind == "section" and blocks[0].children:
         blocks = blocks[0].children
@@ -53,19 +56,21 @@ def hook(note: Note, blocks: Sequence[Block], shared_name: str = "") -> str:
     if len(blocks) == 1 and blocks[0].kind == "table":
         columns = [cell.strip() for cell in plain(note.lines[blocks[0].start]).strip("|").split("|")]
         return f"a table of {count(blocks[0].end - blocks[0].start - 2, 'row')}, with {_listed(columns, 100, ', ')}"
-    topics = [_topic_of(note, block).replace(shared_name, "").strip(" :—-") for block in blocks]
+    topics = [topic for block in blocks if (topic := _topic_of(note, block))]
     # Labels that come again and again are fields, such as "Name" and "Type". They say nothing of the subject.
-    is_distinct = 2 * len(set(topics)) > len(topics)
-    days = sorted(day for block in blocks for day in dates.full_dates(block.title or block.text[:160]))
-    period = f" from {days[0]} to {days[-1]}" if 2 * len(days) > len(blocks) and days[0] < days[-1] else ""
-    are_pointers = all(_leading_link(block) for block in blocks)
-    what = count(
-        len(blocks), *(("link",) if are_pointers else ("section",) if len(sections) > 1 else ("entry", "entries"))
-    )
-    listed = _listed([topic for topic in dict.fromkeys(topics) if topic], HOOK_LENGTH, "; ") if is_distinct else ""
-    if listed and not period and not are_pointers:
-        return listed
-    return f"{what}{period}: {listed}" if listed else f"{what}{period}"
+    if 2 * len(set(topics)) <= len(topics) or not topics:
+        return count(len(blocks), "section") if len(sections) > 1 else count(len(blocks), "entry", "entries")
+    listed = _listed(_without_shared_labels(list(dict.fromkeys(topics))), HOOK_LENGTH, "; ")
+    return f"links to {listed}" if all(map(_leading_link, blocks)) else listed
+
+
+def _without_shared_labels(topics: list[str]) -> list[str]:
+    """In a list of "Decision: this" and "Decision: that", only what follows the label tells them apart."""
+    labels = Counter(topic.partition(": ")[0] for topic in topics)
+    return [
+        topic.partition(": ")[2] if ": " in topic and labels[topic.partition(": ")[0]] > 1 else topic
+        for topic in topics
+    ]
 
 
 def _topic_of(note: Note, block: Block) -> str:
@@ -84,22 +89,25 @@ def _leading_link(block: Block) -> links.Link | None:
 
 def _topic(title: str, length: int) -> str:
     bare = re.sub(r"\s*+[(（][^()（）]*+[)）]", "", dates.without(plain(title[:600]), ANY_DAY))
-    text = titles.without_scars(re.sub(r"^#+ | [—–-] see .*", "", bare))
-    return (
-        whole_clauses(text, length)
-        or whole_clauses(text, 2 * length)
-        or text.partition(": ")[0][: length * (": " in text[:length])]
-    )
+    text = titles.without_scars(re.sub(r"^#+ |^\d+[.)] | [—–-] see .*", "", bare))
+    label, _, rest = text.partition(": ")
+    if rest and len(label) <= SHORT_LABEL:  # A cut at its colon would leave the label alone.
+        return (
+            f"{label}: {short}" if (short := whole_clauses(rest, length) or whole_clauses(rest, 2 * length)) else label
+        )
+    return whole_clauses(text, length) or whole_clauses(text, 2 * length)
 
 
 def _shared_words(topics: Sequence[str]) -> str:
     """The words that most of the titles have in common, such as "Protocol Quirks"."""
+    if not topics:
+        return ""
     times = Counter(word for topic in topics for word in set(words(topic)) if word.isalpha() and len(word) > 2)
     shared = {word for word, number in times.items() if 3 * number >= 2 * len(topics) and number > 1}
     fullest = max(topics, key=lambda topic: len(shared.intersection(words(topic))))
     found = [word for word in fullest.split() if words(word) and shared.issuperset(words(word))]
     common = " ".join(found).partition(":")[0].strip(",")
-    return common if len(common) > 4 else ""
+    return common if len(common) > 5 else ""
 
 
 def _listed(names: Sequence[str], length: int, separator: str) -> str:

@@ -4,13 +4,11 @@ import math
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import NamedTuple
 
 from vaultdream.model import Change, Edit, Lines
 from vaultdream.passes.index import chunks, contents, homes
 from vaultdream.passes.index.chunks import Chunk
 from vaultdream.passes.index.excess import KEY, Excess
-from vaultdream.passes.index.reaching import HEADING
 from vaultdream.passes.index.reading import Weight
 from vaultdream.passes.memory import Memory
 from vaultdream.text import budget
@@ -23,13 +21,6 @@ MOST_KINDS = 3  # A run that changes between entries and other sections more oft
 
 Run = list[Chunk]
 """Chunks that stand side by side."""
-
-
-class Moved(NamedTuple):
-    name: str
-    home: str
-    lines: Lines  # They take the place of the text in the index.
-    edits: list[Edit]
 
 
 def bulk(memory: Memory) -> Iterator[Change]:
@@ -65,19 +56,7 @@ def _move(
         return
     index, new_homes = excess.index, homes.Homes(memory)
     for run in _enough(memory, chunks.by_age(memory, index, heaviest, in_part), excess):
-        moves = [_to_a_home(memory, index, share, new_homes) for share in _shares(index, run)]
-        lines = tuple(line for moved in moves for line in moved.lines)
-        name = moves[0].name if len(moves) == 1 else HEADING
-        edits = [edit for moved in moves for edit in moved.edits] + [_replacement(index, run, lines, name)]
-        yield Change(
-            "index",
-            index.path,
-            "; ".join(dict.fromkeys(moved.name for moved in moves)),
-            f"{what} moved to {', '.join(moved.home for moved in moves)}",
-            tuple(edits),
-            keys=(KEY,),
-            destinations=tuple(moved.home for moved in moves),
-        )
+        yield from (_change(memory, index, share, new_homes, what) for share in _shares(index, run))
 
 
 def _enough(memory: Memory, oldest_first: Sequence[Chunk], excess: Excess) -> list[Run]:
@@ -130,27 +109,29 @@ def _shares(index: Note, run: Run) -> Iterator[Run]:
         yield from (alike[at : at + size] for at in range(0, len(alike), size))
 
 
-def _to_a_home(memory: Memory, index: Note, share: Run, new_homes: homes.Homes) -> Moved:
+def _change(memory: Memory, index: Note, share: Run, new_homes: homes.Homes, what: str) -> Change:
     parent, blocks = share[0].parent, [block for chunk in share for block in chunk.blocks]
-    is_dated = 2 * sum(bool(chunk.day) for chunk in share) > len(share)
-    name = contents.name(blocks, "" if parent == index.top else parent.title, is_dated)
+    days = [chunk.day for chunk in share if chunk.day]
+    name = contents.name(
+        blocks, "" if parent == index.top else parent.title, days if 2 * len(days) > len(share) else ()
+    )
     lines = chunks.lines_of(index, share)
     if parent.level and parent != index.top:
         lines = (*index.shown[parent.start : parent.body], "", *lines)
-    hook = contents.hook(index, blocks, name)
-    home, edits = new_homes.of(name, name if is_dated else f"{name}: {hook}", lines)
-    if any(chunk.weight >= Weight.LONG_RULE for chunk in share):
+    hook = contents.hook(index, blocks)
+    home, edits = new_homes.of(name.of_note, f"{name.of_note}: {hook}", lines)
+    if 2 * sum(chunk.weight >= Weight.LONG_RULE for chunk in share) > len(share):
         hook = f"read before you start: {hook}"
     stays = [line for chunk in share for line in chunks.remainder(memory, index, chunk, home)]
-    return Moved(name, home, (f"- {links.to(home, name)} — {hook}", *stays), edits)
+    edits.append(_replacement(index, share, (f"- {links.to(home, name.of_part)} — {hook}", *stays), name.of_part))
+    reason = f"{what} moved to {home}"
+    return Change("index", index.path, name.of_part, reason, tuple(edits), keys=(KEY,), destinations=(home,))
 
 
-def _replacement(index: Note, run: Run, lines: Lines, title: str) -> Edit:
-    """The pointers stand where the text stood, under a heading if they would otherwise slip under the one above."""
-    first = run[0].blocks[0]
-    edit = Edit(index.path, run[0].start, run[-1].end, lines)
-    if not run[0].is_section:
+def _replacement(index: Note, share: Run, lines: Lines, title: str) -> Edit:
+    """The pointer stands where the text stood. In place of sections it has a heading, or it would join the one above."""
+    first = share[0].blocks[0]
+    edit = Edit(index.path, share[0].start, share[-1].end, lines)
+    if not share[0].is_section:
         return edit
-    if first == run[0].parent.sections[0] and len(run) > 1:
-        return edit
-    return edit._replace(start=first.body) if len(run) == 1 else edit._replace(under=f"{'#' * first.level} {title}")
+    return edit._replace(start=first.body) if len(share) == 1 else edit._replace(under=f"{'#' * first.level} {title}")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
+from vaultdream.passes.index import homes
 from vaultdream.passes.memory import Memory
 from vaultdream.text.markdown import links
 from vaultdream.text.markdown.blocks import Block
@@ -56,6 +57,12 @@ def pointer(memory: Memory, note: Note, block: Block) -> Pointer | None:
     )
 
 
+def leads_to_a_home(memory: Memory, found: Pointer | None) -> bool:
+    """Whether a pointer leads to a note that was made for text from the index."""
+    target = memory.notes.get(found.target or "") if found else None
+    return bool(target and homes.is_home(target))
+
+
 def rule_links(memory: Memory, text: str) -> list[Link]:
     """Links to `feedback` and `user` notes. A missing note is judged by its name."""
     found = []
@@ -93,13 +100,17 @@ def parts(memory: Memory, index: Note) -> list[Part]:
         if section.end <= index.top.start + OPENING and not any(map(str.isdigit, section.title))
     }
 
+    def is_an_overview(section: Block, heading: cues.Reading) -> bool:
+        is_named_so = heading.starts("overview_label") or (heading.has("overview_label") and len(heading.words) <= 3)
+        return is_named_so or section.start in opening
+
     def walk(section: Block, floor: Weight) -> Iterator[Part]:
         """Only the main headings set a floor. "Lessons" under one feature's heading belongs to that feature."""
         heading = cues.read(section.title.partition("(")[0], index.spoken)
         if section.start in main and len(heading.words) <= 6:
             if heading.has("rule_label"):
                 floor = Weight.RULE
-            elif heading.has("open", "open_label", "next_label", "overview_label") or section.start in opening:
+            elif heading.has("open", "open_label", "next_label") or is_an_overview(section, heading):
                 floor = Weight.OPEN
         is_introduction = section == index.top and 0 < len(section.blocks) <= INTRODUCTION and section.sections
         for block in section.blocks:
@@ -118,8 +129,10 @@ def _weight(memory: Memory, index: Note, block: Block, leads: Pointer | None) ->
         return Weight.FIXED
     texts = [each.text for each in block.walk() if each.kind != "code"]
     said = [part.strip() for text in texts for part in sentences(text)]
-    if marks_a_rule(memory, flat(lines)) or any(_forbids(text, index) for text in texts):
+    if marks_a_rule(memory, flat(lines)) or _forbids(block.text, index):
         return Weight.RULE
+    if leads_to_a_home(memory, leads):
+        return Weight.OPEN  # Moving it would only put a pointer behind a pointer.
     if status.is_ours(lines[0]) and len(lines) == 1:
         return Weight.POINTER
     is_open = any(cues.in_force(sentence, index.spoken, plainly=True) == "open" for sentence in said)

@@ -13,10 +13,11 @@ from vaultdream.text import budget
 from vaultdream.text.markdown import links
 from vaultdream.text.note import Note
 from vaultdream.text.patterns import lazily
-from vaultdream.text.words import count, flat, sentences, whole_clauses
+from vaultdream.text.words import count, flat, sentences, whole_clauses, words
 
 LENGTHS = (160, 130, 100)
-MIN_HOOK = 40
+MIN_HOOK = 70
+WORTH_IT = 60  # Characters. A pointer that would lose fewer stays as it is.
 FULL_POINTERS = "Pointers in full"
 OTHER = "Other"
 MORE = lazily(r" \(\[more\]\([^()]++\)\)$")
@@ -35,7 +36,7 @@ def long_pointers(memory: Memory) -> Iterator[Change]:
         and part.weight < Weight.FIXED
         and _length(index, part) > LONG
         and not _has_short_rule(memory, index, part)
-        and not _leads_to_a_home(memory, part)
+        and not reading.leads_to_a_home(memory, part.pointer)
     ]
     length = next(
         (each for each in LENGTHS if sum(_length(index, part) - each for part in long) >= excess.units), LENGTHS[-1]
@@ -45,7 +46,7 @@ def long_pointers(memory: Memory) -> Iterator[Change]:
         line = _shortened(memory, index, part, length)
         # Our link to the rest would come back, so to drop it gains nothing.
         saved = _length(index, part) - len(line) - len("".join(MORE.findall(part.block.text)))
-        if excess.units > 0 and saved > MIN_HOOK and not line.endswith(flat(index.whole(part.block))):
+        if excess.units > 0 and saved > WORTH_IT and not line.endswith(flat(index.whole(part.block))):
             excess.take(index.whole(part.block), (line,))
             yield _shorten(memory, index, part, line, new_homes)
 
@@ -129,11 +130,6 @@ def _what_fills(memory: Memory, index: Note) -> str:
     return f"{share} are rules, pointers to rules or pinned text{rest}"
 
 
-def _leads_to_a_home(memory: Memory, part: Part) -> bool:
-    target = memory.notes.get(part.pointer.target or "") if part.pointer else None
-    return bool(target and homes.is_home(target))
-
-
 def _length(index: Note, part: Part) -> int:
     return sum(map(len, index.whole(part.block)))
 
@@ -150,19 +146,25 @@ def _shortened(memory: Memory, index: Note, part: Part, length: int) -> str:
     assert part.pointer
     text = part.block.text
     head, hook = text[: part.pointer.link.end], text[part.pointer.link.end :]
-    room = max(MIN_HOOK, length - len(head))
-    short = whole_clauses(hook, room) or whole_clauses(hook, 2 * room) or whole_clauses(hook, 4 * room) or hook
-    rules = [
-        each.strip()
-        for each in sentences(hook)
-        if reading.is_order(each.strip(" —–-:."), index) and each.strip() not in short and len(each) <= LONG
-    ]
-    if rules and rules[0] in sentences(hook)[0]:
-        short, rules = sentences(hook)[0].rstrip(), rules[1:]
-    line = " ".join([f"- {head}{short}", *rules])
+    line = f"- {head}{_start_of(hook, max(MIN_HOOK, length - len(head)), index)}"
     whole = flat(index.whole(part.block))
     others = [whole[link.start : link.end] for link in reading.rule_links(memory, whole)]
     return " · ".join([line, *dict.fromkeys(link for link in others if link not in line)])
+
+
+def _start_of(hook: str, room: int, index: Note) -> str:
+    """As many whole sentences as fit, or else the first clause, and any short sentence that states a rule."""
+    kept, is_full = "", False
+    for sentence in sentences(hook):
+        is_full = is_full or len(kept + sentence) > room
+        if not is_full or (len(sentence) <= LONG and reading.is_order(sentence.strip(" —–-:."), index)):
+            kept += sentence
+        elif not words(kept):
+            kept += (
+                next(filter(None, (whole_clauses(sentence, size) for size in (room, 2 * room))), sentence.rstrip())
+                + " "
+            )
+    return kept.rstrip()
 
 
 def _shorten(memory: Memory, index: Note, part: Part, line: str, new_homes: homes.Homes) -> Change:

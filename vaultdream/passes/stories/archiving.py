@@ -16,6 +16,7 @@ from vaultdream.text.note import Note
 from vaultdream.text.ours import status
 from vaultdream.text.words import words
 
+COUNTED = re.compile(r"\W*+(?:[^\W\d]++ #?)?\d{1,2}(?:\.\d)?[.):—]? ")
 NO_SUBJECT = 0.8  # The doubt of a story whose status line could not say what happened.
 
 
@@ -57,7 +58,10 @@ def _entry(memory: Memory, story: Story, title: str, when: When, passages: tuple
 def _needs_heading(story: Story) -> bool:
     """A kept subsection, table or comment does not belong inside a list item, so its section keeps its heading."""
     kinds = {block.kind for piece in story.kept for block in piece.blocks}
-    return story.blocks[0].kind == "section" and bool(kinds & {"section", "table", "html"})
+    first = story.blocks[0]
+    # Without its heading, "Finding 3" or "3. Exports" would leave a gap among the others.
+    is_counted = story.marker != UNMARKED and len(story.blocks) == 1 and bool(COUNTED.match(first.title))
+    return first.kind == "section" and (is_counted or bool(kinds & {"section", "table", "html"}))
 
 
 def _replacement(story: Story, line: Lines, heading: str | None) -> Edit:
@@ -143,7 +147,7 @@ def _follow(memory: Memory, story: Story, title: str, when: When) -> following.F
 
     def rewrite(text: str) -> str:
         is_about_it = story.is_whole_note or 2 * len(subject & set(words(f"{text} {note.title}"))) > len(subject)
-        return re.sub(rf"(?i)\b(?:still )?(?:{states})\b(?! \w)", done, text, count=1) if is_about_it else text
+        return re.sub(rf"(?i)\b(?:still )?(?:{states})(?=[\s).\"']*+$)", done, text, count=1) if is_about_it else text
 
     followed = following.follow(memory, note, rewrite)
     if not followed.edits:

@@ -5,6 +5,7 @@ from datetime import date
 
 from vaultdream.passes.memory import Memory, When
 from vaultdream.passes.stories import markers
+from vaultdream.text.markdown import pieces
 from vaultdream.text.markdown.blocks import Block
 from vaultdream.text.meaning import cues, dates
 from vaultdream.text.note import Note
@@ -33,7 +34,11 @@ def is_recent(memory: Memory, note: Note, blocks: Sequence[Block], happened: Whe
 def _places(note: Note, blocks: Sequence[Block], above: Sequence[Block], today: date) -> Iterator[str]:
     """The texts that may hold the day, the most trustworthy first."""
     yield " ".join(markers.field(note, block, "date_label")[:60] for block in blocks)
-    yield "\n".join(_telling_when(note, blocks, today, only_finishing=True))
+    # The day on which one of several things was done is not that of them all.
+    items = sum(block.kind == "item" and not pieces.label_of(block) for block in (*blocks, *blocks[0].children))
+    finishing = "\n".join(_telling_when(note, blocks, today, only_finishing=True))
+    if items < 3:
+        yield finishing
     for section in reversed(above):
         yield section.title
         yield markers.field(note, section._replace(children=tuple(section.blocks[:4])), "date_label")[:60]
@@ -41,7 +46,8 @@ def _places(note: Note, blocks: Sequence[Block], above: Sequence[Block], today: 
     yield note.properties.get("date", "")
     if blocks[0] == note.top:
         yield note.description
-    yield "\n".join(_telling_when(note, blocks, today, only_finishing=False))
+    if items < 3:
+        yield "\n".join(_telling_when(note, blocks, today, only_finishing=False))
 
 
 def _telling_when(note: Note, blocks: Sequence[Block], today: date, only_finishing: bool) -> Iterator[str]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from vaultdream.model import Relation
 from vaultdream.passes.index import homes
 from vaultdream.passes.memory import Memory
-from vaultdream.passes.stories import markers, scorer, signs, story, subjects
+from vaultdream.passes.stories import logs, markers, scorer, signs, story, subjects
 from vaultdream.passes.stories.closure import Closed
 from vaultdream.passes.stories.logs import Age
 from vaultdream.passes.stories.signs import Genre, Sign
@@ -25,6 +25,8 @@ WORTH_A_LINE = 120  # Bytes. A cut that saves less is only proposed, except from
 WORTH_ASKING = 60  # Bytes. A cut that saves less is not even proposed.
 LEAST_SHARE = 0.3  # If less of a passage would leave, its status line would stand beside its story.
 LIKE_A_LOG = 0.5  # The score that an old entry needs in order to leave unasked.
+WORTH_PROPOSING = 0.55  # The score that what leaves a section with a sign in it needs in order to be proposed,
+WORTH_PROPOSING_IN_PROSE = 0.75  # and that for a paragraph or list item.
 LONG_ACCOUNT = 400  # Bytes. A shorter piece with a firm sign stays, however it reads.
 FEWEST_TICKS = 2
 
@@ -93,7 +95,8 @@ class Search:
         if note.is_index or homes.is_home(note) or story.is_settled(note, note.top) or Age.NEWEST in self.ages.values():
             return None
         if self.age:
-            return _old_entry(blocks, self.age, "an old note of a series")
+            claim = _old_entry(blocks, self.age, "an old note of a series")
+            return claim if logs.is_a_diary_page(note) else claim._replace(reserve="its name does not call it a log")
         marker = markers.of_note(note)
         marked_parts = sum(bool(cues.marker(section.title, note.spoken)) for section in note.top.sections)
         return _marked(blocks, marker) if marker and marked_parts < 2 else None
@@ -171,7 +174,7 @@ class Search:
         """The story, with the pieces that stay. It has a doubt unless it is plain, and is None if too little leaves."""
         note, first = self.note, claim.blocks[0]
         found = story.pieces_of(note, claim.blocks)
-        is_told = bool(first.level) and cues.is_story_label(first.title, note.spoken)
+        is_told = cues.read(first.title, note.spoken).is_just("story_label")
         kept, reserves = [], [claim.reserve] if claim.reserve else []
         for piece in found:
             is_head = piece.start == first.start and not first.level
@@ -182,6 +185,7 @@ class Search:
                 is_short = sign.is_firm and story.size(note, (piece,)) < LONG_ACCOUNT
                 if is_short or (sign.outweighs(scorer.score(note, piece.blocks)) and (sign.is_firm or not is_head)):
                     kept.append(piece)
+        has_signs = len(reserves) > bool(claim.reserve)
         staying = story.with_antecedents(note, found, kept)
         leaving = [piece for piece in found if piece not in staying]
         saved, whole = story.size(note, leaving), story.size(note, found)
@@ -190,12 +194,16 @@ class Search:
         if saved < WORTH_ASKING or saved < LEAST_SHARE * whole or (not first.level and found[0] in staying):
             return None
         score = scorer.score(note, [block for piece in leaving for block in piece.blocks])
+        if (has_signs or (claim.reserve and not claim.relations)) and score < (
+            WORTH_PROPOSING if first.level else WORTH_PROPOSING_IN_PROSE
+        ):
+            return None
         if claim.genre.is_log and score < LIKE_A_LOG:
             reserves.append("it does not read like a log")
         if saved < WORTH_A_LINE and not (first.level and claim.genre.is_log):
             reserves.append("it saves little")
         reason = f"{claim.reason}, but {reserves[0]}" if reserves else claim.reason
-        doubt = story.doubt(score, saved / whole, saved) if reserves else 0.0
+        doubt = story.doubt(note, leaving, whole) if reserves else 0.0
         return Story(note, claim.blocks, above, claim.marker, reason, staying, doubt, claim.relations)
 
     def _is_set_apart(self, piece: Piece, claim: Claim) -> bool:

@@ -18,7 +18,7 @@ WORTH_PROPOSING = 0.6  # The score that what leaves must have as a whole.
 LEAST_SHARE = 0.3  # Of a section, at least so much has to leave,
 MOST_OF_THE_REST = 0.5  # and so much of what has no label such as "Lesson".
 WITH_SUBSECTIONS = 0.9  # With less, its subsections are proposed one by one.
-UNMARKED_DOUBT = 0.15  # Such a proposal comes after one for marked work that reads the same.
+UNMARKED_DOUBT = 0.4  # Such a proposal comes after one for marked work that reads the same.
 
 
 def stories(memory: Memory, note: Note, taken: Sequence[range]) -> Iterator[Story]:
@@ -57,7 +57,7 @@ def _story(memory: Memory, note: Note, section: Block, above: tuple[Block, ...])
     score = scorer.score(note, [block for piece in leaving for block in piece.blocks])
     if saved < max(WORTH_ASKING, least) or score < WORTH_PROPOSING:
         return None
-    doubt = story.doubt(score, saved / whole, saved) + UNMARKED_DOUBT
+    doubt = story.doubt(note, leaving, whole) + UNMARKED_DOUBT
     return Story(note, (section,), above, UNMARKED, REASON, kept, doubt)
 
 

@@ -71,6 +71,12 @@ def of_notes(memory: Memory) -> dict[str, Age]:
     }
 
 
+def is_a_diary_page(note: Note) -> bool:
+    """Whether a note is named for a session or a day. A numbered round or run may be a report with findings in it."""
+    name = re.sub(r"(?<=[a-zA-Z])(?=\d)|[_/-]", " ", note.path.removesuffix(".md"))
+    return _names_a_diary(name, note) or not any(word.isalpha() for word in words(links.stem(note.path)))
+
+
 def _ages(places: Sequence[Place]) -> Iterator[Age]:
     newer = {order: count for count, order in enumerate(sorted({place.order for place in places}, reverse=True))}
     last_day = max((place.day for place in places if place.day), default=None)

@@ -1,7 +1,7 @@
 """Signs that a piece of a finished passage is still in force. Any one of them keeps a rule from acting unasked."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
 from enum import Enum, auto
 from typing import NamedTuple
@@ -75,6 +75,13 @@ def strongest(note: Note, piece: Piece, genre: Genre, today: date, is_told: bool
     return max(found, key=lambda sign: (sign.is_firm, sign.what == POINTER_AHEAD), default=None)
 
 
+def count_in(note: Note, found: Iterable[Piece]) -> int:
+    """How many sentences have any word of a rule, a decision, a dead end or open work, however weak."""
+    texts = (block.title or block.text for piece in found for block in piece.walk() if block.kind != "code")
+    said = (cues.read(sentence, note.spoken) for text in texts for sentence in sentences(text))
+    return sum(reading.has(*cues.LIVE, *cues.WEAK, "left_over", "choice", "trouble") for reading in said)
+
+
 def _in_block(note: Note, block: Block, genre: Genre, today: date, is_told: bool) -> Iterator[Sign]:
     label = pieces.label_of(block)
     if genre.is_log and _is_overtaken(label, note):
@@ -90,7 +97,7 @@ def _in_block(note: Note, block: Block, genre: Genre, today: date, is_told: bool
     if block.kind in ("paragraph", "item", "quote", "table"):
         is_ledger = genre is Genre.MARKED and cues.is_story_label(label, note.spoken, "ledger_label")
         for sentence in sentences(block.text):
-            if sign := _in_sentence(note, sentence.strip(), Genre.LOG if is_ledger else genre, today, is_told):
+            if sign := _in_sentence(note, sentence.strip(), Genre.OLD_LOG if is_ledger else genre, today, is_told):
                 yield sign
     for child in block.children:
         yield from _in_block(note, child, genre, today, is_told)
@@ -111,10 +118,12 @@ def _in_sentence(note: Note, sentence: str, genre: Genre, today: date, is_told: 
         return Sign("work that was reopened", sentence, is_firm=True)
     if any(link.wiki or links.local_path(link, note.path) for link in links.find(sentence)):
         return Sign("a link to another note", sentence, is_firm=False)
-    if genre.is_log:
+    if genre is Genre.OLD_LOG:
         return None
-    if genre is Genre.TICKED:
+    if genre in (Genre.TICKED, Genre.LOG):
         return Sign("a rule or open work", sentence, is_firm=False) if reading.has(*cues.WEAK) else None
+    if reading.has("choice"):
+        return Sign("a decision", sentence, is_firm=False)
     if SETTING.search(sentence):
         return Sign("a setting", sentence, is_firm=False)
     if any(COMMAND.match(span[2]) for span in CODE_SPAN.finditer(sentence)) and not figures.has_test_results(sentence):

@@ -7,6 +7,7 @@ from vaultdream.model import Relation
 from vaultdream.passes import recalled
 from vaultdream.passes.index import reading
 from vaultdream.passes.memory import Memory
+from vaultdream.passes.stories import scorer, signs
 from vaultdream.text.markdown import pieces
 from vaultdream.text.markdown.blocks import Block
 from vaultdream.text.markdown.pieces import Piece
@@ -16,6 +17,7 @@ from vaultdream.text.ours import status
 from vaultdream.text.words import flat
 
 UNMARKED = "LOGGED"  # Work that only stopped is never called done.
+PER_SIGN, MOST_SIGNS = 0.15, 6
 SMALL_CUT = 250  # Bytes.
 
 
@@ -107,6 +109,9 @@ def is_in_use(memory: Memory, story: Story) -> bool:
     return recalled.stays(memory, story.note, story.start, story.end)
 
 
-def doubt(score: float, share: float, saved: int) -> float:
-    """How far down the list a proposal goes: by how it reads, the share of its passage that leaves, and the bytes."""
-    return round(0.05 + (1 - score) + 0.5 * (1 - share) + 0.3 * (saved < SMALL_CUT), 3)
+def doubt(note: Note, leaving: Sequence[Piece], whole: int) -> float:
+    """How far down the list a proposal goes. It rises with each word of something in force in what would leave."""
+    saved = size(note, leaving)
+    score = scorer.score(note, [block for piece in leaving for block in piece.blocks])
+    at_risk = min(signs.count_in(note, leaving), MOST_SIGNS) * PER_SIGN
+    return round(0.05 + (1 - score) + 0.5 * (1 - saved / whole) + at_risk + (0.2 if saved < SMALL_CUT else 0), 3)

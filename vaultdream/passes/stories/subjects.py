@@ -31,8 +31,9 @@ class Subject(NamedTuple):
 def of(note: Note, blocks: Sequence[Block], above: Sequence[Block]) -> Subject:
     """A passage that its writer did not mark has a heading for its place in the note, so it is given more context."""
     first = blocks[0]
-    is_marked = bool(markers.of_block(note, first))
-    own = _steps(note, blocks) or _cleaned(markers.heading(note, first), note)
+    is_marked = bool((marker := markers.of_block(note, first)) and marker.is_alone)
+    is_a_list = first.kind == "item" and len(blocks) > 1
+    own = _steps(note, blocks) or ("" if is_a_list else _cleaned(markers.heading(note, first), note))
     session = numbering.session(own, note.spoken)
     is_note = first == note.top
     is_slug = is_note and " " not in own and bool(note.description)
@@ -49,7 +50,7 @@ def of(note: Note, blocks: Sequence[Block], above: Sequence[Block]) -> Subject:
     )
     told = [note.description] if is_note else []
     told.append(markers.field(note, first, "title_label"))
-    if session or is_note or not first.level:
+    if session or is_note or not (first.level or is_a_list or any(block.kind == "item" for block in blocks[1:])):
         told.append(_first_prose(note, first))
     for text in (_cleaned(text, note) for text in told):
         if _telling_words(text, note) >= 2 and (session or is_note or not handle):
@@ -57,7 +58,7 @@ def of(note: Note, blocks: Sequence[Block], above: Sequence[Block]) -> Subject:
     context = _context(note, () if is_note else above)
     items = "" if session or _telling_words(own, note) else _items(note, blocks)
     detail = _joined(handle, items) if items else "" if is_slug or own.startswith("(") else own
-    context = "" if session and above else context
+    context = "" if session and above else f"{context} {own}" if context and own.startswith("(") else context
     return Subject(_joined(context, detail) or "Untitled", bool(items or (context and not session)))
 
 
@@ -124,12 +125,13 @@ def _cleaned(text: str, note: Note) -> str:
     """The first sentence, without the marker and the date that the status line gives anyway, and without hashes."""
     text = "".join(sentences(nfc(plain(text[:2000])))[:1])
     for _ in range(2):
-        if (marker := cues.marker(text, note.spoken)) and marker.is_alone:
+        if (marker := cues.marker(text, note.spoken)) and (marker.is_alone or marker.end == len(text)):
             text = text[: marker.start] + text[marker.end :]
     text = re.sub(rf",? (?:in )?commit `?{figures.HASH.pattern}`?", "", text)
     text = BRACKETS.sub(lambda found: "" if figures.has_a_hash(found[0]) else found[0], text)
     text = titles.without_scars(dates.without(text, ANY_DAY))
     text = re.sub(r"^(?:\d+(?:\.\d+)*[.)]|\d+(?:\.\d+)+|(?:early|late|morning|evening|[AP]M)\s*[—–:-]) +", "", text)
+    text = text.rpartition("(")[0].rstrip() if text.count("(") > text.count(")") else text
     return whole_clauses(text, LENGTH) or whole_clauses(text, 2 * LENGTH)
 
 
