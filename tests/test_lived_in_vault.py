@@ -43,14 +43,24 @@ def test_what_the_user_types_around_the_generated_part_stays(synced):
 
 
 @pytest.mark.parametrize("typed", ["## History, annotated", "## History ⭐", "## History [[My own page]]"])
-def test_a_page_edited_inside_its_generated_part_is_left_alone_and_reported(synced, typed):
+def test_what_is_typed_beside_a_topic_pages_text_moves_below_the_generated_part(synced, typed):
     synced.edit_page("cron", "## History", typed)
-    page = synced.page("cron").read_bytes()
+
+    assert kinds(grow(synced)) == ["kept-edit"]
+
+    generated, _, below = synced.page("cron").read_text().partition("<!-- vaultdream:end -->")
+    assert "Slow cart" in generated and f"```text\n{typed}\n```" in below
+    assert not synced.sync()["notices"]
+
+
+def test_another_page_edited_inside_its_generated_part_is_left_alone_and_reported(synced):
+    synced.edit_page("Overview", "\n## ", "\nRing the landlord.\n\n## ")
+    page = synced.page("Overview").read_bytes()
 
     assert kinds(grow(synced)) == ["edited-page"]
-    assert synced.page("cron").read_bytes() == page
-    synced.page("cron").unlink()
-    assert not synced.sync()["notices"] and "Slow cart" in synced.page("cron").read_text()
+    assert synced.page("Overview").read_bytes() == page
+    synced.page("Overview").unlink()
+    assert not synced.sync()["notices"] and "Slow cart" in synced.page("Overview").read_text()
 
 
 def test_what_obsidian_and_formatters_change_by_themselves_is_no_edit(synced):

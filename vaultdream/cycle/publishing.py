@@ -1,4 +1,4 @@
-"""Refresh the derived pages. One that the user has edited is left alone, and one that is current is not touched."""
+"""Refresh the derived pages. Nothing that the user typed is lost, and a page that is current is not touched."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
@@ -13,12 +13,20 @@ from vaultdream.recall import documents
 from vaultdream.storage.swap import Swap
 from vaultdream.vault import derived, review
 from vaultdream.vault.derived import Derived, days, overview, reflections, topics
+from vaultdream.vault.linker import Linker
 from vaultdream.vault.page import Page
+from vaultdream.vault.page_edits import Typing
 
 MOVED = "is outside {}, so it is no longer updated. Move it back or delete it"
 EDITED = (
     "was edited inside its generated part, so it is no longer updated. "
     "Move your text below the end mark, or delete the page"
+)
+PENDING = "has an edit that waits for the next sync with the edits pass, and is updated then"
+KEPT = "had text that did not go straight into memory. It is now below the generated part"
+CONFLICTED = (
+    "had git's conflict markers, so none of its edits went into memory. They are now below the generated part: "
+    "type the version that you want into the text again"
 )
 
 
@@ -48,7 +56,7 @@ def publish(project: Project, proposals: Mapping[str, Change] | None = None) -> 
     if not base.exists():
         project.pages_keeper.swap([Swap(base, None, (bundled("templates") / base.name).read_bytes())])
     emptied = ((page, None) for page in days.emptied(view, listed))
-    if not project.write_pages(chain(pages, _current(project, made), emptied)):
+    if not project.write_pages(chain(pages, _current(project, view.linker, made), emptied)):
         topics.note_all_current(view)
     index(project)
     project.notices += vault.notices()
@@ -70,21 +78,35 @@ def index(project: Project, anew: bool = False) -> None:
         ) from error
 
 
-def _current(project: Project, made: Iterable[Derived]) -> Iterator[tuple[Page, Lines]]:
+def _current(project: Project, linker: Linker, made: Iterable[Derived]) -> Iterator[tuple[Page, Lines]]:
     """Each page that may be written, with the lines that it should have."""
     vault = project.vault
-    flowed = {event.id for _, event in project.record.events("flowed")}
-    for each in made:
-        page = each.page
-        has_flowed = page.card.text_edit in flowed and not page.edited_around_text
+    for wanted in made:
+        page = wanted.page
         if not page.own:
             project.notices.append(
                 Notice("moved-page", vault.shown(page.path), MOVED.format(vault.shown(vault.folder)))
             )
-        elif page.edited and not has_flowed:
-            project.notices.append(Notice("edited-page", vault.shown(page.path), EDITED))
-        elif page.path not in vault.unavailable:
-            lines = page.regenerated(each.id, each.properties, each.body, force=has_flowed)
-            named = vault.project if "vd_project" in each.properties else None
-            derived.remember(page.becoming(lines, each.id, named), each.made_from)
+        elif page.path not in vault.unavailable and (lines := _lines(project, linker, wanted)):
+            named = vault.project if "vd_project" in wanted.properties else None
+            derived.remember(page.becoming(lines, wanted.id, named), wanted.made_from)
             yield page, lines
+
+
+def _lines(project: Project, linker: Linker, wanted: Derived) -> Lines | None:
+    """None if the page has to stay as it is for now."""
+    page, settings = wanted.page, project.settings
+    if not page.edited:
+        return page.regenerated(wanted.id, wanted.properties, wanted.body)
+    shown = project.vault.shown(page.path)
+    if page.kind != "topic":
+        project.notices.append(Notice("edited-page", shown, EDITED))
+        return None
+    typing = Typing(page, linker)
+    if typing.is_pending and settings.edits_flow_back and settings.prune:
+        project.notices.append(Notice("edited-page", shown, PENDING))
+        return None
+    lines, has_moved_text = typing.rewritten(wanted)
+    if has_moved_text:
+        project.notices.append(Notice("kept-edit", shown, CONFLICTED if typing.has_conflict else KEPT))
+    return lines

@@ -91,6 +91,21 @@ class Linker:
         return disarm.quoted(lines, self.from_note(revision.path if revision else ""))
 
     @cached_property
+    def topic_paths(self) -> dict[str, str]:
+        """The note of each topic page, by the page's first name and by its present one, in lower case."""
+        revisions = self.record.notes.values()
+        first = {revision.topic.lower(): revision.path for revision in revisions}
+        return first | {self.pages.topic(revision).lower(): revision.path for revision in revisions}
+
+    @cached_property
+    def revisions(self) -> dict[str, list[tuple[int, Revision]]]:
+        """Each note's revisions in order, with the numbers of their cycles."""
+        found: dict[str, list[tuple[int, Revision]]] = {}
+        for cycle, revision, _ in self.record.revisions():
+            found.setdefault(revision.note, []).append((cycle.number, revision))
+        return found
+
+    @cached_property
     def resolver(self) -> links.Resolver:
         return links.Resolver(self._names)
 

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import date
 from functools import lru_cache
 from pathlib import Path
@@ -27,6 +27,7 @@ LINK_TARGET = lazily(r"\[\[[^\[\]|\n]{0,600}+")
 # What a formatter may change: space, escapes, the style of quotes, bullets and emphasis, and the width of rules.
 BULLET, RULE = lazily(r"\n(?!\s)[>\s]*+(?:-|\d++[.)])(?=\s)"), lazily("---*+")
 STYLE, ASCII_LAYOUT = "“”‘’…", b"\\*_+\"' \t\n\r\v\f\x1c\x1d\x1e\x1f"
+FORMATTERS_ADD = lazily(r"^>[> ]*+|<br ?/?>$")  # When they wrap a callout, or keep a line break.
 ACTS_IN_A_PROPERTY = lazily(r"<(?=\\*%)|\[(?=\[)|\](?=\()")
 ENTRY_ID = lazily(r"\^(vd-[0-9a-f]{12})\s*$")
 
@@ -127,9 +128,9 @@ class Page(memo.Knowing):
 
     @property
     def edited(self) -> bool:
-        """Whether the user has typed inside the generated part, or removed its marks."""
+        """Whether the generated part is not as it was written, or has lost its marks."""
         if self._marks:
-            return _seal(self.generated) != self._marks[0]["seal"]
+            return self._marks[0]["seal"] not in _seals(self.generated)
         return any(line.strip() for line in self.lines)
 
     @property
@@ -141,21 +142,27 @@ class Page(memo.Knowing):
         return not any(map(str.strip, around))
 
     @property
-    def text(self) -> Lines:
+    def text(self) -> Lines | None:
         """On a topic page, the note's current text."""
         return _split(self.generated)[1]
 
     @property
+    def around_text(self) -> Lines:
+        return _split(self.generated)[0]
+
+    @property
     def edited_around_text(self) -> bool:
-        return not self._marks or not self._marks[0]["seal"].startswith(fingerprint(_split(self.generated)[0]))
+        return not self._marks or not self._marks[0]["seal"].startswith(tuple(_seals(self.around_text)))
 
     def regenerated(self, page_id: str, properties: Mapping[str, Value], body: Lines, force: bool = False) -> Lines:
-        seal = _seal(body)
+        seal = next(_seals(body))
         part = (f"<!-- vaultdream:start {page_id.replace(' ', '_')} {seal} -->", "", *body, "", END)
         if not self._marks:
-            return ("---", *_as_lines({"vd_id": page_id, **properties}), "---", *part)
+            return with_properties(
+                (*self.lines[: header.find(self.lines).stop], *part), {"vd_id": page_id, **properties}
+            )
         _, start, end = self._marks
-        same = not force and self._marks[0]["seal"] == seal and _targets(self.generated) == _targets(body)
+        same = not force and self._marks[0]["seal"] in _seals(body) and _targets(self.generated) == _targets(body)
         lines = self.lines if same else (*self.lines[:start], *part, *self.lines[end + 1 :])
         return with_properties(lines, {"vd_id": page_id, **properties})
 
@@ -175,7 +182,7 @@ class Card(NamedTuple):
     project: str | None
     entries: tuple[tuple[str, int], ...]  # Each block id with its line.
     size: int
-    text_edit: str  # An id for the user's edit of a note's text, if there is one.
+    text_edit: str  # An id for a note's text on the page, if that differs in any way from what was written.
 
 
 def _card(page: Page) -> Card:
@@ -183,19 +190,19 @@ def _card(page: Page) -> Card:
     marks, properties = page._marks, page.properties
     page_id = properties.get("vd_id") or (marks[0]["id"].replace("_", " ") if marks else "")
     ids = ((ENTRY_ID.match(line), at) for at, line in enumerate(page.lines) if line.startswith("^vd-"))
-    text = page.text
-    is_edited = marks and text and (now := fingerprint(text)) != marks[0]["seal"][len(now) :]
+    text_seal = _text_seal(page.text)
+    is_edited = marks and not marks[0]["seal"].endswith(text_seal)
     return Card(
         page_id,
         properties.get("vd_project"),
         tuple((found[1], at) for found, at in ids if found),
         len(page.data or b""),
-        digest(page_id, properties.get("vd_revision", ""), now) if is_edited else "",
+        digest(page_id, properties.get("vd_revision", ""), text_seal) if is_edited else "",
     )
 
 
 def fingerprint(lines: Lines) -> str:
-    """Blind to layout and to where links point, because formatters and Obsidian change those by themselves."""
+    """Seals our own text. It is blind to layout and to where links point, which formatters and Obsidian change."""
     text = LINK_TARGET.sub("[[", nfc("\n" + "\n".join(lines)))
     text = RULE.sub(" ", BULLET.sub("", text)).replace("...", "")
     for mark in beyond_ascii(text):
@@ -203,19 +210,28 @@ def fingerprint(lines: Lines) -> str:
     return hashlib.sha256(text.encode(errors="surrogatepass").translate(None, ASCII_LAYOUT)).hexdigest()[:10]
 
 
-def _split(generated: Lines) -> tuple[Lines, Lines]:
+def _split(generated: Lines) -> tuple[Lines, Lines | None]:
     marks = [at for at, line in enumerate(generated) if line.strip() in (TEXT_START, TEXT_END)]
     return (
         (generated[: marks[0]] + generated[marks[1] :], generated[marks[0] + 1 : marks[1]])
         if len(marks) == 2
-        else (generated, ())
+        else (generated, None)
     )
 
 
-def _seal(generated: Lines) -> str:
-    """A note's text is sealed apart from the rest, because edits to it are welcome."""
+def _seals(generated: Lines) -> Iterator[str]:
+    """The seal to write, and then the stricter one that older pages have.
+
+    A note's text is sealed apart from the rest, and exactly, because edits to it are welcome.
+    """
     around, text = _split(generated)
-    return fingerprint(around) + (fingerprint(text) if text else "")
+    loose = (FORMATTERS_ADD.sub("", line.lower() if line.startswith("#") else line) for line in around)
+    yield fingerprint(tuple(loose)) + _text_seal(text)
+    yield fingerprint(around) + _text_seal(text)
+
+
+def _text_seal(text: Lines | None) -> str:
+    return "" if text is None else digest(*text)
 
 
 def with_properties(lines: Lines, properties: Mapping[str, Value]) -> Lines:

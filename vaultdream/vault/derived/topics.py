@@ -5,8 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from vaultdream.model import Lines, Revision
+from vaultdream.passes.edits import drafts
+from vaultdream.passes.edits.waiting import revision_id
 from vaultdream.text import memo
-from vaultdream.text.markdown import disarm, header
+from vaultdream.text.markdown import disarm
 from vaultdream.text.markdown.disarm import LinkTo
 from vaultdream.text.markdown.links import Link
 from vaultdream.text.note import Note
@@ -43,15 +45,9 @@ def _grounds(view: View) -> str:
     return digest(view.linker.grounds, *[page.content_key for page in view.vault.of_kind("topic") if page.own])
 
 
-def revision_id(revision: Revision) -> str:
-    return "r" + digest(*revision.lines or (), length=10)
-
-
 def text_of(revision: Revision, link_to: LinkTo) -> Lines:
     """A note as its topic page shows it: line for line, less the frontmatter."""
-    lines = revision.lines or ()
-    span = header.find(lines)
-    return disarm.disarm(lines[: span.start] + lines[span.stop :], link_to)
+    return disarm.disarm(drafts.body(revision.lines or ()), link_to)
 
 
 def _page(view: View, revision: Revision, history: Listed, arrivals: Listed, inputs: str) -> Derived:
