@@ -397,6 +397,16 @@ def test_a_wrap_that_makes_a_heading_by_accident_changes_no_memory(space):
     assert space.read("sums.md") == "The Total = fares plus tips.\n"
 
 
+def test_spaces_that_a_formatter_moved_inside_an_edited_block_stay_as_they_were(space):
+    text = "Quote it as ` a b ` when you ask the old clerk.\n"
+    space.write({"MEMORY.md": "See desk.md.\n", "desk.md": text}).sync()
+    space.edit_page("desk", "` a b ` when you ask the old", "`a b` when you ask the new")
+
+    space.sync()
+
+    assert space.read("desk.md") == text.replace("old", "new")
+
+
 def test_a_linters_heading_case_freezes_no_page(boat):
     for page in boat.folder.rglob("*.md"):
         page.write_text(re.sub(r"(?m)^#+ [\w ]+$", lambda heading: heading[0].upper(), page.read_text()))

@@ -87,7 +87,8 @@ def restyled(shown: Lines, typed: Lines, keep_breaks: bool) -> Lines:
             return "\n" if keep_breaks else " "
         return " " if word.isspace() else _unstyled(word)
 
-    before, after = (WORD.findall("\n".join(text).lstrip()) for text in (shown, typed))
+    old = "\n".join(shown).lstrip()
+    before, after = WORD.findall(old), WORD.findall(_respaced(old, "\n".join(typed).lstrip()))
     indent = shown[0].removesuffix(shown[0].lstrip())
     return tuple((indent + _carried(before, before, after, after, key)).split("\n"))
 
@@ -104,6 +105,16 @@ def rebulleted(shown: Lines, page: Lines, lines: diff.Hunk) -> Lines:
         bullets.get(bullet[0], bullet[0]) + line[bullet.end() :] if (bullet := BULLET.match(line)) else line
         for line in page[lines.new_start : lines.new_end]
     )
+
+
+def _respaced(old: str, new: str) -> str:
+    """The new text, with the old spaces wherever words were only joined or parted, as in a padded table."""
+    before, after = (re.findall(r"\S++\s*+", text) for text in (old, new))
+    bare, new_bare = ([word.rstrip() for word in words] for words in (before, after))
+    for start, end, new_start, new_end in reversed(diff.hunks(bare, new_bare)):
+        if "".join(bare[start:end]) == "".join(new_bare[new_start:new_end]):
+            after[new_start:new_end] = before[start:end]
+    return "".join(after)
 
 
 def _carried(
