@@ -8,8 +8,11 @@ from workspace import Workspace, note, short, text, tree
 
 INDEX = "- [Tides](tides.md) — the tide table import\n"
 PAST = "Spent the morning on the harbour feed, and the afternoon on a sample from the old ferry timetable."
+LIVE = (
+    "Use metres for heights and depths, and give each time in the local zone of the harbour that it belongs to. " * 2
+    + "Thanks."
+)
 MORE = "Then came a long call with the harbour office about the ferry, and a second sample after lunch."
-LINE = "- LOGGED by 2026-06-12: Working notes →"
 
 
 @pytest.fixture
@@ -79,75 +82,47 @@ def pruned(shop, markdown):
 
 
 CASES = {
-    "scraps of a note share one line": (
-        f"Heights are in metres. {PAST} Times are local.\n\n## Feed\n\n{MORE} The feed is hourly.\n",
-        f"Heights are in metres. Times are local.\n\n{LINE}\n\n## Feed\n\nThe feed is hourly.\n",
+    "a paragraph with one live sentence stays whole": (
+        f"Heights are in metres. {PAST} {MORE}\n",
+        f"Heights are in metres. {PAST} {MORE}\n",
     ),
-    "a heading goes with its text": (
-        f"Heights are in metres.\n\n## Diary\n\n{PAST}\n\n### Later\n\n{MORE}\n\n## Feed\n\nThe feed is hourly.\n",
-        f"Heights are in metres.\n\n{LINE}\n\n## Feed\n\nThe feed is hourly.\n",
+    "doubt means live": (f"{PAST} {MORE} The ferry is maybe late.\n", f"{PAST} {MORE} The ferry is maybe late.\n"),
+    "a section goes with its subsections": (
+        f"Heights are in metres.\n\n## Harbour diary entries\n\n{PAST}\n\n### Later\n\n{MORE}\n\n## Feed\n\nIt is hourly.\n",
+        "Heights are in metres.\n\n- LOGGED by 2026-06-12: … →\n\n## Feed\n\nIt is hourly.\n",
     ),
     "a heading that is a rule stays": (
         f"## Never import at night\n\n{PAST} {MORE}\n",
-        f"{LINE}\n\n## Never import at night\n",
+        "## Never import at night\n\n- LOGGED by 2026-06-12: … →\n",
     ),
-    "a dated section has its own line, and not under another heading": (
-        f"## Feed\n\nThe feed is hourly.\n\n## Harbour visit, 2026-03-02\n\n{PAST}\n",
-        "- LOGGED 2026-03-02: Harbour visit →\n\n## Feed\n\nThe feed is hourly.\n",
+    "a dated section gives its day, and does not slip under another heading": (
+        f"## Feed\n\nThe feed is hourly.\n\n## Harbour visit, 2026-03-02\n\n{PAST} {MORE}\n",
+        "## Feed\n\nThe feed is hourly.\n\n## Earlier work\n\n- LOGGED 2026-03-02: … →\n",
     ),
-    "a short lead-in goes with its list, and a needed one stays": (
-        f"Tried so far:\n- {PAST}\n\nWe asked the ferry office for these:\n- {MORE}\n- Heights are in metres.\n",
-        f"We asked the ferry office for these:\n- Heights are in metres.\n{LINE}\n",
+    "a live paragraph stays under the line of its section": (
+        f"## Harbour visit, 2026-03-02\n\n{PAST} {MORE}\n\nHeights are in metres.\n",
+        "- LOGGED 2026-03-02: … →\n\n  Heights are in metres.\n",
     ),
+    "no half list is left": (
+        f"We asked for these:\n- {PAST}\n- {MORE}\n- Heights are in metres.\n",
+        f"We asked for these:\n- {PAST}\n- {MORE}\n- Heights are in metres.\n",
+    ),
+    "no gap is left in numbers": (f"1. {PAST} {MORE}\n2. Load the file.\n", f"1. {PAST} {MORE}\n2. Load the file.\n"),
     "a live lead-in keeps what it introduces": (
-        f"{PAST} {MORE}\n\nStart the import only with this command:\n\n```\nimport --ferry\n```\n",
-        f"{LINE}\n\nStart the import only with this command:\n\n```\nimport --ferry\n```\n",
-    ),
-    "a table keeps its head for one row, and loses it with the last": (
-        f"| Run | Result |\n|---|---|\n| 1 | {PAST} |\n\n| Port | Note |\n|---|---|\n| A | {MORE} |\n| B | Hourly |\n",
-        f"| Port | Note |\n|---|---|\n| B | Hourly |\n\n{LINE}\n",
-    ),
-    "a label and a bold opening stay with the rest": (
-        f"- **Feed:** {PAST} The feed is hourly.\n- **The ferry sample was odd.** {MORE} Heights are in metres.\n",
-        f"- **Feed:** The feed is hourly.\n- **The ferry sample was odd.** Heights are in metres.\n{LINE}\n",
-    ),
-    "an item stays over its live child": (
-        f"- Looked at the ferry feed. {PAST}\n  - {MORE}\n  - The feed is hourly.\n",
-        f"- Looked at the ferry feed.\n  - The feed is hourly.\n{LINE}\n",
+        f"Start the import only with this command:\n\n```\nimport --ferry {PAST} {MORE}\n```\n",
+        f"Start the import only with this command:\n\n```\nimport --ferry {PAST} {MORE}\n```\n",
     ),
     "a pronoun keeps its antecedent": (
-        f"{PAST} {MORE} We wrote a ferry parser. It needs UTF-8.\n\nWe met a ferry bug.\n\nThis is still there.\n",
-        f"We wrote a ferry parser. It needs UTF-8.\n\nWe met a ferry bug.\n\nThis is still there.\n\n{LINE}\n",
+        f"{PAST} {MORE}\n\nThis is still there.\n",
+        f"{PAST} {MORE}\n\nThis is still there.\n",
     ),
-    "wrapped lines that stay keep their bytes": (
-        f"Heights are\nin metres.\n{PAST}\n{MORE} Times\nare local.\n",
-        f"Heights are\nin metres.\nTimes\nare local.\n\n{LINE}\n",
-    ),
-    "neighbours do not run together": (
-        f"Steps to follow\n1. {PAST}\n2. Load the file.\n\nUse metres.\n```\n{MORE}\n```\nUse local time.\n",
-        f"Steps to follow\n\n2. Load the file.\n\nUse metres.\n\nUse local time.\n\n{LINE}\n",
-    ),
-    "a bold stub does not stay alone": (
-        f"- **Second try, maybe.** {PAST} {MORE}\n- **Heights are metric.** {PAST}\n",
-        f"- **Heights are metric.**\n{LINE}\n",
-    ),
-    "doubt means live": (
-        f"{PAST} {MORE} The ferry is maybe late.\n",
-        f"The ferry is maybe late.\n\n{LINE}\n",
-    ),
-    "less than a status line is left alone": ("Saw the ferry. Use metres.\n", "Saw the ferry. Use metres.\n"),
+    "less than a status line is left alone": ("Saw the ferry.\n\nUse metres.\n", "Saw the ferry.\n\nUse metres.\n"),
 }
 
 
 @pytest.mark.parametrize(("before", "after"), CASES.values(), ids=CASES)
-def test_what_stays_reads_well(shop, before, after):
-    assert re.sub(r"(Working notes).* →", r"\1 →", pruned(shop, before)) == after
-
-
-def test_a_status_line_does_not_keep_a_lead_in(shop):
-    label(start(shop, f"Use metres.\n\nCommits:\n- {PAST} {MORE}\n- 2 earlier items: [[tides (shop)|history]]\n"))
-    shop.sync()
-    assert body(shop).startswith("Use metres.\n\n- 2 earlier items")
+def test_a_block_leaves_only_when_all_of_it_is_story(shop, before, after):
+    assert re.sub(r"(\d): .* →", r"\1: … →", pruned(shop, before)) == after
 
 
 def test_no_sentence_ends_inside_markup(shop):
@@ -162,11 +137,11 @@ def test_no_sentence_ends_inside_markup(shop):
 
 
 def test_the_entry_has_the_words_and_says_who_ruled(shop):
-    label(start(shop, f"{PAST} Use metres.\n\n## Feed\n\n{MORE} The feed is hourly.\n"))
+    label(start(shop, f"Use metres.\n\n## Feed trial\n\n{PAST} {MORE}\n"))
     before = shop.read("tides.md")
     shop.sync()
-    assert f"> {PAST} Use metres.\n>\n> **Feed**\n>\n> {MORE}" in shop.log()
-    assert "your model read it as history" in shop.log()
+    assert f"> **Feed trial**\n>\n> {PAST} {MORE}" in shop.log()
+    assert "your model read all of it as history" in shop.log()
     assert "harbour" not in next(shop.state.rglob("rulings.json")).read_text()
     shop.run("undo")
     shop.sync()
@@ -175,11 +150,11 @@ def test_the_entry_has_the_words_and_says_who_ruled(shop):
 
 
 def test_restore_keeps_what_was_written_since(shop):
-    label(start(shop, f"Use metres. {PAST} {MORE}\n\nUse local time.\n"))
+    label(start(shop, f"{LIVE}\n\n{PAST} {MORE}\n\nUse local time.\n"))
     shop.sync()
     shop.write({"tides.md": shop.read("tides.md").replace("Use local", "Mind the gap.\n\nUse local")})
     shop.run("restore", *shop.entry_ids())
-    assert body(shop) == f"Use metres. {PAST} {MORE}\n\nMind the gap.\n\nUse local time.\n"
+    assert body(shop) == f"{LIVE}\n\n{PAST} {MORE}\n\nMind the gap.\n\nUse local time.\n"
 
 
 def test_a_note_with_nothing_live_is_retired(shop):

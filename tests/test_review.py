@@ -213,7 +213,7 @@ def test_a_redaction_mark_never_reaches_memory(van):
     van.edit_page("van", "on the card", "in the glove box")
     van.edit_page("van", "March", "April")
 
-    assert sorted(kinds(van.sync())) == ["edited-page", "edited-secret"]
+    assert sorted(kinds(van.sync())) == ["edited-secret", "kept-edit"]
     assert van.read("van.md") == VAN.replace("March", "April") and "glove box" in van.page("van").read_text()
 
 
@@ -229,4 +229,4 @@ def test_a_setting_turns_it_off(van):
     van.configure("edits_flow_back = false")
     van.edit_page("van", "March", "April")
 
-    assert kinds(van.sync()) == ["edited-page"] and van.read("van.md") == VAN and "April" in van.page("van").read_text()
+    assert kinds(van.sync()) == ["kept-edit"] and van.read("van.md") == VAN and "April" in van.page("van").read_text()

@@ -19,6 +19,8 @@ NOW = "2026-06-25T12:00:00+00:00"
 WRITTEN = "2026-06-12T09:00:00+00:00"
 LINK = re.compile(r" \[\[[^\]]*#\^vd-[0-9a-f]{12}\|story\]\]")
 
+LEGWORK = "We had looked at the disks for an hour first, and found nothing there."
+
 CRON = """\
 ## Cron outage — RESOLVED Jun 11, 2026
 Nightly invoices stopped on the 9th. Suspected the queue first and restarted it, no change.
@@ -38,7 +40,7 @@ def note(body, kind="project", description="Working notes", **more):
 
 
 def story(name, day="2026-03-02"):
-    return f"## {name} — FIXED {day}\nTraced the {name.lower()} to a stale cache and cleared it in PR #7.\n"
+    return f"## {name} — FIXED {day}\nTraced the {name.lower()} to a stale cache and cleared it in PR #7. {LEGWORK}\n"
 
 
 def short(markdown):

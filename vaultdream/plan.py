@@ -24,7 +24,7 @@ from vaultdream.passes import (
     daily_notes,
     drafts,
     duplicates,
-    flow_back,
+    edits,
     next_steps,
     principles,
     promote,
@@ -152,15 +152,16 @@ def _plan(situation: Situation, passes: Collection[str], explicit: bool, past: b
     if past:
         found += rescue.from_git(start, situation.snapshot.git)
     found += [Event("rejected", each) for each in sorted(situation.verdicts.rejected - situation.record.rejected)]
-    edits = list(flow_back.carry(start, situation.page_edits)) if "edits" in passes else []
-    edited = [settling.explained(start, each) for each in edits if isinstance(each, Change)]
+    carried, waiting = edits.carry(start, situation.page_edits) if "edits" in passes else ([], [])
+    edited = [each for each in carried if isinstance(each, Change)]
     wanted = set(passes) - ({"index"} if start.is_workspace else set())  # There, MEMORY.md is no index.
     steps = [step for name, steps in STEPS.items() if name in wanted for step in steps]
     settled = settling.settle(settling.apply(start, edited), steps)
-    found += [*edited, *(each for each in edits if not isinstance(each, Change)), *settled.changes, *settled.notices]
+    found += [*carried, *settled.changes, *settled.notices]
     result = conclude(start, settled.memory, [*found, *_notices(situation, start)])
     check(start.notes, settled.memory.notes, result, situation.record.entries)
-    return result._replace(proposals=settled.proposals, questions=settled.questions)
+    proposals = {**edits.proposals(settled.memory, waiting), **settled.proposals}
+    return result._replace(proposals=proposals, questions=settled.questions)
 
 
 def observations(situation: Situation, memory: Memory, explicit: bool = True) -> Iterator[Change | Notice | Event]:

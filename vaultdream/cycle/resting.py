@@ -20,7 +20,7 @@ from vaultdream.storage.stats import Stats, Watched
 FILE = "rest.cache"
 # Notices of something that the next sync has to look at again, and of something that is told only once.
 UNFINISHED = {"busy", "changed-meanwhile", "model", "unavailable", "record", "moved-page"}
-TOLD_ONCE = {"vanished-rule", "private", "resumed", "mended", "git", "conflict"}
+TOLD_ONCE = {"vanished-rule", "private", "resumed", "mended", "git", "conflict", "kept-edit"}
 
 
 class Rest(NamedTuple):

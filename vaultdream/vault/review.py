@@ -15,6 +15,7 @@ from vaultdream.text.words import flat, sentences, shorten
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.linker import Linker
 from vaultdream.vault.page import END, Page, fingerprint
+from vaultdream.vault.record.fenced import fence_for
 from vaultdream.vault.templates import Templates
 
 FEW = 15
@@ -89,6 +90,7 @@ def rewritten(
             "title": disarm.inline(_title(change)),
             "reason": disarm.inline(change.reason),
             **dict(zip(("leaves", "writes"), map(disarm.inline, effect(change)), strict=True)),
+            "diff": _diff(change) if change.rule == "edits" else (),
         }
         for proposal, change in shown.items()
     ]
@@ -124,6 +126,15 @@ def rewritten(
         *(ID.sub("", BOX.sub("-", line)).strip() for line in remarks),
         *lines[end:],
     )
+
+
+def _diff(change: Change) -> Lines:
+    """The exact lines of the user's own edit, where a single sign may be all that differs."""
+    lines = [
+        sign + line for edit in change.edits for sign, side in (("-", edit.old), ("+", edit.lines)) for line in side
+    ]
+    fence = fence_for("\n".join(lines))
+    return disarm.disarm((f"{fence}diff", *lines, fence))
 
 
 def _said(change: Change) -> re.Match[str] | None:

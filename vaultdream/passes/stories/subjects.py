@@ -77,14 +77,14 @@ def _steps(note: Note, blocks: Sequence[Block]) -> str:
 
 def _context(note: Note, above: Sequence[Block]) -> str:
     """What the passage is part of: the nearest heading that says something, or else what the note is called."""
-    name = note.properties.get("name") or links.stem(note.path)
+    name = note.public.properties.get("name") or links.stem(note.path)
     name = re.sub(r"^(?:project|retro)[_-]", "", name)
     name = re.sub(r"[_-]", " ", name) if " " not in name else name
     headings = [section.title for section in reversed(above)]
     names = [] if note.is_index else [name, note.description]
     for text in (*headings, *names):
         short = whole_clauses(_cleaned(BRACKETS.sub("", text), note), LENGTH // 2 + 10)
-        if _telling_words(short, note):
+        if _telling_words(short, note) and "⟨" not in short:
             return short[0].upper() + short[1:] if text == name else short
     return ""
 
