@@ -61,8 +61,9 @@ def test_returned_text_stays_even_after_a_small_edit_until_redo(space):
     "body",
     [
         note(
-            "Moved to the new login in PR #77. All 98 tests passed.\n\n"
-            "The console is on the second server, behind the office VPN.\n",
+            "Moved to the new login in PR #77 on Sunday, and watched the logs until noon. All 98 tests passed.\n"
+            "Nobody was logged out.\n\n"
+            "**Note:** the console is on the second server, behind the office VPN.\n",
             description="Login move — COMPLETED 2026-05-20",
         ).encode(),
         CRON.replace(" — ", " - ").replace("Nightly", "Café").encode("cp1252"),

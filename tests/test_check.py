@@ -7,6 +7,7 @@ from workspace import CRON, note, story
 from vaultdream import plan, settling
 from vaultdream.cli import main
 from vaultdream.model import Change, Edit
+from vaultdream.passes.stories.subjects import Subject
 from vaultdream.vault import log
 
 BODY = "First fact.\n\nSecond fact.\n\nKEY_SECRET=abc123\n\n<!-- keep -->\nKept fact.\n"
@@ -70,7 +71,7 @@ def test_memory_is_not_pruned_if_the_entry_cannot_be_read_back(space, monkeypatc
 
 
 def test_a_title_that_quotes_private_text_is_caught(space, monkeypatch):
-    monkeypatch.setattr("vaultdream.passes.naming.title", lambda *_: "Slow cart at Marigold")
+    monkeypatch.setattr("vaultdream.passes.stories.subjects.of", lambda *_: Subject("Slow cart at Marigold", True))
     before = note(f"Ask <private>Marigold</private> first.\n\n{story('Slow cart')}")
     space.write({"MEMORY.md": "- [Cart](cart.md)\n", "cart.md": before})
     assert "in a title" in run(space) and space.read("cart.md") == before

@@ -22,7 +22,9 @@ name: cron
 Invoices go out at 02:00.
 
 ## Cron outage — RESOLVED 2026-05-11
-The invoice job stopped on 2026-05-10. We found that a killed worker had left a lock behind. Fixed in a1b2c3d. {RULE}
+The invoice job stopped on 2026-05-10. We found that a killed worker had left a lock behind. Fixed in a1b2c3d.
+
+**Lesson:** {RULE}
 """
 INDEX = "- [Cron](cron.md) — nightly jobs\n"
 
@@ -125,7 +127,7 @@ def test_forget_never_advises_editing_the_record_or_a_live_note(shop):
     assert told.keys() == {"cron.md", entry, topic} and "so it stays" in told["cron.md"]
     for path, text in ((page, told[topic]), (shop.memory / "cron.md", told["cron.md"])):
         line = path.read_text().split("\n")[int(re.search(r"line (\d+)", text)[1]) - 1]
-        assert line.strip() == (f"My own copy: {RULE}" if path == page else RULE)
+        assert line.strip() == (f"My own copy: {RULE}" if path == page else f"**Lesson:** {RULE}")
     assert shop.json("verify")["ok"]
 
 

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from workspace import CRON, Workspace, story, tree
+from workspace import CRON, Workspace, tree
 
 from vaultdream.storage.state import State, Target
 
@@ -53,7 +53,7 @@ def test_its_entries_can_be_restored(stored):
     stored.run("restore", "vd-36402a28cbc4")
     stored.run("restore", "vd-655ab6e7c485")
 
-    assert stored.read("cron.md") == CRON and story("Slow cart") in stored.read("cart.md")
+    assert stored.read("cron.md") == CRON and "Traced the slow cart to a stale cache" in stored.read("cart.md")
 
 
 def test_its_vault_alone_rebuilds_the_memory(stored):

@@ -38,17 +38,14 @@ def test_bulk_moves_word_for_word_behind_a_pointer_and_rules_stay(bulk):
     )
 
     assert RULES in result["MEMORY.md"] and "- Mend the door." in result["MEMORY.md"]
-    assert "](seed-trays.md) — open when working on Tray 0, Tray 1" in result["MEMORY.md"]
+    assert "](seed-trays.md) — Tray 0; Tray 1" in result["MEMORY.md"]
     assert all(line in result["MEMORY.md"] + result["seed-trays.md"] for line in bulk.splitlines()) and not plan.entries
 
 
-def test_a_rule_or_open_item_inside_bulk_stays_in_the_index():
+def test_a_section_with_a_rule_stays_and_gives_up_the_rest():
     index = f"## Trays\n{facts('Tray', 20, 70)}- Always label a tray.\n- TODO: order more.\n"
 
-    assert (
-        "## Trays\n- Always label a tray.\n- TODO: order more.\n- [More on Trays]"
-        in slimmed({"MEMORY.md": index})[1]["MEMORY.md"]
-    )
+    assert slimmed({"MEMORY.md": index})[1]["MEMORY.md"].endswith("\n- Always label a tray.\n- TODO: order more.\n")
 
 
 def test_the_newest_entries_and_a_correction_at_the_end_load():
@@ -83,23 +80,50 @@ def test_long_pointers_are_shortened_last_and_lose_no_fact():
     assert index.splitlines()[3] in [entry.passages[0].lines[0] for entry in plan.entries]
 
 
-def test_an_abstract_goes_to_its_note_or_to_a_new_one_if_that_is_missing():
-    def abstract(n):
-        return (
-            f"### Trial {n} of the peat mix\n- See [trial](trial{n}.md). {'Roots grow well in it. ' * 20}Mix {n}.\n\n"
-        )
+def test_whole_sections_leave_oldest_first_and_the_overview_and_the_work_in_hand_stay():
+    def trial(n):
+        return f"### Trial {n} of the peat mix (2026-04-{n:02})\n{'Roots grow well in it. ' * 40}\n\n"
 
-    plan, result = slimmed(
-        {"MEMORY.md": "## Trials\n\n" + "".join(map(abstract, range(45))), "trial0.md": "Details.\n"}
-        | {f"trial{n}.md": f"Details {n}.\n" for n in range(2, 45)}
-    )
+    overview = "# Nursery\n\n## Overview\nA nursery for ferns.\n\n## Trials\n\n"
+    result = slimmed({"MEMORY.md": overview + "".join(map(trial, range(30, 0, -1)))})[1]
 
-    assert (
-        "- [Trial 10 of the peat mix](trial10.md)\n" in result["MEMORY.md"]
-        and abstract(10).strip() in result["trial10.md"]
-    )
-    assert "trial1.md" not in result and "Mix 1." in "".join(result.values())
-    assert [notice.text for notice in plan.notices] == ["points to trial1.md, which does not exist; the text is kept"]
+    whole = [n for n in range(30, 0, -1) if trial(n).strip() in result["MEMORY.md"]]
+    assert result["MEMORY.md"].startswith(overview) and whole == list(range(30, 13, -1))
+    assert result.keys() == {"MEMORY.md", "trials-older-entries.md"}
+    assert all(trial(n).strip() in result["trials-older-entries.md"] for n in range(1, 14))
+    assert "- [Trials, 2026-04-01 to 2026-04-13](trials-older-entries.md) — Trial 13 of the peat" in result["MEMORY.md"]
+
+
+def test_long_dated_entries_leave_though_each_shouts_a_rule_and_a_link_to_a_rule_stays():
+    def entry(n):
+        rule = " See [Pushing](feedback_push.md)." if n == 2 else ""
+        return f"- **Job {n} (2026-04-{n:02}):** {'potted the ferns and ' * 140}NEVER froze one.{rule}\n"
+
+    result = slimmed({"MEMORY.md": "## Current status\n" + "".join(map(entry, range(1, 31))), **PUSH})[1]
+
+    assert entry(30) in result["MEMORY.md"] and "- [Pushing](feedback_push.md)\n" in result["MEMORY.md"]
+    assert all(entry(n) in "".join(result.values()) for n in range(1, 31)) and len(result) < 9
+
+
+def test_a_pointer_does_not_list_the_labels_of_fields():
+    fields = "".join(f"- **{label}:** value {n}\n" for n in range(60) for label in ("Name", "Size", "Colour"))
+    table = "| Bay | Crop |\n|---|---|\n" + "".join(f"| {n} | fern |\n" for n in range(170))
+
+    assert "(pots.md) — 180 entries\n" in slimmed({"MEMORY.md": f"## Pots\n{fields}"})[1]["MEMORY.md"]
+    assert "— a table of 170 rows, with Bay, Crop\n" in slimmed({"MEMORY.md": f"## Bays\n{table}"})[1]["MEMORY.md"]
+
+
+def test_a_name_in_another_note_does_not_lead_to_a_note_but_a_name_in_the_index_does():
+    notes = {"MEMORY.md": "See `guide.md`.\n", "guide.md": "Bugs are in `bugs.md`.\n", "bugs.md": "The hose leaks.\n"}
+
+    assert planned(notes)[1]["MEMORY.md"] == "See `guide.md`.\n\n- [bugs](bugs.md) — The hose leaks.\n"
+
+
+@pytest.mark.parametrize("names", [["project:pump.md"], ["Pump.md", "pump.md"]])
+def test_notes_with_odd_names_get_pointers_that_lead_to_them(names):
+    result = slimmed({"MEMORY.md": "# Nursery\n", **{name: f"It is called {name[0]}.\n" for name in names}})[1]
+
+    assert all(f"{name})" in result["MEMORY.md"] for name in names)
 
 
 def test_where_rules_alone_are_too_many_they_come_first_and_the_report_says_so():
@@ -172,25 +196,16 @@ def test_then_the_oldest_lessons_stand_alone_if_they_are_clear_alone():
 
 
 def test_a_pointer_does_not_slip_under_the_heading_above_one_that_leaves():
-    recent = f"{story('Leak', '2026-06-24')}\n**Lesson:** Never bend a cold pipe.\n"
-    index = f"{RULES}## Trays\n{facts('Tray', 30, 30)}{recent}## Topic notes\n{facts('Pot', 30, 60)}"
+    result = slimmed({"MEMORY.md": f"{RULES}## Trays\n{facts('Tray', 80)}## Pots\n{facts('Pot', 150)}", **PUSH})[1]
 
-    result = slimmed({"MEMORY.md": index, **PUSH})[1]["MEMORY.md"]
-
-    assert f"{recent}\n## Topic notes\n" in result and result.count("## Topic notes") == 1
+    assert result["MEMORY.md"].startswith(f"{RULES}## Trays\n{facts('Tray', 80)}## Pots\n\n- [Pots](pots.md) — Pot 0;")
 
 
-def test_sections_that_share_a_note_are_not_named_after_finished_work():
-    index = f"{RULES}{story('Leak', '2026-06-24')}## Pots\n{facts('Pot', 8)}## Vents\n{orders(150)}"
-
-    assert "## Leak — FIXED" in planned({"MEMORY.md": index, **PUSH})[1]["pots.md"]
-
-
-def test_a_heading_that_comes_again_gets_no_second_pointer_to_its_note():
+def test_a_note_that_was_made_for_the_index_takes_in_more_of_the_same():
     first = slimmed({"MEMORY.md": f"## Trays\n{orders(1)}{facts('Tray', 160)}{RULES}", **PUSH})[1]
     more = f"## Trays\n{orders(1, 1)}{facts('Pot', 160)}"
 
-    assert slimmed(first | {"MEMORY.md": first["MEMORY.md"] + more})[1]["MEMORY.md"].count("(trays.md)") == 1
+    assert slimmed(first | {"MEMORY.md": first["MEMORY.md"] + more})[1].keys() == first.keys()
 
 
 def with_rule_notes(number):
@@ -320,7 +335,7 @@ def test_a_pointer_is_not_shortened_again_for_its_link_to_the_rest(space):
         f"- NEVER open valve {number} while {'the pump runs hot and ' * 9}so on.\n" for number in range(105)
     )
     name = "tide_gauge_calibration_against_the_harbour_reference"
-    hook = "fifteen cells on a grid of depths and currents, with the drift of each gauge by season " * 5
+    hook = "fifteen cells on a grid of depths and currents, with the drift of each gauge by season; " * 5
     space.write({"MEMORY.md": f"- [Tide gauge calibration against the harbour reference]({name}.md) — {hook}\n{rules}"})
     assert len(space.sync()["entries"]) == 1
-    assert space.read("MEMORY.md").count("… ([more](") == 1
+    assert space.read("MEMORY.md").count(" ([more](") == 1

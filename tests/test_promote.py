@@ -232,7 +232,7 @@ def test_searches_count_for_the_passage_that_they_were_after(claw, recalls):
     "note",
     [
         f"# Jobs\n\nJobs run on the worker.\n\n{CRON}",
-        CRON.replace("\n\n**Lesson:** after", " Always,\nafter"),
+        CRON.replace("\n\n**Lesson:**", "\n**Lesson:**"),
         CRON.partition("\n\n**Lesson")[0] + "\n",
     ],
 )

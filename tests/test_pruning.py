@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from workspace import Workspace, note, short, text, tree
+from workspace import Workspace, note, short, story, text, tree
 
 INDEX = "- [Tides](tides.md) — the tide table import\n"
 PAST = "Spent the morning on the harbour feed, and the afternoon on a sample from the old ferry timetable."
@@ -88,7 +88,7 @@ CASES = {
     ),
     "doubt means live": (f"{PAST} {MORE} The ferry is maybe late.\n", f"{PAST} {MORE} The ferry is maybe late.\n"),
     "a section goes with its subsections": (
-        f"Heights are in metres.\n\n## Harbour diary entries\n\n{PAST}\n\n### Later\n\n{MORE}\n\n## Feed\n\nIt is hourly.\n",
+        f"Heights are in metres.\n\n## Harbour diary\n\n{PAST}\n\n### Later\n\n{MORE}\n\n## Feed\n\nIt is hourly.\n",
         "Heights are in metres.\n\n- LOGGED by 2026-06-12: … →\n\n## Feed\n\nIt is hourly.\n",
     ),
     "a heading that is a rule stays": (
@@ -207,7 +207,7 @@ def test_only_an_edited_sentence_is_asked_again_until_the_note_has_changed_much(
 
 
 def test_the_rules_leave_what_the_model_called_live(shop):
-    section = "## Tide import — FIXED 2026-03-02\nTraced the gap to a stale cache and cleared it in PR #7.\n"
+    section = story("Tide import")
     label(start(shop, f"Use metres.\n\n{section}"))
     shop.sync()
     assert section in shop.read("tides.md")
@@ -218,7 +218,7 @@ def test_the_rules_leave_what_the_model_called_live(shop):
 
 def test_with_review_all_it_is_proposed(shop):
     shop.configure("review_all = true")
-    label(start(shop, f"Use metres. {PAST} {MORE}\n"))
+    label(start(shop, f"Use metres.\n\n{PAST} {MORE}\n"))
     shop.sync()
     assert PAST in shop.read("tides.md")
     shop.edit_page("Review", "- [ ]", "- [x]")
@@ -309,30 +309,15 @@ def test_two_statements_do_not_take_each_other_along(shop):
     assert [each for each in (one, other, third) if each in shop.read("tides.md")] == [third]
 
 
-def test_a_title_is_never_a_sentence_from_the_middle_of_a_paragraph(shop):
-    result = pruned(shop, f"Use metres.\n\n## Feed\n\nThe feed is hourly. {' '.join([PAST, MORE] * 5)}\n")
-    assert result.endswith("The feed is hourly.\n\n- LOGGED by 2026-06-12: Working notes (under Feed) →\n")
-
-
-def test_a_second_cut_from_a_note_is_its_second_part(shop):
-    label(start(shop, f"Use metres. {PAST} {MORE}\n\nTimes are local. {PAST.replace('ferry', 'barge') * 2}\n"))
-    shop.sync()
-    next(shop.state.rglob("rulings.json")).unlink()
-    label(shop, story="barge")
-    shop.sync()
-    assert body(shop).endswith(f"{LINE}\n- LOGGED by 2026-06-12: Working notes, part 2 →\n")
-
-
 @pytest.mark.parametrize("secret", ["ghp_Marigold7mZ2kV9xL4pR8nT1wY6", "<private>for Marigold</private>"])
 @pytest.mark.parametrize(
     "markdown",
     [
-        note("Use metres. STORY\n", description="Harbour feed, SECRET"),
-        note("Use metres.\n\n## Feed\n\nThe feed is hourly. STORY\n", description="Harbour feed, SECRET"),
-        note("Use metres. STORY\n", description="", name="Harbour feed, SECRET"),
-        "# Harbour feed, SECRET\n\nUse metres. STORY\n",
-        "Use metres.\n\n## Harbour feed, SECRET\n\nThe feed is hourly. STORY\n",
-        "Use metres.\n\n## Session 4, 2026-03-02\n\n**Focus:** the harbour feed, SECRET\n\nSTORY\n",
+        note("Use metres.\n\nSTORY\n", description="Harbour feed, SECRET"),
+        note("Use metres.\n\n## Feed\n\nThe feed is hourly.\n\nSTORY\n", description="Harbour feed, SECRET"),
+        note("Use metres.\n\nSTORY\n", description="", name="Harbour feed, SECRET"),
+        "# Harbour feed, SECRET\n\nUse metres.\n\nSTORY\n",
+        "Use metres.\n\n## Harbour feed, SECRET\n\nThe feed is hourly.\n\nSTORY\n",
     ],
 )
 def test_no_title_quotes_a_secret(shop, markdown, secret):

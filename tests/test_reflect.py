@@ -8,9 +8,10 @@ from itertools import count
 
 import pytest
 from faults import interrupted
-from workspace import CRON, Workspace, note, story, tree
+from workspace import CRON, LEGWORK, Workspace, note, story, tree
 
-REFUNDS = "## Refund mix-up — FIXED 2026-05-04\nRefunds went to the zeppelin account for 3 days. Mended in PR #88.\n"
+REFUNDS = "## Refund mix-up — FIXED 2026-05-04\nRefunds went to the zeppelin account for 3 days. "
+REFUNDS += f"Mended in PR #88. {LEGWORK}\n"
 LOCK = "A killed worker left `schedule.lock` behind and stopped the invoices; fixed on June 11 in PR #212."
 REFUND = "Refunds went to the zeppelin account for 3 days."
 BOTH = "Money went astray twice: refunds to the zeppelin account, then stopped invoices."
@@ -54,7 +55,12 @@ def tick_all(space):
 
 def with_stories(space, number):
     days = [f"2026-{1 + at // 25:02}-{1 + at % 25:02}" for at in range(number)]
-    space.write({"MEMORY.md": "- [Log](log.md)\n", "log.md": "\n".join(story(f"Fault {day}x", day) for day in days)})
+    space.write(
+        {
+            "MEMORY.md": "- [Log](log.md)\n",
+            "log.md": "\n".join(story(f"Fault {at}", day) for at, day in enumerate(days)),
+        }
+    )
     space.sync()
     return space
 

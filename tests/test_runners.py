@@ -12,7 +12,7 @@ import pytest
 from chat_server import GOOD, INVENTED, ChatServer, completion, with_stories
 from client import Api, Client, needs_client
 from unattended import until
-from workspace import note, tree
+from workspace import LEGWORK, note, tree
 
 from vaultdream.reflect import automatic, running
 from vaultdream.reflect.runners import asking, claude, openai, truncation
@@ -354,7 +354,7 @@ def test_claude_code_answers_a_batch_and_sees_nothing_else(space, monkeypatch):
 def test_either_guard_keeps_a_file_that_a_note_mentions_from_the_model(space, monkeypatch, guards):
     Client(space.root)
     (space.root / "home/diary.txt").write_text("DEAR_DIARY")
-    with_stories(space, more="\n## Import — FIXED 2026-04-01\nTraced it to @~/diary.txt and cleared it in PR #9.\n")
+    with_stories(space, more="\n## Import — FIXED 2026-04-01\nTraced it to @~/diary.txt and cleared it. " + LEGWORK)
     for name, nothing in {"without_mentions": str, "environment": lambda: claude.os.environ}.items():
         if name not in guards:
             monkeypatch.setattr(claude, name, nothing)

@@ -151,7 +151,7 @@ def test_a_finished_note_is_not_named_by_the_secret_in_its_frontmatter(space, ke
     told = (
         "Traced the slow cart to a stale cache and cleared it in PR #7. Restarted the workers and checked the totals.\n"
     )
-    head = f"---\n{key}: Slow cart <private>at Marigold</private>\ntype: project\n---\n\n"
+    head = f"---\n{key}: Slow cart <private>at Marigold</private>\ntype: project\n---\n\n## Shipped\n"
     space.write({"MEMORY.md": "- [Cart](retro-cart.md)\n", "retro-cart.md": head + told}).sync()
     assert space.entry_ids() and space.read("retro-cart.md").count("Marigold") == 1
     assert not [path for path, data in tree(space.vault).items() if b"Marigold" in data]

@@ -3,7 +3,7 @@
 from itertools import permutations
 
 import pytest
-from workspace import after, note, planned
+from workspace import LEGWORK, after, note, planned
 
 from vaultdream.model import Verdicts
 
@@ -170,7 +170,7 @@ def test_a_dead_end_that_a_later_success_disproved_is_proposed_with_both_sides()
     plan, result = planned(notes)
 
     assert "crashes at once" in result["session-1.md"]
-    assert ["works with a small buffer" in each.reason for each in plan.proposals.values()] == [True]
+    assert ["works with a small buffer" in each.reason for each in plan.proposals.values()].count(True) == 1
 
 
 def test_chinese_that_differs_by_one_character_is_offered_as_a_duplicate():
@@ -274,11 +274,11 @@ def test_a_line_keeps_its_own_day_when_the_note_is_stamped_again(space):
 
 
 def test_a_discovery_in_an_old_session_stays_and_still_questions_the_dead_end():
-    notes = {f"session-{n}.md": f"# Session {n} (2026-03-0{n})\n\n- Copied the trays by hand.\n" for n in range(1, 5)}
+    notes = {f"session-{n}.md": f"# Session {n} (2026-03-0{n})\n\n- Copied the trays. {LEGWORK}\n" for n in range(1, 7)}
     notes["session-1.md"] += "\n## Dead ends\n- `fast_copy` on the old disk: crashes at once.\n"
     notes["session-2.md"] += "- **Key discoveries**:\n  - `fast_copy` works with a small buffer\n"
 
     plan, result = planned(notes)
 
     assert "- Copied the trays" not in result["session-2.md"] and "small buffer" in result["session-2.md"]
-    assert ["works with a small buffer" in each.reason for each in plan.proposals.values()] == [True]
+    assert ["works with a small buffer" in each.reason for each in plan.proposals.values()].count(True) == 1

@@ -11,7 +11,7 @@ from client import Client, needs_client
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from transcript import Session, claude_space, patch
-from workspace import CRON, note, short, story
+from workspace import CRON, LEGWORK, note, short, story
 
 from vaultdream.agents.transcripts import locating, patches, stream, versions
 from vaultdream.agents.transcripts.tools import Wrote
@@ -257,7 +257,7 @@ def test_damaged_state_doubles_nothing(space, damage):
 def test_a_write_dates_a_status_line_on_the_local_day(space, monkeypatch):
     monkeypatch.setenv("TZ", "Asia/Shanghai")
     time.tzset()
-    body = "## Cache bug — FIXED\nTraced the wrong totals to a stale cache and cleared it in PR #7.\n"
+    body = "## Cache bug — FIXED\nTraced the wrong totals to a stale cache and cleared it in PR #7. " + LEGWORK + "\n"
     Session(space, "2026-06-09T19:50:00Z").writes("n.md", f"Prices are kept in cents.\n\n{body}")
     Session(space, "2026-06-10T19:50:00Z").calls("Write", file_path=str(space.memory / "n.md"), content=body).gets(
         failed=True

@@ -18,10 +18,14 @@ def check(before: Mapping[str, Note], after: Mapping[str, Note], plan: Plan, ent
     in_memory = {_key(line) for path in plan.files if path in after for line in after[path].lines}
     elsewhere = cache(lambda: {_key(line) for note in after.values() for line in note.lines})
 
+    logged_before = cache(
+        lambda: {_key(line) for entry in entries.values() for passage in entry.passages for line in passage.lines}
+    )
+
     def is_safe(line: str) -> bool:
         if status.is_unedited(line, entries):
             return True
-        return (key := _key(line)) in in_memory or key in archived or key in elsewhere()
+        return (key := _key(line)) in in_memory or key in archived or key in elsewhere() or key in logged_before()
 
     replaced: dict[str, set[str]] = {}
     for edit in (edit for change in plan.changes for edit in change.edits):

@@ -40,7 +40,10 @@ def labelled(memory: Memory) -> Iterator[Change]:
 
 
 def in_prose(memory: Memory) -> Iterator[Change]:
-    """A paragraph that ends in an older pointer tells of other things too, so it is only proposed. So is an undated one."""
+    """A paragraph that ends in an older pointer tells of other things too, so it is only proposed.
+
+    So is an undated one.
+    """
     for group in _groups(memory):
         newest = group[0]
         for pointer in group:

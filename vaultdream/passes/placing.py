@@ -1,28 +1,36 @@
 """Where the line that stands for a removed section goes, so that it does not slip under an unrelated heading."""
 
 from collections.abc import Set
+from typing import NamedTuple
 
 from vaultdream.model import Edit, Lines
 from vaultdream.text.markdown.blocks import Block
 from vaultdream.text.note import Note
 
 
-def headings(note: Note, leaving: Set[int], title: str) -> dict[int, str | None]:
-    """The heading that a line would need in the place of each section, by the section's first line.
+class Place(NamedTuple):
+    """Where the line for a section goes."""
 
-    The sections in `leaving` are known to go. The heading is empty where the line joins its parent's text, or a section
-    called `title` right above. It is None where a second section of that name would be needed, so the section has to
-    keep its own heading.
+    heading: str = ""  # It stands in the section's place, under this new heading if there is one.
+    elsewhere: int | None = None  # Or else it would need a second such heading, and the first ends at this line.
+
+
+def places(note: Note, leaving: Set[int], title: str) -> dict[int, Place]:
+    """The place for each section's line, by the section's first line. The sections in `leaving` are known to go.
+
+    A line joins its parent's text, or a section called `title` right above. Otherwise it starts such a section.
     """
-    found: dict[int, str | None] = {}
+    found = {}
     for siblings in (parent.sections for parent in note.root.walk()):
-        is_taken, may_join = any(section.title == title for section in siblings), True
+        end = next((end_of_own_text(section) for section in siblings if section.title == title), None)
+        may_join = True
         for section in siblings:
-            found[section.start] = "" if may_join else None if is_taken else f"{'#' * section.level} {title}"
+            heading = f"{'#' * section.level} {title}"
+            found[section.start] = Place() if may_join else Place(heading) if end is None else Place(elsewhere=end)
             if section.start not in leaving:
                 may_join = section.title == title and not section.sections
-            elif not may_join:
-                is_taken, may_join = True, not is_taken
+            elif not may_join and end is None:
+                end, may_join = section.end, True
     return found
 
 

@@ -78,7 +78,7 @@ class Statement:
     def comparable(self) -> str:
         """For exact repeats. In code `-f` and `-F` are two things, and so are 5 MB and 5 Mb."""
         spans = [span[0] for span in CODE_SPAN.finditer(self.text)] if "`" in self.text else ()
-        return self.text.lower().rstrip(".") + "".join((*spans, *UNIT.findall(self.text)))
+        return self.text.lower().rstrip(".") + "".join((*spans, *UNIT.findall(self.text), *(link.target for link in links.find(self.text))))
 
     @property
     def checksum(self) -> int:
@@ -164,7 +164,9 @@ class Statement:
 
     @cached_property
     def next_label(self) -> str:
-        """The label that makes it a pointer to what comes next, with its date if it has one: "Next batch (2026-06-01)"."""
+        """The label that makes it a pointer to what comes next, with its date if it has one: "Next batch
+        (2026-06-01)".
+        """
         if not self.note.glance.at(self.block, "next_label"):
             return ""
         label, colon, _ = self.undated.replace("**", "").replace("：", ":").partition(":")
@@ -173,7 +175,10 @@ class Statement:
 
     @property
     def is_a_record(self) -> bool:
-        """Whether it reports on one occasion, as a title, a tally or a field of a session does. No later one replaces it."""
+        """Whether it reports on one occasion, as a title, a tally or a field of a session does.
+
+        No later one replaces it.
+        """
         label, rest = cues.lead_in(self.undated)
         spoken = self.note.spoken
         is_a_field = cues.is_story_label(label, spoken, "ledger_label") or cues.is_story_label(

@@ -102,7 +102,8 @@ def _chosen(names: tuple[str, ...], waiting: Mapping[str, Change]) -> frozenset[
         found = {proposal for proposal, change in waiting.items() if name in (proposal, change.path, EVERY_ONE)}
         if not found and name != EVERY_ONE:
             raise VaultdreamError(
-                f"No proposal {name} is waiting; it lapses when its text changes. `vaultdream review --json` lists them."
+                f"No proposal {name} is waiting; it lapses when its text changes. "
+                "`vaultdream review --json` lists them."
             )
         chosen |= found
     return frozenset(chosen)

@@ -65,7 +65,9 @@ def by_age(memory: Memory, index: Note, heaviest: Weight, in_part: bool) -> list
 
 
 def remainder(memory: Memory, index: Note, chunk: Chunk, home: str) -> Iterator[str]:
-    """What stays in the index of a chunk with a rule in it: the heading that states it, and links to the user's rules."""
+    """What stays in the index of a chunk with a rule in it: the heading that states it, and links to the user's
+    rules.
+    """
     first = chunk.blocks[0]
     title = plain(first.title)
     texts = (inner.text for block in chunk.blocks for inner in block.walk())
@@ -152,7 +154,10 @@ def _states_a_rule(index: Note, heading: str) -> bool:
 
 
 def _has_a_short_rule(memory: Memory, index: Note, inside: list[Part]) -> bool:
-    """Whether a rule is written out in a line of its own, or a line is a pointer to one. Such lines stay as they are."""
+    """Whether a rule is written out in a line of its own, or a line is a pointer to one.
+
+    Such lines stay as they are.
+    """
     for part in inside:
         lines = index.whole(part.block)
         is_short = sum(map(len, lines)) <= 2 * LONG

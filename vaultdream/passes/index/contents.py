@@ -28,7 +28,10 @@ class Name(NamedTuple):
 
 
 def name(blocks: Sequence[Block], parent_title: str, days: Sequence[date]) -> Name:
-    """What to call these sections, or these blocks of the section called `parent_title`. `days` are those of entries."""
+    """What to call these sections, or these blocks of the section called `parent_title`.
+
+    `days` are those of entries.
+    """
     topics = [_topic(block.title, NAME_LENGTH) or "Notes" for block in blocks if block.kind == "section"]
     if len(blocks) == len(topics) == 1:
         return Name(topics[0], topics[0])

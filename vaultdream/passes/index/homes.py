@@ -33,7 +33,10 @@ class Homes:
         }
 
     def of(self, title: str, description: str, lines: Lines, kind: str = "project") -> tuple[str, list[Edit]]:
-        """The path of a note that holds `lines`, and the edits to make it so. An earlier home with room is used again."""
+        """The path of a note that holds `lines`, and the edits to make it so.
+
+        An earlier home with room is used again.
+        """
         slug = "-".join(re.findall(r"[^\W_]+", nfc(title).lower()))
         slug = (slug if len(slug) <= 70 else slug[:70].rpartition("-")[0] or slug[:70]) or "notes"
         slug = "moved-notes" if secrets.holds_credentials(slug) else slug

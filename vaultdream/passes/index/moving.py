@@ -81,7 +81,7 @@ def _enough(memory: Memory, oldest_first: Sequence[Chunk], excess: Excess) -> li
         runs: list[Run] = []
         for chunk in sorted(oldest_first[:number], key=lambda chunk: chunk.start):
             last = runs[-1][-1] if runs else None
-            is_alike = last and last.parent.start == chunk.parent.start and last.is_section == chunk.is_section
+            is_alike = last and last.parent is chunk.parent and last.is_section == chunk.is_section
             if last and is_alike and places[last.blocks[-1].start] + 1 == places[chunk.start]:
                 runs[-1].append(chunk)
             else:
@@ -103,7 +103,8 @@ def _shares(index: Note, run: Run) -> Iterator[Run]:
         return bool(chunk.day) or chunk.parent != index.top or any(map(str.isdigit, chunk.blocks[0].title))
 
     groups = [list(group) for _, group in groupby(run, is_an_entry)] if run[0].is_section else [run]
-    for alike in groups if len(groups) <= MOST_KINDS else [run]:
+    is_each_worth_a_note = all(len(chunks.lines_of(index, alike)) >= FEWEST_LINES for alike in groups)
+    for alike in groups if len(groups) <= MOST_KINDS and is_each_worth_a_note else [run]:
         notes = math.ceil(budget.units("\n".join(chunks.lines_of(index, alike))) / homes.LARGEST)
         size = math.ceil(len(alike) / max(notes, 1))
         yield from (alike[at : at + size] for at in range(0, len(alike), size))
@@ -129,7 +130,10 @@ def _change(memory: Memory, index: Note, share: Run, new_homes: homes.Homes, wha
 
 
 def _replacement(index: Note, share: Run, lines: Lines, title: str) -> Edit:
-    """The pointer stands where the text stood. In place of sections it has a heading, or it would join the one above."""
+    """The pointer stands where the text stood.
+
+    In place of sections it has a heading, or it would join the one above.
+    """
     first = share[0].blocks[0]
     edit = Edit(index.path, share[0].start, share[-1].end, lines)
     if not share[0].is_section:

@@ -17,6 +17,7 @@ from vaultdream.text.words import ends_in_a_colon, flat, sentences, words
 LONG = 200  # From here the agent itself is told to shorten a line.
 INTRODUCTION = 10  # So many blocks above the first section say what the project is.
 OPENING = 45  # Lines.
+SHORT_SECTION = 1500  # Characters.
 LONGEST_GROUP = 30  # A longer list is a record, and no procedure.
 BULLETS = ("- ", "* ", "+ ")
 
@@ -97,7 +98,9 @@ def parts(memory: Memory, index: Note) -> list[Part]:
     opening = {
         section.start
         for section in index.top.sections
-        if section.end <= index.top.start + OPENING and not any(map(str.isdigit, section.title))
+        if section.end <= index.top.start + OPENING
+        and sum(map(len, index.whole(section))) <= SHORT_SECTION
+        and not any(map(str.isdigit, section.title))
     }
 
     def is_an_overview(section: Block, heading: cues.Reading) -> bool:
@@ -107,7 +110,7 @@ def parts(memory: Memory, index: Note) -> list[Part]:
     def walk(section: Block, floor: Weight) -> Iterator[Part]:
         """Only the main headings set a floor. "Lessons" under one feature's heading belongs to that feature."""
         heading = cues.read(section.title.partition("(")[0], index.spoken)
-        if section.start in main and len(heading.words) <= 6:
+        if section.level and section.start in main and len(heading.words) <= 6:
             if heading.has("rule_label"):
                 floor = Weight.RULE
             elif heading.has("open", "open_label", "next_label") or is_an_overview(section, heading):
@@ -129,7 +132,11 @@ def _weight(memory: Memory, index: Note, block: Block, leads: Pointer | None) ->
         return Weight.FIXED
     texts = [each.text for each in block.walk() if each.kind != "code"]
     said = [part.strip() for text in texts for part in sentences(text)]
-    if marks_a_rule(memory, flat(lines)) or _forbids(block.text, index):
+    if (
+        marks_a_rule(memory, flat(lines))
+        or any(_forbids(text, index) for text in texts)
+        or _is_labelled_a_rule(block, index)
+    ):
         return Weight.RULE
     if leads_to_a_home(memory, leads):
         return Weight.OPEN  # Moving it would only put a pointer behind a pointer.
@@ -144,11 +151,14 @@ def _weight(memory: Memory, index: Note, block: Block, leads: Pointer | None) ->
 
 
 def _forbids(text: str, index: Note) -> bool:
-    """Whether a block opens with "Never", "Always" or "Rule:". Advice such as "Use X" belongs to its topic."""
-    label, rest = cues.lead_in(text)
-    return cues.read(label, index.spoken).is_just("rule_label") or any(
-        cues.read(part[:60], index.spoken).starts("command") for part in (text, rest)
-    )
+    """Whether a text opens with "Never" or "Always". Advice such as "Use X" belongs to its topic."""
+    return any(cues.read(part[:60], index.spoken).starts("command") for part in (text, cues.lead_in(text)[1]))
+
+
+def _is_labelled_a_rule(block: Block, index: Note) -> bool:
+    """A block that opens with "Rule:", or a status line with a lesson under it."""
+    is_a_lesson = bool(block.children) and status.is_ours(index.lines[block.start])
+    return is_a_lesson or cues.read(cues.lead_in(block.text)[0], index.spoken).is_just("rule_label")
 
 
 def _with_their_leads(index: Note, found: list[Part]) -> list[Part]:

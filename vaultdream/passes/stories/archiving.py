@@ -39,13 +39,13 @@ def changes(memory: Memory, note: Note, dated: Sequence[tuple[Story, When]]) -> 
     going = {story.start for story, entry, _ in planned if memory.goes_ahead(proposal_id(entry.id), story.doubt)}
     headless = [story for story, _, _ in planned if story.start in going and not _needs_heading(story)]
     leaving = {block.start for story in headless for block in story.blocks}
-    headings = placing.headings(note, leaving, status.FINISHED_HEADING)
+    places = placing.places(note, leaving, status.FINISHED_HEADING)
     linked = set(re.findall(r"#\^(vd-[0-9a-f]{12})", "\n".join(note.lines)))
     for story, entry, more in planned:
         # A stale writer can bring a story back beside its own status line.
         line = () if entry.id in linked else (memory.status_line(entry),)
-        edit = _replacement(story, line, None if _needs_heading(story) else headings.get(story.start))
-        yield Change("stories", note.path, entry.title, story.reason, (edit, *more), (entry,), doubt=story.doubt)
+        edits = _replacement(story, line, places.get(story.start, placing.Place()))
+        yield Change("stories", note.path, entry.title, story.reason, (*edits, *more), (entry,), doubt=story.doubt)
 
 
 def _entry(memory: Memory, story: Story, title: str, when: When, passages: tuple[Passage, ...]) -> Entry:
@@ -64,15 +64,21 @@ def _needs_heading(story: Story) -> bool:
     return first.kind == "section" and (is_counted or bool(kinds & {"section", "table", "html"}))
 
 
-def _replacement(story: Story, line: Lines, heading: str | None) -> Edit:
-    """`heading` goes over the line. With None, a section keeps its own."""
+def _replacement(story: Story, line: Lines, place: placing.Place) -> tuple[Edit, ...]:
+    """The line stands where its story stood, if need be under the story's own heading. In the index, where every line
+    counts, it joins the other status lines instead.
+    """
     note, first, kept = story.note, story.blocks[0], kept_lines(story.note, story.kept)
+    removal = Edit(note.path, story.start, story.end)
     if first.kind != "section":
-        return Edit(note.path, story.start, story.end, under_line(line, kept))
-    if first != note.top and heading is not None:
-        return Edit(note.path, story.start, story.end, under_line(line, kept), under=heading)
+        return (removal._replace(lines=under_line(line, kept)),)
+    if first != note.top and not _needs_heading(story):
+        if place.elsewhere is None:
+            return (removal._replace(lines=under_line(line, kept), under=place.heading),)
+        if note.is_index:
+            return removal, Edit(note.path, place.elsewhere, place.elsewhere, under_line(line, kept))
     gap = ("",) if line and kept else ()
-    return Edit(note.path, first.body, story.end, (*line, *gap, *kept))
+    return (removal._replace(start=first.body, lines=(*line, *gap, *kept)),)
 
 
 def kept_lines(note: Note, kept: Sequence[Piece]) -> Lines:

@@ -21,7 +21,7 @@ from vaultdream.text.meaning.cues import Marker
 from vaultdream.text.note import Note
 from vaultdream.text.words import plain, shorten
 
-WORTH_A_LINE = 120  # Bytes. A cut that saves less is only proposed, except from a log.
+WORTH_A_LINE = 100  # Bytes. A cut that saves less is only proposed, except from a log.
 WORTH_ASKING = 60  # Bytes. A cut that saves less is not even proposed.
 LEAST_SHARE = 0.3  # If less of a passage would leave, its status line would stand beside its story.
 LIKE_A_LOG = 0.5  # The score that an old entry needs in order to leave unasked.
@@ -207,7 +207,10 @@ class Search:
         return Story(note, claim.blocks, above, claim.marker, reason, staying, doubt, claim.relations)
 
     def _is_set_apart(self, piece: Piece, claim: Claim) -> bool:
-        """A labelled block stays. So does a subsection of finished work, unless its heading makes it part of the story."""
+        """A labelled block stays.
+
+        So does a subsection of finished work, unless its heading makes it part of the story.
+        """
         note, first = self.note, piece.blocks[0]
         if signs.is_labelled_live(note, piece, claim.genre) or first == markers.banner(note)[0]:
             return True

@@ -91,7 +91,8 @@ def _walk(memory: Memory, note: Note, parent: Block, headings: tuple[str, ...]) 
             sentences = [_sentence(memory, (memory.id(note), *headings, box), part, written) for part in parted.parts]
             if sentences:
                 yield Labelled(block, parted, sentences, _is_recent(memory, note, block, headings))
-        yield from _walk(memory, note, block, headings)
+        if not status.is_ours(note.lines[block.start]):  # What was kept under a status line has been judged.
+            yield from _walk(memory, note, block, headings)
 
 
 def _sentence(memory: Memory, place: tuple[str, ...], part: parts.Part, written: date) -> Sentence:

@@ -39,10 +39,11 @@ def find(memory: Memory, stories: Sequence[tuple[Story, When]]) -> dict[tuple[st
     for fault in (*present.values(), *_in_the_log(memory, stories[0][0].note)):
         for word in fault.name:
             by_word[word].append(fault)
+    common = frozenset(word for word, faults in by_word.items() if len(faults) > TOO_COMMON)
     found = {}
     for place, fault in present.items():
-        near = {id(other): other for word in fault.name for other in by_word[word][: TOO_COMMON + 1]}
-        same = [other for other in near.values() if _is_the_same(fault, other)]
+        near = {id(other): other for word in fault.name - common for other in by_word[word]}
+        same = [other for other in near.values() if _is_the_same(fault, other, common)]
         if same and all(other.day < fault.day for other in same):
             found[place] = same
     return found
@@ -63,11 +64,11 @@ def _is_a_fault(marker: str, note: Note) -> bool:
     return marker != UNMARKED and not cues.read(marker, note.spoken).has("shelved")
 
 
-def _is_the_same(one: Fault, other: Fault) -> bool:
+def _is_the_same(one: Fault, other: Fault, common: frozenset[str]) -> bool:
     """By name, by the command that mended both, or because each one's text has most of the other's title."""
     if abs((one.day - other.day).days) < DAYS_APART or min(len(one.name), len(other.name)) < 2:
         return False
-    tell_of_each_other = all(len(a.name & b.words) >= max(3, len(a.name) / 2) for a, b in ((one, other), (other, one)))
+    tell_of_each_other = all(len(a.name & b.words - common) >= max(3, len(a.name) / 2) for a, b in ((one, other), (other, one)))
     return one.name == other.name or bool(one.commands & other.commands) or tell_of_each_other
 
 

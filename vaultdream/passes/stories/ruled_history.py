@@ -5,6 +5,7 @@ from itertools import groupby
 
 from vaultdream.passes.memory import Memory
 from vaultdream.passes.stories import labels, markers, story
+from vaultdream.passes.stories.finished import WORTH_A_LINE
 from vaultdream.passes.stories.labels import Labelled
 from vaultdream.passes.stories.story import UNMARKED, Story
 from vaultdream.text.markdown.blocks import Block
@@ -13,25 +14,24 @@ from vaultdream.text.meaning import cues
 from vaultdream.text.note import Note
 
 REASON = "your model read all of it as history"
-WORTH_A_LINE = 120  # Bytes.
 LEAST_SHARE = 0.5  # Where less of a section is history, its pieces leave one run at a time, and its heading stays.
 
 
 def stories(memory: Memory, note: Note) -> Iterator[Story]:
     labelled = labels.of(memory, note) if memory.verdicts.rulings else {}
-    return _in_section(note, note.top, (), labelled) if labelled else iter(())
+    return _in_section(memory, note, note.top, (), labelled) if labelled else iter(())
 
 
 def _in_section(
-    note: Note, section: Block, above: tuple[Block, ...], labelled: Mapping[int, Labelled]
+    memory: Memory, note: Note, section: Block, above: tuple[Block, ...], labelled: Mapping[int, Labelled]
 ) -> Iterator[Story]:
     found = story.pieces_of(note, (section,))
     kept = story.with_antecedents(note, found, [piece for piece in found if not _is_history(note, piece, labelled)])
     saved = story.size(note, [piece for piece in found if piece not in kept])
     has_mixed_subsection = any(piece.blocks[0].level for piece in kept)
-    is_index = note.is_index and section == note.top
+    is_fixed = (note.is_index and section == note.top) or memory.held(note, section.start, section.end)
     may_go_whole = not (
-        has_mixed_subsection or is_index or story.is_settled(note, section) or _is_a_rule(note, section)
+        has_mixed_subsection or is_fixed or story.is_settled(note, section) or _is_a_rule(note, section)
     )
     if may_go_whole and saved >= max(WORTH_A_LINE, LEAST_SHARE * story.size(note, found)):
         marker = markers.of_block(note, section)
@@ -43,7 +43,7 @@ def _in_section(
             blocks = tuple(block for piece in run for block in piece.blocks)
             yield Story(note, blocks, (*above, section), UNMARKED, REASON)
     for child in section.sections:
-        yield from _in_section(note, child, (*above, section), labelled)
+        yield from _in_section(memory, note, child, (*above, section), labelled)
 
 
 def _is_history(note: Note, piece: Piece, labelled: Mapping[int, Labelled]) -> bool:

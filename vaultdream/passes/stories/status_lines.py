@@ -11,7 +11,9 @@ from vaultdream.text.words import count
 
 
 def roll_up(memory: Memory) -> Iterator[Change]:
-    """A note keeps its newest status lines, those that give kept text its context, and those that someone has edited."""
+    """A note keeps its newest status lines, those that give kept text its context, and those that someone has
+    edited.
+    """
     for note in memory.editable:
         if len(note.fact(_status_links)) > memory.settings.status_lines:
             yield from _roll_up(memory, note)

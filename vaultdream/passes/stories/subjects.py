@@ -77,7 +77,8 @@ def _steps(note: Note, blocks: Sequence[Block]) -> str:
 
 def _context(note: Note, above: Sequence[Block]) -> str:
     """What the passage is part of: the nearest heading that says something, or else what the note is called."""
-    name = note.public.properties.get("name") or links.stem(note.path)
+    name = note.public.properties.get("name", "")
+    name = name if name and "⟨" not in name else links.stem(note.path)
     name = re.sub(r"^(?:project|retro)[_-]", "", name)
     name = re.sub(r"[_-]", " ", name) if " " not in name else name
     headings = [section.title for section in reversed(above)]
