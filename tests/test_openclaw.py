@@ -132,3 +132,40 @@ def test_finished_work_leaves_memory_md_but_openclaws_promotions_stay(claw):
     assert claw.sync()["proposals"] == []
     assert "- RESOLVED 2026-06-11: Cron outage" in claw.read("MEMORY.md")
     assert theirs in claw.read("MEMORY.md")
+
+
+@pytest.mark.parametrize(
+    "path", ["USER.md", "memory/imports/claude-code/shop/cron.md", "memory/imports/codex/2026-06-09.md"]
+)
+def test_the_profile_and_imports_are_mirrored_and_rescued_and_never_edited(claw, path):
+    other = "memory/imports/claude-code/blog/cron.md"
+    before = tree(claw.write({path: CRON, other: CRON}).memory)
+
+    report = claw.sync()
+
+    assert tree(claw.memory) == before and not report["proposals"] and "Nightly" not in claw.log()
+    claw.write({path: "Jobs run at two.\n", other: "Jobs run at two.\n"}).sync()
+    assert "Nightly" in claw.log()
+
+
+@pytest.mark.parametrize("path", ["MEMORY.md", "memory/work.md"])
+def test_entries_that_are_scoped_to_a_project_stay_as_they_are(claw, path):
+    shop, blog = (f" <!-- project: example.org/dana/{name} -->" for name in ("shop", "blog"))
+    text = (
+        f"## As of 2026-01-05\n\n- Always run the linter before you push.{shop}\n- The port is 3000.{shop}\n\n"
+        f"## As of 2026-02-05\n\n- Always run the linter before you push.{blog}\n- The port is 4000.{blog}\n\n"
+        f"## Till fault — FIXED 2026-03-02\nTraced the till fault to a cable and replaced it in PR #7.{shop}\n"
+    )
+
+    report = claw.write({path: text}).sync()
+
+    assert claw.read(path) == text and not report["proposals"]
+
+
+@pytest.mark.parametrize(("scope", "rises"), [("", True), (" <!-- project: example.org/dana/shop -->", False)])
+def test_a_scoped_decision_is_not_promoted_to_hold_everywhere(claw, scope, rises):
+    line = f"- Decided: rye flour orders go to the Millbrook mill from now on.{scope}\n"
+
+    report = claw.write({f"memory/2026-06-{day}.md": line for day in (18, 21, 23, 25)}).sync()
+
+    assert ("Millbrook" in claw.read("MEMORY.md") or bool(report["proposals"])) == rises

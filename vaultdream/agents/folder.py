@@ -5,19 +5,20 @@ import re
 import stat
 import sys
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import datetime, tzinfo
+from datetime import date, datetime, tzinfo
 from pathlib import Path
 from zlib import crc32
 
 from vaultdream.agents.openclaw import is_workspace
 from vaultdream.errors import Unreadable, VaultdreamError
-from vaultdream.model import File, Form, Lines
-from vaultdream.storage import disk
+from vaultdream.model import File, Form, Lines, Revision
+from vaultdream.record import Record
+from vaultdream.storage import disk, listing
 from vaultdream.storage.stats import Sightings
-from vaultdream.text import file_names, forms, memo, openclaw
+from vaultdream.text import conflict_copies, file_names, forms, memo, openclaw
 
 MAX_BYTES = 2_000_000
 MAX_LINE = 100_000
@@ -28,6 +29,7 @@ TICK = 50  # Notes between two reports of progress.
 SAVING = 0.1  # Seconds for which an editor may leave a name empty while it saves.
 FRESH = 5.0  # A file that was emptied less than this long ago may be half written.
 HALF_WRITTEN = "it has only just become empty, and may be half written. The next sync will look again"
+EARLIEST, LATEST = 86_400, 32_503_680_000  # Every system can turn the times from 1970 to 3000 into days.
 DREAM_LOCK, DREAM_SECONDS = ".consolidate-lock", 3600
 MAY_BE_DEEP = re.compile(rb"\n[ \t>*+\d.)-]{%d}" % MAX_NESTING)
 NESTING = re.compile(r"(?:[ \t]*+(?:>|[-*+](?= )|\d{1,9}[.)](?= )))*+")
@@ -43,6 +45,7 @@ class Folder:
     mtimes: dict[str, int] = field(default_factory=dict)
     is_workspace: bool = False  # OpenClaw's.
     locked: int = 0  # Notes that a sync would prune, if their permissions let it.
+    shared: set[str] = field(default_factory=set)  # Notes that a link leads to, or that belong to another vault.
 
     _writable: dict[str, bool] = field(default_factory=dict)
 
@@ -58,21 +61,16 @@ class Folder:
 
 
 def read(
-    root: Path,
-    zone: tzinfo | None,
-    known: Mapping[str, Lines],
-    exclude: Path,
-    tick: Callable[[], None],
-    was_workspace: bool,
-    sightings: Sightings,
+    root: Path, zone: tzinfo | None, record: Record, exclude: Path, tick: Callable[[], None], sightings: Sightings
 ) -> Folder:
-    """`known` are the notes that had text at the last cycle, with that text."""
+    """`exclude` is vaultdream's folder in the vault, which may lie inside or behind a link."""
     if root.name == "memory" and is_workspace(root.parent):
         raise VaultdreamError(
             f"{root} holds the daily notes of an OpenClaw workspace. Nothing was changed. "
             f"Give the workspace itself as --memory: {root.parent}"
         )
-    folder = Folder(root, is_workspace=was_workspace or is_workspace(root))
+    known = {path: revision.lines for path, revision in record.present.items() if revision.lines}
+    folder = Folder(root, is_workspace=record.is_workspace or is_workspace(root))
     paths = _paths(folder, exclude, known)
     if any(path not in paths for path in known):
         time.sleep(SAVING)
@@ -82,13 +80,10 @@ def read(
             tick()
         if original := file_names.stands_in_for(path):
             folder.skipped[original] = "it is a cloud placeholder. Download it"
-        elif file_names.is_conflict_copy(path) or not path.isprintable():
-            cause = (
-                "it is a sync-conflict copy. Merge it into its note and delete it"
-                if path.isprintable()
-                else "its name is not plain text. Rename it"
-            )
-            folder.ignored[path.encode(errors="backslashreplace").decode()] = cause
+        elif not file_names.is_plain_text(path):
+            folder.ignored[path.encode(errors="backslashreplace").decode()] = "its name is not plain text. Rename it"
+        elif conflict_copies.is_certain(path):
+            _leave_copy(folder, record, path, "it is a sync-conflict copy. Merge it into its note and delete it")
         else:
             try:
                 _read_note(folder, path, zone, known.get(path), sightings)
@@ -100,14 +95,25 @@ def read(
                     f"it cannot be read ({error.strerror}). Check the file and its permissions"
                 )
     for path in known:
-        if (
-            path not in paths
-            and (root / path).parent.is_dir()
-            and not os.access((root / path).parent, os.R_OK | os.X_OK)
-        ):
-            folder.skipped[path] = "its folder cannot be read. Check the permissions"
+        if path not in paths and (cause := _why_out_of_reach(root, path)):
+            folder.skipped[path] = cause
+    _skip_likely_copies(folder, record)
     folder.skipped = {path: why for path, why in folder.skipped.items() if path not in folder.files}
     return folder
+
+
+def would_read(root: Path, inner: Path) -> bool:
+    """Whether the notes in the folder `inner` would be taken for those of the memory folder `root`."""
+    if not inner.is_relative_to(root):
+        return False
+    parts = inner.relative_to(root).parts
+    is_users_own = bool(parts) and is_workspace(root) and f"{parts[0]}/" != openclaw.NOTES
+    return not is_users_own and not any(map(file_names.is_hidden, parts))
+
+
+def day_of(timestamp: float, zone: tzinfo | None) -> date:
+    """A wrong clock or a damaged disk can leave any number as the time of a file or a commit."""
+    return datetime.fromtimestamp(min(max(timestamp, EARLIEST), LATEST), zone).date()
 
 
 def dreamer(root: Path) -> int | None:
@@ -128,39 +134,85 @@ def _is_alive(pid: int) -> bool:
 
 
 def _paths(folder: Folder, exclude: Path, known: Collection[str]) -> dict[str, None]:
-    root = folder.root
-    paths: dict[str, None] = {}
-    for path in _in_workspace(root, exclude, known) if folder.is_workspace else _walk(str(root), "", str(exclude)):
-        paths[path] = None
+    root, paths = folder.root, set[str]()
+    for path in _walk(folder, listing.real(exclude)):
+        paths.add(path)
         if len(paths) > MAX_NOTES:
             raise VaultdreamError(
                 f"{root} has more than {MAX_NOTES:,} notes, the limit. Nothing was changed. "
                 "Check that it is the memory folder."
             )
+    if folder.is_workspace:  # A note that the vault has already is still followed.
+        paths.update(path for path in known if not openclaw.is_memory(path) and (root / path).exists())
     return dict.fromkeys(sorted(paths))
 
 
-def _in_workspace(root: Path, exclude: Path, known: Collection[str]) -> Iterator[str]:
-    """The user's own folders are not even listed. A note that the vault has already is still followed."""
-    found = [each.name for each in root.iterdir() if not each.is_dir()]
-    found += _walk(str(root / openclaw.NOTES), openclaw.NOTES, str(exclude))
-    yield from (path for path in found if openclaw.is_memory(file_names.stands_in_for(path) or path))
-    yield from (path for path in known if not openclaw.is_memory(path) and (root / path).exists())
+def _walk(folder: Folder, exclude: Path) -> Iterator[str]:
+    """Yields the paths of notes and placeholders, and then enters the shared ones in `folder`."""
+    root, found, shared = folder.root, list[str](), set[str]()
+
+    def relative(entry: listing.Entry) -> str:
+        return entry.path.removeprefix(str(root)).lstrip(os.sep).replace(os.sep, "/")
+
+    def enters(inner: listing.Entry) -> bool:
+        is_users_own = folder.is_workspace and not openclaw.is_memory(f"{relative(inner)}/")
+        return not is_users_own and not listing.real(inner).is_relative_to(exclude)
+
+    for entry, is_folder in listing.below(str(root), enters):
+        path, target = relative(entry), listing.real(entry) if entry.is_symlink() else None
+        if target or (is_folder and os.path.isdir(f"{entry.path}/.obsidian")):  # noqa: PTH112 (it never raises)
+            shared.add(f"{path}/")
+        if target and target.is_relative_to(root):
+            shared.add(f"{target.relative_to(root).as_posix()}/")
+        note = file_names.stands_in_for(path) or (path if file_names.is_note(entry.name) else "")
+        is_our_page = target and target.is_relative_to(exclude)
+        if note and not is_folder and not is_our_page and (not folder.is_workspace or openclaw.is_memory(note)):
+            found.append(path)
+            yield path
+    places = tuple(shared)
+    folder.shared = {path for path in found if f"{path}/".startswith(places)}
 
 
-def _walk(folder: str, prefix: str, exclude: str) -> Iterator[str]:
-    try:
-        found = list(os.scandir(folder))
-    except OSError:
-        if not prefix:
-            raise
+def _why_out_of_reach(root: Path, path: str) -> str:
+    """Why a note that was not listed may still exist. It is empty if the note is really gone."""
+    for above in reversed(Path(path).parents[:-1]):
+        inner = root / above
+        if inner.is_symlink() and not inner.exists():
+            return f"the link {above.as_posix()} leads nowhere. Mount its folder, or delete the link"
+        if inner.is_dir() and not os.access(inner, os.R_OK | os.X_OK):
+            return "its folder cannot be read. Check the permissions"
+    return ""
+
+
+def _skip_likely_copies(folder: Folder, record: Record) -> None:
+    """A copy is compared with its original's earlier texts too, so that it stays one once that is pruned or retired."""
+    retired = {revision.path for cycle in record.cycles for revision in cycle.changed if revision.lines is None}
+    suspects = [
+        (path, original)
+        for path in folder.files
+        for original in conflict_copies.possible_originals(path)
+        if original in folder.files or original in folder.skipped or original in retired
+    ]
+    if not suspects:
         return
-    for each in found:
-        if each.is_dir(follow_symlinks=False):
-            if not file_names.is_hidden(each.name) and each.path != exclude:
-                yield from _walk(each.path, f"{prefix}{each.name}/", exclude)
-        elif file_names.stands_in_for(each.name) or file_names.is_note(each.name):
-            yield prefix + each.name
+    versions: dict[str, list[Lines]] = {original: [] for _, original in suspects}
+    texts: list[File | Revision] = [*folder.files.values(), *(revision for _, revision, _ in record.revisions())]
+    for text in texts:
+        if text.lines and text.path in versions:
+            versions[text.path].append(text.lines)
+    for path, original in suspects:
+        if path in folder.files and conflict_copies.resembles(folder.files[path].lines, versions[original]):
+            del folder.files[path], folder.sizes[path], folder.mtimes[path]
+            cause = (
+                f"it looks like a sync-conflict copy of {original}. "
+                "Merge it into that note and delete it, or rename it if it is a note of its own"
+            )
+            _leave_copy(folder, record, path, cause)
+
+
+def _leave_copy(folder: Folder, record: Record, path: str, cause: str) -> None:
+    """A copy is no note, so the index gets no pointer to it. One that the vault has must not seem deleted, though."""
+    (folder.skipped if path in record.present else folder.ignored)[path] = cause
 
 
 def _read_note(folder: Folder, path: str, zone: tzinfo | None, last: Lines | None, sightings: Sightings) -> None:
@@ -178,12 +230,10 @@ def _read_note(folder: Folder, path: str, zone: tzinfo | None, last: Lines | Non
         lines, form = _text(file, last)
         sightings.add(name, info, (memo.key_of(path, lines), form))
     read_only = not info.st_mode & stat.S_IWUSR or not folder.is_writable(path.rpartition("/")[0])
-    # OpenClaw refers to daily notes by line number.
-    fixed = folder.is_workspace and bool(openclaw.day_of(path) or not openclaw.is_memory(path))
-    folder.locked += read_only and not fixed
-    folder.files[path] = File(
-        path, lines, form, datetime.fromtimestamp(max(info.st_mtime, 86_400), zone).date(), read_only or fixed
-    )
+    fixed = folder.is_workspace and not openclaw.may_be_edited(path, lines)
+    if read_only and not fixed:
+        folder.locked += 1
+    folder.files[path] = File(path, lines, form, day_of(info.st_mtime, zone), read_only or fixed)
     folder.sizes[path], folder.mtimes[path] = info.st_size, info.st_mtime_ns
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 from zlib import crc32
 
-from vaultdream.text import file_names
+from vaultdream.storage import listing
 
 COARSE_TICK = 2 * 10**9
 
@@ -28,7 +28,7 @@ def of(watched: Iterable[Watched]) -> Stats:
         with suppress(OSError):
             found[each.path] = _stat(os.stat(each.path))  # noqa: PTH116
             if len(found[each.path]) == 1:
-                _add_inside(found, each.path, each)
+                _add_inside(found, each)
     return found
 
 
@@ -53,17 +53,16 @@ def mtime_ns(stat: tuple[int, ...]) -> int | None:
     return stat[3] if len(stat) > 1 else None
 
 
-def _add_inside(found: Stats, folder: str, watched: Watched) -> None:
-    for each in list(os.scandir(folder)):
-        try:
-            if each.is_dir(follow_symlinks=False):
-                if watched.deep and not file_names.is_hidden(each.name):
-                    found[each.path] = _stat(each.stat())
-                    _add_inside(found, each.path, watched)
-            elif each.name.lower().endswith(watched.endings):
-                found[each.path] = _stat(each.stat())
-        except OSError:
-            found[each.path] = (0,)
+def _add_inside(found: Stats, watched: Watched) -> None:
+    def note_as_shut(path: str, error: OSError) -> None:
+        found[path] = (0,)
+
+    for entry, is_folder in listing.below(watched.path, lambda folder: watched.deep, note_as_shut):
+        if is_folder or entry.name.lower().endswith(watched.endings):
+            try:
+                found[entry.path] = _stat(entry.stat())
+            except OSError as error:
+                note_as_shut(entry.path, error)
 
 
 def _stat(info: os.stat_result) -> tuple[int, ...]:

@@ -1,8 +1,9 @@
-"""What a name says of a file: a note, a folder to stay out of, or something that a sync service made."""
+"""What a name says of a file: a note, a folder to stay out of, or a cloud service's placeholder."""
 
 from vaultdream.text.patterns import lazily
 
-CONFLICT = lazily(r"(?i)\.sync-conflict-\d{8}-\d{6}|\([^()]{0,80}conflicted copy[^()]{0,80}\)")
+# Control characters, line breaks, overrides of the writing direction, and bytes that are not valid in the encoding.
+NOT_TEXT = lazily(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
 PLACEHOLDER = lazily(r"(?i)((?:.*/)?)\.([^/]+\.md)\.icloud$")
 
 
@@ -14,8 +15,9 @@ def is_hidden(folder_name: str) -> bool:
     return folder_name.startswith(".") or folder_name == "node_modules"
 
 
-def is_conflict_copy(name: str) -> bool:
-    return "conflict" in name.lower() and bool(CONFLICT.search(name))
+def is_plain_text(name: str) -> bool:
+    """Whether a name can be shown as it is. Wide and no-break spaces and the joiners inside emoji can."""
+    return not NOT_TEXT.search(name)
 
 
 def stands_in_for(path: str) -> str:

@@ -7,22 +7,40 @@ from vaultdream.text.patterns import lazily
 
 NOTES = "memory/"
 REPORTS = "memory/dreaming/"
+IMPORTS = "memory/imports/"  # Copies of other agents' memory, from any number of projects.
+PROFILE = "user.md"
 DAILY = lazily(r"memory/(?:[^/]++/)*+(\d{4}-\d\d-\d\d)(?!\d)[^/]*\.(?i:md)$")
 BLOCK = lazily(r"\s*+<!--\s*+openclaw:dreaming:(?P<phase>[\w-]++):(?P<edge>start|end)\s*+-->")
 PHASE_HEADING = lazily(r"(?i)#{1,6} (?:light|rem|deep) sleep\s*+$")
 # All that a generated block is made of: items, their children, and two subheadings.
 GENERATED = lazily(r"(?i)\s|$|- |### (?:reflections|possible lasting truths)\s*+$")
 PROMOTION = lazily(r"<!--\s*+(?:openclaw-memory-promotion:|trigger:|importance:)|\bSource: \S+\.md#L\d")
+SCOPE = lazily(r"<!--\s*+project:")  # The entry holds only in the repository that is named there.
 
 
 def is_memory(path: str) -> bool:
     """Everything else in a workspace is the agent's persona, OpenClaw's reports, or the user's own work."""
-    return path.lower() == "memory.md" or (path.startswith(NOTES) and not path.startswith(REPORTS))
+    return path.lower() in ("memory.md", PROFILE) or (path.startswith(NOTES) and not path.startswith(REPORTS))
+
+
+def may_be_edited(path: str, lines: Lines) -> bool:
+    """Daily notes are referred to by line number, and OpenClaw keeps the user's profile and the imports itself.
+
+    In `MEMORY.md` an entry with a project scope is held by itself. Any other note that has one is held whole.
+    """
+    if path.lower() == "memory.md":
+        return True
+    is_plain_note = path.startswith(NOTES) and not path.startswith((REPORTS, IMPORTS)) and not day_of(path)
+    return is_plain_note and not is_scoped(lines)
+
+
+def is_scoped(lines: Lines) -> bool:
+    return any(map(SCOPE.search, lines))
 
 
 def day_of(path: str) -> date | None:
     """The day of a daily note."""
-    match = DAILY.match(path) if is_memory(path) else None
+    match = DAILY.match(path) if is_memory(path) and not path.startswith(IMPORTS) else None
     try:
         return date.fromisoformat(match[1]) if match else None
     except ValueError:
@@ -49,10 +67,10 @@ def without_generated(lines: Lines) -> Lines:
 
 
 def marked(lines: Lines) -> set[int]:
-    """The lines that OpenClaw finds again by a marker: what it generated, and what it promoted."""
+    """The lines that OpenClaw finds again by a marker: what it generated, promoted, or scoped to a project."""
     found = generated(lines)
     for at, line in enumerate(lines):
-        if PROMOTION.search(line):
+        if PROMOTION.search(line) or SCOPE.search(line):
             # A marker on a line of its own belongs to the entry below it, or to the one above.
             alone = line.lstrip().startswith(("<!--", "Source: "))
             below = "openclaw-memory-promotion:" in line

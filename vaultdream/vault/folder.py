@@ -8,10 +8,14 @@ from pathlib import Path
 from vaultdream.errors import Unreadable, VaultdreamError
 from vaultdream.lazy import cached_property
 from vaultdream.model import Notice, Pages
+from vaultdream.storage import listing
 from vaultdream.storage.stats import Sightings
-from vaultdream.text import file_names
+from vaultdream.text import conflict_copies, file_names
 from vaultdream.text.words import nfc
 from vaultdream.vault.page import Page
+
+SET_ASIDE = ".damaged"  # The ending that a repair gives to a damaged page.
+DAMAGED = "it is damaged, and is no longer text. `vaultdream verify --repair` sets it aside and writes it anew"
 
 
 def require_vault(root: Path) -> None:
@@ -21,7 +25,7 @@ def require_vault(root: Path) -> None:
             f"The vault {root} {'is not a folder' if root.exists() else 'does not exist'}. Nothing was changed. "
             "Check --vault."
         )
-    if not _is_vault(root):
+    if not is_vault(root):
         above = next((parent for parent in root.parents if (parent / ".obsidian").is_dir()), None)
         advice = (
             f"It lies inside the vault {above}: give that as --vault."
@@ -33,8 +37,8 @@ def require_vault(root: Path) -> None:
         )
 
 
-def _is_vault(root: Path) -> bool:
-    # The configuration folder can be given any other name that starts with a dot.
+def is_vault(root: Path) -> bool:
+    """Obsidian's configuration folder marks a vault. It can be given any other name that starts with a dot."""
     return (root / ".obsidian").is_dir() or any(root.glob(".*/core-plugins.json"))
 
 
@@ -45,12 +49,13 @@ class Vault:
         self, root: Path, folder_name: str, project: str, sightings: Sightings, thorough: bool = False
     ) -> None:
         self.root, self.project, self._sightings, self._prefix = root, project, sightings, str(root)
-        self.files = set(_walk(self._prefix))
+        self.unavailable: dict[Path, str] = {}  # Pages and folders of the project that could not be read, and why.
+        self.damaged: set[Path] = set()  # Those of them that waiting will not bring back.
+        self.files = self._list(root / folder_name / project)
         self.folder = self._locate(root / folder_name / project)
         self.home = (
             self.folder.parent if (self.folder.parent / f"{Path(folder_name).name}.md").exists() else root / folder_name
         )
-        self.unavailable: dict[Path, str] = {}
         self._found: dict[str, Page] = {}
         self._read(self.files, thorough)
         self._sort_out()
@@ -122,6 +127,11 @@ class Vault:
     def overview(self) -> Page:
         return self.pages.get("overview") or self.page("overview", self.folder / f"Overview ({self.project}).md")
 
+    def set_aside(self) -> list[Path]:
+        """The damaged pages that repairs have kept."""
+        found = listing.below(str(self.folder)) if self.folder.is_dir() else ()
+        return sorted(Path(entry) for entry, is_folder in found if not is_folder and entry.name.endswith(SET_ASIDE))
+
     def shown(self, path: Path | str) -> str:
         return str(path).removeprefix(self._prefix).lstrip(os.sep).replace(os.sep, "/")
 
@@ -134,6 +144,28 @@ class Vault:
             )
         for path, why in self.unavailable.items():
             yield Notice("unavailable", self.shown(path), f"was left alone: {why}")
+
+    def _list(self, expected: Path) -> set[str]:
+        """The pages of the whole vault. Only a link that leads to or lies in the project's folder is followed."""
+
+        def is_on_our_way(folder: listing.Entry | str) -> bool:
+            return expected.is_relative_to(folder) or Path(folder).is_relative_to(expected)
+
+        def enters(folder: listing.Entry) -> bool:
+            return not folder.is_symlink() or is_on_our_way(folder)
+
+        def note_failure(folder: str, error: OSError) -> None:
+            if is_on_our_way(folder):
+                self.unavailable[Path(folder)] = _cannot_be_read(error)
+
+        files, behind_links = set[str](), set[str]()
+        for entry, is_folder in listing.below(self._prefix, enters, note_failure):
+            if is_folder and entry.is_symlink():
+                behind_links.add(f"{listing.real(entry)}{os.sep}")
+            elif not is_folder and _is_page(entry.name):
+                files.add(entry.path)
+        listed_twice = tuple(behind_links)  # A link may lead to another folder of the same vault.
+        return {file for file in files if not file.startswith(listed_twice)}
 
     def _locate(self, expected: Path) -> Path:
         """Follow the project's folder if it was moved or renamed as a whole."""
@@ -153,9 +185,14 @@ class Vault:
             elif own or f"({self.project})" in nfc(name) or (thorough and _has_our_properties(Path(file))):
                 try:
                     page = Page.read(file, own, self._sightings)
-                except (OSError, Unreadable) as error:
+                except Unreadable:
                     if own:
-                        self.unavailable[Path(file)] = f"it cannot be read ({getattr(error, 'strerror', error)})"
+                        self.unavailable[Path(file)] = DAMAGED
+                        self.damaged.add(Path(file))
+                    continue
+                except OSError as error:
+                    if own:
+                        self.unavailable[Path(file)] = _cannot_be_read(error)
                     continue
                 if page.card.project in ((self.project, None) if own else (self.project,)):
                     self._found[file] = page
@@ -165,7 +202,7 @@ class Vault:
         self.strays: list[Page] = []  # In our folder with no id: the user's own, or ours with its marks removed.
         self.pages: dict[str, Page] = {}
         for page in map(self._found.__getitem__, sorted(self._found)):
-            if file_names.is_conflict_copy(page.name):
+            if conflict_copies.is_certain(page.name):
                 self.copies.append(page)
             elif not (page_id := page.card.id):
                 self.strays.append(page)
@@ -193,12 +230,9 @@ def _has_our_properties(path: Path) -> bool:
         return False
 
 
-def _walk(root: str) -> Iterator[str]:
-    for parent, folders, names in os.walk(root):
-        folders[:] = [name for name in folders if not file_names.is_hidden(name)]
-        prefix = parent.removesuffix(os.sep) + os.sep
-        yield from (
-            prefix + name
-            for name in names
-            if (file_names.stands_in_for(name) if name[0] == "." else name.endswith(".md"))
-        )
+def _is_page(name: str) -> bool:
+    return bool(file_names.stands_in_for(name)) if name.startswith(".") else name.endswith(".md")
+
+
+def _cannot_be_read(error: OSError) -> str:
+    return f"it cannot be read ({error.strerror}). Check its permissions, and that it is downloaded"

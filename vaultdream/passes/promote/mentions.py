@@ -10,6 +10,7 @@ from vaultdream.model import Entry
 from vaultdream.passes import daily_notes
 from vaultdream.passes.memory import Memory
 from vaultdream.passes.promote import wording
+from vaultdream.text import openclaw
 from vaultdream.text.markdown.blocks import Block
 from vaultdream.text.meaning import cues
 from vaultdream.text.meaning.cues import Spoken
@@ -78,7 +79,8 @@ def _in_note(memory: Memory, note: Note, day: date) -> Iterator[Mention]:
         first = own.lines[block.start]
         text = STAMP.sub("", COMMENT.sub("", block.text)).strip()
         is_ours = status.is_ours(first) or promoted.LABEL + " [[" in text
-        if first.strip() in holding and not is_ours and not ends_in_a_colon(text):
+        is_scoped = openclaw.is_scoped(own.lines[block.start : block.body])  # Promoted, it would hold everywhere.
+        if first.strip() in holding and not is_ours and not is_scoped and not ends_in_a_colon(text):
             has_secret = not note.hidden.isdisjoint(range(block.start, block.body))
             yield Mention(
                 text, heading, day, note.path, block.start + 1, first, holding[first.strip()], own.spoken, has_secret
