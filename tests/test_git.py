@@ -3,6 +3,8 @@
 import pytest
 from workspace import CRON, kinds, note, short
 
+from vaultdream.agents import git
+
 FACT = "- The van is serviced in March, at the garage by the mill.\n"
 
 
@@ -129,3 +131,58 @@ def test_pruning_can_be_limited_to_branches(tracked):
     assert kinds(report) == ["branch"] and not report["changed"] and "Nightly" in tracked.page("cron").read_text()
     tracked.git("checkout", "-b", "release/1")
     assert tracked.sync()["changed"] == ["cron.md"]
+
+
+def program(path, script):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{script}\n")
+    path.chmod(0o755)
+
+
+@pytest.mark.posix("shell scripts")
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        ("echo 'fatal: detected dubious ownership' >&2; exit 128", "dubious ownership"),
+        ("exec /bin/sleep 60", "did not end"),
+        (None, "could not be started"),
+    ],
+)
+def test_while_git_fails_memory_is_only_copied(tracked, monkeypatch, script, cause):
+    tracked.sync()
+    tracked.write({"cron.md": CRON})
+    with monkeypatch.context() as patch:
+        patch.setenv("PATH", str(tracked.root / "bin"))
+        patch.setattr(git, "PATIENCE", 0.5 if "sleep" in str(script) else 60)
+        if script:
+            program(tracked.root / "bin/git", script)
+        (notice,) = tracked.sync("--if-due", at="2026-07-20T12:00:00+00:00")["notices"]
+
+        assert cause in notice["text"] and cause in tracked.json("verify", code=1)["faults"][0]["text"]
+        assert cause in tracked.json("status")["projects"][0]["setback"]["reason"]
+        assert tracked.read("cron.md") == CRON and "Nightly" in tracked.page("cron").read_text()
+    assert tracked.sync()["changed"] == ["cron.md"]
+
+
+def test_a_repository_that_git_refuses_is_not_taken_for_none(tracked):
+    (tracked.root / ".git/config").write_text("[broken")
+
+    report = tracked.write({"cron.md": CRON}).sync()
+
+    assert kinds(report) == ["git-failed"] and not report["changed"]
+
+
+def test_an_empty_git_folder_is_no_repository(space):
+    (space.root / ".git").mkdir()
+
+    assert space.with_cron().sync()["changed"] == ["cron.md"]
+
+
+@pytest.mark.posix("shell scripts")
+def test_a_commit_hook_that_hangs_is_given_up_on_and_leaves_no_lock(tracked, monkeypatch):
+    program(tracked.root / ".git/hooks/pre-commit", "while kill -0 $PPID; do sleep 0.1; done")
+    monkeypatch.setattr(git, "PATIENCE", 3)
+
+    (notice,) = tracked.write({"cron.md": CRON}).sync("--commit")["notices"]
+
+    assert "synced but not committed" in notice["text"] and not list((tracked.root / ".git").glob("*.lock"))

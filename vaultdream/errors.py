@@ -16,6 +16,10 @@ class Deferred(VaultdreamError):
     """Now is a bad moment for a cycle. That is no failure: the next one will catch up."""
 
 
+class GitFailed(VaultdreamError):
+    """git is missing, refused or hung, so nothing is known of the repository."""
+
+
 class UnsafePlan(VaultdreamError):
     """A plan failed the run-time check, so none of it was applied."""
 

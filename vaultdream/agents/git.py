@@ -1,23 +1,24 @@
 """What git knows about a tracked memory folder, and the one commit that a cycle may make."""
 
 import os
-import shutil
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from datetime import datetime, tzinfo
+from datetime import tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from vaultdream.agents.folder import MAX_BYTES
-from vaultdream.errors import Unreadable, VaultdreamError
+from vaultdream.agents.folder import MAX_BYTES, day_of
+from vaultdream.errors import GitFailed, Unreadable
 from vaultdream.model import Commit, Git, Lines
-from vaultdream.text import forms
+from vaultdream.text import file_names, forms
 
 if TYPE_CHECKING:
     from subprocess import CompletedProcess
 
 MAX_COMMITS = 1000
 MAX_STASHES = 5
+PATIENCE = 60.0  # Seconds for one git command. A cycle holds the machine's lock while it waits.
+CLEANING_UP = 2.0  # Seconds for git to remove its lock files once it is told to stop.
 BUSY = {
     "rebase-merge": "rebase",
     "rebase-apply": "rebase",
@@ -31,12 +32,14 @@ INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_CO
 
 
 class Repository(NamedTuple):
+    """Every method raises `GitFailed` if git is missing, refuses or hangs. That is never taken for an answer."""
+
     folder: Path  # The memory folder. Every command runs there, and paths are relative to it.
 
     @classmethod
     def around(cls, folder: Path) -> "Repository | None":
-        inside = any((each / ".git").exists() for each in (folder, *folder.parents))
-        return cls(folder) if inside and folder.is_dir() and shutil.which("git") else None
+        inside = any(_has_git_folder(above) for above in (folder, *folder.parents))
+        return cls(folder) if inside and folder.is_dir() else None
 
     def state(self, was_tracked: bool) -> Git:
         """A checkout can take every tracked note away, hence `was_tracked`."""
@@ -44,9 +47,8 @@ class Repository(NamedTuple):
             return Git()
         git_dir = Path(self._ask("rev-parse", "--absolute-git-dir"))
         busy = next((what for name, what in BUSY.items() if (git_dir / name).exists()), "")
-        return Git(
-            self._ask("rev-parse", "-q", "--verify", "HEAD"), self._ask("symbolic-ref", "-q", "--short", "HEAD"), busy
-        )
+        head = self._ask("rev-parse", "-q", "--verify", "HEAD", none=1)  # There is none before the first commit.
+        return Git(head, self._ask("symbolic-ref", "-q", "--short", "HEAD", none=1), busy)
 
     def commits(self, zone: tzinfo | None) -> tuple[Commit, ...]:
         """The recent commits to the folder, oldest first."""
@@ -72,7 +74,7 @@ class Repository(NamedTuple):
             changes = {
                 path: info.split()[2:4] for info, path in zip(raw[0::2], raw[1::2], strict=False) if _is_note(path)
             }
-            found.append((datetime.fromtimestamp(int(stamp), zone).date(), changes))
+            found.append((day_of(int(stamp or 0), zone), changes))
         texts = self._texts(
             {blob for _, changes in found for pair in changes.values() for blob in pair if blob.strip("0")}
         )
@@ -94,11 +96,11 @@ class Repository(NamedTuple):
         blobs: set[str] = set()
         for stash in stashes:
             blobs |= (self._blobs(stash) - self._blobs(f"{stash}^1")) | self._blobs(f"{stash}^3")
-        amended = now.branch == last_branch and self._ask("reflog", "-1", "--format=%gs").startswith("commit")
+        amended = now.branch == last_branch and self._ask("reflog", "-1", "--format=%gs", none=128).startswith("commit")
         if last_head and (last_head, last_branch) != (now.head, now.branch) and not amended:
             places = [last_head] if last_branch in ("", now.branch) else [last_head, f"refs/heads/{last_branch}"]
             for place in places:
-                if self._run("merge-base", "--is-ancestor", place, "HEAD").returncode == 1:
+                if self._run("merge-base", "--is-ancestor", place, "HEAD", codes=(0, 1, 128)).returncode == 1:
                     blobs |= self._blobs(place)
         return tuple(self._texts(blobs).values())
 
@@ -113,18 +115,13 @@ class Repository(NamedTuple):
         self._on_paths(own, "commit", "--only", "-m", message)
 
     def _on_paths(self, paths: list[str], *command: str) -> None:
-        if not paths:
-            return
-        done = self._run(*command, "--pathspec-from-file=-", "--pathspec-file-nul", stdin=os.fsencode("\0".join(paths)))
-        if done.returncode:
-            said = " ".join((done.stderr or done.stdout).decode(errors="replace").split())[-200:]
-            raise VaultdreamError(f"git {command[0]} failed: {said}")
+        if paths:
+            self._run(*command, "--pathspec-from-file=-", "--pathspec-file-nul", stdin=os.fsencode("\0".join(paths)))
 
     def _blobs(self, commit: str) -> set[str]:
-        listed = (
-            line.partition("\t")
-            for line in os.fsdecode(self._run("ls-tree", "-r", "-z", commit, "--", ".").stdout).split("\0")
-        )
+        """A commit that does not exist has none, as with a stash that holds no untracked files."""
+        tree = self._run("ls-tree", "-r", "-z", commit, "--", ".", codes=(0, 128)).stdout
+        listed = (line.partition("\t") for line in os.fsdecode(tree).split("\0"))
         return {info.split()[2] for info, _, path in listed if _is_note(path)}
 
     def _texts(self, blobs: Iterable[str]) -> dict[str, Lines]:
@@ -141,21 +138,44 @@ class Repository(NamedTuple):
             at += size + 1
         return texts
 
-    def _ask(self, *arguments: str) -> str:
-        done = self._run(*arguments)
+    def _ask(self, *arguments: str, none: int = 0) -> str:
+        """`none` is the exit code by which this command says that there is no such thing."""
+        done = self._run(*arguments, codes=(0, none))
         return "" if done.returncode else os.fsdecode(done.stdout).strip()
 
-    def _run(self, *arguments: str, stdin: bytes = b"") -> "CompletedProcess[bytes]":
-        import subprocess  # Most memory folders are in no repository.
+    def _run(self, *arguments: str, stdin: bytes = b"", codes: Collection[int] = (0,)) -> "CompletedProcess[bytes]":
+        """`codes` are the exit codes that are an answer."""
+        from subprocess import PIPE, CompletedProcess, Popen, TimeoutExpired  # Most folders are in no repository.
 
         environment = {key: value for key, value in os.environ.items() if key not in INHERITED}
         command = ["git", "--literal-pathspecs", "--no-optional-locks", *arguments]
-        return subprocess.run(command, cwd=self.folder, env=environment, input=stdin, capture_output=True, check=False)
+        try:
+            process = Popen(command, cwd=self.folder, env=environment, stdin=PIPE, stdout=PIPE, stderr=PIPE)
+        except OSError as error:
+            raise GitFailed(f"git could not be started ({error.strerror})") from error
+        with process:
+            try:
+                output, errors = process.communicate(stdin, PATIENCE)
+            except TimeoutExpired:
+                process.terminate()
+                with suppress(TimeoutExpired):
+                    process.wait(CLEANING_UP)
+                process.kill()
+                raise GitFailed(f"git {arguments[0]} did not end within {PATIENCE:g} seconds") from None
+        if process.returncode not in codes:
+            said = " ".join((errors or output).decode(errors="replace").split())[-300:]
+            raise GitFailed(f"git {arguments[0]} failed: {said}")
+        return CompletedProcess(command, process.returncode, output, errors)
+
+
+def _has_git_folder(folder: Path) -> bool:
+    """A worktree has a file there. An empty folder is no repository, as git itself sees it."""
+    return (folder / ".git").is_file() or any(folder.glob(".git/*"))
 
 
 def _is_note(path: str) -> bool:
     return (
         path.lower().endswith(".md")
-        and path.isprintable()
+        and file_names.is_plain_text(path)
         and not any(part.startswith(".") for part in path.split("/"))
     )

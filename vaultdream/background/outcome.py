@@ -37,7 +37,7 @@ def tell(report: "Report", due: str) -> Outcome:
         if number
     ]
     line = ", ".join(done)
-    if due and not any(notice.kind == "branch" for notice in report.notices):
+    if due and not any(notice.kind in ("branch", "git-failed") for notice in report.notices):
         review = f"; {count(len(report.proposals), 'proposal')} to review" if report.proposals else ""
         line = f"consolidated ({due}): {line or 'nothing to change'}{review}"
     return Outcome(

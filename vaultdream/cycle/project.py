@@ -1,6 +1,7 @@
 """One project, opened: its settings, its pages and record, and its memory folder."""
 
 import os
+import shlex
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
@@ -9,11 +10,11 @@ from vaultdream.agents import folder, machine
 from vaultdream.agents.git import Repository
 from vaultdream.cycle.evidence import Gathered
 from vaultdream.cycle.place import Place
-from vaultdream.errors import Deferred, VaultdreamError
+from vaultdream.errors import Deferred, GitFailed, VaultdreamError
 from vaultdream.lazy import cached_property
 from vaultdream.model import Git, Lines, Notice, Progress, Snapshot, Verdicts, silent
 from vaultdream.plan import Situation
-from vaultdream.storage import rulings, swap
+from vaultdream.storage import listing, rulings, swap
 from vaultdream.storage.journal import Journal
 from vaultdream.storage.search_index import SearchIndex
 from vaultdream.storage.state import Target
@@ -21,7 +22,7 @@ from vaultdream.storage.stats import Sightings
 from vaultdream.storage.swap import Swap
 from vaultdream.text.words import count
 from vaultdream.tracking import page_title
-from vaultdream.vault.folder import Vault, require_vault
+from vaultdream.vault.folder import Vault, is_vault, require_vault
 from vaultdream.vault.page import Page
 from vaultdream.vault.record import replaying
 from vaultdream.vault.templates import Templates
@@ -51,6 +52,7 @@ class Project(Place):
         self.owner = machine.owner(self.memory)
         self.notices: list[Notice] = []
         self.owed: frozenset[Path] = frozenset()  # Notes that a late write has yet to reach. They are not pruned.
+        self.git_failure = ""  # Why git gave no answer. Nothing is pruned until it does.
         self._thorough = False
         # A sync starts from its caches. Any other command reads every file.
         self.replay, self.sightings = replaying.Replay(), Sightings()
@@ -58,6 +60,7 @@ class Project(Place):
 
     def load(self) -> None:
         """Read the vault."""
+        self.require_vault_in_place()
         self.vault = Vault(self.target.vault, self.settings.folder, self.name, self.sightings, self._thorough)
         self.replay = replaying.read_on(self.replay, self._record_pages())
         self.record = self.replay.record
@@ -74,6 +77,22 @@ class Project(Place):
         return bool(
             lacks_cycles or record.entries.keys() - names.entries.keys() or record.notes.keys() - names.topics.keys()
         )
+
+    def require_ready(self, adopting: bool = False) -> None:
+        """Raises for whatever keeps a sync from starting. `verify` asks the same."""
+        self.require_memory()
+        self.require_writable()
+        if not adopting:
+            self.require_owner()
+        self.require_calm()
+
+    def require_vault_in_place(self) -> None:
+        """It was there when the command began, but a drive can be unmounted at any moment."""
+        if not is_vault(self.target.vault):
+            raise VaultdreamError(
+                f"The vault {self.target.vault} has been moved or unmounted, so the cycle stopped. Nothing is lost. "
+                "Bring it back and run `vaultdream sync`, which finishes whatever was begun."
+            )
 
     def require_history(self) -> None:
         if not self.record.cycles:
@@ -93,33 +112,46 @@ class Project(Place):
 
     def require_memory(self) -> None:
         if not self.memory.is_dir():
-            advice = "Check --memory" + (
-                ". If it is lost, `vaultdream restore --all` rebuilds it from the vault" if self.record.present else ""
-            )
+            advice = f"Check --memory. {self._advice_on_lost_notes}" if self.record.present else "Check --memory."
             raise VaultdreamError(
                 f"The memory folder {self.memory} {'is not a folder' if self.memory.exists() else 'does not exist'}. "
-                f"Nothing was changed. {advice}."
+                f"Nothing was changed. {advice}"
             )
         if (
             self.memory == self.target.vault
-            or self.memory.is_relative_to(self.vault.folder)
-            or self.memory == self.vault.home
+            or self.memory.is_relative_to(listing.real(self.vault.folder))
+            or self.memory == listing.real(self.vault.home)
         ):
             raise VaultdreamError(
                 f"{self.memory} is the vault, or vaultdream's folder in it. Nothing was changed. "
                 "Give the agent's own folder as --memory."
             )
+        if folder.would_read(self.memory, self.target.vault):
+            raise VaultdreamError(
+                f"The vault {self.target.vault} lies inside the memory folder {self.memory}, so your own pages would "
+                "be pruned as the agent's notes. Nothing was changed. Move the vault out, or check --memory."
+            )
+
+    @property
+    def _advice_on_lost_notes(self) -> str:
+        return (
+            "If Claude Code's cloud memory was turned on, it has set the notes aside and no longer reads this folder: "
+            f"`vaultdream init --remove {shlex.quote(self.name)}` stops syncing it, and the vault keeps its history. "
+            "If the notes are lost, `vaultdream restore --all` rebuilds them from the vault."
+        )
 
     def require_writable(self) -> None:
         for path in (self.memory, self.vault.folder):
-            nearest = next(each for each in (path, *path.parents) if each.exists())
-            if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
-                cause = (
-                    "cannot be written to. Check its permissions"
-                    if nearest.is_dir()
-                    else "is a file where a folder is needed. Move it"
-                )
-                raise VaultdreamError(f"{nearest} {cause}, and run the command again. Nothing was changed.")
+            nearest = next(place for place in (path, *path.parents) if os.path.lexists(place))
+            if not nearest.exists():
+                cause = f"is a link to {listing.real(nearest)}, which is missing. Mount that"
+            elif not nearest.is_dir():
+                cause = "is a file where a folder is needed. Move it"
+            elif not os.access(nearest, os.W_OK | os.X_OK):
+                cause = "cannot be written to. Check its permissions"
+            else:
+                continue
+            raise VaultdreamError(f"{nearest} {cause}, and run the command again. Nothing was changed.")
 
     def require_whole_vault(self) -> None:
         for path, why in self.vault.unavailable.items():
@@ -140,30 +172,51 @@ class Project(Place):
 
     @cached_property
     def git(self) -> Git:
-        was_tracked = bool(self.record.cycles and self.record.cycles[-1].head)
-        return self.repository.state(was_tracked) if self.repository else Git()
+        """If git fails, this is where it last stood, so that the next cycle still sees a checkout in between."""
+        last = Git(self.record.cycles[-1].head, self.record.cycles[-1].branch) if self.record.cycles else Git()
+        try:
+            return self.repository.state(was_tracked=bool(last.head)) if self.repository else Git()
+        except GitFailed as error:
+            self.git_failure = str(error)
+            return last
 
-    def read(self, commits: bool = False, may_be_empty: bool = False) -> Situation:
-        """Take a snapshot of the memory folder. `commits` adds its past from git."""
-        known = {path: revision.lines for path, revision in self.record.present.items() if revision.lines}
+    def _git_with_its_past(self, commits: bool) -> Git:
+        git, last = self.git, self.record.cycles[-1] if self.record.cycles else None
+        if not self.repository or not git.head or self.git_failure:
+            return git
+        files = self.folder.files
+        changed = any(path not in files or files[path].lines != old.lines for path, old in self.record.present.items())
+        try:
+            shelved = self.repository.shelved(git, last.head, last.branch) if last and changed else ()
+            return git._replace(shelved=shelved, commits=self.repository.commits(self.now.tzinfo) if commits else ())
+        except GitFailed as error:
+            self.git_failure = str(error)
+            return git
+
+    def git_notices(self) -> Iterator[Notice]:
+        if self.git_failure:
+            text = f"is only copied, and pruning waits until `git status` works there, because {self.git_failure}"
+            yield Notice("git-failed", str(self.memory), text)
+
+    def read(self, commits: bool = False, may_be_empty: bool = False, through_links: bool = False) -> Situation:
+        """Take a snapshot of the memory folder. `commits` adds its past from git.
+
+        A shared note is read-only, unless the user asks for one change to it and so allows writing `through_links`.
+        """
         self.folder = folder.read(
             self.memory,
             self.now.tzinfo,
-            known,
+            self.record,
             self.vault.home,
             lambda: self.progress("Reading notes"),
-            self.record.is_workspace,
             self.sightings,
         )
-        if (
-            len(known) > 0
-            and not may_be_empty
-            and not self.folder.skipped
-            and not any(file.lines for file in self.folder.files.values())
-        ):
+        known = {path for path, revision in self.record.present.items() if revision.lines}
+        is_empty = known.isdisjoint(self.folder.skipped) and not any(file.lines for file in self.folder.files.values())
+        if known and is_empty and not may_be_empty:
             raise VaultdreamError(
                 f"The memory folder {self.memory} is empty, though it had notes at the last sync. Nothing was changed. "
-                "Check that it is mounted, or rebuild it from the vault with `vaultdream restore --all`."
+                f"Check that it is mounted. {self._advice_on_lost_notes}"
             )
         for path, old in self.record.present.items():
             # Once its last accent is pruned, nothing in a Windows-1252 file shows that it is one.
@@ -176,26 +229,23 @@ class Project(Place):
                 and not file.form.bom
             ):
                 self.folder.files[path] = file._replace(form=file.form._replace(encoding="cp1252"))
-        git, last = self.git, self.record.cycles[-1] if self.record.cycles else None
-        if self.repository and git.head:
-            files = self.folder.files
-            changed = last and any(
-                path not in files or files[path].lines != old.lines for path, old in self.record.present.items()
-            )
-            shelved = self.repository.shelved(git, last.head, last.branch) if last and changed else ()
-            git = git._replace(shelved=shelved, commits=self.repository.commits(self.now.tzinfo) if commits else ())
+        git = self._git_with_its_past(commits)
         self.notices += [Notice("skipped", path, f"was left alone: {why}") for path, why in self.folder.ignored.items()]
         if locked := self.folder.locked:
             text = f"has {count(locked, 'read-only note')}, and a sync prunes only what it may write to"
             self.notices.append(Notice("read-only", str(self.memory), text))
-        owed = {
+        shared = set() if through_links else self.folder.shared & self.folder.files.keys()
+        if shared:
+            text = f"has {count(len(shared), 'note')} behind a link or in another vault, which a sync only copies"
+            self.notices.append(Notice("shared", str(self.memory), text))
+        held = {
             path: file._replace(read_only=True)
             for path, file in self.folder.files.items()
-            if self.owed and self.memory / path in self.owed
+            if path in shared or (self.owed and self.memory / path in self.owed)
         }
         return Situation(
             Snapshot(
-                self.folder.files | owed, self.folder.skipped, git, self.gathered.evidence, self.folder.is_workspace
+                self.folder.files | held, self.folder.skipped, git, self.gathered.evidence, self.folder.is_workspace
             ),
             self.record,
             self.vault.names,
@@ -210,11 +260,13 @@ class Project(Place):
 
     @cached_property
     def notes_keeper(self) -> swap.Keeper:
-        return swap.keeper_for(self.memory, self.state_folder / "kept-notes", KEEP_NOTES)
+        return swap.keeper_for(self.memory, self.state_folder / "kept-notes", KEEP_NOTES, self.memory)
 
     @cached_property
     def pages_keeper(self) -> swap.Keeper:
-        return swap.keeper_for(self.vault.folder, self.state_folder / "kept-pages", KEEP_PAGES)
+        """The project's folder is made only if it was not there when the command began, as on first use."""
+        root = self.vault.folder if self.vault.folder.is_dir() else self.target.vault
+        return swap.keeper_for(self.vault.folder, self.state_folder / "kept-pages", KEEP_PAGES, root)
 
     @cached_property
     def search_index(self) -> SearchIndex:
@@ -222,6 +274,7 @@ class Project(Place):
 
     def write_pages(self, pages: Iterable[tuple[Page, Lines | None]]) -> list[Path]:
         """Write or delete pages, and read them back. Returns those that someone else changed first."""
+        self.require_vault_in_place()
         before, written = self.vault.of_kind("changes"), list[str]()
 
         def swaps() -> Iterator[Swap]:

@@ -19,7 +19,7 @@ from vaultdream.storage.stats import Stats, Watched
 
 FILE = "rest.cache"
 # Notices of something that the next sync has to look at again, and of something that is told only once.
-UNFINISHED = {"busy", "changed-meanwhile", "model", "unavailable", "record", "moved-page"}
+UNFINISHED = {"busy", "changed-meanwhile", "model", "unavailable", "record", "moved-page", "git-failed"}
 TOLD_ONCE = {"vanished-rule", "private", "resumed", "mended", "git", "conflict"}
 
 
@@ -98,7 +98,7 @@ def _inputs(place: Place) -> list[Watched]:
         *(Watched(str(path)) for path in (locating.sessions(memory) if place.settings.transcripts else ())),
         Watched(str(place.pages_folder)),
         Watched(str(home), (f"{home.name}.md".lower(), ".base"), deep=False),
-        Watched(str(obsidian), ("daily-notes.json", "core-plugins.json"), deep=False),
+        Watched(str(obsidian), ("daily-notes.json", "core-plugins.json", "community-plugins.json"), deep=False),
         Watched(str(obsidian / "plugins/periodic-notes/data.json")),
         Watched(str(place.config / "templates"), (".j2",)),
         Watched(str(place.state_folder / rulings.FILE)),

@@ -41,12 +41,8 @@ def sync(project: Project, options: Options, stillness: resting.Stillness | None
     stillness, remembered = stillness or resting.Stillness(project), remembering.Caches(project)
     try:
         with applying.turn(project):
-            project.require_memory()
-            project.require_writable()
+            project.require_ready(options.adopt)
             adopting = options.adopt and _adopt(project)
-            if not adopting:
-                project.require_owner()
-            project.require_calm()
             if not adopting:
                 applying.recover(project)
             situation, planned = _plan(project, options)
@@ -55,7 +51,8 @@ def sync(project: Project, options: Options, stillness: resting.Stillness | None
             project.gathered.save(frozenset(passes))
             is_whole = running.is_whole(passes)
             publishing.publish(project, planned.proposals if is_whole else None)
-            if cycle and (project.settings.commit if options.commit is None else options.commit):
+            wants_commit = project.settings.commit if options.commit is None else options.commit
+            if cycle and wants_commit and not project.git_failure:
                 _commit_to_git(project, cycle)
             done = report.of(project, situation.snapshot.files, planned, cycle)
             remembered.keep()
@@ -80,7 +77,8 @@ def _is_all_in_sight(project: Project) -> bool:
 
 
 def may_prune(project: Project) -> bool:
-    return project.settings.prune and _is_on_a_pruned_branch(project)
+    """Ask this only once the project has been read, since that is when git may fail."""
+    return project.settings.prune and _is_on_a_pruned_branch(project) and not project.git_failure
 
 
 def _passes(project: Project, options: Options) -> list[str]:
@@ -96,6 +94,7 @@ def _adopt(project: Project) -> bool:
 def _plan(project: Project, options: Options, save: bool = True) -> tuple[Situation, Plan]:
     situation = project.read(commits=options.from_git or not project.record.cycles)
     passes, allowed, git = _passes(project, options), project.settings.branches, project.git
+    project.notices += project.git_notices()
     if not _is_on_a_pruned_branch(project):
         project.notices.append(
             Notice(
@@ -104,7 +103,7 @@ def _plan(project: Project, options: Options, save: bool = True) -> tuple[Situat
                 f"is not among the branches to prune on ({', '.join(allowed)}), so memory was only copied",
             )
         )
-    if options.from_git and not git.head:
+    if options.from_git and not git.head and not project.git_failure:
         project.notices.append(
             Notice("git", project.memory.name, "is not tracked by git, so it has no past to bring in")
         )

@@ -4,7 +4,8 @@ import errno
 import os
 import sys
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,6 +14,7 @@ T = TypeVar("T")
 Data = bytes | Iterable[bytes]  # What is large comes in parts.
 
 UNSUPPORTED = {errno.EINVAL, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP}
+FULL = {errno.ENOSPC, errno.EDQUOT}
 AT_FDCWD, RENAME_EXCHANGE, RENAME_SWAP = -100, 2, 2
 SYNCS_AT_ONCE = 8
 BUFFER = 8192  # Where it is given, `open` does not ask the system about the file.
@@ -31,9 +33,23 @@ def read(path: Path | str) -> bytes | None:
         return None
 
 
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """The system's error for a failed write names no file. This adds it, and for a full disk the volume too."""
+    try:
+        yield
+    except OSError as error:
+        error.filename = error.filename or str(path)
+        if error.errno in FULL:
+            real = Path(os.path.realpath(path))
+            volume = next(folder for folder in real.parents if os.path.ismount(folder))
+            error.strerror = f"{os.strerror(error.errno)} (the volume {volume} is full)"
+        raise
+
+
 def write_new(path: Path, data: Data, mode: int | None = None, mtime_ns: int | None = None, wait: bool = True) -> None:
     """A file that must not exist yet, on disk by the time this returns, or else once `sync_files` does."""
-    with path.open("xb", BUFFER) as file:
+    with writing(path), path.open("xb", BUFFER) as file:
         if mode is not None:
             path.chmod(mode)
         file.writelines([data] if isinstance(data, bytes) else data)
@@ -59,7 +75,8 @@ def _sync_each(paths: Sequence[Path]) -> None:
     for path in paths:
         handle = os.open(path, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY)
         try:
-            os.fsync(handle)
+            with writing(path):
+                os.fsync(handle)
         finally:
             os.close(handle)
 
@@ -78,20 +95,25 @@ def write_cache(path: Path, data: Data) -> None:
     """A private file that may be lost. It needs no lock, and does not wait for the disk."""
     make_private_folder(path.parent)
     staged = path.with_name(f"{path.name}.{os.getpid()}.new")
-    with open(staged, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+    with writing(path), open(staged, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         file.writelines([data] if isinstance(data, bytes) else data)
     patiently(lambda: staged.replace(path))
 
 
-def make_folder(folder: Path, mode: int = 0o777) -> None:
-    if not folder.is_dir():
-        make_folder(folder.parent)
+def make_folder(folder: Path, mode: int = 0o777, root: Path | None = None) -> None:
+    """Neither `root` nor a folder above it is ever made: if it is missing, it has been moved or unmounted."""
+    if folder.is_dir():
+        return
+    if root and root.is_relative_to(folder):
+        raise FileNotFoundError(errno.ENOENT, "the folder has been moved or unmounted", str(root))
+    make_folder(folder.parent, root=root)
+    with writing(folder):
         folder.mkdir(mode, exist_ok=True)
-        sync_folder(folder.parent)
+    sync_folder(folder.parent)
 
 
-def make_private_folder(folder: Path) -> None:
-    make_folder(folder, 0o700)
+def make_private_folder(folder: Path, root: Path | None = None) -> None:
+    make_folder(folder, 0o700, root)
 
 
 def remove_folder(folder: Path) -> None:
@@ -116,7 +138,8 @@ def sync_folder(folder: Path) -> None:
 def publish(staged: Path, path: Path) -> bool:
     """Move a file to a name, unless that name is taken."""
     try:
-        patiently(lambda: staged.rename(path) if sys.platform == "win32" else os.link(staged, path))
+        with writing(path):
+            patiently(lambda: staged.rename(path) if sys.platform == "win32" else os.link(staged, path))
     except FileExistsError:
         return False
     except OSError as error:

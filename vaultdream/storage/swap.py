@@ -48,10 +48,13 @@ class Kept:
 
 
 class Keeper:
-    """Swaps files through a private folder on their file system, and keeps what it displaces for `seconds`."""
+    """Swaps files through a private folder on their file system, and keeps what it displaces for `seconds`.
 
-    def __init__(self, folder: Path, seconds: float) -> None:
-        self.folder, self.seconds = folder, seconds
+    It makes the folders that a new file needs, but never `root`. A write fails once that has gone.
+    """
+
+    def __init__(self, folder: Path, seconds: float, root: Path | None = None) -> None:
+        self.folder, self.seconds, self.root = folder, seconds, root
         self.written: dict[str, int | None] = {}  # The checksum of what each file was given.
         self._last_swap = 0.0
 
@@ -62,10 +65,10 @@ class Keeper:
 
     def _swap_batch(self, swaps: Sequence[Swap]) -> list[Path]:
         batch = self.folder / f"{time.time_ns()}-{os.urandom(4).hex()}"
-        disk.make_private_folder(self.folder)
+        disk.make_private_folder(self.folder, self.root)
         if self.folder.name.startswith(".") and not (self.folder / ".gitignore").exists():
             disk.write_private(self.folder / ".gitignore", b"*\n")
-        disk.make_private_folder(batch)
+        disk.make_private_folder(batch, self.root)
         real = [swap.path if swap.before is None else swap.path.resolve() for swap in swaps]
         staged = [batch / str(at) for at in range(len(swaps))]
         for swap, place, path in zip(swaps, real, staged, strict=True):
@@ -85,7 +88,7 @@ class Keeper:
         left = [
             swap.path
             for at, swap in enumerate(swaps)
-            if not _swap(swap, swap.path if swap.after is None else real[at], staged[at])
+            if not _swap(swap, swap.path if swap.after is None else real[at], staged[at], self.root)
         ]
         for folder in filter(Path.is_dir, {batch, *(path.parent for path in real)}):
             disk.sync_folder(folder)
@@ -170,16 +173,16 @@ class Keeper:
         return False
 
 
-def keeper_for(root: Path, state: Path, seconds: float) -> Keeper:
-    """The kept files go in the private state if a file can be moved there, and else in a hidden folder of `root`."""
-    here, there = _nearest(root), _nearest(state)
+def keeper_for(folder: Path, state: Path, seconds: float, root: Path) -> Keeper:
+    """The kept files go in the private state if a file can be moved there, and else in a hidden part of `folder`."""
+    here, there = _nearest(folder), _nearest(state)
     same_volume = here.stat().st_dev == there.stat().st_dev and _mount(here) == _mount(there)
-    return Keeper(state if same_volume else root / HIDDEN, seconds)
+    return Keeper(state if same_volume else folder / HIDDEN, seconds, root)
 
 
-def _swap(swap: Swap, path: Path, staged: Path) -> bool:
+def _swap(swap: Swap, path: Path, staged: Path, root: Path | None) -> bool:
     if swap.before is None:
-        disk.make_folder(path.parent)
+        disk.make_folder(path.parent, root=root)
         return disk.publish(staged, path)
     if disk.read(path) != swap.before:  # This makes a race rare. The rest makes it harmless.
         return False
