@@ -1,4 +1,4 @@
-"""Agent writes, vault edits, syncs, crashes, undo and restore in any order, holding the promises throughout."""
+"""Writes, edits, conflict copies, damage, syncs, crashes, undo and restore in any order, holding the promises."""
 
 import os
 import re
@@ -16,9 +16,17 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from workspace import Workspace, tree
 
 NOTES = st.sampled_from(["MEMORY.md", "garden.md", "sub/van.md"])
+PAGES = st.sampled_from(["Changes", "Log", "."])
 PICK = st.integers(0, 1000)
 # Every piece of text has a word of its own, so that it can be followed.
 WORD = re.compile(r"(?:told|rule|fact|typed|secret)\d+z")
+STATUS_LINE = re.compile(r"(?m)^- (?P<marker>\w+) (?P<rest>.*) (?P<link>\[\[.*#\^vd-\w+\|story\]\])$")
+STATUS_EDITS = [
+    "- REOPENED {rest}, so always check {word} {link}",
+    "- {marker} {rest} {link} Never forget {word}.",
+    "- Always ask about {word}: {rest}",
+]
+COPY_NAMES = ["{} 2.md", "{} (1).md", "{}-LAPTOP-9X.md", "{}.sync-conflict-20260601-101500-ABCDEFG.md"]
 TEXTS = [
     "## Leak in bay {0} — FIXED 2026-03-0{1}\nTraced told{0}z to a valve and replaced it.\n\n**Lesson:** never skip "
     "rule{0}z.\n",
@@ -36,10 +44,14 @@ class Life(RuleBasedStateMachine):
         self.space = Workspace(Path(tempfile.mkdtemp(dir=Path.cwd()))).write({"MEMORY.md": "# Nursery\n"})
         self.numbers = count(1)
         self.unseen, self.seen, self.must_stay, self.typed = set(), set(), set(), set()
+        self.copies = {}
+        self.agent_writes("garden.md", TEXTS[0])  # So that there is a status line and a log page from the start.
         self.syncs()
 
     def memory(self):
-        return "".join(data.decode() for data in tree(self.space.memory).values())
+        """A conflict copy is no place for text to live on."""
+        notes = tree(self.space.memory)
+        return "".join(data.decode() for name, data in notes.items() if self.space.memory / name not in self.copies)
 
     def saw(self):
         self.seen |= self.unseen
@@ -72,6 +84,48 @@ class Life(RuleBasedStateMachine):
         with pages[pick % len(pages)].open("a") as page:
             page.write(f"\nMy remark, {word}.\n")
         self.typed.add(word)
+
+    @rule(pick=PICK, edit=st.sampled_from(STATUS_EDITS))
+    def someone_edits_a_status_line(self, pick, edit):
+        notes = [name for name in tree(self.space.memory) if self.space.memory / name not in self.copies]
+        if lines := [(name, line) for name in notes for line in STATUS_LINE.finditer(self.space.read(name))]:
+            (name, line), word = lines[pick % len(lines)], f"rule{next(self.numbers)}z"
+            self.space.write({name: line.string.replace(line[0], edit.format(word=word, **line.groupdict()), 1)})
+            self.unseen.add(word)
+            self.must_stay.add(word)
+
+    @rule(pick=PICK, name=st.sampled_from(COPY_NAMES), in_vault=st.booleans())
+    def a_sync_service_drops_a_conflict_copy(self, pick, name, in_vault):
+        """The next sync tells of it. The user deletes it, except in memory under a name that leaves no doubt."""
+        originals = sorted(set((self.space.folder if in_vault else self.space.memory).rglob("*.md")) - set(self.copies))
+        original = originals[pick % len(originals)]
+        if not in_vault and not re.search(r"(?:rule|fact)\d+z", original.read_text()):
+            return  # With no statement in common, an ambiguous name is a note's own.
+        copy = original.with_name(name.format(original.stem))
+        self.copies[copy] = original.read_bytes()
+        copy.write_bytes(self.copies[copy])
+        notices = self.space.sync()["notices"]
+        self.saw()
+        assert [notice for notice in notices if notice["path"].endswith(copy.name) and "copy" in notice["text"]]
+        if in_vault or "sync-conflict" not in name:
+            assert copy.read_bytes() == self.copies.pop(copy)
+            copy.unlink()
+
+    @rule(among=PAGES, pick=PICK, damage=st.sampled_from(["zeroed", "binary", "lost"]), journal_too=st.booleans())
+    def a_page_is_damaged_and_repaired(self, among, pick, damage, journal_too):
+        self.syncs()
+        pages = sorted((self.space.folder / among).rglob("*.md"))
+        page, memory = pages[pick % len(pages)], tree(self.space.memory)
+        self.typed -= set(WORD.findall(page.read_text()))
+        if damage == "lost":
+            page.unlink()
+        else:
+            page.write_bytes(bytes(200) if damage == "zeroed" else bytes(range(256)))
+        if journal_too:
+            self.loses_its_state()
+        self.space.run("verify", "--repair", code=None)  # A link in memory to a renamed page is left for a sync.
+        assert tree(self.space.memory) == memory
+        self.syncs()
 
     @rule(days=st.sampled_from([0, 1, 20]))
     def time_passes(self, days):
@@ -117,9 +171,10 @@ class Life(RuleBasedStateMachine):
     @invariant()
     def promises_hold(self):
         in_memory = set(WORD.findall(self.memory()))
-        in_vault = set(WORD.findall("".join(data.decode() for data in tree(self.space.vault).values())))
+        in_vault = set(WORD.findall("".join(data.decode(errors="replace") for data in tree(self.space.vault).values())))
         assert self.must_stay | self.unseen <= in_memory | set(WORD.findall(self.space.log())) - self.must_stay
         assert self.seen | self.typed <= in_vault
+        assert {copy: copy.read_bytes() for copy in self.copies} == self.copies
         assert not [word for word in in_vault if word.startswith("secret")]
         assert len(self.space.entry_ids()) == len(set(self.space.entry_ids()))
 

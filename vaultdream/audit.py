@@ -16,8 +16,13 @@ def unaccounted(record: Record) -> Iterator[Notice]:
     logged += [event.lines for _, event in record.events("reworded")]
     in_log = rescue.Haystack(logged, ())
     ever = {_key(line) for text in logged for line in text}
+    repairs = [cycle for cycle in record.cycles if cycle.kind == "repair"]
+    read_back = {entry.id: entry for cycle in repairs for entry in cycle.entries}
     notes: dict[str, Revision] = {}
     for cycle in record.cycles:
+        if repairs and cycle.number <= repairs[-1].number:  # What accounted for its changes may lie in the gap.
+            notes |= {revision.note: revision for revision in (*cycle.seen, *cycle.changed)}
+            continue
         excused = {event.id for event in cycle.events if event.kind == "unlogged"}
         rebuilt = any(event.kind == "rebuilt" for event in cycle.events)
         before, notes = notes, notes | {revision.note: revision for revision in cycle.seen}
@@ -35,7 +40,10 @@ def unaccounted(record: Record) -> Iterator[Notice]:
         before, notes = notes, notes | {revision.note: revision for revision in cycle.changed}
         if cycle.kind == "sync" and cycle.changed:
             kept = {_key(line) for revision in notes.values() for line in revision.lines or ()}
-            for new in cycle.changed:
+            # An entry that was read back from its page is not word for word the text that is pruned again.
+            again = [read_back[event.id] for event in cycle.events if event.kind == "pruned" and event.id in read_back]
+            inexact = {passage.note for entry in again for passage in entry.passages}
+            for new in (revision for revision in cycle.changed if revision.note not in inexact):
                 old = (before[new.note].lines if new.note in before else None) or ()
                 lost = [
                     line

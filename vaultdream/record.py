@@ -76,6 +76,11 @@ class Record:
         return frozenset(key for _, event in self.events("forgotten") for key in event.lines)
 
     @cached_property
+    def lost(self) -> frozenset[str]:
+        """The cycles, entries and pages that a repair found to be lost for good."""
+        return frozenset(name for _, event in self.events("gap") for name in event.lines)
+
+    @cached_property
     def undone(self) -> frozenset[str]:
         """The cycles that stand undone. Undoing an undo puts its cycle back in force."""
         undone: set[str] = set()

@@ -106,7 +106,8 @@ def restore(situation: Situation, entry: Entry) -> Plan:
         is_back = copies > (entry.kind == "duplicate" and record.state(entry.id) == "pruned")
         if live and is_back and not any(f"#^{entry.id}" in line for line in live.lines):
             continue
-        whole = not live and (was.lines == passage.lines or entry.kind == "story")
+        had_it = passage.lines[0] in (was.lines or ())  # Not so if the entry was read back from its log page.
+        whole = not live and had_it and (was.lines == passage.lines or entry.kind == "story")
         path = work.write(
             was, (was.lines if whole else put_back(live.shown if live else (), was.lines or (), passage, entry))
         )

@@ -38,7 +38,7 @@ def turn(project: Project) -> Iterator[None]:
             project.pages_keeper.settle_patiently()
             project.load()
         yield
-        project.notices += _missing_entries(project)
+        project.notices += [*_missing_entries(project), *unrecorded_entries(project)]
         for keeper in (*keepers, project.pages_keeper):
             for path in keeper.settle_patiently():
                 project.notices.append(
@@ -55,7 +55,7 @@ def _missing_entries(project: Project) -> Iterator[Notice]:
     """They are not put back unasked: the user may have deleted the page to be rid of its text."""
     record, by_page = project.record, dict[str, list[str]]()
     for entry in sorted(record.entries.keys() - project.vault.entries.keys()):
-        if record.state(entry) != "forgotten":
+        if record.state(entry) != "forgotten" and entry not in record.lost:
             by_page.setdefault(project.vault.names.entry(record.entries[entry]), []).append(entry)
     for page, ids in sorted(by_page.items()):
         what = f"the entry {ids[0]}" if len(ids) == 1 else f"{count(len(ids), 'entry', 'entries')}"
@@ -67,6 +67,30 @@ def _missing_entries(project: Project) -> Iterator[Notice]:
             f"has lost {what}{listed}, whose text the record still has. "
             f"`vaultdream verify --repair` puts it back, and {erase} for good",
         )
+
+
+def unrecorded(project: Project) -> list[str]:
+    """The entries that a log page shows and whose text the record lacks."""
+    record = project.record
+    return [
+        entry_id
+        for entry_id, ((page, at), *_) in project.vault.entries.items()
+        if (entry_id not in record.entries or not has_text(record.entries[entry_id]))
+        and entry_id not in record.lost
+        and not log.is_gap(page.lines, at)
+    ]
+
+
+def unrecorded_entries(project: Project) -> Iterator[Notice]:
+    if found := unrecorded(project):
+        what = count(len(found), "entry", "entries")
+        text = f"has lost {what} that the log still shows. Search and restore need `vaultdream verify --repair` first"
+        yield Notice("record", "Changes", text)
+
+
+def has_text(entry: Entry) -> bool:
+    """An entry points at a revision for its text, and that may have been on a page that is lost."""
+    return all(passage.lines for passage in entry.passages)
 
 
 @contextmanager
@@ -81,6 +105,28 @@ def commit(project: Project, plan: Plan, kind: CycleKind, always: bool = False) 
     """Returns the cycle as it went, or None if there was nothing to record."""
     if not (always or plan.seen or plan.files or plan.entries or plan.events or plan.reflections):
         return None
+    new = tuple(entry for entry in plan.entries if entry.id not in project.record.entries)
+    cycle = _next_cycle(project, plan, kind, new)
+    project.progress("Archiving")
+    linker = Linker(Record((*project.record.cycles, cycle)), project.vault.names)
+    rendered = {entry.id: log.render(entry, linker, project.templates) for entry in plan.entries}
+    cycle = cycle._replace(
+        entries=tuple(entry._replace(seal=log.seal(rendered[entry.id], len(rendered[entry.id]) - 1)) for entry in new),
+    )
+    pieces = _begin(project, cycle, linker)
+    archive(project, plan.entries, rendered)
+    _finish(project, cycle, pieces, _prune(project, plan.files, stop_early=kind == "sync"))
+    return project.record.cycles[-1]
+
+
+def add_to_record(project: Project, plan: Plan) -> None:
+    """A repair's cycle. Its entries are on their log pages already, and it changes no note."""
+    cycle = _next_cycle(project, plan, "repair", plan.entries)
+    linker = Linker(Record((*project.record.cycles, cycle)), project.vault.names)
+    _finish(project, cycle, _begin(project, cycle, linker), set())
+
+
+def _next_cycle(project: Project, plan: Plan, kind: CycleKind, entries: tuple[Entry, ...]) -> Cycle:
     record = project.record
     number = max((cycle.number for cycle in record.cycles), default=0) + 1
     cycle_id = "c" + digest(
@@ -88,13 +134,13 @@ def commit(project: Project, plan: Plan, kind: CycleKind, always: bool = False) 
         project.owner,
         str(number),
         project.now.isoformat(),
-        *(each.id for each in record.cycles[-1:]),
-        *(memo.key_of(each.path, each.lines or ()) for each in plan.seen),
+        *(cycle.id for cycle in record.cycles[-1:]),
+        *(memo.key_of(revision.path, revision.lines or ()) for revision in plan.seen),
         length=7,
     )
-    new = tuple(entry for entry in plan.entries if entry.id not in record.entries)
-    git = record.cycles[-1] if kind == "reflect" else project.git  # A reflection does not look at memory.
-    cycle = Cycle(
+    # Neither a reflection nor a repair looks at what has become of memory, so a checkout is left for a sync to see.
+    git = record.cycles[-1] if kind in ("reflect", "repair") and record.cycles else project.git
+    return Cycle(
         cycle_id,
         number,
         kind,
@@ -103,33 +149,30 @@ def commit(project: Project, plan: Plan, kind: CycleKind, always: bool = False) 
         plan.seen,
         plan.changed,
         plan.summaries,
-        new,
+        entries,
         plan.events,
         git.head,
         git.branch,
         reflections=plan.reflections,
     )
-    project.progress("Archiving")
-    linker = Linker(Record((*record.cycles, cycle)), project.vault.names)
-    rendered = {entry.id: log.render(entry, linker, project.templates) for entry in plan.entries}
-    cycle = cycle._replace(
-        entries=tuple(entry._replace(seal=log.seal(rendered[entry.id], len(rendered[entry.id]) - 1)) for entry in new),
-    )
+
+
+def _begin(project: Project, cycle: Cycle, linker: Linker) -> list[Piece]:
+    """Write all of a cycle but its end mark, to the journal and then to the record."""
     pieces = recording.section(cycle, changes.write(cycle, project.replay), linker, project.templates)
-    project.journal.add(project.now.date(), number, cycle_id, (piece.data for piece in pieces))
+    project.journal.add(project.now.date(), cycle.number, cycle.id, (piece.data for piece in pieces))
     _append_to_record(project, cycle, pieces)
-    archive(project, plan.entries, rendered)
-    _finish(project, cycle, pieces, _prune(project, plan.files, stop_early=kind == "sync"))
-    return project.record.cycles[-1]
+    return pieces
 
 
 def mend_record(project: Project) -> int:
     """Put back what the journal has and the vault's record lacks. Returns the number of cycles."""
     have, known = project.replay.have, {cycle.id for cycle in project.record.cycles if cycle.finished}
+    is_faulty = bool(project.replay.faults)
     pieces: list[Piece] = []
     mended = 0
     for cycle in project.journal.files():
-        if cycle in known and not project.replay.faults:
+        if cycle in known and not is_faulty:
             continue
         lines = tuple(project.journal.read(cycle).split("\n"))
         found = list(blocks.find(lines))
@@ -143,12 +186,16 @@ def mend_record(project: Project) -> int:
             pieces += map(Piece.of, (told, *(block.callout() for block in lacking)))
             mended += 1
     if pieces:
-        _write(project, lambda: recording.additions(project.vault, project.now.date(), pieces))
+        add_pieces(project, pieces)
     return mended
 
 
-def recover(project: Project) -> None:
-    """Finish the last cycle if it was cut short. Everything that this takes is in the record."""
+def add_pieces(project: Project, pieces: list[Piece]) -> None:
+    _write(project, lambda: recording.additions(project.vault, project.now.date(), pieces))
+
+
+def require_folder(project: Project) -> None:
+    """Only first use and a repair make the project's folder in the vault."""
     if (
         not project.record.cycles
         and not project.vault.folder.exists()
@@ -158,6 +205,11 @@ def recover(project: Project) -> None:
             f"{project.vault.folder} is missing, though it has been synced before. Nothing was changed. "
             "`vaultdream verify --repair` rebuilds it from the journal, and `vaultdream sync --adopt` starts anew."
         )
+
+
+def recover(project: Project) -> None:
+    """Finish the last cycle if it was cut short. Everything that this takes is in the record."""
+    require_folder(project)
     project.require_owner()
     if (mended := mend_record(project)) and not project.replay.pending:
         project.notices.append(
@@ -171,19 +223,21 @@ def recover(project: Project) -> None:
             for event in cycle.events
             if event.kind == "pruned" and event.id in project.record.entries
         ]
-        entries = list({entry.id: entry for entry in (*cycle.entries, *wanted)}.values())
+        entries = list({entry.id: entry for entry in (*cycle.entries, *wanted) if has_text(entry)}.values())
         archive(project, entries, rendered_anew(project, entries))
         memory = project.read(may_be_empty=cycle.kind != "sync").memory()
         files, left = reverse.remainder(memory, project.record, cycle)
         # If a note that was to take in text has changed instead, no other may give that text up.
-        left |= set(files) if left and cycle.kind == "sync" else _prune(project, files, stop_early=cycle.kind == "sync")
+        # Nor may any if damage to the record has left an entry with no text to archive.
+        is_held = cycle.kind == "sync" and (left or not all(map(has_text, (*cycle.entries, *wanted))))
+        left |= set(files) if is_held else _prune(project, files, stop_early=cycle.kind == "sync")
         journalled = project.journal.read(cycle.id) if cycle.id in project.journal.files() else ""
         _finish(project, cycle, [Piece.of(tuple(journalled.split("\n")))] if journalled else [], left)
         project.notices.append(
             Notice("resumed", "Changes", f"cycle {cycle.id} had been cut short, and is finished now")
         )
     project.notices += [
-        fault._replace(text=f"{fault.text}. Run `vaultdream verify`") for fault in project.replay.faults[:1]
+        fault._replace(text=f"{fault.text}. Run `vaultdream verify --repair`") for fault in project.replay.faults[:1]
     ]
 
 
@@ -224,6 +278,7 @@ def _prune(project: Project, files: Mapping[str, File | None], stop_early: bool)
     """Notes that gain text go first, then those that lose it, the index, and deletions. Returns what was left."""
     if not files:
         return set()
+    project.require_vault_in_place()
     project.progress("Pruning memory")
     folder = project.folder
     stages: list[list[Swap]] = [[], [], [], []]
@@ -319,6 +374,9 @@ def _erase(project: Project, cycle: Cycle) -> None:
         SearchIndex(folder).remove()
         caches.remove(folder)
     evidence.erase(project)
+    for path in project.vault.set_aside():
+        text = "is a damaged page that a repair kept, and may still have that text. Delete it"
+        project.notices.append(Notice("not-forgotten", project.vault.shown(path), text))
     publishing.publish(project, proposals={})
     project.notes_keeper.purge()
     project.pages_keeper.purge()

@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from vaultdream import audit
-from vaultdream.cycle import applying, publishing
+from vaultdream.cycle import applying, publishing, salvaging
 from vaultdream.cycle.project import Project
+from vaultdream.errors import Deferred, VaultdreamError
 from vaultdream.model import Entry, File, Lines, Notice
 from vaultdream.text.markdown import links
 from vaultdream.text.note import Note
@@ -18,6 +20,7 @@ from vaultdream.vault.obsidian import daily_notes
 from vaultdream.vault.page import Page, fingerprint
 
 REPAIR = "`vaultdream verify --repair` puts it back"
+FAULTS_HERE = ("missing-entry", "unavailable", "record", "git-failed")  # Other commands give these as notices.
 
 
 @dataclass(frozen=True)
@@ -31,22 +34,32 @@ class Audit:
     notices: tuple[Notice, ...]
 
 
+class Link(NamedTuple):
+    """A link that vaultdream wrote, on a page or in a note."""
+
+    source: str
+    target: str
+    anchor: str
+    new_name: str | None  # Of the page that it was meant for, if that is called something else now.
+
+
 def verify(project: Project, repair: bool) -> Audit:
     with applying.turn(project) if repair else applying.looking(project):
         repaired = list(_repair(project)) if repair else []
-        if not project.journal.files():
+        vault = project.vault
+        if not (project.journal.files() or vault.pages or vault.unavailable):
             project.require_history()
         checked = list(_links(project))
         faults = [
+            *_obstacles(project),
             *_record_faults(project),
             *_entry_faults(project),
             *_reflection_faults(project),
-            *filter(None, checked),
+            *filter(None, (_link_fault(project, link) for link in checked)),
         ]
         if not project.replay.faults:
             faults += audit.unaccounted(project.record)
-    told = (each for each in project.notices if each.kind != "missing-entry")  # Here it is a fault.
-    notices = tuple(dict.fromkeys((*told, *project.vault.notices())))
+    told = (notice for notice in (*project.notices, *vault.notices()) if notice.kind not in FAULTS_HERE)
     return Audit(
         project.name,
         len(project.record.cycles),
@@ -54,13 +67,41 @@ def verify(project: Project, repair: bool) -> Audit:
         len(checked),
         tuple(dict.fromkeys(faults)),
         tuple(repaired),
-        notices,
+        tuple(dict.fromkeys(told)),
     )
+
+
+def _obstacles(project: Project) -> Iterator[Notice]:
+    """Whatever would stop a sync now, put it off, or keep it from pruning."""
+    yield from (notice for notice in project.vault.notices() if notice.kind == "unavailable")
+    try:
+        project.require_owner()
+    except VaultdreamError as error:  # A vault can be audited anywhere, and its owner's syncs go on.
+        project.notices.append(Notice("not-owner", project.name, f"cannot be synced from here. {_clause(error)}"))
+        return
+    try:
+        project.state.projects()
+        project.templates.check()
+        project.require_ready()
+        project.read(commits=not project.record.cycles)
+    except VaultdreamError as error:
+        if not (isinstance(error, Deferred) and project.vault.unavailable):  # Those are listed one by one.
+            yield Notice("blocked", project.name, f"cannot be synced. {_clause(error)}")
+    yield from project.git_notices()
+
+
+def _clause(error: VaultdreamError) -> str:
+    """A notice gets its full stop where it is shown."""
+    return str(error).removesuffix(".")
 
 
 def _record_faults(project: Project) -> Iterator[Notice]:
     known = {cycle.id for cycle in project.record.cycles}
-    yield from project.replay.faults
+    advice = "`vaultdream verify --repair` mends that, or records the gap"
+    yield from (fault._replace(text=f"{fault.text}. {advice}") for fault in project.replay.faults)
+    yield from applying.unrecorded_entries(project)
+    if project.vault.pages and not project.record.cycles:
+        yield Notice("record", "Changes", f"is missing. {advice}")
     yield from (
         Notice("record", "Changes", f"lacks cycle {cycle}. {REPAIR}")
         for cycle in project.journal.files()
@@ -76,7 +117,7 @@ def _entry_faults(project: Project) -> Iterator[Notice]:
     vault = project.vault
     for entry in project.record.entries.values():
         places = vault.entries.get(entry.id, [])
-        if not places:
+        if not places and entry.id not in project.record.lost:
             yield Notice("missing-entry", f"{vault.names.entry(entry)}.md", f"lacks the entry {entry.id}. {REPAIR}")
         elif len(places) > 1:
             yield Notice(
@@ -103,7 +144,7 @@ def _reflection_faults(project: Project) -> Iterator[Notice]:
             advice = "`vaultdream verify --repair` writes the page anew, once you have deleted it"
             yield Notice("missing-reflection", vault.shown(page.path), f"lacks the reflection {each.id}. {advice}")
         for source in each.sources:
-            if source not in record.entries and source not in record.reflections:
+            if source not in record.entries and source not in record.reflections and source not in record.lost:
                 yield Notice("record", "Changes", f"lacks {source}, a source of the reflection {each.id}")
 
 
@@ -114,27 +155,32 @@ def _altered(project: Project) -> Iterator[tuple[Entry, Page, int, Lines]]:
     suspect = [
         entry
         for entry in record.entries.values()
-        if entry.id in seals and (seals[entry.id] != entry.seal or record.state(entry.id) == "forgotten")
+        if entry.id in seals
+        and applying.has_text(entry)
+        and (seals[entry.id] != entry.seal or record.state(entry.id) == "forgotten")
     ]
     for entry_id, lines in applying.rendered_anew(project, suspect).items():
         if log.seal(lines, len(lines) - 1) != seals[entry_id]:
             yield record.entries[entry_id], *places[entry_id], lines
 
 
-def _links(project: Project) -> Iterator[Notice | None]:
-    """One result for each link that vaultdream wrote. The user's and the agent's own links may dangle."""
-    vault = project.vault
-    renamed = _renamed_topics(project)
+def _links(project: Project) -> Iterator[Link]:
+    """The user's and the agent's own links are left out, since they may dangle."""
+    vault, renamed = project.vault, _renamed_topics(project)
+
+    def link(source: str, target: str, anchor: str) -> Link:
+        return Link(source, target, anchor, _new_name(project, renamed, target, anchor))
+
     for page in vault.pages.values():
         for line in Note(File("", _ours(page))).prose:
-            for link in links.find(line):
-                if link.wiki and not link.target.endswith(".base") and link.label != daily_notes.LABEL:
-                    yield _link_fault(project, renamed, vault.shown(page.path), link.target, link.anchor)
+            for found in links.find(line):
+                if found.wiki and not found.target.endswith(".base") and found.label != daily_notes.LABEL:
+                    yield link(vault.shown(page.path), found.target, found.anchor)
     if project.memory.is_dir():
         for path, file in project.read(may_be_empty=True).snapshot.files.items():
             for line in Note(file).prose if any("#^vd-" in line for line in file.lines) else ():
-                if found := status.parse(line) or principle.parse(line):
-                    yield _link_fault(project, renamed, path, found.page, f"^{found.id}")
+                if ours := status.parse(line) or principle.parse(line):
+                    yield link(path, ours.page, f"^{ours.id}")
 
 
 def _ours(page: Page) -> Lines:
@@ -167,23 +213,36 @@ def _new_name(project: Project, renamed: Mapping[str, str], target: str, anchor:
     return None if _name(target) in map(str.lower, holders) else next(iter(holders), None)
 
 
-def _link_fault(project: Project, renamed: Mapping[str, str], source: str, target: str, anchor: str) -> Notice | None:
-    if name := _new_name(project, renamed, target, anchor):
-        mends = "sync" if source in project.record.present else "verify --repair"
-        return Notice("link", source, f"links to {target}, which is called {name} now. `vaultdream {mends}` mends that")
-    if anchor.startswith("^vd-"):
-        # A missing entry is reported once, not for each link to it.
-        record = project.record
-        is_known = any(anchor[1:] in each for each in (record.entries, record.reflections, project.vault.entries))
-        return None if is_known else Notice("link", source, f"links to {target}#{anchor}. No page has that entry")
-    if _name(target) in project.vault.names.taken:
+def _missing_end(project: Project, link: Link) -> str:
+    """The entry or page that a link should lead to and that is nowhere, unless a repair has recorded its loss."""
+    record = project.record
+    if link.anchor.startswith("^vd-"):
+        # An entry that only the log lacks is reported once, not for each link to it.
+        end = link.anchor[1:]
+        exists = end in record.entries or end in record.reflections or end in project.vault.entries
+    else:
+        end = _name(link.target)
+        exists = end in project.vault.names.taken
+    return "" if exists or link.new_name or end in record.lost else end
+
+
+def _link_fault(project: Project, link: Link) -> Notice | None:
+    if link.new_name:
+        mends = "sync" if link.source in project.record.present else "verify --repair"
+        text = f"links to {link.target}, which is called {link.new_name} now. `vaultdream {mends}` mends that"
+    elif not _missing_end(project, link):
         return None
-    return Notice(
-        "link",
-        source,
-        f"links to {target}, which does not exist. `vaultdream sync` writes a deleted page anew. "
-        "If it was renamed, give it that name back, and rename it in Obsidian",
-    )
+    elif link.anchor.startswith("^vd-"):
+        text = (
+            f"links to {link.target}#{link.anchor}. No page has that entry. "
+            "If its page cannot be had back, `vaultdream verify --repair` records the loss"
+        )
+    else:
+        text = (
+            f"links to {link.target}, which does not exist. `vaultdream sync` writes a deleted page anew. "
+            "If it was renamed, give it that name back, and rename it in Obsidian"
+        )
+    return Notice("link", link.source, text)
 
 
 def _relink(project: Project) -> Iterator[str]:
@@ -201,21 +260,27 @@ def _relink(project: Project) -> Iterator[str]:
 
 def _repair(project: Project) -> Iterator[str]:
     project.require_owner()
+    project.require_writable()
+    yield from salvaging.set_aside_damaged(project)
+    project.require_whole_vault()  # A page that is only out of reach is not lost.
     if mended := applying.mend_record(project):
         yield f"put back {count(mended, 'cycle')} of the record from the journal"
-    project.require_history()
+    yield from salvaging.put_back_intact_blocks(project)
+    project.require_owner()
     if project.replay.pending:
         applying.recover(project)
+    yield from salvaging.close_gap(project)
+    project.require_history()
     missing = [
         entry
         for entry in project.record.entries.values()
-        if entry.id not in project.vault.entries and all(passage.lines for passage in entry.passages)
+        if entry.id not in project.vault.entries and applying.has_text(entry)
     ]
     applying.archive(project, missing, applying.rendered_anew(project, missing))
     yield from (f"put back the entry {entry.id}" for entry in missing)
     pages: dict[Page, Lines] = {}
     for entry, page, at, fresh in sorted(_altered(project), key=lambda found: -found[2]):
-        if page.own and all(passage.lines for passage in entry.passages):
+        if page.own:
             written = {fingerprint((line,)) for line in fresh}
             edits = [line for line in log.callout(page.lines, at) if fingerprint((line,)) not in written]
             kept = ("", "> [!note] Edited text, kept when the entry above was repaired", *edits) if edits else ()
@@ -226,3 +291,13 @@ def _repair(project: Project) -> Iterator[str]:
     yield from _relink(project)
     publishing.publish(project)
     project.load()
+    if lost := {_missing_end(project, link) for link in _links(project) if _is_beyond_repair(project, link)} - {""}:
+        salvaging.record_gap(project, lost)
+        publishing.publish(project)
+        project.load()
+        yield f"recorded the loss of {count(len(lost), 'entry or page', 'entries and pages')} that links lead to"
+
+
+def _is_beyond_repair(project: Project, link: Link) -> bool:
+    """After a gap, a page that the record cannot write anew is lost. Otherwise it may only have been renamed."""
+    return link.anchor.startswith("^vd-") or any(project.record.events("gap"))

@@ -14,10 +14,10 @@ from vaultdream.text.words import count
 
 
 @click.command(epilog="Example: vaultdream verify --repair")
-@click.option("--repair", is_flag=True, help="Put back what the record or the journal still has, and mend links.")
+@click.option("--repair", is_flag=True, help="Put back what can be, set damaged pages aside, and mend links.")
 @naming_a_project
 def verify(vault: Path | None, memory: Path | None, project: str | None, repair: bool, as_json: bool) -> None:
-    """Check that nothing is lost, altered or badly linked.
+    """Check that nothing is lost, altered or badly linked, and that a sync can run.
 
     With no --project it covers all projects. It exits 1 on a fault.
     """
@@ -47,7 +47,12 @@ def _verify(target: Target, repair: bool, as_json: bool) -> dict[str, Any]:
     if not as_json:
         entries = count(audit.entries, "entry", "entries")
         checked = f"{count(audit.cycles, 'cycle')}, {entries} and {count(audit.links, 'link')}"
-        verdict = (count(len(audit.faults), "fault"), "red") if audit.faults else ("no fault", "green")
+        if audit.faults:
+            verdict = count(len(audit.faults), "fault"), "red"
+        elif any(notice.kind == "not-owner" for notice in audit.notices):
+            verdict = "syncs are blocked here, but nothing is damaged", "yellow"
+        else:
+            verdict = "no fault", "green"
         say((f"{audit.project}: ", "bold"), verdict, f" in {checked}.")
         for done in audit.repaired:
             say(("  repaired: ", "green"), done, hang=4)
