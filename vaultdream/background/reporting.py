@@ -53,6 +53,7 @@ def of_project(target: Target) -> dict[str, Any]:
         "last_sync": last.time or None,
         "last_consolidation": last.consolidated or None,
         "last_cycle": last.cycle,
+        "setback": last.setback._asdict() if last.setback else None,
         "index": _index(*standing.index) if standing.index and not standing.is_workspace else None,
         "content": _content(*standing.index, standing.settings) if standing.index and standing.is_workspace else None,
         "proposals": last.proposals,

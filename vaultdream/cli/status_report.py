@@ -59,6 +59,10 @@ def _show_project(project: Found) -> None:
     _row("Schedule", f"{project['mode']} ({SOURCES[project['mode_source']]}): {project['schedule']}")
     _row("Last cycle", f"{_ago(cycle['time'], now)}: {_counts(cycle)} ({cycle['id']})" if cycle else "none yet")
     _row("Consolidated", _ago(project["last_consolidation"], now) if project["last_consolidation"] else "never")
+    if setback := project["setback"]:
+        label, colour = ("Failed", "red") if setback["outcome"] == "failed" else ("Put off", "yellow")
+        reason = hints.naming(project["name"], setback["reason"])
+        _row(label, f"{_ago(setback['time'], now)}, in the background: ", (reason, colour))
     if project["due"]:
         _row("Next", ("due", "yellow"), f": {project['due_because']}", ". The agent is at work" * project["in_use"])
     else:

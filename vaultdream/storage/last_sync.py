@@ -10,14 +10,24 @@ from vaultdream.storage.json_files import Stored
 FILE = "last-sync.json"
 
 
+class Setback(NamedTuple):
+    """A sync that ran unasked, and failed or was put off. Nobody was there to read why."""
+
+    time: str
+    outcome: str  # "failed" or "deferred".
+    reason: str  # With what to do about it.
+    consolidating: bool  # If so, a capture that works does not show that the cause has gone.
+
+
 class LastSync(NamedTuple):
-    """Times are ISO 8601, and empty for never. A sync that was put off or cut short leaves no trace here."""
+    """Times are ISO 8601, and empty for never."""
 
     time: str = ""
     consolidated: str = ""  # The last sync with all of its passes, whether or not they found anything.
     proposals: int = 0
     cycle: dict[str, Any] | None = None  # The last that was recorded: id, time, seen, changed, entries.
     index_left: list[int] | None = None  # The index's lines and characters, as the last consolidation left it.
+    setback: Setback | None = None  # The last one, until a sync succeeds.
 
 
 def load(folder: Path) -> LastSync:
@@ -33,6 +43,9 @@ def _from_json(stored: Stored) -> LastSync:
     last = LastSync(**{key: stored[key] for key in LastSync._fields if key in stored})
     for moment in filter(None, (last.time, last.consolidated, last.cycle["time"] if last.cycle else "")):
         datetime.fromisoformat(moment)  # Only to trip here, and not in whoever reads it.
+    if last.setback:
+        last = last._replace(setback=Setback(*last.setback))
+        datetime.fromisoformat(stored["setback"][0])
     if last.index_left:
         lines, characters = map(int, last.index_left)
         last = last._replace(index_left=[lines, characters])
