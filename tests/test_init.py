@@ -280,3 +280,54 @@ def test_settings_keep_the_users_comments_and_layout(machine, text):
     ]
     after = (folder / "settings.toml").read_bytes().splitlines(keepends=True)
     assert all(line in after for line in before.splitlines(keepends=True) if b"projects =" not in line)
+
+
+def test_openclaws_home_and_settings_file_can_be_moved(machine, monkeypatch):
+    for place in ("service/.openclaw/workspace", "agents/scribe"):
+        fill(machine.home / place, WORKSPACE)
+    monkeypatch.setenv("OPENCLAW_HOME", "~/service")
+    monkeypatch.setenv("OPENCLAW_CONFIG_PATH", str(put(machine.home / "claw.json", {"workspace": "~/agents/scribe"})))
+
+    assert sorted(machine.found()) == ["openclaw", "scribe"]
+
+
+def name_in_settings(clone, folder, file="settings.json"):
+    put(clone / ".claude" / file, {"autoMemoryDirectory": str(folder)})
+
+
+def name_by_link(clone, folder):
+    (clone / ".claude/agent-memory").mkdir(parents=True)
+    (clone / ".claude/agent-memory/helper").symlink_to(folder)
+
+
+@pytest.mark.posix("symbolic links")
+@pytest.mark.parametrize(
+    "name", [name_in_settings, lambda *paths: name_in_settings(*paths, "settings.local.json"), name_by_link]
+)
+@pytest.mark.parametrize("consent", ["trust", "path"])
+def test_a_folder_that_only_an_untrusted_clone_names_needs_more_than_yes(machine, name, consent):
+    clone, papers = machine.home / "clone", fill(machine.home / "Papers")
+    machine.add_project("clone", {})
+    name(clone, papers)
+    (project,) = machine.found()
+
+    for narrowing in ((), ("--project", project)):
+        assert "you have not trusted" in machine.run("init", "--yes", *narrowing)
+        assert not machine.state.projects() and (papers / "cron.md").read_text() == CRON
+
+    if consent == "trust":
+        put(claude.account_file(), {"projects": {str(clone): {"hasTrustDialogAccepted": True}}})
+    machine.run("init", "--yes", *(("--memory", papers) if consent == "path" else ()))
+    assert [target.memory for target in machine.state.projects().values()] == [papers]
+
+
+def test_memory_that_the_environment_moves_is_found(machine, monkeypatch):
+    machine.add_project("shop", {})
+    remote = fill(machine.home / "remote/projects" / claude.slug(str(machine.home / "shop")) / "memory", RULE)
+    monkeypatch.setenv("CLAUDE_CODE_REMOTE_MEMORY_DIR", str(machine.home / "remote"))
+    monkeypatch.setenv("CLAUDE_COWORK_MEMORY_PATH_OVERRIDE", str(shared := fill(machine.home / "shared", RULE)))
+
+    assert {name: found["memory"] for name, found in machine.found().items()} == {
+        "shop": str(remote),
+        "claude": str(shared),
+    }

@@ -82,6 +82,13 @@ def memory_setting(*files: Path) -> Path | None:
     return next((path for path in paths if path.is_absolute()), None)
 
 
+def is_trusted(folder: Path) -> bool:
+    """Whether the user has told the client that they trust this folder or its repository."""
+    projects = table(read(account_file()).get("projects"))
+    spellings = {spelling for path in (folder, root_of(folder)) for spelling in (str(path), path.as_posix())}
+    return any(table(projects.get(spelling)).get("hasTrustDialogAccepted") is True for spelling in spellings)
+
+
 def running_sessions() -> Iterator[tuple[str, bool]]:
     """Each one's id, and whether it is busy. The client keeps a file for each. A crash leaves its file behind."""
     for path in (config_folder() / "sessions").glob("*.json"):

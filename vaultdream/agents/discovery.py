@@ -12,13 +12,24 @@ from vaultdream.text import file_names
 def unaccepted(state: State) -> list[Path]:
     """Folders with notes that are neither accepted nor declined. Those inside a repository are left to `init`."""
     decided = {each.memory for each in state.projects().values()} | state.declined()
-    shared = claude.memory_setting(claude.settings_file())
-    places = [*of_projects(), *of_subagents(), *filter(None, [shared]), *openclaw_places.workspaces()]
+    places = [*of_projects(), *of_subagents(), *of_all_projects(), *openclaw_places.workspaces()]
     return [folder for folder in real(places) if folder not in decided and has_notes(folder)]
 
 
 def of_projects() -> list[Path]:
-    return [folder / "memory" for folder in subfolders(claude.config_folder() / "projects")]
+    bases = (claude.config_folder(), *_from_environment("CLAUDE_CODE_REMOTE_MEMORY_DIR"))
+    return [folder / "memory" for base in bases for folder in subfolders(base / "projects")]
+
+
+def of_all_projects() -> list[Path]:
+    """The folders to which the user's settings or environment send the memory of every project."""
+    chosen = claude.memory_setting(claude.settings_file())
+    return [*filter(None, [chosen]), *_from_environment("CLAUDE_COWORK_MEMORY_PATH_OVERRIDE")]
+
+
+def _from_environment(variable: str) -> list[Path]:
+    path = Path(os.environ.get(variable, ""))
+    return [path] if path.is_absolute() else []
 
 
 def of_subagents() -> list[Path]:

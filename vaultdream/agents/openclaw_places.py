@@ -13,10 +13,17 @@ WORKSPACE = lazily(rf"""(?:\bworkspace|"workspace"|'workspace')\s*:\s*({STRING})
 
 def workspaces() -> list[Path]:
     """Those of every profile and agent."""
-    homes = [*_from_environment("OPENCLAW_STATE_DIR"), *sorted(Path.home().glob(".openclaw*"))]
-    places = _from_environment("OPENCLAW_WORKSPACE_DIR")
-    for home in homes:
-        places += [*_configured(home / "openclaw.json"), *sorted(home.glob("workspace*"))]
+    homes = [*_absolute(os.environ.get("OPENCLAW_HOME", ""), [Path.home()]), Path.home()]
+
+    def from_environment(variable: str) -> list[Path]:
+        return _absolute(os.environ.get(variable, ""), homes)
+
+    states = from_environment("OPENCLAW_STATE_DIR")
+    states += [state for home in homes for state in sorted(home.glob(".openclaw*"))]
+    places = from_environment("OPENCLAW_WORKSPACE_DIR")
+    for file in (*from_environment("OPENCLAW_CONFIG_PATH"), *(state / "openclaw.json" for state in states)):
+        places += _configured(file, homes)
+    places += [workspace for state in states for workspace in sorted(state.glob("workspace*"))]
     if not places:
         return []
     from vaultdream.agents import openclaw  # It brings the patterns for Markdown, which most syncs can do without.
@@ -31,19 +38,16 @@ def name(workspace: Path) -> str:
     return re.sub(r"^workspace(?=-|$)", "openclaw", workspace.name)
 
 
-def _from_environment(variable: str) -> list[Path]:
-    return _absolute(os.environ.get(variable, ""))
-
-
-def _configured(file: Path) -> list[Path]:
+def _configured(file: Path, homes: list[Path]) -> list[Path]:
     try:
         text = file.read_text(encoding="utf-8-sig", errors="replace")
     except OSError:
         return []
     values = (re.sub(r"""\\([\\/'"])""", r"\1", value[1:-1]) for value in WORKSPACE.findall(text) if value)
-    return [path for value in values for path in _absolute(value)]
+    return [path for value in values for path in _absolute(value, homes)]
 
 
-def _absolute(text: str) -> list[Path]:
-    path = Path.home() / text[2:] if text.startswith(("~/", "~\\")) else Path(text)
-    return [path] if path.is_absolute() else []
+def _absolute(text: str, homes: list[Path]) -> list[Path]:
+    """With `OPENCLAW_HOME` set, a tilde may stand for that folder or for the user's own home."""
+    paths = [home / text[2:] for home in homes] if text.startswith(("~/", "~\\")) else [Path(text)]
+    return [path for path in paths if path.is_absolute()]

@@ -55,7 +55,7 @@ class FirstRun:
             is_decided = any(each.outcome in ("accepted", "declined") for each in candidates)
             self.may_write = is_decided or not candidates or self.stop_dream or self.use_claude
         elif self.may_write:
-            candidates = [each if each.error else each._replace(outcome="accepted") for each in candidates]
+            candidates = [self._accepted_unasked(candidate) for candidate in candidates]
         if self.may_write:
             is_default = not (self.is_narrowed and self.state.default_vault())
             accepting.start(self.state, vault if is_default else None)
@@ -85,6 +85,12 @@ class FirstRun:
         if self.is_narrowed:
             return [survey.one(self.state, self.found, vault, self.memory, self.project)]
         return survey.named(self.state, survey.undecided(self.state, self.found), vault)
+
+    def _accepted_unasked(self, candidate: Candidate) -> Candidate:
+        """A clone can name any folder as its memory, so --yes does not cover such a folder."""
+        if candidate.error or not candidate.found.is_trusted:
+            return candidate
+        return candidate._replace(outcome="accepted")
 
     def _carry_out(self, candidate: Candidate) -> Candidate:
         if candidate.outcome == "declined":

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from vaultdream.agents import claude, discovery, openclaw, openclaw_places
 from vaultdream.agents.claude_roots import Roots
 from vaultdream.model import Notice
+from vaultdream.storage import listing
 from vaultdream.tracking import page_title
 
 NAME_BYTES = 56  # A project's name may have 60, so there is room for a number.
@@ -19,6 +20,7 @@ class Found(NamedTuple):
     names: tuple[str, ...]  # The best first.
     roots: tuple[Path, ...] = ()  # Where the agent works with this memory.
     notices: tuple[Notice, ...] = ()
+    is_trusted: bool = True  # False if only a repository that the user has not trusted says that this is memory.
 
     def possible_names(self) -> Iterator[str]:
         names = [name for name in map(_usable, self.names) if name] or ["project"]
@@ -31,10 +33,12 @@ def everything() -> list[Found]:
     for each in (*_of_projects(roots), *_moved(roots), *_of_subagents(roots), *_of_openclaw()):
         (memory,) = discovery.real([each.memory])
         if earlier := found.get(memory):
-            found[memory] = earlier._replace(roots=tuple(dict.fromkeys(earlier.roots + each.roots)))
+            found[memory] = earlier._replace(
+                roots=tuple(dict.fromkeys(earlier.roots + each.roots)), is_trusted=earlier.is_trusted or each.is_trusted
+            )
         elif discovery.has_notes(memory):
             found[memory] = each._replace(memory=memory)
-    return [_noting_shared(each) for each in found.values()]
+    return [_noting_distrust(_noting_shared(folder)) for folder in found.values()]
 
 
 def by_path(memory: Path) -> Found:
@@ -56,11 +60,11 @@ def _of_projects(roots: Roots) -> Iterator[Found]:
 
 
 def _moved(roots: Roots) -> Iterator[Found]:
-    if shared := claude.memory_setting(claude.settings_file()):
+    for shared in discovery.of_all_projects():
         yield Found(shared, "Claude Code, all projects", ("claude",))
     for root in (*roots.all, *roots.opened):
         if memory := claude.memory_setting(*claude.project_settings(root)):
-            yield Found(memory, "Claude Code", _names(root), (root,))
+            yield Found(memory, "Claude Code", _names(root), (root,), is_trusted=claude.is_trusted(root))
 
 
 def _of_subagents(roots: Roots) -> Iterator[Found]:
@@ -71,7 +75,9 @@ def _of_subagents(roots: Roots) -> Iterator[Found]:
             for memory in discovery.subfolders(root / ".claude" / scope):
                 name = f"{root.name}-{memory.name}"
                 names = (name, f"{name}-local") if "local" in scope else (name,)
-                yield Found(memory, "Claude Code subagent", names, (root,))
+                is_link = listing.real(memory) != listing.real(root) / memory.relative_to(root)
+                is_trusted = not is_link or claude.is_trusted(root)
+                yield Found(memory, "Claude Code subagent", names, (root,), is_trusted=is_trusted)
 
 
 def _of_openclaw() -> Iterator[Found]:
@@ -83,6 +89,16 @@ def _noting_shared(found: Found) -> Found:
         return found
     text = f"is shared by {' and '.join(map(str, found.roots))}, so their notes are one project"
     return found._replace(notices=(*found.notices, Notice("ambiguous", str(found.memory), text)))
+
+
+def _noting_distrust(found: Found) -> Found:
+    if found.is_trusted:
+        return found
+    text = (
+        f"is named only by {found.roots[0]}, which you have not trusted in Claude Code, so --yes leaves it out. "
+        "If it is the agent's memory, add it with `vaultdream init --memory DIR`"
+    )
+    return found._replace(notices=(*found.notices, Notice("untrusted", str(found.memory), text)))
 
 
 def _names(root: Path) -> tuple[str, str]:

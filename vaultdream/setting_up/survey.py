@@ -55,10 +55,12 @@ def named(state: State, found: Sequence[Found], vault: Path) -> list[Candidate]:
 
 def one(state: State, found: Sequence[Found], vault: Path, memory: Path | None, name: str | None) -> Candidate:
     """The folder that the options name, whether it was found, declined or accepted before, or is none of these."""
-    known = state.projects()
+    known, is_given = state.projects(), bool(memory)
     if not memory:
         memory = folder_called(state, found, vault, name or "")
     this = next((each for each in found if each.memory == memory), None) or finding.by_path(memory)
+    if is_given and not this.is_trusted:
+        this = finding.by_path(memory)
     if name is None:
         name = next((each.project for each in known.values() if each.memory == memory), None)
     candidate = named(state, [this], vault)[0] if name is None else Candidate(Target(nfc(name), vault, memory), this)
