@@ -270,3 +270,16 @@ VALUES = st.recursive(LEAVES, lambda inner: st.lists(inner, max_size=3) | st.dic
 def test_any_json_can_be_given_any_value(old, new, indent):
     written = json.loads(json_text.rewritten(json.dumps(old, indent=indent), new))
     assert json.dumps(written, sort_keys=True) == json.dumps(new, sort_keys=True)
+
+
+@pytest.mark.posix("shell scripts")
+def test_the_service_finds_the_users_runner_and_lets_a_cycle_finish(machine, monkeypatch):
+    tools = machine.home / "tools"
+    put(tools / "ask-model", "#!/bin/sh\n").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{os.environ['PATH']}:{tools}")
+    monkeypatch.setattr(service, "PLATFORM", "linux")
+    put(machine.state.folder / "settings.toml", '[projects.shop]\nrunner = "command"\nrunner_command = ["ask-model"]\n')
+
+    unit = service.step(remove=False).rewrites[0].after.decode()
+
+    assert f":{tools}:" in unit and "\nKillMode=mixed\n" in unit

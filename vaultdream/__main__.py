@@ -2,10 +2,15 @@
 
 import atexit
 import gc
+import os
 import sys
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() != "utf-8":
+        # Obsidian and the agents name their files in UTF-8 whatever the locale, and Python chooses only as it starts.
+        os.environ["PYTHONUTF8"] = "1"
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     # A sync makes millions of small objects and few cycles, so the collector would mostly run for nothing.
     gc.set_threshold(1_000_000, 50, 100)
     atexit.register(gc.freeze)  # Or it would go through them all once more at the end.

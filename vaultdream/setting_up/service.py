@@ -111,8 +111,11 @@ def _task_scheduler() -> Service:
 
 
 def _environment() -> dict[str, str]:
-    """A service's own PATH would lack git and Claude Code, and the latter may need Node.js."""
-    tools = [str(Path(found).absolute().parent) for name in ("claude", "git", "node") if (found := shutil.which(name))]
+    """A service's own PATH would lack git, the user's `runner_command`, and Claude Code with its Node.js."""
+    config = settings.config_folder()
+    commands = (settings.load(config, project).runner_command for project in ("", *settings.tables(config)))
+    names = ("claude", "git", "node", *(command[0] for command in commands if command))
+    tools = [str(Path(found).absolute().parent) for name in names if (found := shutil.which(name))]
     return program.environment() | {"PATH": ":".join(dict.fromkeys([*tools, "/usr/local/bin", "/usr/bin", "/bin"]))}
 
 

@@ -28,7 +28,9 @@ class DailyNotes(NamedTuple):
             vault / ".obsidian",
         )
         periodic = _table(_table(_read(config / "plugins/periodic-notes/data.json")).get("daily"))
-        core = _read(config / "core-plugins.json")
+        core, community = _read(config / "core-plugins.json"), _read(config / "community-plugins.json")
+        if isinstance(community, list) and "periodic-notes" not in community:
+            periodic = {}  # A plugin that is turned off keeps its settings.
         is_off = (isinstance(core, dict) and core.get("daily-notes") is False) or (
             isinstance(core, list) and "daily-notes" not in core
         )
