@@ -365,3 +365,25 @@ def test_a_repair_brings_back_nothing_that_was_forgotten(ferry, loses_its_record
     ferry.sync()
     assert "sheared" not in ferry.everything_but_memory() and "tide tables" not in ferry.everything_but_memory()
     ferry.run("verify")
+
+
+def test_a_restore_keeps_a_status_line_that_someone_has_edited(ferry):
+    ferry.write({"ferry.md": ferry.read("ferry.md").replace("Stuck ramp", "Stuck ramp, so grease it weekly")})
+    (entry,) = found(ferry, "sheared")
+
+    ferry.run("restore", entry)
+    ferry.run("restore", entry)
+
+    assert ferry.read("ferry.md").count(RAMP) == 1 and "grease it weekly" in ferry.read("ferry.md")
+
+
+def test_an_undated_story_that_was_read_back_takes_the_place_of_its_status_line(space):
+    text = f"{RULE}\n{HORN.replace(' 2026-06-14', '')}"
+    space.write({"MEMORY.md": "See ferry.md.\n", "ferry.md": text}).sync()
+    shutil.rmtree(space.folder / "Changes")
+    shutil.rmtree(space.state)
+    space.run("verify", "--repair")
+
+    space.run("restore", found(space, "corroded")[0])
+
+    assert space.read("ferry.md") == text

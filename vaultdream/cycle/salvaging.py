@@ -13,6 +13,7 @@ from vaultdream.storage import disk
 from vaultdream.text import file_names
 from vaultdream.text.markdown import header
 from vaultdream.text.note import Note
+from vaultdream.text.ours import status
 from vaultdream.text.words import count, flat
 from vaultdream.vault.folder import SET_ASIDE
 from vaultdream.vault.page import Page
@@ -101,7 +102,9 @@ class Salvage:
         paths = {revision.topic: revision.path for revision in self._known.values()}
         paths |= {page.name: self._path_of(page) for page in self._topics.values()}
         revisions = (*(revision for _, revision, _ in record.revisions()), *self._live.values())
-        self._reader = Reader((line for revision in revisions for line in revision.lines or ()), paths)
+        lines = dict.fromkeys(line for revision in revisions for line in revision.lines or ())
+        self._reader = Reader(lines, paths)
+        self._status_lines = {found.id: found for found in map(status.parse, lines) if found}
         self._by_topic = {revision.topic: note for note, revision in self._known.items()}
         self._by_topic |= {page.name: note for note, page in self._topics.items()}
         for page in self._topics.values():
@@ -113,6 +116,8 @@ class Salvage:
         entry = self._reader.entry(entry_id, page, at, self._note_of, project.now.date())
         if known := project.record.entries.get(entry_id):
             entry = known._replace(passages=entry.passages, seal=entry.seal)
+        elif line := self._status_lines.get(entry_id):  # Only this says whether the day was the event's own.
+            entry = entry._replace(day=line.day, exact=line.exact)
         if entry.kind == "reworded":  # Where the record still has a rewording, a sync looks for its exact text.
             exact = [
                 Passage(event.id, event.lines, event.replaced_by)
