@@ -15,8 +15,9 @@ from vaultdream.storage.state import Target
 
 RULES = "# Hives\n\n- Never open a hive in the rain.\n- Always light the smoker before lifting a lid.\n"
 SWARM = (
-    "## Swarm in the orchard — RESOLVED 2026-05-11\nThe colony left hive four at noon and settled in the pear tree.\n"
-    "Shook it into a skep and rehoused it that evening.\n"
+    "## Swarm in the orchard — RESOLVED 2026-05-11\nThe colony swarmed at noon and landed high in the pear tree.\n"
+    "Borrowed a ladder from the neighbours and waited until the cluster had settled.\n"
+    "Moved it into a skep and rehoused it that evening.\n"
 )
 INDEX = "- [Hives](hives.md) — handling\n"
 links = pytest.mark.posix("symbolic links")

@@ -20,10 +20,14 @@ JULY, AUGUST = "2026-07-02T12:00:00+00:00", "2026-08-03T12:00:00+00:00"
 INDEX = "- [Ferry](ferry.md) — the crossing\n- [Quay](quay.md) — moorings\n"
 RULE = "Never sail with the bow door open.\n"
 RAMP = (
-    "## Stuck ramp — RESOLVED 2026-06-11\nThe ramp jammed at #berth2 and cost $40, as [the quay note](quay.md) said.\n"
+    "## Stuck ramp — RESOLVED 2026-06-11\nThe ramp jammed at #berth2 on the first run and delayed a $40 fare.\n"
+    "Suspected the hydraulics at first and drained them, which changed nothing.\n"
     "Traced it to a sheared pin in `winch[0]` and replaced it that evening.\n"
 )
-HORN = "## Silent horn — FIXED 2026-06-14\nThe horn failed in fog. Traced it to a corroded relay and swapped it.\n"
+HORN = (
+    "## Silent horn — FIXED 2026-06-14\nThe horn failed in fog, and the mate spent an hour on the wrong fuse box.\n"
+    "Traced it to a corroded relay under the wheel and replaced it before the last crossing.\n"
+)
 DAMAGE = {
     "zeroed": lambda page: page.write_bytes(bytes(page.stat().st_size)),
     "binary": lambda page: page.write_bytes(random.Random(1).randbytes(900)),
