@@ -176,19 +176,6 @@ def test_two_machines_with_their_own_projects_share_no_page_or_id(synced):
     assert "[[Overview (shop-laptop)]]" in (synced.vault / "Agent Memory/Agent Memory.md").read_text()
 
 
-def test_memory_and_notes_may_be_symlinks(space):
-    (space.root / "elsewhere.md").write_text(CRON)
-    (space.write({"MEMORY.md": "See cron.md.\n"}).memory / "cron.md").symlink_to(space.root / "elsewhere.md")
-    space.sync()
-    (space.root / "link").symlink_to(space.memory)
-    space.memory = space.root / "link"
-
-    assert space.sync()["cycle"] is None
-    assert (space.memory / "cron.md").is_symlink() and "RESOLVED 2026-06-11" in (
-        space.root / "elsewhere.md"
-    ).read_text()
-
-
 def test_memory_inside_the_vault_does_not_feed_on_our_pages(tmp_path):
     space = Workspace(tmp_path, memory="My Vault/Claude").with_cron()
     space.configure('folder = "Claude/History"')

@@ -321,7 +321,7 @@ class Notice(NamedTuple):
     text: str
 
 
-CycleKind = Literal["sync", "undo", "restore", "forget", "reflect"]
+CycleKind = Literal["sync", "undo", "restore", "forget", "reflect", "repair"]
 
 
 class Cycle(NamedTuple):

@@ -6,12 +6,13 @@ from vaultdream.errors import UnsafePlan, VaultdreamError
 from vaultdream.model import Change, Cycle, Entry, Event, File, Lines, Notice, Plan, Revision
 from vaultdream.passes.index.excess import KEY as INDEX_KEY
 from vaultdream.passes.memory import Memory
-from vaultdream.passes.putting_back import last_with, left_of, put_back, stands_for
+from vaultdream.passes.putting_back import last_with, left_of, put_back
 from vaultdream.plan import Situation, conclude, observations
 from vaultdream.record import Record
 from vaultdream.text import budget, diff, secrets
 from vaultdream.text.markdown.splice import splice
 from vaultdream.text.note import Note
+from vaultdream.text.ours import status
 from vaultdream.text.words import count, flat
 
 
@@ -104,7 +105,7 @@ def restore(situation: Situation, entry: Entry) -> Plan:
             )
         copies = flat(live.shown).count(flat(passage.lines)) if live else 0
         is_back = copies > (entry.kind == "duplicate" and record.state(entry.id) == "pruned")
-        if live and is_back and not any(stands_for(line, entry) for line in live.lines):
+        if live and is_back and not any(status.stands_for(line, entry) for line in live.lines):
             continue
         had_it = passage.lines[0] in (was.lines or ())  # Not so if the entry was read back from its log page.
         whole = not live and had_it and (was.lines == passage.lines or entry.kind == "story")
@@ -114,7 +115,7 @@ def restore(situation: Situation, entry: Entry) -> Plan:
         back = (Change("restore", path, entry.title, f"back from {entry.id}"), Event("returned", entry.id))
         work.found += [each for each in back if each not in work.found]
     index = work.notes.get(work.start.index_path)
-    places = [at for at, line in enumerate(index.shown if index else ()) if stands_for(line, entry)]
+    places = [at for at, line in enumerate(index.shown if index else ()) if status.stands_for(line, entry)]
     if index and places and not index.pinned and not index.private:
         work.write(work.start.tracker.revision(index), splice(index.shown, left_of(index.shown, places[0], ("",), "")))
     return work.plan()

@@ -146,7 +146,7 @@ def _run(
         project.require_calm()
         applying.recover(project)
         project.require_history()
-        situation = project.read()
+        situation = project.read(through_links=True)
         plan = make_plan(situation)
         cycle = applying.commit(project, plan, kind)
         if kind == "forget":

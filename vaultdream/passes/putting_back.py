@@ -35,7 +35,7 @@ def put_back(live: Lines, was: Lines, passage: Passage, entry: Entry) -> Lines:
         )
     if passage.replaced_by and entry.kind != "removed" and (place := _find(live, passage.replaced_by)) is not None:
         return (*live[:place], *text, *live[place + len(passage.replaced_by) * (entry.kind != "reworded") :])
-    at = next((at for at, line in enumerate(live) if (found := status.parse(line)) and found.id == entry.id), None)
+    at = next((at for at, line in enumerate(live) if status.stands_for(line, entry)), None)
     removals = []
     if at is not None:
         removals = list(left_of(live, at, text, said))

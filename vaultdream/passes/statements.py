@@ -78,7 +78,9 @@ class Statement:
     def comparable(self) -> str:
         """For exact repeats. In code `-f` and `-F` are two things, and so are 5 MB and 5 Mb."""
         spans = [span[0] for span in CODE_SPAN.finditer(self.text)] if "`" in self.text else ()
-        return self.text.lower().rstrip(".") + "".join((*spans, *UNIT.findall(self.text), *(link.target for link in links.find(self.text))))
+        return self.text.lower().rstrip(".") + "".join(
+            (*spans, *UNIT.findall(self.text), *(link.target for link in links.find(self.text)))
+        )
 
     @property
     def checksum(self) -> int:
@@ -289,7 +291,8 @@ def span_of_days(memory: Memory, note: Note) -> tuple[date, date] | tuple[None, 
 
 
 def _compared(memory: Memory, notes: Iterable[Note]) -> Iterator[Note]:
-    return (note for note in notes if not note.private and not memory.is_daily(note.path))
+    """A read-only note may belong to another project too, so nothing gives way to what it says."""
+    return (note for note in notes if not (note.private or note.file.read_only or memory.is_daily(note.path)))
 
 
 def _of_note(memory: Memory, note: Note) -> list[Statement]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from vaultdream.agents.transcripts import patches
 from vaultdream.agents.transcripts.stream import Json
 from vaultdream.model import Lines
+from vaultdream.text import file_names
 from vaultdream.text.patterns import lazily
 
 WRITING = ("Write", "Edit", "MultiEdit")
@@ -49,7 +50,7 @@ def effects(call: Json, result: Json, cwd: str, memory: Path) -> list[Wrote | Lo
 
 def note(name: str, cwd: str, memory: Path) -> str:
     """The path within the memory folder, if the name stands for a note there."""
-    if not name.lower().endswith(".md") or not name.isprintable():
+    if not name.lower().endswith(".md") or not file_names.is_plain_text(name):
         return ""
     path = Path(cwd, os.path.expanduser(re.sub(r"^\$\{?HOME\}?", "~", name)))  # noqa: PTH111
     if not path.is_absolute():

@@ -45,7 +45,9 @@ def closed(memory: Memory) -> dict[str, tuple[Closed, ...]]:
     spoken_of = {
         note: note.fact(_handles, note.hidden)
         for note in memory.notes.values()
-        if not note.private and note.may_say("done", "state_open") and not memory.is_daily(note.path)
+        if not (note.private or note.file.read_only)
+        and note.may_say("done", "state_open")
+        and not memory.is_daily(note.path)
     }
     wanted = {handle for handles in spoken_of.values() for handle, is_open in handles.items() if is_open}
     # A claim goes by its ticket and by its name, and either can close it.

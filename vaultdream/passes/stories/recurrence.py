@@ -68,7 +68,9 @@ def _is_the_same(one: Fault, other: Fault, common: frozenset[str]) -> bool:
     """By name, by the command that mended both, or because each one's text has most of the other's title."""
     if abs((one.day - other.day).days) < DAYS_APART or min(len(one.name), len(other.name)) < 2:
         return False
-    tell_of_each_other = all(len(a.name & b.words - common) >= max(3, len(a.name) / 2) for a, b in ((one, other), (other, one)))
+    tell_of_each_other = all(
+        len(a.name & b.words - common) >= max(3, len(a.name) / 2) for a, b in ((one, other), (other, one))
+    )
     return one.name == other.name or bool(one.commands & other.commands) or tell_of_each_other
 
 

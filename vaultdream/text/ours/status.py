@@ -8,7 +8,7 @@ from typing import NamedTuple
 from vaultdream.model import Entry
 from vaultdream.text.ours import principle
 from vaultdream.text.patterns import lazily
-from vaultdream.text.words import count
+from vaultdream.text.words import count, plain
 
 STATUS = lazily(
     r"(?P<indent>\s*+)[-*+] (?P<marker>[^\s:][^:]{0,40}?) (?P<by>by )?(?P<day>\d{4}-\d\d-\d\d): (?P<title>.{0,400}?) ?"
@@ -72,8 +72,15 @@ def is_unedited(line: str, entries: Mapping[str, Entry]) -> bool:
     found = parse(line)
     if not found:
         return is_ours(line)
-    entry = entries.get(found.id)
-    return entry is not None and found[:4] == (entry.marker, entry.day, entry.exact, entry.title)
+    return found.id in entries and stands_for(line, entries[found.id])
+
+
+def stands_for(line: str, entry: Entry) -> bool:
+    """Whether this is the entry's status line as it was written, but for what a formatter changes."""
+    found = parse(line)
+    if not found or (found.id, found.day) != (entry.id, entry.day):
+        return False
+    return plain(f"{found.marker} {found.title}") == plain(f"{entry.marker} {entry.title}")
 
 
 def is_ours(line: str) -> bool:

@@ -35,6 +35,7 @@ Key = tuple[str, str, int]
 EVENTS = {
     *("pruned", "returned", "forgotten", "reworded", "unlogged", "undone", "rebuilt", "held"),
     *("decided", "declined", "released", "rejected", "flowed", "conflict", "workspace", "reflected", "unreflected"),
+    "gap",
 }
 
 
@@ -43,7 +44,7 @@ class Replay:
     """The record as read, with what was wrong with it."""
 
     cycles: list[Cycle] = field(default_factory=list)
-    faults: list[Notice] = field(default_factory=list)
+    flaws: list[tuple[str, Notice]] = field(default_factory=list)  # Each with the id or number of its cycle.
     have: set[Key] = field(default_factory=set)  # The intact blocks.
     pending: Cycle | None = None  # The last cycle, with all that it meant to do, if it was cut short.
     known: dict[tuple[str, str], Revision] = field(default_factory=dict)
@@ -53,6 +54,12 @@ class Replay:
     @property
     def record(self) -> Record:
         return Record(tuple(self.cycles))
+
+    @property
+    def faults(self) -> list[Notice]:
+        """The flaws that no repair has recorded as a gap."""
+        lost = self.record.lost if self.flaws else frozenset()
+        return list(dict.fromkeys(notice for cycle, notice in self.flaws if cycle not in lost))
 
     def add(self, revisions: Iterable[Revision], tag: str) -> None:
         for revision in revisions:
@@ -64,8 +71,8 @@ def read(pages: Mapping[str, Page]) -> Replay:
     """The pages by the names that the user knows them by."""
     replay, damaged = Replay(), dict[Key, str]()
     found = _intact(pages, damaged)
-    replay.faults += [
-        Notice("record", name, f"the text of cycle {key[0]} has been altered")
+    replay.flaws += [
+        (key[0], Notice("record", name, f"the text of cycle {key[0]} has been altered"))
         for key, name in damaged.items()
         if key not in found
     ]
@@ -128,10 +135,11 @@ def _add(replay: Replay, found: dict[Key, Fenced], pages: Mapping[str, Page]) ->
     for cycle, events, kinds in _cycles_in(found):
         _replay(replay, cycle, events, kinds)
     numbers = {cycle.number for cycle in replay.cycles}
-    if missing := sorted(set(range(1, max(numbers, default=0))) - numbers):
-        replay.faults.append(
-            Notice("record", "Changes", f"lacks {len(missing)} of its cycles, from number {missing[0]}")
-        )
+    absent = [str(number) for number in range(1, max(numbers, default=0)) if number not in numbers]
+    lost = replay.record.lost if absent else frozenset()
+    if missing := [number for number in absent if number not in lost]:
+        notice = Notice("record", "Changes", f"lacks {len(missing)} of its cycles, from number {missing[0]}")
+        replay.flaws += [(number, notice) for number in missing]
 
 
 def _cycles_in(found: dict[Key, Fenced]) -> list[tuple[str, list[Json], dict[str, list[Fenced]]]]:
@@ -159,14 +167,14 @@ def _lines(found: Iterable[Fenced]) -> Iterator[str]:
 def _replay(replay: Replay, cycle_id: str, events: list[Json], kinds: dict[str, list[Fenced]]) -> None:
     head = events[0]
     lacking = [kind for kind in head.get("blocks", ()) if not kinds.get(kind)]
-    replay.faults += [Notice("record", "Changes", f"cycle {cycle_id} lacks its patches") for _ in lacking[:1]]
+    if lacking:
+        replay.flaws.append((cycle_id, Notice("record", "Changes", f"cycle {cycle_id} lacks its patches")))
 
     def revisions(kind: str) -> Iterator[Revision]:
         for each in patches.read(_lines(kinds.get(kind, ())), replay.known):
             if isinstance(each, str):
-                replay.faults.append(
-                    Notice("record", "Changes", f"cycle {cycle_id} builds on a text of {each} that is missing")
-                )
+                text = f"cycle {cycle_id} builds on a text of {each} that is missing"
+                replay.flaws.append((cycle_id, Notice("record", "Changes", text)))
             else:
                 yield each
 
