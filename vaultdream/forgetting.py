@@ -4,17 +4,20 @@ A reflection may repeat its source in any words, so it goes with it.
 """
 
 from collections.abc import Iterable, Iterator, Set
+from itertools import pairwise
 
 from vaultdream.model import Change, Entry, Event, Lines, Notice, Plan, Reflection
 from vaultdream.plan import Situation
 from vaultdream.record import Record
 from vaultdream.reverse import Rewriting
-from vaultdream.text import languages, secrets
+from vaultdream.text import diff, languages, secrets
 from vaultdream.text.meaning import cues
 from vaultdream.text.ours import principle, status
-from vaultdream.text.words import count, flat, words
+from vaultdream.text.wordings import HiddenText, Wording
+from vaultdream.text.words import count, flat, plain, words
 
 GAP = "(forgotten)"
+MARKS = (secrets.REDACTED, secrets.PRIVATE, secrets.FORGOTTEN)
 
 
 def forget(situation: Situation, entries: list[Entry], note: str = "", reflection: str = "") -> Plan:
@@ -28,7 +31,77 @@ def forget(situation: Situation, entries: list[Entry], note: str = "", reflectio
         for line in revision.lines or ()
         if revision.note == note or _status_id(line) in ids
     }
-    elsewhere = _standing_elsewhere(work, entries, note)
+    lines |= _earlier_wordings(record, {passage.note for entry in entries for passage in entry.passages}, lines)
+    return _erase(work, entries, lines, note, reflection)
+
+
+def forget_hidden(situation: Situation, note: str) -> Plan:
+    """Forget the lines of a note's past that hold what is now private or known for a secret, and nothing else."""
+    record, work = situation.record, Rewriting(situation)
+    lines = _exposed_lines(work, note)
+    if not lines:
+        return Plan(notices=(Notice("nothing", "", f"The vault has nothing that {record.notes[note].path} hides"),))
+    lines |= _earlier_wordings(record, {note}, lines)
+    # An entry's title cannot be masked, so an entry that is named after such a line goes whole.
+    entries = [
+        entry
+        for entry in record.entries.values()
+        if record.state(entry.id) != "forgotten"
+        and any(passage.note == note and _is_named_after(entry, lines & {*passage.lines}) for passage in entry.passages)
+    ]
+    lines |= {line for entry in entries for passage in entry.passages for line in passage.lines}
+    work.found.append(Change("forget", record.notes[note].path, "hidden text", "erased at the user's wish"))
+    return _erase(work, entries, lines, hidden_of=note)
+
+
+def _exposed_lines(work: Rewriting, note: str) -> set[str]:
+    """Return the lines that the record has of a note, and that it would not be given today."""
+    record, live = work.situation.record, work.notes.get(work.paths.get(note, ""))
+    events = (
+        *(event for _, event in record.events("hidden")),
+        *(found for found in work.found if isinstance(found, Event)),
+    )
+    keys = {key for event in events if event.kind == "hidden" and event.id == note for key in event.lines}
+    texts = _texts_of(record, {note})
+    hidden = HiddenText(live, live.hidden) if live else None
+    found = {
+        line for text in texts for line, shown in zip(text, secrets.redact(text), strict=True) if line != shown
+    } | {line for line in set().union(*texts) if secrets.line_key(line) in keys or (hidden and hidden.is_in(line))}
+    return {line for line in found - set(live.shown if live else ()) if not _is_empty(line)}
+
+
+def _texts_of(record: Record, notes: Set[str]) -> set[Lines]:
+    """Return every text that the record has of these notes, as revisions and in entries."""
+    passages = [passage for entry in record.entries.values() for passage in entry.passages if passage.note in notes]
+    return {
+        *(revision.lines or () for _, revision, _ in record.revisions() if revision.note in notes),
+        *(text for passage in passages for text in (passage.lines, passage.replaced_by)),
+    }
+
+
+def _is_named_after(entry: Entry, lines: Set[str]) -> bool:
+    title = " ".join(words(entry.title)[:4])
+    return bool(title) and any(title in " ".join(words(plain(line))) for line in lines)
+
+
+def _earlier_wordings(record: Record, notes: Set[str], lines: Set[str]) -> set[str]:
+    """Follow these lines back through their notes' revisions, and return the lines that they were rewritten from."""
+    found = set(lines)
+    for note in notes:
+        texts = [revision.lines or () for _, revision, _ in record.revisions() if revision.note == note]
+        for new, old in pairwise(reversed(texts)):
+            for hunk in diff.hunks(old, new):
+                became = [line for line in new[hunk.new_start : hunk.new_end] if line in found]
+                wording = Wording(line for line in became if not status.is_ours(line))
+                found.update(filter(wording.may_come_from, old[hunk.start : hunk.end]))
+    return found - lines
+
+
+def _erase(
+    work: Rewriting, entries: list[Entry], lines: Set[str], note: str = "", reflection: str = "", hidden_of: str = ""
+) -> Plan:
+    record, ids = work.situation.record, {entry.id for entry in entries}
+    elsewhere = _standing_elsewhere(work, entries, note, hidden_of)
     keys = {secrets.line_key(line) for line in lines if not _is_empty(line) and flat([line]) not in elsewhere}
     # A signal that was accepted is a live rule, so it stays in memory. The vault gives it up.
     marks = tuple(f"#^{entry.id}|source]]" for entry in entries if entry.kind == "signal")
@@ -60,9 +133,9 @@ def forget(situation: Situation, entries: list[Entry], note: str = "", reflectio
         for entry in entries
     ]
     plan = work.plan()
+    subjects = [*sorted(ids | reflections), *filter(None, (note, hidden_of and f"{hidden_of}/hidden"))]
     events = [
-        Event("forgotten", each, tuple(sorted(keys)) if at == 0 else ())
-        for at, each in enumerate([*sorted(ids | reflections), *[note] * bool(note)])
+        Event("forgotten", subject, tuple(sorted(keys)) if at == 0 else ()) for at, subject in enumerate(subjects)
     ]
     return plan._replace(events=(*plan.events, *events))
 
@@ -135,14 +208,19 @@ def _to_reflect_on_again(record: Record, erased: Iterable[Reflection], gone: Set
         yield Event("unreflected", source)
 
 
-def _standing_elsewhere(work: Rewriting, entries: list[Entry], note: str) -> dict[str, str]:
+def _standing_elsewhere(work: Rewriting, entries: list[Entry], note: str, hidden_of: str) -> dict[str, str]:
     """Lines that live on in memory or in other entries, and where. Text that is in memory whole is meant too."""
     record, places = work.situation.record, dict[str, str]()
+    notes = {passage.note for entry in entries for passage in entry.passages}
     for entry in record.entries.values():
         if entry not in entries and record.state(entry.id) != "forgotten":
-            places |= {
-                flat([line]): entry.id for passage in entry.passages for line in passage.lines if not status.parse(line)
-            }
+            # A rewording in the same note is only an earlier form of the text, and so gives it up.
+            others = (
+                passage
+                for passage in entry.passages
+                if passage.note != hidden_of and not (entry.kind == "reworded" and passage.note in notes)
+            )
+            places |= {flat([line]): entry.id for passage in others for line in passage.lines if not status.parse(line)}
     for revision in work.start.tracker.current.values():
         text = flat(revision.lines or ())
         whole = {
@@ -169,7 +247,7 @@ def _is_empty(line: str) -> bool:
         or reading.is_just("live_label")
         or line.strip() in ("metadata:", "type: project")
     )
-    return not words(line) or label or line.lstrip().startswith(("```", "~~~")) or line == secrets.FORGOTTEN
+    return not words(line) or label or line.lstrip().startswith(("```", "~~~")) or line.strip() in MARKS
 
 
 def _status_id(line: str) -> str:

@@ -91,7 +91,8 @@ def reflection_to_forget(project: Project, name: str) -> Reflection | None:
     return found if found and record.state(found.id) != "forgotten" else None
 
 
-def forget(project: Project, name: str) -> Report:
+def forget(project: Project, name: str, only_hidden: bool = False) -> Report:
+    """With `only_hidden`, the name is a note's, and only what is now private or known for a secret is erased."""
     leftovers = Leftovers(project)
 
     def make_plan(situation: Situation) -> Plan:
@@ -99,7 +100,10 @@ def forget(project: Project, name: str) -> Report:
         reflection = reflection_to_forget(project, name)
         if not (entries or note or reflection):
             return _nothing(f"{name} is forgotten already")
-        plan = forgetting.forget(situation, entries, note, reflection.id if reflection else "")
+        if only_hidden:
+            plan = forgetting.forget_hidden(situation, note)
+        else:
+            plan = forgetting.forget(situation, entries, note, reflection.id if reflection else "")
         events, record = [event for event in plan.events if event.kind == "forgotten"], project.record
         keys = {key for event in events for key in event.lines}
         leftovers.expect(

@@ -1,10 +1,12 @@
 """Say where forgotten words still stand. Only text that is safe to remove is ever named for removal."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Set
 
 from vaultdream.cycle.project import Project
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import Lines, Notice
+from vaultdream.text.wordings import Wording
 from vaultdream.text.words import plain, words
 from vaultdream.vault import written_once
 from vaultdream.vault.page import Page
@@ -17,12 +19,14 @@ class Leftovers:
         self._project = project
         self._erased: set[str] = set()
         self._reflected: set[str] = set()
+        self._lines: set[str] = set()
 
     def expect(self, lines: Iterable[str], reflections: Iterable[str]) -> None:
         """Before anything is erased. The log and the record cannot be mended by hand, so they have to be in reach."""
         vault = self._project.vault
         self._reflected = _phrases(reflections)
-        self._erased = _phrases(lines) | self._reflected
+        self._lines = set(lines)
+        self._erased = _phrases(self._lines) | self._reflected
         for page in written_once.pages(vault):
             if not page.own and _first_line(page.lines, self._erased):
                 raise VaultdreamError(
@@ -32,6 +36,7 @@ class Leftovers:
 
     def notices(self) -> Iterator[Notice]:
         yield from self._in_sources()
+        yield from self._in_other_words()
         vault = self._project.vault
         fixed = set(written_once.pages(vault))
         for page in (*vault.pages.values(), *vault.strays, *vault.copies):
@@ -47,6 +52,26 @@ class Leftovers:
         for entry in record.entries.values() if self._reflected else ():
             if any(_first_line(passage.lines, self._reflected) for passage in entry.passages):
                 yield Notice(KIND, entry.id, f"says the same, and stays. `vaultdream forget {entry.id}` erases it")
+
+    def _in_other_words(self) -> Iterator[Notice]:
+        """Name the entries and past texts that have a line much like an erased one. It may be about something else."""
+        record, wording = self._project.record, Wording(self._lines)
+        told = {notice.path for notice in self._in_sources()}
+        accounted_for = {line for note in record.present.values() for line in note.lines or ()}
+        for entry in record.entries.values():
+            lines = {line for passage in entry.passages for line in passage.lines}
+            if entry.id not in told and any(map(wording.is_repeated_by, lines - accounted_for)):
+                yield Notice(KIND, entry.id, f"says much the same, and stays. `vaultdream forget {entry.id}` erases it")
+            accounted_for |= lines
+        past: dict[str, set[str]] = defaultdict(set)
+        for _, revision, _ in record.revisions():
+            past[revision.note].update(revision.lines or ())
+        for note, lines in past.items():
+            if any(map(wording.is_repeated_by, lines - accounted_for)):
+                advice = (
+                    "once said much the same, and the Changes pages keep that. `vaultdream forget NOTE` erases its past"
+                )
+                yield Notice(KIND, record.notes[note].path, advice)
 
     def _advice(self, page: Page, is_fixed: bool) -> str:
         is_ignored = page in self._project.vault.copies

@@ -1,5 +1,6 @@
 """Archive what others removed from memory or rewrote. Text that only moved, or was wrapped anew, is not removed."""
 
+import shlex
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
 from typing import NamedTuple
@@ -12,12 +13,12 @@ from vaultdream.text import diff, openclaw, secrets
 from vaultdream.text.line_finder import LineFinder
 from vaultdream.text.markdown import header
 from vaultdream.text.markdown.blocks import Block
-from vaultdream.text.note import Note
+from vaultdream.text.note import KEEP, Note
 from vaultdream.text.ours import status
-from vaultdream.text.patterns import lazily
+from vaultdream.text.secrets import private
+from vaultdream.text.wordings import HiddenText
 from vaultdream.text.words import count, flat, words
 
-PRIVATE_TAG = lazily(r"(?i)</?private>|<!--\s*keep\s*-->")
 MASKS = (secrets.PRIVATE, secrets.FORGOTTEN)
 SAME_THOUGHT = 0.6  # The share of its words that a rewording keeps.
 
@@ -62,7 +63,7 @@ def rescue(memory: Memory, git: Git, flush: bool) -> Iterator[Change | Notice | 
     """Rewordings wait in the record until their day is over, or until `flush`."""
     record, seen = memory.record, memory.tracker.seen
     changed = {memory.notes[new.path] for new in seen if new.lines is not None}
-    private = [note.lines for note in memory.notes.values() if note.private or (note in changed and note.hidden)]
+    private_notes = Haystack((note.lines for note in memory.notes.values() if note.private), ())
     touched = {new.note for new in seen}
     archived = [
         passage.lines for entry in record.entries.values() for passage in entry.passages if passage.note in touched
@@ -71,27 +72,79 @@ def rescue(memory: Memory, git: Git, flush: bool) -> Iterator[Change | Notice | 
         [*(note.shown for note in changed), *archived],
         (note.shown for note in memory.notes.values() if not note.private),
     )
-    out_of_sight = [*private, *git.shelved]
+    with_hidden = [note.lines for note in memory.notes.values() if note.private or (note in changed and note.hidden)]
+    # A line with a secret shows as forgotten once the vault's copy of that secret has been erased.
+    with_hidden += [secrets.redact(note.lines) for note in changed if secrets.FORGOTTEN in note.shown]
+    out_of_sight = [*with_hidden, *git.shelved]
     still = Haystack(out_of_sight, (), in_sight) if out_of_sight else in_sight
-    rewordings = []
+    newly_hidden = [_newly_hidden(memory, new) for new in seen if new.lines is not None]
+    events = []
     for new in seen:
         old = record.notes.get(new.note)
-        if old and old.lines and new.private:
+        if not old:
+            continue
+        if old.lines and new.private:
+            events.append(Event("hidden", old.note))
             yield Notice(
                 "private",
                 old.path,
-                f"is private now, but the vault has its earlier text. `vaultdream forget {old.path}` erases that",
+                f"is private now, but the vault has its earlier text. `{_forget_command(old.path)}` erases that",
             )
-        elif old and memory.is_daily(old.path):
+            continue
+        lines = old.lines or ()
+        masked = _masked(lines, new.lines or (), newly_hidden, private_notes, in_sight)
+        if exposed := [line for line, mask in zip(lines, masked, strict=True) if line != mask]:
+            events.append(Event("hidden", old.note, tuple(sorted(set(map(secrets.line_key, exposed))))))
+            yield Notice(
+                "private",
+                old.path,
+                f"had {count(len(exposed), 'line')} with what is now private or known for a secret, and the vault has "
+                f"the earlier text. `{_forget_command(old.path)} --hidden` erases just that",
+            )
+        if memory.is_daily(old.path):
             yield Event("unlogged", old.note)  # Its passages went into the log when they came.
-        elif old and old.lines:
-            found = list(losses(old.lines, new.lines, still, old.path))
-            if out_of_sight and found != list(losses(old.lines, new.lines, in_sight, old.path)):
+        elif lines:
+            found = list(losses(masked, new.lines, still, old.path))
+            if exposed or (out_of_sight and found != list(losses(lines, new.lines, in_sight, old.path))):
                 yield Event("unlogged", old.note)
-            rewordings += [Event("reworded", old.note, loss.lines, loss.replaced_by) for loss in found if loss.reworded]
-            yield from _removals(memory, old, new.lines is None, found, When(memory.today))
-    yield from rewordings
-    yield from _fold(memory, rewordings, flush)
+            found = [loss for loss in found if not (exposed and _is_only_hidden(loss, still))]
+            events += [Event("reworded", old.note, loss.lines, loss.replaced_by) for loss in found if loss.reworded]
+            yield from _removals(memory, old._replace(lines=masked), new.lines is None, found, When(memory.today))
+    yield from events
+    yield from _fold(memory, events, flush)
+
+
+def _newly_hidden(memory: Memory, new: Revision) -> HiddenText:
+    """Return what a note hides in the lines that have changed since the last cycle."""
+    note, old = memory.notes[new.path], memory.record.notes.get(new.note)
+    hunks = diff.hunks((old.lines if old else None) or (), note.shown) if note.hidden else ()
+    return HiddenText(note, (at for hunk in hunks for at in range(hunk.new_start, hunk.new_end)))
+
+
+def _masked(old: Lines, new: Lines, hidden: list[HiddenText], private_notes: Haystack, in_sight: Haystack) -> Lines:
+    """Return a note's earlier text without what is hidden by now, whether by the user or by a better rule."""
+    staying, hidden = set(new), list(filter(None, hidden))
+
+    def mask(line: str, redacted: str) -> str:
+        if line in staying or not _says_something((line,)):
+            return line
+        if redacted != line:
+            return redacted
+        has_moved = len(words(line)) > 3 and private_notes.has((line,))
+        is_hidden = has_moved or any(text.is_in(line) for text in hidden)
+        return secrets.PRIVATE if is_hidden and not in_sight.has((line,)) else line
+
+    return old if staying.issuperset(old) else tuple(map(mask, old, secrets.redact(old)))
+
+
+def _is_only_hidden(loss: Loss, still: Haystack) -> bool:
+    """Tell whether nothing is lost but lines that have been made private."""
+    rest = tuple(line for line in loss.lines if line != secrets.PRIVATE)
+    return not _says_something(rest) or still.has(rest)
+
+
+def _forget_command(path: str) -> str:
+    return f"vaultdream forget {shlex.quote(f'./{path}' if path.startswith('-') else path)}"
 
 
 def from_git(memory: Memory, git: Git) -> Iterator[Change | Notice]:
@@ -190,8 +243,12 @@ def _fold(memory: Memory, new: list[Event], flush: bool) -> Iterator[Change]:
     logged = {
         passage for entry in memory.record.entries.values() if entry.kind == "reworded" for passage in entry.passages
     }
-    waiting = [(cycle.time.date(), event) for cycle, event in memory.record.events("reworded")]
-    for day, group in groupby([*waiting, *((memory.today, event) for event in new)], lambda pair: pair[0]):
+    events = [(cycle.time.date(), event) for cycle, event in memory.record.events("reworded", "hidden")]
+    events += [(memory.today, event) for event in new]
+    # A rewording that still waits when its note hides something may hold that text, so it stays in the record alone.
+    hidden_at = {event.id: at for at, (_, event) in enumerate(events) if event.kind == "hidden"}
+    waiting = [(day, event) for at, (day, event) in enumerate(events) if at > hidden_at.get(event.id, -1)]
+    for day, group in groupby(waiting, lambda pair: pair[0]):
         passages = dict.fromkeys(Passage(event.id, event.lines, event.replaced_by) for _, event in group)
         due = tuple(passage for passage in passages if passage not in logged and _says_something(passage.lines))
         if due and (flush or day < memory.today):
@@ -204,7 +261,7 @@ def _fold(memory: Memory, new: list[Event], flush: bool) -> Iterator[Change]:
 
 
 def _comparable(lines: Lines) -> str:
-    return flat(PRIVATE_TAG.sub("", line) if "<" in line else line for line in lines)
+    return flat(KEEP.sub("", private.TAG.sub("", line)) if "<" in line else line for line in lines)
 
 
 def _says_something(lines: Lines) -> bool:

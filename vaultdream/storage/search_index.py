@@ -128,6 +128,7 @@ class SearchIndex:
 
     def _update(self, stamp: str, documents: Mapping[str, Iterable[Indexed]]) -> None:
         disk.make_private_folder(self.path.parent)
+        self.path.touch(0o600)  # SQLite would make it readable by all, and gives its journal the same mode.
         with self._open() as db:
             db.executescript(SCHEMA)
             with db:

@@ -14,6 +14,7 @@ from vaultdream.storage import disk, json_files
 from vaultdream.storage.claim import claim
 from vaultdream.text.words import digest
 
+PRIVATE_FOLDERS = ("projects", "background")
 QUIET_ATTEMPTS = 20  # At the lock, in the second before the user is told of the wait.
 
 
@@ -41,11 +42,19 @@ class State:
         for attempt in count():
             with claim(self.folder / "lock") as is_ours:
                 if is_ours:
+                    self._close_to_others()
                     yield
                     return
             if attempt == QUIET_ATTEMPTS:
                 on_wait()
             time.sleep(1 / QUIET_ATTEMPTS)
+
+    def _close_to_others(self) -> None:
+        """Make the folders in the state private, whoever made them. The state folder itself may be the user's own."""
+        for name in PRIVATE_FOLDERS:
+            disk.make_private_folder(folder := self.folder / name)
+            if folder.stat().st_mode & 0o077:
+                folder.chmod(0o700)
 
     def projects(self) -> dict[str, Target]:
         """The projects that have been accepted or synced from here, by name."""

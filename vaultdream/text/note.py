@@ -95,19 +95,19 @@ class Note(memo.Knowing):
     @cached_property
     def pinned(self) -> bool:
         # `team/` is shared with other people, who have no part in this vault.
-        by_place = self._matches((*self.settings.pinned, "team/*"))
+        by_place = self.matches((*self.settings.pinned, "team/*"))
         return by_place or self.file.read_only or header.is_true(self.properties.get("pinned", ""))
 
     @cached_property
     def private(self) -> bool:
         marked = header.is_true(self.properties.get("private", ""))
-        return marked or self._matches(self.settings.private) or self.holds_credentials
+        return marked or self.matches(self.settings.private) or self.holds_credentials
 
     @property
     def holds_credentials(self) -> bool:
         """Patterns miss some secrets, so such a note is private until the user says otherwise."""
         is_a_token, says_so = self.fact(_signs_of_credentials)
-        return is_a_token or (says_so and not self._matches(self.settings.not_private))
+        return is_a_token or (says_so and not self.matches(self.settings.not_private))
 
     @cached_property
     def shown(self) -> Lines:
@@ -191,7 +191,7 @@ class Note(memo.Knowing):
     def whole(self, block: Block) -> Lines:
         return self.lines[block.start : block.end]
 
-    def _matches(self, globs: tuple[str, ...]) -> bool:
+    def matches(self, globs: tuple[str, ...]) -> bool:
         if not globs:
             return False
         path, pattern = nfc(self.path).lower(), _pattern(globs)

@@ -14,9 +14,10 @@ if TYPE_CHECKING:
 
 @click.command(epilog="Example: vaultdream forget vd-3fa9c1d2e07b")
 @click.argument("name", metavar="ID|NOTE")
+@click.option("--hidden", is_flag=True, help="Erase only what the note now keeps private, and its secrets.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 @on_project
-def forget(project: "Project", name: str, yes: bool, as_json: bool) -> None:
+def forget(project: "Project", name: str, hidden: bool, yes: bool, as_json: bool) -> None:
     """Erase an entry or a reflection from the vault for good.
 
     The text goes from the log, the record and vaultdream's private state, and is never imported again. Given a note,
@@ -28,13 +29,18 @@ def forget(project: "Project", name: str, yes: bool, as_json: bool) -> None:
         project.require_history()
         entries, note = bringing_back.to_forget(project, name)
         reflection = bringing_back.reflection_to_forget(project, name)
+    if hidden and not note:
+        raise click.UsageError(f"--hidden takes the name of a note, and {name} is none.")
     if not yes and (entries or note or reflection):
         if reflection:
             say(f"  {reflection.id}  {reflection.until}  {reflection.text}", error=True)
-        for entry in entries:
+        for entry in () if hidden else entries:
             say(f"  {entry.id}  {entry.day}  {entry.title}", error=True)
         terminal.Progress.stop()
         what = "this reflection" if reflection else "this entry"
         what = f"every copy of {project.record.notes[note].path} in the vault" if note else what
+        what = f"the private text and secrets in {what}" if hidden else what
         click.confirm(f"Erase {what}? This cannot be undone (--yes skips the question)", abort=True, err=True)
-    reports.present(bringing_back.forget(project, name), as_json, f"{name} is erased from the vault and the journal")
+    erased = f"what {name} hides" if hidden else name
+    report = bringing_back.forget(project, name, only_hidden=hidden)
+    reports.present(report, as_json, f"{erased} is erased from the vault and the journal")

@@ -8,7 +8,8 @@ from vaultdream.model import Lines
 from vaultdream.text.patterns import lazily
 
 FENCE = lazily(r"---+\s*$")
-KEY = lazily(r"(\s*+)([^\W\d][\w.-]*+(?: [\w.-]++){0,3}):(?:\s++(.*))?$")
+# YAML allows quotes around a key and space before its colon. People also write `private:true`, which YAML does not.
+KEY = lazily(r"""(?i)(\s*+)["']?([^\W\d][\w.-]*+(?: [\w.-]++){0,3})["']?[ \t]*+:(?:(?:\s++|(?=true$|yes$))(.*))?$""")
 NEEDS_YAML = ('"', "'", ">", "|", "{")
 SIMPLY_QUOTED = lazily(r"""(?:"[^"\\]*+"|'[^']*+')$""")
 MAX_LINES = 200
@@ -42,7 +43,7 @@ def properties(lines: Lines) -> dict[str, str]:
 
 
 def is_true(value: str) -> bool:
-    return value.lower().split(" #")[0].strip() in ("true", "yes", "on", "1")
+    return value.lower().split(" #")[0].strip("\"' \t") in ("true", "yes", "on", "1")
 
 
 def _by_line(lines: Lines) -> Iterator[tuple[str, str]]:

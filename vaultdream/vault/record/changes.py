@@ -19,8 +19,9 @@ def write(cycle: Cycle, replay: Replay) -> Iterator[Fenced]:
     """The events come last: once they are there, so is the rest."""
     seen = {revision.note: (f"{cycle.id}s", revision) for revision in cycle.seen}
     kinds = (("changed", cycle.changed, replay.last | seen), ("seen", cycle.seen, replay.last))
+    hidden = {key for event in cycle.events if event.kind == "hidden" for key in event.lines}
     for kind, revisions, bases in kinds:
-        lines = chain.from_iterable(patches.write(each, bases.get(each.note)) for each in revisions)
+        lines = chain.from_iterable(patches.write(each, bases.get(each.note), hidden) for each in revisions)
         yield from blocks.split(cycle.id, kind, lines)
     head = {
         "event": "cycle",

@@ -1,7 +1,7 @@
 """A revision as a header line and a patch. It names the revision that it builds on, so a gap cannot go unnoticed."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from datetime import date
 from functools import cache, lru_cache
 from itertools import chain, groupby
@@ -10,6 +10,7 @@ from typing import Any
 from vaultdream.model import Form, Lines, Revision, Written
 from vaultdream.text import diff, memo
 from vaultdream.text.patterns import lazily
+from vaultdream.text.secrets import PRIVATE, line_key
 
 HUNK = lazily(r"@@ -(\d+),(\d+) \+\d+,\d+ @@")
 NOTE = "note "
@@ -19,7 +20,8 @@ as_json = json.JSONEncoder(ensure_ascii=False).encode
 USUAL: dict[str, Any] = {**Form()._asdict(), "base": "", "gone": False, "private": False, "days": [], "encoding": None}
 
 
-def write(new: Revision, base: tuple[str, Revision] | None) -> list[str]:
+def write(new: Revision, base: tuple[str, Revision] | None, hidden: Set[str]) -> list[str]:
+    """A removed line is there for the reader alone, so one whose key is in `hidden` is not written again."""
     tag, old = base or ("", None)
     before, lines = (old.lines or () if old else ()), new.lines or ()
     hunks = diff.hunks(before, lines) if new.lines is not None else []
@@ -31,7 +33,8 @@ def write(new: Revision, base: tuple[str, Revision] | None) -> list[str]:
     patch = [NOTE + as_json({key: value for key, value in head.items() if key not in USUAL or value != USUAL[key]})]
     for start, end, new_start, new_end in hunks:
         patch.append(f"@@ -{start + 1},{end - start} +{new_start + 1},{new_end - new_start} @@")
-        patch += ["-" + line for line in before[start:end]] + ["+" + line for line in lines[new_start:new_end]]
+        patch += ["-" + (PRIVATE if hidden and line_key(line) in hidden else line) for line in before[start:end]]
+        patch += ["+" + line for line in lines[new_start:new_end]]
     return patch
 
 

@@ -33,7 +33,7 @@ Key = tuple[str, str, int]
 
 
 EVENTS = {
-    *("pruned", "returned", "forgotten", "reworded", "unlogged", "undone", "rebuilt"),
+    *("pruned", "returned", "forgotten", "reworded", "unlogged", "hidden", "undone", "rebuilt"),
     *("decided", "declined", "released", "rejected", "flowed", "conflict", "workspace", "reflected", "unreflected"),
 }
 
