@@ -50,7 +50,7 @@ def _is_forgotten(line: str, shown: str, forgotten: Set[str]) -> bool:
 
 def _replaced(text: str, spans: Iterable[Span], mark: str) -> str:
     """Put a mark in the place of each span, and on each of its lines. Spans that overlap become one."""
-    pieces, done = [], 0
+    pieces, done = list[str](), 0
     for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
         if start >= done:
             lines = text[start:end].split("\n")

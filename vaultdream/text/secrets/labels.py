@@ -82,16 +82,16 @@ def _pattern() -> re.Pattern[str]:
 
 
 def _as_pattern(label: str) -> str:
-    return re.escape(label).replace(r"\ ", "[ _-]?").replace(r"\*", r"[^\W\d_]{0,6}")
+    return re.escape(label).replace(r"\ ", "[ ._-]?").replace(r"\*", r"[^\W\d_]{0,6}")
 
 
 @cache
 def _kinds() -> dict[str, Kind]:
-    return {label.replace(" ", ""): kind for kind in KINDS for label in listed(kind)}
+    return {re.sub("[ .]", "", label): kind for kind in KINDS for label in listed(kind)}
 
 
 def _kind_of(label: str) -> Kind:
-    joined = re.sub("[ _-]", "", label)
+    joined = re.sub("[ ._-]", "", label)
     stems = (f"{joined[:length]}*" for length in range(len(joined), 0, -1))
     return _kinds().get(joined) or next(_kinds()[stem] for stem in stems if stem in _kinds())
 
@@ -106,7 +106,7 @@ def _is_boundary(text: str, at: int) -> bool:
     left, right = text[max(0, at - 1) : at], text[at : at + 1]
     if not (left.isalpha() and right.isalpha()) or is_unspaced(left) or is_unspaced(right):
         return True
-    return right.isupper() and (left.islower() or text[at + 1 : at + 3].islower() and text[at + 1 : at + 3].isalpha())
+    return right.isupper() and (left.islower() or (text[at + 1 : at + 3].islower() and text[at + 1 : at + 3].isalpha()))
 
 
 def _matched(pattern: re.Pattern[str], text: str, at: int) -> str:

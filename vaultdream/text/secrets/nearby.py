@@ -8,7 +8,7 @@ from typing import NamedTuple
 from vaultdream.text.patterns import lazily
 from vaultdream.text.secrets import labels, places
 from vaultdream.text.secrets.labels import Kind, Label, listed
-from vaultdream.text.secrets.values import Span, Tie, looks_secret
+from vaultdream.text.secrets.values import IDENTIFIER, Span, Tie, looks_secret
 from vaultdream.text.words import CJK
 
 REACH = 600  # Characters from a label, so that the time spent stays in proportion to the text.
@@ -24,13 +24,14 @@ QUOTED = lazily(
 # What stands between a name and its value in code, in settings and in a list: `": `, ` = `, `** → `, `>` or `', '`.
 ASSIGNMENT = lazily(
     r"""(?x) (?:\\?["'`]|[*_\]]){0,4}+ (?:[ ]?\([^()\n]{1,60}\)[*_]{0,2}+)?+
-    (?: (?::[ ]?(?:str|string|String)(?=[ ]=))?+ [ \t]*+ (?P<sign>:=|=>|\?=|-->|->|[:=：＝→](?![:=]))
+    (?: (?::[ ]?(?:str|string|String)(?=[ ]=))?+ [ \t]*+ (?P<sign>\|\|=|:=|=>|\?=|-->|->|[:=：＝→](?![:=]))
       | (?<=[\w"])>(?!\s) | (?<=["']),(?=[ ]?["'])
       | [ \t]*+\{?\s{0,40}+(?:value|default)["']?[ ]*+[:=] )
     (?:\*\*(?=\s))?+ [ \t]*+ \\?+"""
 )
 CLAUSE_END = lazily(
-    rf"""[*_`"']*+(?:[ \t\r]*+(?:$|\n|[(|（，。、;#—–]|[.,)}}](?!\w)|</|-\s|//|[{CJK}])| (?:for|on|and|but|until|since) )"""
+    rf"""[*_`"']*+(?:[ \t\r]*+(?:$|\n|[(|（，。、;#—–]|[.,)}}](?!\w)|</|-\s|//|[{CJK}])"""
+    r"""| (?:for|on|in|at|and|but|so|if|until|since|now|btw)\b)"""
 )
 PHRASE = lazily(rf"[^\W\d_{CJK}]++(?:[ ,]{{1,2}}+[^\W_{CJK}]++){{2,23}}+")
 DIGIT_GROUPS = lazily(r"\d{2,6}(?: \d{2,6}){1,7}(?![\w-])|(?:[A-Za-z0-9]{4} ){3,11}[A-Za-z0-9]{4}(?![\w-])")
@@ -80,11 +81,11 @@ def value_at(text: str, at: int, kind: Kind, tie: Tie) -> Span | None:
     if quoted := QUOTED.match(text, at, end):
         group = "plain" if quoted["plain"] else "curly"
         return quoted.span(group) if looks_secret(quoted[group], kind, tie) else None
-    if tie >= Tie.INTRODUCED and kind in ("password", "code", "key") and (groups := DIGIT_GROUPS.match(text, at, end)):
-        if any(map(str.isdigit, groups[0])) and looks_secret(groups[0], "code", tie):
-            return groups.span()
+    groups = DIGIT_GROUPS.match(text, at, end) if kind in ("password", "code", "key") else None
+    if groups and any(map(str.isdigit, groups[0])) and tie >= Tie.INTRODUCED and looks_secret(groups[0], "code", tie):
+        return groups.span()
     if tie is Tie.STATED and kind == "password" and (phrase := PHRASE.match(text, at, end)):
-        is_long_enough = phrase[0].count(" ") >= 3 or text[max(0, at - 4) : at].rstrip("* ").endswith(":")
+        is_long_enough = phrase[0].count(" ") >= 3 or at == 0 or text[max(0, at - 4) : at].rstrip("* ").endswith(":")
         if is_long_enough and _is_passphrase(phrase[0]) and CLAUSE_END.match(text, phrase.end()):
             return phrase.span()
     if not (match := WHOLE_WORD.match(text, at, end)):
@@ -111,7 +112,12 @@ def _after(text: str, label: Label) -> Iterator[Span]:
     for number, word in enumerate(islice(words, WORDS_AFTER)):
         is_linked = previous is not None and _is_link(previous) and in_sentence and number <= WORDS_TO_A_LINK
         tie = Tie.INTRODUCED if is_linked or is_in_list or previous is None else Tie.NEAR
-        if tie > Tie.NEAR and kind == "password" and not label.is_plural and _is_stated(text, label, previous, word):
+        if (
+            tie > Tie.NEAR
+            and kind in ("password", "key")
+            and not label.is_plural
+            and _is_stated(text, label, previous, word)
+        ):
             tie = Tie.STATED
         if span := _secret_in(text, word, kind, tie):
             yield span
@@ -126,8 +132,18 @@ def _is_stated(text: str, label: Label, previous: Word | None, word: Word) -> bo
     is_quoted = start < word.start
     if previous is None:
         is_flag = label.name.startswith("-") and text[label.end : start] == " "
-        return is_flag or (text[label.end : start].strip("* ") == "" and (is_quoted or _follows_a_login(text, label)))
-    return bool(STATING.fullmatch(text[label.end : start].rstrip("* \t\r\n").lower()))
+        return is_flag or (
+            label.kind == "password"
+            and text[label.end : start].strip("* ") == ""
+            and (is_quoted or _follows_a_login(text, label))
+        )
+    # A key is seldom a plain word: "the secret is patience", and "the cookie is `HttpOnly`".
+    may_be_a_key = (
+        label.name.endswith(label.word) and (is_quoted or "-" in word.text) and not IDENTIFIER.match(word.text)
+    )
+    return (label.kind == "password" or may_be_a_key) and bool(
+        STATING.fullmatch(text[label.end : start].rstrip("* \t\r\n").lower())
+    )
 
 
 def _before(text: str, label: Label) -> Iterator[Span]:
@@ -190,7 +206,7 @@ def _in_line(text: str, start: int, end: int, kind: Kind, is_stated: bool) -> It
     words = list(islice(_words(text, first, end), WORDS_AFTER))
     for number, word in enumerate(words):
         is_last_of_pair = number == len(words) - 1 and number > 0 and words[number - 1].raw.strip("*").endswith(SIGNS)
-        is_close = kind == "code" and len(word.text) >= 8 or (is_last_of_pair and kind != "vague")
+        is_close = (kind == "code" and len(word.text) >= 8) or (is_last_of_pair and kind != "vague")
         if span := _secret_in(text, word, kind, Tie.INTRODUCED if is_close else Tie.NEAR):
             yield span
 

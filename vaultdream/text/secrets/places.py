@@ -15,7 +15,7 @@ NAME = r"""["'`]?[\w.@\\+-]{1,80}+["'`]?"""
 # The flag after which each program takes a password.
 FLAGS = {
     r"mysql\w*+|mariadb[\w-]*+|7z[az]?|(?:un)?rar": "-p",
-    r"sshpass|mongo\w*+|login|cqlsh|rdesktop|vncviewer": "-p ?",
+    r"sshpass|useradd|mongo\w*+|login|cqlsh|rdesktop|vncviewer": "-p ?",
     r"redis-cli|valkey-cli": "-a ",
     r"sqlcmd|bcp|(?:un)?zip|mosquitto_[ps]ub|ipmitool": "-P ?",
     r"ldap[a-z]++|add-generic-password": "-w ",
@@ -90,7 +90,7 @@ def after_an_account(text: str, label: Label) -> Iterator[Span]:
 def _usual_pair() -> re.Pattern[str]:
     """Match a password after an e-mail address or after an account's usual name."""
     users = "|".join(map(re.escape, sorted(listed("user"))))
-    return re.compile(rf"(?:\b(?:{users})|@[\w.-]{{3,80}}+)`?(?P<slash> / |/|:(?![/\d])){VALUE}")
+    return re.compile(rf"(?:\b(?:{users})|@[\w-]{{1,60}}+\.[\w.-]{{2,60}}+)`?(?P<slash> / |/|:(?!/|\d++\b)){VALUE}")
 
 
 def _values(matches: Iterable[re.Match[str]], kind: Kind, tie: Tie) -> Iterator[Span]:

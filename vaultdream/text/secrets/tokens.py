@@ -15,8 +15,10 @@ TOKEN = lazily(
     | (?:npm|hf|gsk|r8|sbp|shp(?:at|ca|pa|ss)|do[opr]_v1|lin_api|ntn|sntry[su]|glsa|figd)_(?=[A-Za-z0-9]{20})\w++
     | pypi-[\w-]{40,}+ | (?:xai|pplx|tskey-\w{3,6}|PMAK)-[A-Za-z0-9]{20}[\w-]*+ | hv[sb]\.[\w-]{20,}+
     | SG\.[\w-]{16,}+\.[\w-]{16,}+ | dapi[0-9a-f]{32} | SK[0-9a-f]{32}\b | AGE-SECRET-KEY-1[A-Z0-9]{40,}+
-    | (?:re|rnd|nfp|vercel|dckr_pat|sb_secret|pul|lsv2_[a-z]{2}|pcsk|ops|cfut|secret|key|tok|pat|sk|api)[_-](?=[A-Za-z]{0,40}\d)[A-Za-z0-9]{24}[\w-]*+
-    | (?:ATATT|ATBB|AKCp|sq0(?:atp|csp)-|dp\.(?:st|pt|ct)\.|NRAK-|pscale_(?:pw|tkn)_|fo1_|fm2_|EAA[A-Z])(?=[\w.-]{0,40}\d)[\w.=+/-]{20,}+
+    | (?:re|rnd|nfp|vercel|dckr_pat|sb_secret|pul|lsv2_[a-z]{2}|pcsk|ops|cfut|secret|key|tok|pat|sk|api)[_-]
+      (?=[A-Za-z]{0,40}\d)[A-Za-z0-9]{24}[\w-]*+
+    | (?:ATATT|ATBB|AKCp|sq0(?:atp|csp)-|dp\.(?:st|pt|ct)\.|NRAK-|pscale_(?:pw|tkn)_|fo1_|fm2_|EAA[A-Z])
+      (?=[\w.-]{0,40}\d)[\w.=+/-]{20,}+
     | \$(?:2[aby]|apr1|argon2(?:id|i|d)|[156y])\$[\w./$=,+]{20,}+
     | eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+ | \d{8,10}:AA[\w-]{30,}+
     )""",
