@@ -51,9 +51,9 @@ class State:
 
     def _close_to_others(self) -> None:
         """Make the folders in the state private, whoever made them. The state folder itself may be the user's own."""
-        for name in PRIVATE_FOLDERS:
-            disk.make_private_folder(folder := self.folder / name)
-            if folder.stat().st_mode & 0o077:
+        disk.make_private_folder(self.folder / "projects")
+        for folder in (self.folder / name for name in PRIVATE_FOLDERS):
+            if folder.is_dir() and folder.stat().st_mode & 0o077:
                 folder.chmod(0o700)
 
     def projects(self) -> dict[str, Target]:

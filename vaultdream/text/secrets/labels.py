@@ -55,8 +55,10 @@ def find(text: str) -> Iterator[Label]:
             yield Label(kind, text[start:end], before + text[start:end] + after, start, end + len(after), is_plural)
 
 
-def is_label(word: str) -> bool:
-    return bool(_pattern().fullmatch(_folded(word)))
+def names_a_secret(word: str) -> bool:
+    """Tell whether a word is itself a label such as "password", and so only stands in for one."""
+    match = _pattern().fullmatch(_folded(word))
+    return bool(match and _kind_of(match[0]) in ("password", "key"))
 
 
 def parts(name: str) -> list[str]:

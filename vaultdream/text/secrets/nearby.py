@@ -66,6 +66,8 @@ def secrets(text: str) -> Iterator[Span]:
     for label in labels.find(text):
         yield from places.after_an_account(text, label)
         assignment = ASSIGNMENT.match(text, label.end)
+        if assignment and _passes_a_variable(text, label, assignment):
+            continue
         found = list(_assigned(text, label, assignment)) if assignment else []
         if _is_about_something(text, label):
             found += _after(text, label._replace(kind="vague"))
@@ -221,6 +223,17 @@ def unlabelled(text: str) -> Iterator[Span]:
 
 def _kind(text: str, label: Label) -> Kind:
     return "login" if label.kind == "password" and _is_ambiguous(text, label) else label.kind
+
+
+def _passes_a_variable(text: str, label: Label, assignment: re.Match[str]) -> bool:
+    """Tell whether this is code that hands a secret on: `password=db_password` or `password: dbPassword`."""
+    word = WHOLE_WORD.match(text, assignment.end(), assignment.end() + REACH)
+    value = _trimmed(word).text if word else ""
+    is_environment = label.name.isupper() and assignment[0] == "="
+    is_yaml = assignment["sign"] != "=" and value.islower()
+    if is_environment or is_yaml or not IDENTIFIER.match(value):
+        return False
+    return any(labels.names_a_secret(" ".join(labels.parts(value)[-length:])) for length in (1, 2))
 
 
 def _is_about_something(text: str, label: Label) -> bool:

@@ -41,7 +41,7 @@ REFERENCE = lazily(
     | [A-Z][A-Z0-9]*+(?:_[A-Z][A-Z0-9]*+)++(?:$|=) | --?[a-z][a-z-]*+$ | !(?:vault|secret|Ref)\b
     # Calls, subscripts and attributes
     | [A-Za-z_.:]++\d{0,3}+[A-Za-z_.:]*+(?:\(|\[|<)(?:[\w"'.,\s$*]*+$|.*[)\]>]$|["']) | [a-z_.]++[(\[]
-    | \.?[A-Za-z_]++(?:(?:\.|::|->)[A-Za-z_]++)++!?$
+    | (?!(?:[A-Z][a-z]++\.?)++$)\.?[A-Za-z_]++(?:(?:\.|::|->)[A-Za-z_]++)++!?$
     """
 )
 # Names that have digits or symbols in them, and are nobody's password.
@@ -100,8 +100,7 @@ def looks_secret(value: str, kind: Kind, tie: Tie) -> bool:
     if REFERENCE.match(value):
         return False
     if tie is Tie.STATED and kind in ("password", "key"):
-        is_variable = IDENTIFIER.match(value) and labels.is_label(labels.parts(value)[-1])
-        return not is_variable and len(value) >= (4 if kind == "password" else 6)
+        return len(value) >= (4 if kind == "password" else 6)
     if kind == "code" and tie >= Tie.INTRODUCED and GROUPS.match(value):
         return any(map(str.isdigit, TECHNICAL.sub("", value))) or value.isupper()
     if kind == "login" and tie >= Tie.INTRODUCED and (account := ACCOUNT.match(value)):
@@ -113,7 +112,7 @@ def _is_remark(value: str) -> bool:
     """Tell whether a value only says something about the secret, as "expired" and "ask Dana" do."""
     first, *rest = value.lower().split() or [""]
     if not rest:
-        return first in listed("remark") or labels.is_label(first) or bool(INFLECTED.match(first))
+        return first in listed("remark") or labels.names_a_secret(first) or bool(INFLECTED.match(first))
     return first in ("ask", "see") or bool(first.endswith("ed") and rest[0] in listed("remark"))
 
 
