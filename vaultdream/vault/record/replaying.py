@@ -33,9 +33,8 @@ Key = tuple[str, str, int]
 
 
 EVENTS = {
-    *("pruned", "returned", "forgotten", "reworded", "unlogged", "undone", "rebuilt", "held"),
+    *("pruned", "returned", "forgotten", "reworded", "unlogged", "hidden", "undone", "rebuilt", "held", "gap"),
     *("decided", "declined", "released", "rejected", "flowed", "conflict", "workspace", "reflected", "unreflected"),
-    "gap",
 }
 
 
