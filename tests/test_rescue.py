@@ -4,7 +4,7 @@ import shutil
 from datetime import datetime
 
 import pytest
-from workspace import kinds, note
+from workspace import kinds, note, story
 
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.sync import Options, sync
@@ -162,3 +162,13 @@ def test_a_note_saved_by_renaming_it_away_is_not_deleted(packing, monkeypatch):
     monkeypatch.setattr("vaultdream.agents.folder.time.sleep", lambda _: path.write_text(FACTS))
 
     assert packing.sync()["entries"] == []
+
+
+def test_a_status_line_that_someone_edited_is_logged_when_it_is_deleted_and_one_of_ours_is_not(space):
+    space.write({"MEMORY.md": "- [Jobs](jobs.md)\n", "jobs.md": f"Jobs.\n\n{story('Slow cart')}\n{story('Late mail')}"})
+    space.sync()
+    space.write({"jobs.md": space.read("jobs.md").replace("Slow cart", "Slow cart, so never cache the basket")}).sync()
+
+    (entry,) = space.write({"jobs.md": "Jobs.\n"}).sync()["entries"]
+
+    assert "never cache the basket" in entry["title"] and space.log().count("Late mail [") == 0

@@ -50,10 +50,7 @@ def unaccounted(record: Record) -> Iterator[Notice]:
                     for line in old
                     if _key(line)
                     and not (
-                        _key(line) in kept
-                        or _key(line) in ever
-                        or status.is_unedited(line, record.entries)
-                        or line == secrets.FORGOTTEN
+                        _key(line) in kept or _key(line) in ever or status.is_ours(line) or line == secrets.FORGOTTEN
                     )
                 ]
                 yield from [_lost(cycle, new, tuple(lost))] if lost else []

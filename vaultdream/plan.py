@@ -36,6 +36,7 @@ from vaultdream.passes import (
     signpost,
     stories,
     supersede,
+    unmatched,
 )
 from vaultdream.passes.index import headings, lessons, moving, reaching, rule_pointers, trimming
 from vaultdream.passes.memory import Memory, Step
@@ -190,6 +191,7 @@ def conclude(start: Memory, end: Memory, found: Iterable[Change | Notice | Event
 
 def _notices(situation: Situation, memory: Memory) -> Iterator[Notice]:
     yield from (Notice("skipped", path, f"was left alone: {why}") for path, why in situation.snapshot.skipped.items())
+    yield from unmatched.patterns(memory)
     for path, note in memory.notes.items():
         if note.private and note.holds_credentials:
             yield Notice(

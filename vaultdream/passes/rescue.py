@@ -1,7 +1,7 @@
 """Archive what others removed from memory or rewrote. Text that only moved, or was wrapped anew, is not removed."""
 
 import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, groupby
 from typing import NamedTuple
 
@@ -104,8 +104,8 @@ def rescue(memory: Memory, git: Git, flush: bool) -> Iterator[Change | Notice | 
         if memory.is_daily(old.path):
             yield Event("unlogged", old.note)  # Its passages went into the log when they came.
         elif lines:
-            found = list(losses(masked, new.lines, still, old.path))
-            if exposed or (out_of_sight and found != list(losses(lines, new.lines, in_sight, old.path))):
+            found = list(losses(masked, new.lines, still, old.path, memory.wrote))
+            if exposed or (out_of_sight and found != list(losses(lines, new.lines, in_sight, old.path, memory.wrote))):
                 yield Event("unlogged", old.note)
             found = [loss for loss in found if not (exposed and _is_only_hidden(loss, still))]
             events += [Event("reworded", old.note, loss.lines, loss.replaced_by) for loss in found if loss.reworded]
@@ -170,8 +170,13 @@ def from_git(memory: Memory, git: Git) -> Iterator[Change | Notice]:
                 )
 
 
-def losses(old: Lines, new: Lines | None, still: Haystack, path: str = "") -> Iterator[Loss]:
-    """Runs of blocks that are gone from `old`. A heading is lost only with what stood under it."""
+def losses(
+    old: Lines, new: Lines | None, still: Haystack, path: str = "", is_ours: Callable[[str], bool] = status.is_ours
+) -> Iterator[Loss]:
+    """Runs of blocks that are gone from `old`. A heading is lost only with what stood under it.
+
+    A line that `is_ours` is no loss.
+    """
     note = Note(File(path, old))
     blocks = [block for block in note.root.walk() if block != note.root and block.kind != "rule"]
     hunks = diff.hunks(old, new or ())
@@ -180,7 +185,7 @@ def losses(old: Lines, new: Lines | None, still: Haystack, path: str = "") -> It
     def fate(block: Block) -> Fate:
         lines, span = old[block.start : block.body], range(block.start, block.body)
         hunk = next((place[at] for at in span if at in place), None)
-        if not hunk or not _says_something(lines) or still.has(lines):
+        if not hunk or not _says_something(lines, is_ours) or still.has(lines):
             return None, False
         return hunk, _resembles(
             lines, (new or ())[hunk.new_start : hunk.new_end] + tuple(old[at] for at in span if at not in place)
@@ -264,8 +269,8 @@ def _comparable(lines: Lines) -> str:
     return flat(KEEP.sub("", private.TAG.sub("", line)) if "<" in line else line for line in lines)
 
 
-def _says_something(lines: Lines) -> bool:
-    return any(words(line.replace(MASKS[0], "").replace(MASKS[1], "")) and not status.is_ours(line) for line in lines)
+def _says_something(lines: Lines, is_ours: Callable[[str], bool]) -> bool:
+    return any(words(line.replace(MASKS[0], "").replace(MASKS[1], "")) and not is_ours(line) for line in lines)
 
 
 def _resembles(old: Lines, new: Lines) -> bool:

@@ -8,9 +8,9 @@ from vaultdream.record import Record
 from vaultdream.text import secrets
 from vaultdream.text.note import Note
 from vaultdream.text.patterns import lazily
+from vaultdream.text.secrets.private import TAG
 from vaultdream.text.words import flat, triples, words
 
-TAG = lazily(r"(?i)</?private>")
 TELLING = lazily(r"(?=[\w.-]*\d)\w[\w.-]{2,}\w")  # Such as a PIN or an address.
 
 

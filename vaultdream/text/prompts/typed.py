@@ -43,7 +43,7 @@ def paragraphs(prompt: str, redacted: bool = True) -> list[list[str]]:
     text = prompt[:LONGEST_PROMPT].strip().replace("\r\n", "\n").replace("’", "'")
     if text.startswith("<command-"):
         text = "".join(ARGUMENTS.findall(text)[:1])
-    text = secrets.PRIVATE_SPAN.sub(secrets.PRIVATE, nfc(UNPRINTABLE.sub("\ufffd", text)))
+    text = secrets.without_private(nfc(UNPRINTABLE.sub("\ufffd", text)))
     for pattern in (WRAPPED, FENCED, MARKED_UP, PLACEHOLDER):
         text = pattern.sub("\n\n", text)
     text = "\n".join(secrets.redact(tuple(text.split("\n")))) if redacted else text
