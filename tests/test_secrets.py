@@ -46,6 +46,7 @@ SECRETS = [
     ("mysql --password=marigold shop", "marigold"),
 ]
 HARMLESS = [
+    "- **Job 7 (PASS 2026-03-22, branch `job/7`):** added `Pump21x0` and its tests.",
     "Fixed in 4be91c2d07a3f5e8b6c1d9042a7e3f5b8c6d1e90 and 4be91c2.",
     "originSessionId: 8c3462ff-d4fd-4094-b532-e213e55887db",
     "The password is stored as a salted hash.",

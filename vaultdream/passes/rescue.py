@@ -269,7 +269,7 @@ def _comparable(lines: Lines) -> str:
     return flat(KEEP.sub("", private.TAG.sub("", line)) if "<" in line else line for line in lines)
 
 
-def _says_something(lines: Lines, is_ours: Callable[[str], bool]) -> bool:
+def _says_something(lines: Lines, is_ours: Callable[[str], bool] = status.is_ours) -> bool:
     return any(words(line.replace(MASKS[0], "").replace(MASKS[1], "")) and not is_ours(line) for line in lines)
 
 

@@ -1,6 +1,6 @@
 """Finished work becomes a dated status line. It leaves whole, and the pieces that are still in force stay whole."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from vaultdream.model import Change, Notice
 from vaultdream.passes.memory import Memory, When
@@ -20,6 +20,7 @@ from vaultdream.passes.stories.closure import Closed
 from vaultdream.passes.stories.logs import Age
 from vaultdream.passes.stories.story import Story
 from vaultdream.text import secrets
+from vaultdream.text.markdown.blocks import Block
 from vaultdream.text.note import Note
 
 
@@ -57,17 +58,22 @@ def _find(memory: Memory, note: Note, age: Age | None, closed: tuple[Closed, ...
     """The note's stories with their days. What the user's model has ruled comes first, and what is only likely last."""
     ages = logs.in_note(memory, note)
     ruled = list(ruled_history.stories(memory, note))
+    ruled_lines = _lines(ruled)
     marked = [
         passage
         for passage in finished.Search(memory, note, ages, age, closed).stories()
         if not labels.holds_live(memory, note, passage)
-        and not any(other.start < passage.end and passage.start < other.end for other in ruled if passage.doubt)
+        and (not passage.doubt or ruled_lines.isdisjoint(_lines([passage])))
     ]
-    ruled = [one for one in ruled if not any(other.start < one.end and one.start < other.end for other in marked)]
+    marked_lines = _lines(marked)
+    ruled = [passage for passage in ruled if marked_lines.isdisjoint(_lines([passage]))]
     newest = [block for block in note.root.walk() if ages.get(block.start) is Age.NEWEST]
-    taken = [range(passage.start, passage.end) for passage in (*ruled, *marked)]
-    taken += [range(block.start, block.end) for block in newest]
+    taken = marked_lines | _lines(ruled) | _lines(newest)
     unmarked = () if age is Age.NEWEST else likely.stories(memory, note, taken)
     found = [*ruled, *marked, *(passage for passage in unmarked if not labels.holds_live(memory, note, passage))]
     found.sort(key=lambda passage: passage.start)
     return [(passage, days.when(memory, note, passage.blocks, passage.above)) for passage in found]
+
+
+def _lines(passages: Iterable[Story | Block]) -> set[int]:
+    return {at for passage in passages for at in range(passage.start, passage.end)}

@@ -1,6 +1,6 @@
 """Find the sections and notes that read like history though nothing marks them. They are only ever proposed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Set
 
 from vaultdream.passes.memory import Memory
 from vaultdream.passes.stories import markers, scorer, signs, story
@@ -21,26 +21,26 @@ WITH_SUBSECTIONS = 0.9  # With less, its subsections are proposed one by one.
 UNMARKED_DOUBT = 0.4  # Such a proposal comes after one for marked work that reads the same.
 
 
-def stories(memory: Memory, note: Note, taken: Sequence[range]) -> Iterator[Story]:
+def stories(memory: Memory, note: Note, taken: Set[int]) -> Iterator[Story]:
     """`taken` are the lines of the passages that other rules have found or protect."""
     return _in_section(memory, note, note.top, (), taken)
 
 
 def _in_section(
-    memory: Memory, note: Note, section: Block, above: tuple[Block, ...], taken: Sequence[range]
+    memory: Memory, note: Note, section: Block, above: tuple[Block, ...], taken: Set[int]
 ) -> Iterator[Story]:
-    overlapping = [lines for lines in taken if lines.start < section.end and section.start < lines.stop]
-    if any(lines.start <= section.start and section.end <= lines.stop for lines in overlapping):
+    lines = range(section.start, section.end)
+    if all(at in taken for at in lines):
         return
     is_top = section == note.top
     if not is_top and _says_it_is_live(note, section):
         return
-    may_go = not overlapping and not story.is_settled(note, section) and not (is_top and note.is_index)
+    may_go = taken.isdisjoint(lines) and not story.is_settled(note, section) and not (is_top and note.is_index)
     if may_go and (found := _story(memory, note, section, above)):
         yield found
         return
     for child in section.sections:
-        yield from _in_section(memory, note, child, (*above, section), overlapping)
+        yield from _in_section(memory, note, child, (*above, section), taken)
 
 
 def _story(memory: Memory, note: Note, section: Block, above: tuple[Block, ...]) -> Story | None:

@@ -111,7 +111,7 @@ def _assigned(text: str, label: Label, assignment: re.Match[str]) -> Iterator[Sp
 def _after(text: str, label: Label) -> Iterator[Span]:
     kind, previous, in_sentence, is_in_list = _kind(text, label), None, True, False
     words = _words(text, label.end, _end_of_reach(text, label.end))
-    for number, word in enumerate(islice(words, WORDS_AFTER)):
+    for number, word in enumerate(islice(words, 2 if _is_ambiguous(text, label) else WORDS_AFTER)):
         is_linked = previous is not None and _is_link(previous) and in_sentence and number <= WORDS_TO_A_LINK
         tie = Tie.INTRODUCED if is_linked or is_in_list or previous is None else Tie.NEAR
         if (
