@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from vaultdream.reflect.tiers.grounding import Source, unsupported
+from vaultdream.reflect.grounding import Source, unsupported
 
 SOURCE = Source(
     date(2026, 6, 11),

@@ -66,6 +66,8 @@ class Settings(NamedTuple):
     runner_command: tuple[str, ...] = ()
     runner_seconds: int = 300
     auto_reflect: bool = True
+    dream_edits: Literal["", "apply", "propose"] = ""
+    dream_tokens: int = 50_000
     signpost: bool = False
 
 
@@ -278,6 +280,26 @@ class Change(NamedTuple):
     destinations: tuple[str, ...] = ()  # The notes that it moves text to, word for word.
 
 
+class ModelEdit(NamedTuple):
+    """An edit of whole blocks by the user's model, checked and waiting for a sync."""
+
+    kind: str  # "finished", "overtaken", "duplicate" or "pointer".
+    path: str
+    start: int  # Where `old` stood when the edit was handed in.
+    old: Lines
+    new: Lines  # Without the status line, and without the indentation of `old`.
+    written: Lines  # The part of `new` that is in the model's own words.
+    why: str
+    group: str  # The edits of one group are made together or not at all.
+    by_path: str = ""  # The note, or the id of the user's own words, that overtook it or says the same.
+    by: Lines = ()
+    marker: str = ""  # With a marker, the edit leaves a status line.
+    title: str = ""
+    day: date | None = None
+    doubt: str = ""  # Why it is only proposed, if it is.
+    was_invited: bool = False  # No runner was set up, so the user or their agent asked for this very answer.
+
+
 class Verdicts(NamedTuple):
     """What the user and the model have answered."""
 
@@ -285,6 +307,8 @@ class Verdicts(NamedTuple):
     rejected: frozenset[str] = frozenset()
     entails: Mapping["Question", float] | None = None  # None where there is no model to ask.
     rulings: Mapping[str, str] = {}  # What the user's own model said of a sentence or a pair, by a hash of the text.
+    edits: tuple[ModelEdit, ...] = ()
+    read: frozenset[str] = frozenset()  # The keys of the lines that the editing model has read.
 
 
 class Question(NamedTuple):

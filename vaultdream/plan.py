@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import datetime
+from functools import partial
 from typing import NamedTuple
 
 from vaultdream import settling
@@ -38,6 +39,8 @@ from vaultdream.passes import (
     supersede,
     unmatched,
 )
+from vaultdream.passes.dream import changes as dreamt
+from vaultdream.passes.dream.yielding import to_the_model
 from vaultdream.passes.index import headings, lessons, moving, reaching, rule_pointers, trimming
 from vaultdream.passes.memory import Memory, Step
 from vaultdream.passes.ruled_pairs import ruled
@@ -51,12 +54,16 @@ STEPS: Mapping[str, tuple[Step, ...]] = {
     "signals": (signals.propose,),
     "dates": (relative_dates.anchor,),
     # Before the passes that take single lines, so that an entry holds its story whole.
-    "stories": (status_lines.relink, stories.archive, status_lines.roll_up),
-    "duplicates": (duplicates.exact_repeats, ruled(duplicates.in_other_words), ruled(duplicates.learned_twice)),
+    "stories": (status_lines.relink, to_the_model(stories.archive), status_lines.roll_up),
+    "duplicates": (
+        duplicates.exact_repeats,
+        to_the_model(ruled(duplicates.in_other_words)),
+        ruled(duplicates.learned_twice),
+    ),
     "supersede": (
-        next_steps.labelled,
+        to_the_model(next_steps.labelled),
         next_steps.in_prose,
-        ruled(supersede.conflicts),
+        to_the_model(ruled(supersede.conflicts)),
         ruled(supersede.disproved),
         removals.propose,
     ),
@@ -156,7 +163,9 @@ def _plan(situation: Situation, passes: Collection[str], explicit: bool, past: b
     carried, waiting = edits.carry(start, situation.page_edits) if "edits" in passes else ([], [])
     edited = [each for each in carried if isinstance(each, Change)]
     wanted = set(passes) - ({"index"} if start.is_workspace else set())  # There, MEMORY.md is no index.
-    steps = [step for name, steps in STEPS.items() if name in wanted for step in steps]
+    # The model's edits come first, while their passages are still as the model read them.
+    steps: list[Step] = [partial(dreamt.of, passes=wanted)]
+    steps += [step for name, own in STEPS.items() if name in wanted for step in own]
     settled = settling.settle(settling.apply(start, edited), steps)
     found += [*carried, *settled.changes, *settled.notices]
     result = conclude(start, settled.memory, [*found, *_notices(situation, start)])

@@ -104,7 +104,9 @@ def restore(situation: Situation, entry: Entry) -> Plan:
                 f"The record has lost the text of {entry.id}. `vaultdream verify --repair` may put it back."
             )
         copies = flat(live.shown).count(flat(passage.lines)) if live else 0
-        is_back = copies > (entry.kind == "duplicate" and record.state(entry.id) == "pruned")
+        # A duplicate's twin, or a correction that only added words, has the same text without being the entry's.
+        has_a_twin = entry.kind == "duplicate" or flat(passage.lines) in flat(passage.replaced_by)
+        is_back = copies > (has_a_twin and record.state(entry.id) == "pruned")
         if live and is_back and not any(status.stands_for(line, entry) for line in live.lines):
             continue
         had_it = passage.lines[0] in (was.lines or ())  # Not so if the entry was read back from its log page.

@@ -96,7 +96,9 @@ def _validated(path: Path, text: str, values: dict[str, Any]) -> Settings:
         raise _mistake(path, text, "at", 'it must be a time of day, as in "03:00"')
     if not interval(settings.interval):
         raise _mistake(path, text, "interval", 'it must be five minutes or more, as in "30m", "3h" or "2d"')
-    for key in known:
+    if settings.dream_tokens < 500:
+        raise _mistake(path, text, "dream_tokens", "it must be 500 or more")
+    for key in (key for key in known if key != "dream_tokens"):
         if isinstance(getattr(settings, key), int | float) and not 0 <= getattr(settings, key) <= 36_500:
             raise _mistake(path, text, key, "it must be between 0 and 36500")
     if any(not part.strip() or part.startswith(".") for part in re.split(r"[/\\]", settings.folder)) or re.search(

@@ -9,7 +9,7 @@ from vaultdream.cycle.project import Project
 from vaultdream.errors import VaultdreamError, disk_errors
 from vaultdream.model import Cycle, CycleKind, Entry, File, Lines, Notice, Plan
 from vaultdream.record import Record
-from vaultdream.storage import caches
+from vaultdream.storage import caches, model_edits
 from vaultdream.storage.journal import Journal
 from vaultdream.storage.search_index import SearchIndex
 from vaultdream.storage.swap import Keeper, Swap
@@ -373,6 +373,7 @@ def _erase(project: Project, cycle: Cycle) -> None:
                 Keeper(folder / kept, 0).purge()
         SearchIndex(folder).remove()
         caches.remove(folder)
+        model_edits.drop_edits(folder)
     evidence.erase(project)
     for path in project.vault.set_aside():
         text = "is a damaged page that a repair kept, and may still have that text. Delete it"

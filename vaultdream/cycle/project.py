@@ -14,7 +14,7 @@ from vaultdream.errors import Deferred, GitFailed, VaultdreamError
 from vaultdream.lazy import cached_property
 from vaultdream.model import Git, Lines, Notice, Progress, Snapshot, Verdicts, silent
 from vaultdream.plan import Situation
-from vaultdream.storage import listing, rulings, swap
+from vaultdream.storage import listing, model_edits, rulings, swap
 from vaultdream.storage.journal import Journal
 from vaultdream.storage.search_index import SearchIndex
 from vaultdream.storage.state import Target
@@ -251,7 +251,7 @@ class Project(Place):
             self.vault.names,
             self.settings,
             self.now,
-            Verdicts(rulings=rulings.load(self.state_folder)),
+            Verdicts(rulings=rulings.load(self.state_folder), **model_edits.load(self.state_folder)._asdict()),
         )
 
     @cached_property

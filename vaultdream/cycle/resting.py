@@ -14,7 +14,7 @@ from vaultdream.agents.transcripts import locating
 from vaultdream.cycle.place import Place
 from vaultdream.cycle.report import Report
 from vaultdream.model import Options, Verdicts
-from vaultdream.storage import caches, disk, rulings, stats, swap
+from vaultdream.storage import caches, disk, model_edits, rulings, stats, swap
 from vaultdream.storage.stats import Stats, Watched
 
 FILE = "rest.cache"
@@ -102,6 +102,7 @@ def _inputs(place: Place) -> list[Watched]:
         Watched(str(obsidian / "plugins/periodic-notes/data.json")),
         Watched(str(place.config / "templates"), (".j2",)),
         Watched(str(place.state_folder / rulings.FILE)),
+        Watched(str(place.state_folder / model_edits.FILE)),
     ]
 
 

@@ -87,6 +87,13 @@ class Memory:
         result: T = self._results[key]
         return result
 
+    def per_plan(self, work: Callable[["Memory"], T]) -> T:
+        """Work that depends on nothing that a plan changes is done once."""
+        if work not in self._results:
+            self._results[work] = work(self)
+        result: T = self._results[work]
+        return result
+
     def per_state(self, work: Callable[["Memory"], T]) -> T:
         """Work on all notes that several steps share."""
         if work not in self._shared:

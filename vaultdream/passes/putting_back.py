@@ -33,7 +33,9 @@ def put_back(live: Lines, was: Lines, passage: Passage, entry: Entry) -> Lines:
         return tuple(
             text[0] if at in span and line.lstrip().startswith("description:") else line for at, line in enumerate(live)
         )
-    if passage.replaced_by and entry.kind != "removed" and (place := _find(live, passage.replaced_by)) is not None:
+    if entry.kind == "story" and passage == entry.passages[0]:
+        said += " " + flat(passage.replaced_by)  # A model wrote these lines under the status line.
+    elif passage.replaced_by and entry.kind != "removed" and (place := _find(live, passage.replaced_by)) is not None:
         return (*live[:place], *text, *live[place + len(passage.replaced_by) * (entry.kind != "reworded") :])
     at = next((at for at, line in enumerate(live) if status.stands_for(line, entry)), None)
     removals = []

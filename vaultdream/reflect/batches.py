@@ -1,7 +1,7 @@
 """Checkout and commit. Whoever answers a batch, an agent or a runner, goes through these two."""
 
 import secrets
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any, NamedTuple
@@ -10,12 +10,13 @@ from vaultdream.cycle import applying, publishing
 from vaultdream.cycle.project import Project
 from vaultdream.errors import VaultdreamError, disk_errors
 from vaultdream.reflect import pruning, tiers
-from vaultdream.reflect.task import Item, Task
+from vaultdream.reflect.editing import Editing
+from vaultdream.reflect.task import Item, Kept, Task
 from vaultdream.storage.leases import Lease, Leases
 
 LEASE = timedelta(minutes=15)
-TASKS: dict[str, Task] = tiers.TASKS | pruning.TASKS
-REFLECTING, PRUNING = tuple(tiers.TASKS), tuple(pruning.TASKS)
+TASKS: dict[str, Task] = tiers.TASKS | pruning.TASKS | {"edit": Editing()}
+REFLECTING, PRUNING, EDITING = tuple(tiers.TASKS), tuple(pruning.TASKS), ("edit",)
 
 
 class Batch(NamedTuple):
@@ -49,12 +50,13 @@ def waiting(project: Project, task: str, by_name: bool = False) -> Iterator[list
         if each.task == task and each.ids is None and each.expires > project.now
         for key in each.keys
     }
-    free = [item for item in TASKS[task].backlog(project) if item.key not in held]
-    return _in_batches(free, TASKS[task], 1 if by_name else TASKS[task].fewest_items)
+    return TASKS[task].waiting(project, held, by_name)
 
 
-def tasks_named(tier: int | None, prune: bool) -> Sequence[str]:
+def tasks_named(tier: int | None, prune: bool, edit: bool) -> Sequence[str]:
     """What a checkout's options ask for."""
+    if edit:
+        return EDITING
     if prune:
         return PRUNING
     return [f"tier{tier}"] if tier else REFLECTING
@@ -63,6 +65,8 @@ def tasks_named(tier: int | None, prune: bool) -> Sequence[str]:
 def checkout(project: Project, tasks: Sequence[str] = REFLECTING) -> Batch | None:
     """The oldest items that no other batch holds, of the first task that is due. One task alone always is."""
     with _turn(project) as leases:
+        if tuple(tasks) != EDITING:  # A model may edit before the first sync, so that no rule gets there first.
+            project.require_history()
         leases.expire(project.now)
         for task in tasks:
             if items := next(waiting(project, task, by_name=len(tasks) == 1), None):
@@ -72,30 +76,29 @@ def checkout(project: Project, tasks: Sequence[str] = REFLECTING) -> Batch | Non
     return None
 
 
-def commit(project: Project, batch: str, answer: Any) -> list[str]:
+def commit(project: Project, batch: str, answer: Any) -> Kept:
     """A refused answer leaves the lease as it is. A repeated commit gives the same ids, and writes nothing."""
     with _turn(project) as leases:
         lease = leases.all().get(batch)
         if lease and lease.ids is not None:
-            return lease.ids
+            return Kept(lease.ids)
         # The record knows of a commit whose lease is lost, or that was killed before it could mark it.
         if recorded := [each.id for each in project.record.reflections.values() if each.batch == batch]:
             if lease:
                 publishing.publish(project)
                 leases.save(lease._replace(ids=recorded))
-            return recorded
+            return Kept(recorded)
         if not lease or lease.task not in TASKS:
+            project.require_history()
             raise VaultdreamError(f"{project.name} has no batch {batch}. `vaultdream reflect checkout` gives one.")
         if lease.expires <= project.now:
             raise VaultdreamError(
                 f"The lease on batch {batch} ran out at {lease.expires:%Y-%m-%d %H:%M}, and its items are free again. "
                 "Nothing was changed. Check out a new batch."
             )
-        task = TASKS[lease.task]
-        items = {item.key: item for item in task.backlog(project)}
-        ids = task.store(project, batch, [items.get(key) for key in lease.keys], answer)
-        leases.save(lease._replace(ids=ids))
-        return ids
+        kept = TASKS[lease.task].keep(project, batch, lease.keys, answer)
+        leases.save(lease._replace(ids=kept.ids))
+        return kept
 
 
 def release(project: Project, batch: Batch) -> None:
@@ -110,21 +113,7 @@ def release(project: Project, batch: Batch) -> None:
 def _turn(project: Project) -> Iterator[Leases]:
     """Under the lock of all cycles, with the record whole. The memory folder is not needed."""
     with applying.turn(project):
-        project.require_history()
         project.require_owner()
         project.require_whole_vault()
         applying.recover(project)
         yield Leases(project.state_folder)
-
-
-def _in_batches(items: Iterable[Item], task: Task, fewest: int) -> Iterator[list[Item]]:
-    batch: list[Item] = []
-    size = 0
-    for item in items:
-        if batch and (len(batch) == task.most_items or size + len(item.text) > task.most_characters):
-            yield batch
-            batch, size = [], 0
-        batch.append(item)
-        size += len(item.text)
-    if len(batch) >= fewest:
-        yield batch

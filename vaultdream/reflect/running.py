@@ -50,6 +50,7 @@ class Answered:
     tokens_in: int = 0
     tokens_out: int = 0
     estimated: bool = False
+    dropped: list[str] = field(default_factory=list)  # Why each edit that failed its check was left out.
 
     def spend(self, tokens_in: int, tokens_out: int) -> None:
         self.tokens_in += tokens_in
@@ -87,7 +88,7 @@ def tasks_for(tier: int | None = None, prune: bool | None = None) -> list[str]:
 
 def waiting(project: Project, tasks: Sequence[str]) -> list[Waiting]:
     """What a run would send. It leases nothing."""
-    recalling.opened(project)
+    (_loaded if tuple(tasks) == batches.EDITING else recalling.opened)(project)
     return [
         Waiting(task, items, _tokens(task, items))
         for task in tasks
@@ -137,7 +138,7 @@ class _Run:
 
     def _has_enough(self, task: str) -> bool:
         """A checkout of one task does not ask this."""
-        return batches.TASKS[task].fewest_items == 1 or any(batches.waiting(recalling.opened(self._project()), task))
+        return task not in batches.REFLECTING or any(batches.waiting(recalling.opened(self._project()), task))
 
     def _answer(self, batch: Batch, done: Answered) -> None:
         request, number = Request(batches.to_json(batch)), len(self.report.batches) + 1
@@ -158,17 +159,13 @@ class _Run:
             done.spend(*reply.tokens or (request.tokens, asking.estimate(reply.text)))
             done.estimated |= not reply.tokens
             try:
-                done.ids, done.refused = batches.commit(self._project(), done.batch, asking.answer_in(reply.text)), ""
+                kept = batches.commit(self._project(), done.batch, asking.answer_in(reply.text))
+                done.ids, done.dropped, done.refused = kept.ids, kept.dropped or [], ""
             except Refused as error:
                 done.refused = str(error)
                 request = request.again(reply.text, done.refused)
-                if not self._still_waits(batch):
+                if not batches.TASKS[done.task].is_current(_loaded(self._project()), batch.lease.keys):
                     return
-
-    def _still_waits(self, batch: Batch) -> bool:
-        """What was forgotten or made private meanwhile is not sent again."""
-        backlog = batches.TASKS[batch.lease.task].backlog(recalling.opened(self._project()))
-        return {item.key for item in backlog}.issuperset(batch.lease.keys)
 
     def _release(self, batch: Batch, done: Answered) -> None:
         if done.ids is None:
@@ -177,6 +174,11 @@ class _Run:
     def _project(self) -> Project:
         """A new one each time, since a project keeps the time at which it was opened."""
         return Project(self.target, self.progress)
+
+
+def _loaded(project: Project) -> Project:
+    project.load()
+    return project
 
 
 def _tokens(task: str, items: Sequence[Item]) -> int:

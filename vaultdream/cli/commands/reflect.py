@@ -64,15 +64,16 @@ def _reflect(
 @reflect.command(epilog="Example: vaultdream reflect checkout > batch.json")
 @click.option("--tier", type=click.IntRange(2, 3), help="Only work for this tier.")
 @click.option("--prune", is_flag=True, help="Sentences and pairs to rule on, in place of a reflection.")
+@click.option("--edit", is_flag=True, help="Notes to edit, as `dream` sends them, in place of a reflection.")
 @on_project
-def checkout(project: "Project", tier: int | None, prune: bool, as_json: bool) -> None:
+def checkout(project: "Project", tier: int | None, prune: bool, edit: bool, as_json: bool) -> None:
     """Lease a batch for any model to answer.
 
     It is printed as JSON, and its lease lasts 15 minutes.
     """
     from vaultdream.reflect import batches
 
-    tasks = batches.tasks_named(tier, prune)
+    tasks = batches.tasks_named(tier, prune, edit)
     terminal.print_json(batches.to_json(batches.checkout(project, tasks)))
 
 
@@ -87,4 +88,4 @@ def commit(project: "Project", batch: str, file: IO[bytes], as_json: bool) -> No
     from vaultdream.text import forms
 
     answer = asking.answer_in(forms.as_text(file.read()))
-    terminal.print_json({"ids": batches.commit(project, batch, answer)})
+    terminal.print_json(batches.commit(project, batch, answer).to_json())

@@ -30,7 +30,7 @@ def changes(memory: Memory, note: Note, dated: Sequence[tuple[Story, When]]) -> 
         if not subject.tells_what_happened:
             reason = story.reason if story.doubt else f"{story.reason}, but no title says what happened"
             story = story._replace(reason=reason, doubt=story.doubt + NO_SUBJECT)
-        if retired := _retire_note(memory, story, subject.text, when):
+        if retired := retire_note(memory, story, subject.text, when):
             yield retired
             continue
         followed = _follow(memory, story, subject.text, when)
@@ -93,7 +93,7 @@ def kept_lines(note: Note, kept: Sequence[Piece]) -> Lines:
 
 
 def _dedented(note: Note, piece: Piece) -> list[str]:
-    indent = _indent(note.lines[piece.start])
+    indent = indent_of(note.lines[piece.start])
     return [line.removeprefix(indent) for line in note.lines[piece.start : piece.end]]
 
 
@@ -105,7 +105,7 @@ def under_line(line: Lines, kept: Lines) -> Lines:
     return (*line, *gap, *(f"  {inner}" if inner.strip() else "" for inner in kept))
 
 
-def _retire_note(memory: Memory, story: Story, title: str, when: When) -> Change | None:
+def retire_note(memory: Memory, story: Story, title: str, when: When) -> Change | None:
     """A note with no live text left goes, and its pointer becomes the status line."""
     note, index = story.note, None if memory.is_workspace else memory.index
     if note.is_index or not story.is_whole_note or story.kept or note.hidden or memory.held(note, 0, len(note.lines)):
@@ -129,7 +129,7 @@ def _retire_note(memory: Memory, story: Story, title: str, when: When) -> Change
     entry = next(earlier, None) or _entry(memory, story, title, when, passages)
     line = memory.status_line(entry)
     edits = [
-        Edit(source.path, block.start, block.end, (_indent(source.lines[block.start]) + line,), exact=True)
+        Edit(source.path, block.start, block.end, (indent_of(source.lines[block.start]) + line,), exact=True)
         for source, block in pointers
     ]
     if not pointers and not any(f"#^{entry.id}" in text for source in memory.notes.values() for text in source.lines):
@@ -138,7 +138,7 @@ def _retire_note(memory: Memory, story: Story, title: str, when: When) -> Change
     return Change("stories", note.path, entry.title, story.reason, tuple(edits), (entry,), doubt=story.doubt)
 
 
-def _indent(line: str) -> str:
+def indent_of(line: str) -> str:
     return line[: len(line) - len(line.lstrip())]
 
 

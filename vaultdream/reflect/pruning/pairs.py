@@ -8,7 +8,7 @@ from vaultdream.cycle.project import Project
 from vaultdream.passes import ruled_pairs
 from vaultdream.passes.statements import Statement
 from vaultdream.reflect.pruning import shared
-from vaultdream.reflect.task import Item, Task
+from vaultdream.reflect.task import Item, Queue
 from vaultdream.storage import last_sync, rulings
 
 INSTRUCTIONS = """\
@@ -75,4 +75,4 @@ def _store(project: Project, batch: str, items: Sequence[Item | None], answer: A
     return list(given)
 
 
-TASK = Task(shared.contract("pairs", INSTRUCTIONS, Rulings), _backlog, _store, most_items=20)
+TASK = Queue(shared.contract("pairs", INSTRUCTIONS, Rulings), _backlog, _store, most_items=20)

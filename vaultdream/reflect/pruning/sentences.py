@@ -10,7 +10,7 @@ from vaultdream.cycle.project import Project
 from vaultdream.passes.stories import labels
 from vaultdream.passes.stories import sheets as showing
 from vaultdream.reflect.pruning import shared
-from vaultdream.reflect.task import Item, Task
+from vaultdream.reflect.task import Item, Queue
 from vaultdream.storage import rulings
 from vaultdream.text.words import digest
 
@@ -111,4 +111,4 @@ def _numbers(text: str, item: int, last: int) -> Iterator[int]:
         yield from range(int(found[1]), int(found[2] or found[1]) + 1)
 
 
-TASK = Task(shared.contract("sentences", INSTRUCTIONS, Selections), _backlog, _store, most_items=12)
+TASK = Queue(shared.contract("sentences", INSTRUCTIONS, Selections), _backlog, _store, most_items=12)

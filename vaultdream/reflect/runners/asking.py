@@ -15,6 +15,7 @@ FENCED = re.compile(r"^[ \t]*```\w*[ \t\r]*\n(.*?)```[ \t\r]*$", re.DOTALL | re.
 # Providers agree on no status for these two faults, so the codes and words that they use for them are listed.
 NO_QUOTA = re.compile(r"(?i)insufficient.(?:quota|credit|balance)|billing_|credit.balance|(?:usage|spend).limit")
 NO_ROOM = re.compile(r"(?i)context.(?:length|size|window)|prompt is too long")
+BYTES_PER_TOKEN = 3.5
 QUOTED_BACK = 8_000  # Characters of a refused reply that the model sees again.
 
 
@@ -79,7 +80,7 @@ def numbered(items: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 def estimate(text: str) -> int:
     """By bytes, since a token holds fewer letters of Russian or Chinese than of English."""
-    return round(len(text.encode(errors="replace")) / 3.5)
+    return round(len(text.encode(errors="replace")) / BYTES_PER_TOKEN)
 
 
 def tokens_used(usage: Any) -> tuple[int, int] | None:

@@ -9,7 +9,7 @@ from vaultdream.cycle import applying, publishing
 from vaultdream.cycle.project import Project
 from vaultdream.model import Event, Plan, Reflection
 from vaultdream.record import Record
-from vaultdream.reflect.task import Item, Task
+from vaultdream.reflect.task import Item, Queue, Task
 from vaultdream.reflect.tiers import answers, material
 from vaultdream.text.words import digest
 
@@ -72,14 +72,14 @@ def _period(record: Record, source: str) -> tuple[date, date]:
     return record.entries[source].day, record.entries[source].day
 
 
-def _task(tier: int, instructions: str) -> Task:
+def _task(tier: int, instructions: str) -> Queue:
     contract = {
         "version": VERSION,
         "task": f"tier{tier}",
         "instructions": f"{instructions}\n{RULES}",
         "schema": answers.schema(),
     }
-    return Task(contract, partial(_backlog, tier), partial(_store, tier))
+    return Queue(contract, partial(_backlog, tier), partial(_store, tier))
 
 
 TASKS: dict[str, Task] = {

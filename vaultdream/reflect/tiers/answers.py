@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from vaultdream.reflect import grounding
 from vaultdream.reflect.task import Item, Refused
-from vaultdream.reflect.tiers import grounding
 from vaultdream.text import secrets
 from vaultdream.text.words import count, words
 
