@@ -21,9 +21,9 @@ DREAM = (
     "vaultdream waits while it runs and rescues what it removes, but cannot keep it from dropping a rule."
 )
 MODEL = (
-    "Claude Code is installed. It can find the history that is woven into prose, which rules miss, and sum up the log. "
-    "The notes and archived passages of all your projects, less secrets and private text, would be sent to its model "
-    "on your own account."
+    "Claude Code is installed, and vaultdream works best with it as the editor. A model can read the history that is "
+    "woven into prose and see that two notes disagree, which rules cannot. The notes and archived passages of all your "
+    "projects, less secrets and private text, would be sent to it on your own account."
 )
 
 
@@ -68,9 +68,7 @@ def to_json(candidate: Candidate) -> dict[str, Any]:
     }
 
 
-def model_offer(backlog: Backlog | None) -> str:
-    if not backlog:
-        return f"{MODEL} How many tokens that takes is known after the first sync."
+def model_offer(backlog: Backlog) -> str:
     rounded, batches = float(f"{backlog.tokens:.2g}"), count(backlog.batches, "batch", "batches")
     now = f"About {rounded:,.0f} tokens wait now, in {batches}" if backlog.batches else "Nothing waits now"
     return f"{MODEL} {now}; later runs send what is new or changed."

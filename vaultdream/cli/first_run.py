@@ -8,7 +8,7 @@ import click
 
 from vaultdream import settings
 from vaultdream.agents import claude
-from vaultdream.cli import asking, findings, terminal
+from vaultdream.cli import asking, dreaming, findings, terminal
 from vaultdream.cli.asking import paragraph, short
 from vaultdream.cli.commands import connect
 from vaultdream.cli.terminal import say
@@ -16,7 +16,7 @@ from vaultdream.errors import VaultdreamError
 from vaultdream.setting_up import accepting, finding, offers, survey
 from vaultdream.setting_up.steps import Changes
 from vaultdream.setting_up.survey import Candidate
-from vaultdream.storage.state import State
+from vaultdream.storage.state import State, Target
 from vaultdream.vault.folder import require_vault
 
 
@@ -59,8 +59,11 @@ class FirstRun:
         if self.may_write:
             is_default = not (self.is_narrowed and self.state.default_vault())
             accepting.start(self.state, vault if is_default else None)
+        # The model reads a project before its first sync, so that no rule gets to a passage first.
+        model = self._model(candidates)
+        if self.may_write:
             candidates = [self._carry_out(each) for each in candidates]
-        self._finish(vault, candidates, dream=self._dream(), model=self._model())
+        self._finish(vault, candidates, dream=self._dream(), model=model)
 
     def _require_possible(self) -> None:
         """Mistakes come to light before the first change."""
@@ -125,24 +128,38 @@ class FirstRun:
             )
         return {"on": is_on, "on_in": in_projects}
 
-    def _model(self) -> dict[str, Any]:
-        targets = self.state.projects().values()
+    def _model(self, candidates: list[Candidate]) -> dict[str, Any]:
         is_offered = offers.has_claude() and not offers.runner() and (self.is_first or not self.is_narrowed)
         if not (is_offered or self.use_claude):
             return {"runner": offers.runner(), "offer": None}
-        backlog = offers.backlog(targets) if targets else None
+        joining = [each for each in candidates if each.outcome == "accepted" or not (self.may_write or each.error)]
+        new = [each.target for each in joining if not each.mirror]
+        backlog = offers.backlog(
+            {target.project: target for target in (*self.state.projects().values(), *new)}.values()
+        )
         if not self.as_json:
             say()
             paragraph(findings.model_offer(backlog))
-        may_ask = self.asks and self.may_write and backlog is not None  # Never without the figure.
+        may_ask = self.asks and self.may_write
         if self.may_write and (self.use_claude or (may_ask and asking.confirm("Use Claude Code for this?", False))):
             offers.use_claude()
-            then = 'Set runner = "claude". A backlog starts it in the background, and `vaultdream reflect` does now.'
+            if may_ask:
+                self._preview_edits(new)
+            then = 'Set runner = "claude". A backlog starts it in the background, and `vaultdream dream` does now.'
         else:
             then = "To turn it on: vaultdream init --use-claude"
         if not self.as_json:
             paragraph(then)
-        return {"runner": offers.runner(), "offer": backlog._asdict() if backlog else {"batches": None, "tokens": None}}
+        return {"runner": offers.runner(), "offer": backlog._asdict()}
+
+    def _preview_edits(self, targets: list[Target]) -> None:
+        """If the model cannot be reached, the projects are set up all the same."""
+        try:
+            for target in targets:
+                dreaming.show_cost(target, dreaming.ask(target))
+            dreaming.ask_for_consent(targets)
+        except VaultdreamError as error:
+            paragraph(f"! {error}", error=True)
 
     def _finish(self, vault: Path, candidates: list[Candidate], **offered: dict[str, Any]) -> None:
         if self.as_json:

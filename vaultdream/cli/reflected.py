@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from itertools import accumulate, groupby
+from typing import Any
 
 from vaultdream.cli import hints, terminal
 from vaultdream.cli.terminal import say
@@ -13,17 +14,36 @@ from vaultdream.text.words import count
 NOTHING = "Nothing waits for a model."
 
 
-def preview(project: Project, waiting: list[Waiting], limits: Limits, as_json: bool) -> None:
+def within(waiting: list[Waiting], limits: Limits) -> list[Waiting]:
+    """Return the batches that a run with these limits would send."""
     totals = enumerate(accumulate(each.tokens for each in waiting), start=1)
-    sent = waiting[: sum(not limits.passed_by(number, tokens) for number, tokens in totals)]
+    return waiting[: sum(not limits.passed_by(number, tokens) for number, tokens in totals)]
+
+
+def preview_json(project: Project, waiting: list[Waiting], limits: Limits) -> dict[str, Any]:
+    sent = within(waiting, limits)
+    listed = [
+        {"task": task, "tokens": size, "items": [{"date": item.date, "text": item.text} for item in items]}
+        for task, items, size in sent
+    ]
+    head = {"project": project.name, "dry_run": True, "runner": project.settings.runner or None}
+    tokens = _tokens(sum(each.tokens for each in sent), 0, estimated=True)
+    return head | {"batches": listed, "left": len(waiting) - len(sent), "tokens": tokens}
+
+
+def report_json(project: str, report: Report) -> dict[str, Any]:
+    tokens_in, tokens_out = sum(e.tokens_in for e in report.batches), sum(e.tokens_out for e in report.batches)
+    head = {"project": project, "dry_run": False, "runner": report.runner}
+    tail = {"limit": report.limit or None, "error": report.error or None}
+    used = _tokens(tokens_in, tokens_out, report.estimated)
+    return head | {"batches": [asdict(each) for each in report.batches], "tokens": used} | tail
+
+
+def preview(project: Project, waiting: list[Waiting], limits: Limits, as_json: bool) -> None:
+    sent = within(waiting, limits)
     tokens, left = sum(each.tokens for each in sent), len(waiting) - len(sent)
     if as_json:
-        listed = [
-            {"task": task, "tokens": size, "items": [{"date": item.date, "text": item.text} for item in items]}
-            for task, items, size in sent
-        ]
-        head = {"project": project.name, "dry_run": True, "runner": project.settings.runner or None}
-        terminal.print_json(head | {"batches": listed, "left": left, "tokens": _tokens(tokens, 0, estimated=True)})
+        terminal.print_json(preview_json(project, waiting, limits))
         return
     if not waiting:
         say(NOTHING)
@@ -46,10 +66,7 @@ def preview(project: Project, waiting: list[Waiting], limits: Limits, as_json: b
 def present(project: str, report: Report, as_json: bool) -> None:
     tokens_in, tokens_out = sum(e.tokens_in for e in report.batches), sum(e.tokens_out for e in report.batches)
     if as_json:
-        head = {"project": project, "dry_run": False, "runner": report.runner}
-        tail = {"limit": report.limit or None, "error": report.error or None}
-        used = _tokens(tokens_in, tokens_out, report.estimated)
-        terminal.print_json(head | {"batches": [asdict(each) for each in report.batches], "tokens": used} | tail)
+        terminal.print_json(report_json(project, report))
         return
     for each in report.batches:
         _show(each)

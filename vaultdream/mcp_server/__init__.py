@@ -21,6 +21,8 @@ INSTRUCTIONS = (
 )
 LOOKS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
+# Without this, Claude Code puts a long result into a file, and the model sees only its start.
+WHOLE_BATCH = {"anthropic/maxResultSizeChars": 500_000}
 ONE_AT_A_TIME = threading.Lock()  # Agents call tools in parallel, and two searches would rebuild one index.
 
 
@@ -34,6 +36,7 @@ def server(projects: Projects) -> MCPServer:
             _telling_errors(tool),
             description=" ".join((tool.__doc__ or "").split()),
             annotations=LOOKS if tool in looking else ADDS,
+            meta=WHOLE_BATCH if tool == tools.checkout else None,
             structured_output=False,  # It would say everything twice.
         )
     return served

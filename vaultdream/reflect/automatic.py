@@ -64,11 +64,16 @@ def work(target: Target) -> None:
 
 def _reflect(target: Target, state: State) -> list[str]:
     from vaultdream.cycle.project import Project
-    from vaultdream.reflect import running
+    from vaultdream.reflect import batches, running
     from vaultdream.text.words import count
 
     # Before the lock, so that a project with no backlog never costs another its turn.
-    waiting = running.waiting(Project(target), running.tasks_for())
+    project = Project(target)
+    # A runner that was set up before `dream` may know only the older contracts, so those go on, and go first.
+    chosen = (*batches.EDITING, *batches.REFLECTING)
+    waiting = running.waiting(
+        project, chosen if project.settings.dream_edits else (*running.tasks_for(), *batches.EDITING)
+    )
     tasks = dict.fromkeys(
         each.task
         for each in waiting

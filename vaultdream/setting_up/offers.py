@@ -10,7 +10,7 @@ from vaultdream import settings
 from vaultdream.agents import claude, folder
 from vaultdream.cycle.project import Project
 from vaultdream.errors import VaultdreamError
-from vaultdream.reflect import running
+from vaultdream.reflect import batches, running
 from vaultdream.setting_up.document import Document
 from vaultdream.setting_up.finding import Found
 from vaultdream.setting_up.steps import Step, file_errors
@@ -59,12 +59,17 @@ def runner() -> str:
 
 
 def backlog(targets: Iterable[Target]) -> Backlog:
-    """What `reflect` would send now."""
+    """What `dream` would send now."""
     waiting: list[running.Waiting] = []
     for target in targets:
         with suppress(VaultdreamError):  # A project that cannot be opened sends nothing.
-            waiting += running.waiting(Project(target), running.tasks_for())
+            waiting += running.waiting(Project(target), batches.EDITING)
     return Backlog(len(waiting), sum(each.tokens for each in waiting))
+
+
+def let_the_model_edit(applies: bool) -> None:
+    with file_errors():
+        settings_file.change(settings.config_folder(), None, {"dream_edits": "apply" if applies else "propose"})
 
 
 def use_claude() -> None:

@@ -58,11 +58,12 @@ def _without_our_link(line: str) -> str:
 def effect(change: Change) -> tuple[str, str]:
     """The words that would leave memory, and those that would be written."""
     old, new = (" ".join(flat(getattr(edit, side)) for edit in change.edits) for side in ("old", "lines"))
+    is_reworded = any(entry.passages[0].replaced_by for entry in change.entries)
     written = [
         line
         for edit in change.edits
         for line in edit.lines
-        if flat([line]) not in old and (status.is_ours(line) or change.rule != "stories")
+        if flat([line]) not in old and (status.is_ours(line) or change.rule != "stories" or is_reworded)
     ]
     # Of a signal only its own line, without the frontmatter and pointer of a new note.
     told = [said[0]] if (said := _said(change)) else map(_without_our_link, written)

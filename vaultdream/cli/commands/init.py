@@ -24,7 +24,9 @@ FOLDER = click.Path(path_type=Path)
     help="Stop syncing a project, or stop listing a found folder as new.",
 )
 @click.option("--stop-dream", is_flag=True, help="Also turn off Claude Code's own dream, which keeps no archive.")
-@click.option("--use-claude", is_flag=True, help="Also let Claude Code prune and reflect. This sends it your notes.")
+@click.option(
+    "--use-claude", is_flag=True, help="Also make Claude Code the model for `dream`. This sends it your notes."
+)
 @asking.yes_option
 @click.option("--dry-run", is_flag=True, help="Show what was found and what would change, and write nothing.")
 @json_option

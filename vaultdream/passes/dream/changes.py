@@ -154,6 +154,10 @@ def _entry(memory: Memory, placed: Placed) -> Entry:
     )
 
 
+def is_by_a_model(change: Change) -> bool:
+    return " by your model)" in change.reason
+
+
 def _reason(edit: ModelEdit) -> str:
     return f"{edit.why} ({'new words' if edit.written or edit.marker else 'decided'} by your model)"
 
