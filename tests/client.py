@@ -26,6 +26,7 @@ needs_client = pytest.mark.skipif(
 class Api(ThreadingHTTPServer):
     """Answers each request that offers tools with the next (tool, input) of `calls`, and then with `reply`.
 
+    An input may be a function of the mock, which then holds the requests so far.
     With an `error`, which is a status and a message, it gives that in place of any answer.
     """
 
@@ -59,6 +60,7 @@ class Api(ThreadingHTTPServer):
         number = f"{self.server_port}x{len(self.requests)}"
         if self.calls and request.get("tools"):
             tool, given = self.calls.pop(0)
+            given = given(self) if callable(given) else given
             block, reason = {"type": "tool_use", "id": f"toolu_{number}", "name": tool, "input": {}}, "tool_use"
             delta = {"type": "input_json_delta", "partial_json": json.dumps(given)}
         else:

@@ -1,15 +1,17 @@
 """The real Claude Code client, before and after `init` and `connect`."""
 
 import json
+import re
 import subprocess
 from importlib.metadata import version
 from pathlib import Path
 
 import pytest
 from client import Client, needs_client
+from dreams import FINISHED, IMPORT, TIDIED
 from machine import NOTES, fill, put
 from unattended import until
-from workspace import Workspace
+from workspace import Workspace, short
 
 from vaultdream import settings
 from vaultdream.agents import claude
@@ -104,6 +106,26 @@ def test_the_plugin_is_valid_installs_and_works(user):
     api = user.client.session("/vaultdream:reflect", [("mcp__plugin_vaultdream_vaultdream__checkout", {"prune": True})])
     assert "Answer vaultdream's waiting batches" in api.sent and "batch_id" in results(api)
     until(lambda: list(user.folder.glob("Topics/gateway*")))
+
+
+@needs_client
+def test_the_plugin_dreams_with_the_sessions_own_model_which_sees_a_large_batch_whole(user):
+    user.set_up()
+    user.client.run("plugin", "marketplace", "add", CHECKOUT)
+    user.client.run("plugin", "install", "vaultdream@vaultdream")
+    valves = "".join(
+        f"- Valve {number} of the east wing feeds tank {number * 7}, through the blue pipe.\n" for number in range(2000)
+    )
+    user.write({"import.md": IMPORT, "valves.md": f"{valves}\n{FACT}\n"})
+
+    def answer(api):
+        return {"batch_id": re.search(r"b-[0-9a-f]{12}", results(api))[0], "answer": {"edits": [FINISHED]}}
+
+    tool = "mcp__plugin_vaultdream_vaultdream__"
+    calls = [(f"{tool}checkout", {"edit": True}), (f"{tool}commit", answer), ("Bash", {"command": "vaultdream sync"})]
+    api = user.client.session("/vaultdream:dream", calls)
+    assert FACT in results(api)
+    assert short(user.read("import.md")) == TIDIED and "good laugh" in user.log()
 
 
 @needs_client

@@ -241,7 +241,7 @@ def test_the_dream_and_the_model_each_need_their_own_yes(machine):
     report = machine.run("init", "--yes", "--json")
     assert report["dream"]["on"] and report["model"]["offer"]["tokens"] > 100
     said = machine.run("init", typed=["", "", "n"])
-    assert "own dream is on" in said and "would be sent to its model" in said and "tokens wait now" in said
+    assert "own dream is on" in said and "would be sent to it on your own account" in said and "tokens wait now" in said
     assert claude.read(claude.settings_file())["autoDreamEnabled"] and not machine.settings().runner
     machine.run("init", typed=["y", "y", "n"])
     assert claude.settings_file().read_text() == '{"model": "opus", "autoDreamEnabled": false}'

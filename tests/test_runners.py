@@ -24,7 +24,7 @@ from vaultdream.storage.state import Target
 KEY = "plain-words-that-no-pattern-finds"
 PROSE = (
     "We spent a long afternoon reading the importer with the supplier on the phone. "
-    "After a few wrong turns we came upon the stray column and had a good laugh about it. "
+    "After a few wrong turns we came upon the stray column and had a good laugh about it.\n\n"
     "Never run the importer twice.\n"
 )
 RULING = {"items": [{"item": 1, "story": "1-2", "unsure": ""}]}
@@ -143,7 +143,7 @@ def test_pruning_comes_first_and_takes_effect_at_the_next_sync(space, server):
     assert "Pruning (sentences): 1 item, ruled on\nTier 2: 2 items" in shown and "at the next sync" in shown
     assert space.read("import.md") == PROSE
     space.sync()
-    rule, status = filter(None, space.read("import.md").splitlines())
+    status, rule = filter(None, space.read("import.md").splitlines())
     assert rule == "Never run the importer twice." and status.endswith("|story]]")
     assert "stray column" not in status and "stray column" in space.log()
 

@@ -69,7 +69,7 @@ def run(target: Target, limits: Limits, as_json: bool) -> dict[str, Any]:
     return reflected.report_json(target.project, answered) | {"error": error, "sync": reports.to_json(synced)}
 
 
-def ask(target: Target, limits: Limits = Limits()) -> Report:
+def ask(target: Target, limits: Limits) -> Report:
     with terminal.Progress() as progress:
         return running.run(target, batches.EDITING, limits, progress)
 

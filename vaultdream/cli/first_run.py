@@ -13,6 +13,7 @@ from vaultdream.cli.asking import paragraph, short
 from vaultdream.cli.commands import connect
 from vaultdream.cli.terminal import say
 from vaultdream.errors import VaultdreamError
+from vaultdream.reflect.running import Limits
 from vaultdream.setting_up import accepting, finding, offers, survey
 from vaultdream.setting_up.steps import Changes
 from vaultdream.setting_up.survey import Candidate
@@ -156,7 +157,7 @@ class FirstRun:
         """If the model cannot be reached, the projects are set up all the same."""
         try:
             for target in targets:
-                dreaming.show_cost(target, dreaming.ask(target))
+                dreaming.show_cost(target, dreaming.ask(target, Limits()))
             dreaming.ask_for_consent(targets)
         except VaultdreamError as error:
             paragraph(f"! {error}", error=True)

@@ -97,7 +97,7 @@ def _doubt(memory: Memory, placed: Placed) -> str:
         return edit.doubt
     if note.is_rule:
         return "only you change your own rules"
-    if edit.kind == "duplicate" and not _survives(memory, placed):
+    if edit.kind == "duplicate" and not edit.new and not _survives(memory, placed):
         return "the passage that it repeats has changed"
     if edit.kind != "finished":
         return ""

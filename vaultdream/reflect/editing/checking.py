@@ -147,14 +147,16 @@ def _rules(placed: Placed) -> Iterator[str]:
     spoken = placed.note.spoken
     for row in placed.rows:
         for sentence in sentences(row.block.text) if row.block.kind in ("paragraph", "item", "quote") else ():
-            is_an_order = cues.read(sentence, spoken).starts("rule") or cues.SHOUTED_RULE.match(sentence.lstrip("*_ "))
+            is_in_the_past = cues.tenses(sentence.partition(",")[0], spoken)[0]  # As "Never ran before" is.
+            is_an_order = cues.read(sentence, spoken).starts("rule") and not is_in_the_past
+            is_an_order |= bool(cues.SHOUTED_RULE.match(sentence.lstrip("*_ ")))
             if is_an_order or cues.read(cues.lead_in(sentence)[0], spoken).starts("lesson_label"):
                 yield sentence
 
 
 def _share(sentence: str, text: str, note: Note) -> float:
     """Return the share of the sentence's content words that the text has."""
-    wanted = set(comparing.content(sentence, note.spoken))
+    wanted = {word for word in comparing.content(sentence, note.spoken) if len(word) > 2 or not word.isascii()}
     return len(wanted & set(comparing.content(text, note.spoken))) / len(wanted) if wanted else 1.0
 
 

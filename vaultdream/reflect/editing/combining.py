@@ -23,7 +23,7 @@ def with_its_grounds(edit: ModelEdit, every: Sequence[ModelEdit]) -> ModelEdit:
     """Follow an edit's `by` through the other edits. A repeat may leave only if what it repeats stays in memory."""
     current, seen = edit, [edit]
     while taker := next((other for other in every if _takes(other, current) and other is not edit), None):
-        if taker.group == edit.group and taker.new:
+        if taker.group == edit.group and (taker.new or edit.new):
             break
         if taker in seen or _takes(edit, taker):
             return edit._replace(doubt=edit.doubt or "your model also retires the text that replaces it")
