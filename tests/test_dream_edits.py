@@ -5,7 +5,7 @@ from dreams import FINISHED, IMPORT, TIDIED, checkout, commit, dream, edit, show
 from workspace import note, short, tree
 
 SANCTUM = {
-    "auth.md": "We use Sanctum for auth.\n\n**How to apply:** put routes behind `auth:sanctum`.\n\nTokens last a day.\n",
+    "auth.md": "We use Sanctum auth.\n\n**How to apply:** put routes behind `auth:sanctum`.\n\nTokens last a day.\n",
     "passport.md": "2026-03-18: Moved API auth from Sanctum to Passport. Routes now use `auth:api`.\n",
 }
 RETIRE = edit("auth.md", 1, 3, "overtaken", "auth moved to Passport", by="passport.md:1")

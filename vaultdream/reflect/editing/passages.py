@@ -13,6 +13,7 @@ from vaultdream.text.words import digest
 
 LONGEST = 3_000  # Characters after which a long section is cut, at its next block.
 GAP = "⋯"
+CONTEXT = "\n(Shown for comparison. Edit it only where another note overtakes or repeats it, or it misleads about one.)"
 LABELS = {"recent": " (recent)", "returned": " (the owner brought this back)"}
 
 
@@ -77,7 +78,8 @@ def items(memory: Memory, every: Sequence[Passage], own: Sequence[Passage], cont
     for note, group in groupby(every, lambda passage: passage.note):
         if shown := [passage for passage in group if passage.key() in keys]:
             day = memory.written(note, 0, len(note.lines)).day
-            text = "\n".join((_head(note), *_body(memory, note, {row.start for each in shown for row in each.rows})))
+            head = _head(note) + CONTEXT * all(keys[passage.key()] != passage.key() for passage in shown)
+            text = "\n".join((head, *_body(memory, note, {row.start for each in shown for row in each.rows})))
             found.append(Item(" ".join(keys[passage.key()] for passage in shown), str(day), text))
     return found
 
