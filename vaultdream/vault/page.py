@@ -1,6 +1,7 @@
 """One page: our properties and our marked part inside whatever the user has added."""
 
 import hashlib
+import json
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -18,7 +19,6 @@ from vaultdream.text.markdown import header
 from vaultdream.text.markdown.disarm import JOINER
 from vaultdream.text.patterns import lazily
 from vaultdream.text.words import beyond_ascii, digest, nfc
-from vaultdream.vault.record import blocks, patches
 
 START = lazily(r"<!-- vaultdream:start (?P<id>\S+) (?P<seal>\w+) -->\s*$")
 END = "<!-- vaultdream:end -->"
@@ -90,11 +90,6 @@ class Page(memo.Knowing):
     @cached_property
     def card(self) -> "Card":
         return self.fact(_card)
-
-    def blocks(self, known: int = 0) -> list[blocks.Fenced]:
-        """Those that end within the first `known` bytes may be left out."""
-        data = disk.read(self.path) or b""
-        return list(blocks.find(forms.decode(data[max(0, data.rfind(b"\n\n", 0, known)) :])[0]))
 
     @cached_property
     def properties(self) -> dict[str, str]:
@@ -254,7 +249,7 @@ def _as_lines(properties: Mapping[str, Value]) -> list[str]:
 
 @lru_cache(maxsize=256, typed=True)
 def _yaml(value: Value) -> str:
-    return patches.as_json(_text(value)) if isinstance(value, str) else _text(value)
+    return json.dumps(_text(value), ensure_ascii=False) if isinstance(value, str) else _text(value)
 
 
 def _text(value: Value) -> str:

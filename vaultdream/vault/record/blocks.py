@@ -16,24 +16,35 @@ HEAD = lazily(
     r"(?:(?P<cycle>\w+) (?P<kind>\w+) (?P<part>\d{1,6})/(?P<parts>\d{1,6}) (?P<hash>\w+)\s*$)?"
 )
 PART_BYTES = 60_000
-OPEN_UP_TO = 40  # Lines. A longer diff starts folded.
+OPEN_UP_TO = 40  # A diff with more lines than this starts folded.
+SEEN, CHANGED, EVENTS, END = "seen", "changed", "events", "end"
 TITLES = {
-    "seen": ("note", "What the agent wrote"),
-    "changed": ("example", "What vaultdream changed"),
-    "events": ("info", "Events"),
-    "end": ("success", "Finished"),
+    SEEN: ("note", "What the agent wrote"),
+    CHANGED: ("example", "What vaultdream changed"),
+    EVENTS: ("info", "Events"),
+    END: ("success", "Finished"),
 }
 
 
+Key = tuple[str, str, int]
+"""A block is known by its cycle, its kind and its part."""
+
+
 class Fenced(NamedTuple):
+    """One block of the record."""
+
     cycle: str
     kind: str
     part: int
     parts: int
-    text: str  # Its lines, escaped. Those of a first sync hold all of memory, so they are taken apart only when read.
+    text: str  # The lines are kept escaped and joined, since those of a first sync hold all of memory.
     format: int = FORMAT
     intact: bool = True
-    span: range = range(0)  # The fence in the page that it was read from.
+    span: range = range(0)  # These lines hold the block on the page that it was read from.
+
+    @property
+    def key(self) -> Key:
+        return self.cycle, self.kind, self.part
 
     @property
     def lines(self) -> Lines:
@@ -42,16 +53,18 @@ class Fenced(NamedTuple):
     def fence(self) -> Lines:
         fence = fenced.fence_for(self.text)
         head = f"vaultdream {FORMAT} {self.cycle} {self.kind} {self.part}/{self.parts} {_hash(self.text)}"
-        language = "diff" if self.kind in ("seen", "changed") else "text"
+        language = "diff" if self.kind in (SEEN, CHANGED) else "text"
         return tuple(f"> {fence}{language}\n{head}\n{self.text}\n{fence}".replace("\n", "\n> ").split("\n"))
 
     def callout(self) -> Lines:
         style, title = TITLES[self.kind]
-        fold = "+" if self.kind == "changed" and self.text.count("\n") < OPEN_UP_TO else "-"
-        return (f"> [!{style}]{fold} {title}{f', part {self.part} of {self.parts}' * (self.parts > 1)}", *self.fence())
+        fold = "+" if self.kind == CHANGED and self.text.count("\n") < OPEN_UP_TO else "-"
+        part = f", part {self.part} of {self.parts}" if self.parts > 1 else ""
+        return (f"> [!{style}]{fold} {title}{part}", *self.fence())
 
 
 def split(cycle: str, kind: str, lines: Iterable[str]) -> Iterator[Fenced]:
+    """Spread lines over as many blocks as their size needs."""
     parts = deque(map(fenced.escaped, _parts(lines)))
     for number in range(1, (total := len(parts)) + 1):
         yield Fenced(cycle, kind, number, total, parts.popleft())
@@ -70,6 +83,7 @@ def _parts(lines: Iterable[str]) -> Iterator[Lines]:
 
 
 def find(lines: Lines) -> Iterator[Fenced]:
+    """Yield the blocks among a page's lines, damaged ones included."""
     at = 0
     for start in [number - 1 for number, line in enumerate(lines) if "vaultdream " in line]:
         fence = FENCE.match(lines[start]) if start >= at else None
@@ -77,7 +91,7 @@ def find(lines: Lines) -> Iterator[Fenced]:
         if not fence or not head:
             continue
         end, text = _as_written(lines, start + 2, fence[1]) or _as_reformatted(lines, start + 2, fence[1])
-        at = end + (end < len(lines) and lines[end].startswith(">"))
+        at = end + 1 if end < len(lines) and lines[end].startswith(">") else end
         yield Fenced(
             head["cycle"] or "",
             head["kind"] or "",
@@ -95,7 +109,7 @@ def _hash(text: str) -> str:
 
 
 def _as_written(lines: Lines, start: int, fence: str) -> tuple[int, str] | None:
-    """The closing line, and the text before it. The whole record is read for each cycle, so this has to be quick."""
+    """Return the number of a block's closing line and its text, or None if a formatter has touched the block."""
     with suppress(ValueError):
         end = lines.index(f"> {fence}", start)
         text = "\n".join(("", *lines[start:end]))
@@ -105,12 +119,14 @@ def _as_written(lines: Lines, start: int, fence: str) -> tuple[int, str] | None:
 
 
 def _as_reformatted(lines: Lines, start: int, fence: str) -> tuple[int, str]:
+    """Return the number of a block's closing line and its text, however its lines are quoted and ended."""
     ends = (at for at in range(start, len(lines)) if lines[at][:1] != ">" or lines[at][1:].strip() == fence)
     end = next(ends, len(lines))
     return end, "\n".join(line[1:].removeprefix(" ").rstrip("\r") for line in lines[start:end])
 
 
 def rewrite(lines: Lines, change: Callable[[Fenced], Lines]) -> Lines:
+    """Return a page's lines, with the lines of each block replaced by what `change` makes of it."""
     result = list(lines)
     for block in reversed(list(find(lines))):
         if (changed := change(block)) != block.lines:

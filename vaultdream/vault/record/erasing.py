@@ -6,19 +6,22 @@ from collections.abc import Mapping, Set
 from datetime import date
 from typing import Any
 
+from vaultdream import ids
 from vaultdream.forgetting import GAP
 from vaultdream.model import Entry, Lines, Passage
 from vaultdream.text import diff
 from vaultdream.text.patterns import lazily
 from vaultdream.text.secrets import FORGOTTEN, line_key
 from vaultdream.vault import log
-from vaultdream.vault.record import blocks, changes
+from vaultdream.vault.record import blocks, format
 from vaultdream.vault.record.blocks import Fenced
 
-ENTRY_LINK = lazily(r"(#\^(vd-[0-9a-f]{12}))\|[^\[\]\n]*+\]\]")
+ENTRY_LINK = lazily(rf"(#\^({ids.ENTRY.pattern}))\|[^\[\]\n]*+\]\]")
 
 
 def erased(lines: Lines, entries: Set[str], keys: Set[str]) -> Lines:
+    """Return a page of the record without the titles of those entries, and without the lines that have those keys."""
+
     def text(line: str) -> str:
         return FORGOTTEN if line_key(line) in keys else line
 
@@ -31,10 +34,10 @@ def erased(lines: Lines, entries: Set[str], keys: Set[str]) -> Lines:
         return found | {key: GAP for key in ("title", "text") if key in found} | {"relations": [], "replaced_by": []}
 
     def block(old: Fenced) -> Lines:
-        if old.kind != "events":
+        if old.kind != blocks.EVENTS:
             return tuple(line[0] + text(line[1:]) if line[:1] in ("+", "-") else line for line in old.lines)
         try:
-            return tuple(changes.dumps(event(json.loads(line))) for line in old.lines)
+            return tuple(format.as_line(event(json.loads(line))) for line in old.lines)
         except (ValueError, KeyError, TypeError):
             return old.lines
 
@@ -45,21 +48,27 @@ def erased(lines: Lines, entries: Set[str], keys: Set[str]) -> Lines:
 
 
 def masked(entry: Entry, keys: Set[str]) -> Entry:
+    """Return an entry with a placeholder for each line that has one of the keys."""
+
     def mask(lines: Lines) -> Lines:
         return tuple(FORGOTTEN if line_key(line) in keys else line for line in lines)
 
     return entry._replace(
-        passages=tuple(Passage(each.note, mask(each.lines), mask(each.replaced_by)) for each in entry.passages)
+        passages=tuple(
+            Passage(passage.note, mask(passage.lines), mask(passage.replaced_by)) for passage in entry.passages
+        )
     )
 
 
 def erased_log(lines: Lines, entries: Set[str], day: date, old: Mapping[str, Lines], new: Mapping[str, Lines]) -> Lines:
     """Forgotten entries become gaps, and those that quoted them go from their `old` form to their `new` one."""
     for at in reversed(range(len(lines))):
-        entry = lines[at].strip().removeprefix("^") if at < len(lines) and lines[at].startswith("^vd-") else ""
+        entry = (
+            lines[at].strip().removeprefix("^") if at < len(lines) and lines[at].startswith(ids.ENTRY_ANCHOR) else ""
+        )
         if entry in entries and not log.is_gap(lines, at):
             lines = log.replaced(lines, at, log.gap(entry, day))
         elif entry in new:
-            base, wanted = (log.callout(each[entry], len(each[entry]) - 1) for each in (old, new))
+            base, wanted = (log.callout(forms[entry], len(forms[entry]) - 1) for forms in (old, new))
             lines = log.with_callout(lines, at, diff.merge(base, wanted, log.callout(lines, at)))
     return lines

@@ -9,8 +9,7 @@ from vaultdream.text.markdown import disarm
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.linker import Linker
 from vaultdream.vault.page import Page, with_properties
-from vaultdream.vault.record.blocks import Fenced, find
-from vaultdream.vault.record.replaying import Key
+from vaultdream.vault.record.blocks import Fenced, Key, find
 from vaultdream.vault.templates import Templates
 
 PAGE_BYTES = 200_000  # Each cycle writes the last page anew, twice.
@@ -25,7 +24,7 @@ class Piece(NamedTuple):
 
     @classmethod
     def of(cls, lines: Lines) -> "Piece":
-        return cls("\n".join(lines).encode(), [block[:3] for block in find(lines)])
+        return cls("\n".join(lines).encode(), [block.key for block in find(lines)])
 
     @property
     def lines(self) -> Lines:
@@ -63,7 +62,7 @@ def section(cycle: Cycle, blocks: Iterable[Fenced], linker: Linker, templates: T
     )
     return [
         *(Piece.of(told[at : at + PIECE_LINES]) for at in range(0, len(told), PIECE_LINES)),
-        *(Piece("\n".join(block.callout()).encode(), [block[:3]]) for block in blocks),
+        *(Piece("\n".join(block.callout()).encode(), [block.key]) for block in blocks),
     ]
 
 
