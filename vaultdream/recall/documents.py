@@ -11,8 +11,9 @@ from vaultdream.storage.search_index import Document, Indexed
 from vaultdream.text import memo
 from vaultdream.text.note import Note
 from vaultdream.text.words import CJK, digest, flat, may_be_unspaced, nfc, shorten
-from vaultdream.vault.derived import reflections
 from vaultdream.vault.folder import Vault
+from vaultdream.vault.page_id import TOPIC, PageId
+from vaultdream.vault.pages import reflections
 
 SUPERSEDING = ("superseded by", "merged into")
 EXCERPT, TITLE = 200, 80
@@ -25,7 +26,7 @@ def documents(vault: Vault, record: Record) -> dict[str, Iterable[Indexed]]:
     }
     for path, revision in record.present.items():
         if not record.is_daily(path):  # Its entries are found instead.
-            page = vault.pages.get(f"topic/{revision.note}")
+            page = vault.pages.get(str(PageId(TOPIC, revision.note)))
             place = vault.shown(page.file).removesuffix(".md") if page else revision.topic
             text, where = memo.key_of(path, revision.lines or ()), crc32(place.encode(errors="replace"))
             found[f"{text} {record.stamps[revision.note]} {where}"] = _indexed(_sections(revision, place))

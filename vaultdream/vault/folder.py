@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from vaultdream.errors import Unreadable, VaultdreamError
@@ -13,6 +13,7 @@ from vaultdream.storage.stats import Sightings
 from vaultdream.text import conflict_copies, file_names
 from vaultdream.text.words import nfc
 from vaultdream.vault.page import Page
+from vaultdream.vault.page_id import CHANGES, LOG, OVERVIEW, REFLECTIONS, TOPIC, WRITTEN_ONCE_FOLDERS
 
 SET_ASIDE = ".damaged"  # The ending that a repair gives to a damaged page.
 DAMAGED = "it is damaged, and is no longer text. `vaultdream verify --repair` sets it aside and writes it anew"
@@ -63,35 +64,27 @@ class Vault:
     def reread(self, files: Iterable[str]) -> None:
         """After a write, what is on disk is read back, and not taken for granted."""
         names = {file for file in files if file.endswith(".md")}
-        earlier = {name: self._found.pop(name, None) for name in names}
+        for name in names:
+            self._found.pop(name, None)
         there = set(filter(os.path.lexists, names))
-        if there != names & self.files:
-            self.files = (self.files - names) | there
-            vars(self).pop("_taken", None)
+        self.files = (self.files - names) | there
         self._read(there, thorough=False)
-        if not self._replace(earlier):
-            self._sort_out()
+        self._sort_out()
         for derived in ("entries", "logs", "names"):
             vars(self).pop(derived, None)
 
-    def _replace(self, earlier: Mapping[str, Page | None]) -> bool:
-        """Whether each new page could simply take the place of the old, as is usual."""
-        for name, old in earlier.items():
-            new = self._found.get(name)
-            if self.copies or not (old and new and old.id and old.id == new.id):
-                return False
-            self.pages[new.id] = self._by_kind[new.kind][new.id] = new
-        return True
-
     def of_kind(self, kind: str) -> list[Page]:
-        strays = [page for page in self.strays if self.folder / kind.capitalize() in page.path.parents]
-        return [*self._by_kind[kind].values(), *strays]
+        """Return the pages of one kind, with any pages in its folder that may be ours but have lost their id."""
+        pages = list(self._by_kind[kind].values())
+        if folder := WRITTEN_ONCE_FOLDERS.get(kind):
+            pages += [page for page in self.strays if self.folder / folder in page.path.parents]
+        return pages
 
     @cached_property
     def entries(self) -> dict[str, list[tuple[Page, int]]]:
         """Each entry's page, and the line of its block id."""
         found = defaultdict(list)
-        for page in self.of_kind("log"):
+        for page in self.of_kind(LOG):
             for entry, at in page.card.entries:
                 found[entry].append((page, at))
         return dict(found)
@@ -100,7 +93,7 @@ class Vault:
     def logs(self) -> dict[str, list[Page]]:
         """The pages of each day, our own first."""
         found = defaultdict(list)
-        for page in sorted(self.of_kind("log"), key=lambda page: not page.own):
+        for page in sorted(self.of_kind(LOG), key=lambda page: not page.own):
             found[page.key].append(page)
         return dict(found)
 
@@ -108,16 +101,12 @@ class Vault:
     def names(self) -> Pages:
         return Pages(
             self.project,
-            logs={page.key: page.name for page in self.of_kind("log") if page.own and page.id},
+            logs={page.key: page.name for page in self.of_kind(LOG) if page.own and page.id},
             entries={entry: places[0][0].name for entry, places in self.entries.items()},
-            topics={page.key: page.name for page in self._by_kind["topic"].values()},
-            taken=self._taken,
-            reflections={page.key: page.name for page in self.of_kind("reflections") if page.id},
+            topics={page.key: page.name for page in self.of_kind(TOPIC)},
+            taken=frozenset(map(_name, self.files)),
+            reflections={page.key: page.name for page in self.of_kind(REFLECTIONS)},
         )
-
-    @cached_property
-    def _taken(self) -> frozenset[str]:
-        return frozenset(map(_name, self.files))
 
     def page(self, page_id: str, path: Path) -> Page:
         """The page with that id, or else whatever is at the path where it belongs."""
@@ -125,7 +114,7 @@ class Vault:
 
     @property
     def overview(self) -> Page:
-        return self.pages.get("overview") or self.page("overview", self.folder / f"Overview ({self.project}).md")
+        return self.page(OVERVIEW, self.folder / f"Overview ({self.project}).md")
 
     def set_aside(self) -> list[Path]:
         """The damaged pages that repairs have kept."""
@@ -172,7 +161,7 @@ class Vault:
         if expected.is_dir():
             return expected
         ours = sorted(Path(path) for path in self.files if nfc(path).endswith(f" ({self.project}).md"))
-        moved = (path.parent.parent for path in ours if path.parent.name == "Changes")
+        moved = (path.parent.parent for path in ours if path.parent.name == WRITTEN_ONCE_FOLDERS[CHANGES])
         return next((folder for folder in moved if folder != self.root), expected)
 
     def _read(self, files: Iterable[str], thorough: bool) -> None:
@@ -211,7 +200,7 @@ class Vault:
                 self.copies.append(other)
         self._by_kind: dict[str, dict[str, Page]] = defaultdict(dict)
         for page_id, page in self.pages.items():
-            self._by_kind[page_id.partition("/")[0]][page_id] = page
+            self._by_kind[page.kind][page_id] = page
 
     def _how_unlike_ours(self, page: Page) -> tuple[bool, bool, int]:
         return not page.name.endswith(f"({self.project})"), not page.own, len(page.name)

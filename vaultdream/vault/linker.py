@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from itertools import chain
 
+from vaultdream import ids
 from vaultdream.lazy import cached_property
 from vaultdream.model import Entry, Lines, Pages, Revision
 from vaultdream.record import Record
@@ -57,13 +58,15 @@ class Linker:
         return all(self._follow(each[0]) == each for each in earlier)
 
     @cached_property
-    def grounds(self) -> str:
-        """All that decides where a link leads."""
+    def targets_hash(self) -> str:
+        """A hash of all that decides where a link leads."""
         record, pages = self.record, self.pages
-        paths, topics = ([getattr(each, part) for each in record.notes.values()] for part in ("path", "topic"))
-        entries = (f"{each} {self.target(each)}" for each in {**record.entries, **pages.entries, **record.reflections})
+        notes = chain.from_iterable((note.note, note.path, note.topic) for note in record.notes.values())
+        entries = (
+            f"{entry} {self.target(entry)}" for entry in {**record.entries, **pages.entries, **record.reflections}
+        )
         named = chain(pages.topics, pages.topics.values(), self._names, self._names.values())
-        return digest(*record.notes, *paths, *topics, *record.present, *named, *entries, length=24)
+        return digest(*notes, *record.present, *named, *entries, length=24)
 
     def _follow(self, way: Way) -> Followed:
         if way not in self._followed:
@@ -71,7 +74,7 @@ class Linker:
         return self._followed[way]
 
     def _page(self, target: str, anchor: str, source: str | None) -> str | None:
-        if anchor.startswith("^vd-"):
+        if anchor.startswith(ids.ENTRY_ANCHOR):
             return self.target(anchor[1:])
         path = self.resolver.resolve(Link(0, 0, target, "", source is None), source or "")
         revision = self._by_path.get(path or "") or self._by_topic.get(target)

@@ -1,24 +1,23 @@
 """One page: our properties and our marked part inside whatever the user has added."""
 
 import hashlib
-import json
 import os
 import re
 from collections.abc import Iterator, Mapping
-from datetime import date
-from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from vaultdream import ids
 from vaultdream.lazy import cached_property
 from vaultdream.model import Form, Lines
 from vaultdream.storage import disk
 from vaultdream.storage.stats import Sightings
-from vaultdream.text import forms, memo
+from vaultdream.text import forms, memo, page_properties
 from vaultdream.text.markdown import header
-from vaultdream.text.markdown.disarm import JOINER
+from vaultdream.text.page_properties import Value
 from vaultdream.text.patterns import lazily
 from vaultdream.text.words import beyond_ascii, digest, nfc
+from vaultdream.vault.page_id import PageId
 
 START = lazily(r"<!-- vaultdream:start (?P<id>\S+) (?P<seal>\w+) -->\s*$")
 END = "<!-- vaultdream:end -->"
@@ -28,10 +27,7 @@ LINK_TARGET = lazily(r"\[\[[^\[\]|\n]{0,600}+")
 BULLET, RULE = lazily(r"\n(?!\s)[>\s]*+(?:-|\d++[.)])(?=\s)"), lazily("---*+")
 STYLE, ASCII_LAYOUT = "“”‘’…", b"\\*_+\"' \t\n\r\v\f\x1c\x1d\x1e\x1f"
 FORMATTERS_ADD = lazily(r"^>[> ]*+|<br ?/?>$")  # When they wrap a callout, or keep a line break.
-ACTS_IN_A_PROPERTY = lazily(r"<(?=\\*%)|\[(?=\[)|\](?=\()")
-ENTRY_ID = lazily(r"\^(vd-[0-9a-f]{12})\s*$")
-
-Value = str | int | bool | date
+ENTRY_ID = lazily(rf"\^({ids.ENTRY.pattern})\s*$")
 
 
 class Page(memo.Knowing):
@@ -64,13 +60,6 @@ class Page(memo.Knowing):
         sightings.add(name, info, page.content_key)
         return page if page.card.text_edit else cls(name, page.content_key, own)
 
-    def becoming(self, lines: Lines, page_id: str, project: str | None) -> "Page":
-        """With these lines from `regenerated`. A new page is all ours, so reading it back will need no parsing."""
-        page = Page.holding(self.file, data := self.encode(lines))
-        if not self.content_key and b"^vd-" not in data.replace(b"#^vd-", b""):
-            page.learn(_card, Card(page_id, project, (), len(data), ""))
-        return page
-
     @cached_property
     def path(self) -> Path:
         return Path(self.file)
@@ -93,7 +82,8 @@ class Page(memo.Knowing):
 
     @cached_property
     def properties(self) -> dict[str, str]:
-        return header.properties(self.lines)
+        """The properties that are vaultdream's, without the user's."""
+        return page_properties.read(self.lines)
 
     @property
     def id(self) -> str:
@@ -102,11 +92,11 @@ class Page(memo.Knowing):
 
     @property
     def kind(self) -> str:
-        return self.card.id.partition("/")[0]
+        return PageId.parse(self.id).kind
 
     @property
     def key(self) -> str:
-        return self.card.id.partition("/")[2].partition("/")[0]
+        return PageId.parse(self.id).key
 
     @cached_property
     def _marks(self) -> tuple[re.Match[str], int, int] | None:
@@ -131,7 +121,7 @@ class Page(memo.Knowing):
     @property
     def is_only_ours(self) -> bool:
         """The user has added nothing to it, anywhere."""
-        if not self._marks or self.edited or not all(key.startswith("vd_") for key in self.properties):
+        if not self._marks or self.edited or page_properties.has_users_lines(self.lines):
             return False
         around = self.lines[header.find(self.lines).stop : self._marks[1]] + self.lines[self._marks[2] + 1 :]
         return not any(map(str.strip, around))
@@ -153,13 +143,13 @@ class Page(memo.Knowing):
         seal = next(_seals(body))
         part = (f"<!-- vaultdream:start {page_id.replace(' ', '_')} {seal} -->", "", *body, "", END)
         if not self._marks:
-            return with_properties(
+            return page_properties.replace(
                 (*self.lines[: header.find(self.lines).stop], *part), {"vd_id": page_id, **properties}
             )
         _, start, end = self._marks
         same = not force and self._marks[0]["seal"] in _seals(body) and _targets(self.generated) == _targets(body)
         lines = self.lines if same else (*self.lines[:start], *part, *self.lines[end + 1 :])
-        return with_properties(lines, {"vd_id": page_id, **properties})
+        return page_properties.replace(lines, {"vd_id": page_id, **properties})
 
     def encode(self, lines: Lines) -> bytes:
         form = self._decoded[1]
@@ -184,13 +174,13 @@ def _card(page: Page) -> Card:
     # The start mark repeats the id, in case the properties are cleared.
     marks, properties = page._marks, page.properties
     page_id = properties.get("vd_id") or (marks[0]["id"].replace("_", " ") if marks else "")
-    ids = ((ENTRY_ID.match(line), at) for at, line in enumerate(page.lines) if line.startswith("^vd-"))
+    block_ids = ((ENTRY_ID.match(line), at) for at, line in enumerate(page.lines) if line.startswith(ids.ENTRY_ANCHOR))
     text_seal = _text_seal(page.text)
     is_edited = marks and not marks[0]["seal"].endswith(text_seal)
     return Card(
         page_id,
         properties.get("vd_project"),
-        tuple((found[1], at) for found, at in ids if found),
+        tuple((found[1], at) for found, at in block_ids if found),
         len(page.data or b""),
         digest(page_id, properties.get("vd_revision", ""), text_seal) if is_edited else "",
     )
@@ -227,37 +217,6 @@ def _seals(generated: Lines) -> Iterator[str]:
 
 def _text_seal(text: Lines | None) -> str:
     return "" if text is None else digest(*text)
-
-
-def with_properties(lines: Lines, properties: Mapping[str, Value]) -> Lines:
-    """Our keys set and the user's kept. If ours already have these values, in whatever spelling, no byte changes."""
-    span = header.find(lines)
-    found = {key: value for key, value in header.properties(lines).items() if key.startswith("vd_")}
-    if found and found == {key: _text(value) for key, value in properties.items()}:
-        return lines
-    theirs, is_ours = [], False
-    for line in lines[span.start + 1 : span.stop - 1] if span else ():
-        is_ours = line.startswith("vd_") or (is_ours and line[:1] in " -")
-        if not is_ours:
-            theirs.append(line)
-    return (*lines[: span.start], "---", *theirs, *_as_lines(properties), "---", *lines[span.stop :])
-
-
-def _as_lines(properties: Mapping[str, Value]) -> list[str]:
-    return [f"{key}: {_yaml(value)}" for key, value in properties.items()]
-
-
-@lru_cache(maxsize=256, typed=True)
-def _yaml(value: Value) -> str:
-    return json.dumps(_text(value), ensure_ascii=False) if isinstance(value, str) else _text(value)
-
-
-def _text(value: Value) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    text = str(value).replace(JOINER, "")
-    printable = text if text.isprintable() else "".join(letter if letter.isprintable() else " " for letter in text)
-    return " ".join(ACTS_IN_A_PROPERTY.sub(lambda mark: f"{mark[0]} ", printable).split())
 
 
 def _targets(lines: Lines) -> list[str]:

@@ -11,11 +11,12 @@ from vaultdream.text import secrets
 from vaultdream.text.markdown import disarm, formatting, header, rearm
 from vaultdream.text.note import Note
 from vaultdream.text.patterns import lazily
-from vaultdream.vault import derived
-from vaultdream.vault.derived import Derived, topics
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.linker import Linker
 from vaultdream.vault.page import END, LINK_TARGET, START, Page
+from vaultdream.vault.page_id import TOPIC
+from vaultdream.vault.pages import derived, topic
+from vaultdream.vault.pages.derived import Derived
 from vaultdream.vault.record.fenced import fence_for
 
 # A formatter that runs after the merge makes a heading of the first marker, and a quote of the last.
@@ -27,7 +28,7 @@ KEPT = "You typed this above, and it did not go straight into memory. Delete it 
 def find(vault: Vault, record: Record) -> Iterator[PageEdit]:
     """The edits that no cycle has dealt with yet."""
     linker = Linker(record, vault.names)
-    for page in vault.of_kind("topic"):
+    for page in vault.of_kind(TOPIC):
         was_found_right = derived.made_from(page).inputs
         if page.card.text_edit and not was_found_right and page.key in record.notes:
             typing = Typing(page, linker)
@@ -46,7 +47,7 @@ class Typing:
         self._is_base_known = shown is not None
         self._since, self._base = shown or revisions[-1]
         self._link_to = linker.from_note(self._base.path)
-        self._rendered = topics.text_of(self._base, self._link_to)
+        self._rendered = topic.text_of(self._base, self._link_to)
 
     @cached_property
     def edit(self) -> PageEdit:

@@ -8,13 +8,14 @@ from contextlib import suppress
 from datetime import date
 from itertools import dropwhile
 
+from vaultdream import ids
 from vaultdream.model import Entry, EntryKind, Lines, Passage
 from vaultdream.text.markdown import links
 from vaultdream.text.markdown.disarm import JOINER
 from vaultdream.text.patterns import lazily
 from vaultdream.text.words import outside_code, plain
-from vaultdream.vault import log
 from vaultdream.vault.page import Page
+from vaultdream.vault.pages import log
 
 HEADING = lazily(r"## (?:(?P<marker>[^:]{1,40}): )?(?P<title>.*)")
 SOURCE = lazily(r"archived (?P<day>\d{4}-\d\d-\d\d): (?P<reason>.*)")
@@ -51,7 +52,7 @@ class Reader:
     def entry(self, entry_id: str, page: Page, id_line: int, note_of: Callable[[str], str], today: date) -> Entry:
         """`note_of` gives the id of the note that a topic page stands for, or of the index for no page."""
         head, *body = [_unquoted(line) for line in log.callout(page.lines, id_line)] or [""]
-        above = (line for line in reversed(page.lines[:id_line]) if line.startswith(("## ", "^vd-")))
+        above = (line for line in reversed(page.lines[:id_line]) if line.startswith(("## ", ids.ENTRY_ANCHOR)))
         heading, source = HEADING.match(next(above, "")), SOURCE.search(head)
         marker = self._line(heading["marker"] or "") if heading else ""
         kind = KINDS.get(marker, "story")
@@ -70,7 +71,7 @@ class Reader:
             page.key or str(archived),
             archived,
             tuple(self._passages(head, body, note_of)),
-            exact=page.key[:1].isdigit(),
+            exact=log.is_dated(page.key),
             seal=log.seal(page.lines, id_line),
         )
 

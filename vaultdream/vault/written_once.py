@@ -6,18 +6,17 @@ from vaultdream.model import Lines
 from vaultdream.text.markdown import links
 from vaultdream.text.markdown.links import Link
 from vaultdream.text.patterns import lazily
-from vaultdream.vault import log
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.page import Page
+from vaultdream.vault.pages import log, registry
 from vaultdream.vault.record import blocks
 
-KINDS = ("log", "changes")
 LINKING = lazily(r"> \[!quote\]|- \*\*\w+\*\*|Written by others|\d{4}-\d\d-\d\d: “")
 HEADING = lazily(r"## [^a-z:]{2,40}+: ")
 
 
 def pages(vault: Vault) -> list[Page]:
-    return [page for kind in KINDS for page in vault.of_kind(kind)]
+    return [page for kind in registry.written_once_kinds() for page in vault.of_kind(kind)]
 
 
 def our_lines(page: Page) -> set[int]:

@@ -1,18 +1,15 @@
-"""Take forgotten text out of the log and the record. In patches, lines are replaced one for one, so they apply."""
+"""Take forgotten text out of the record. In patches, lines are replaced one for one, so that they still apply."""
 
 import json
 import re
-from collections.abc import Mapping, Set
-from datetime import date
+from collections.abc import Set
 from typing import Any
 
 from vaultdream import ids
 from vaultdream.forgetting import GAP
 from vaultdream.model import Entry, Lines, Passage
-from vaultdream.text import diff
 from vaultdream.text.patterns import lazily
 from vaultdream.text.secrets import FORGOTTEN, line_key
-from vaultdream.vault import log
 from vaultdream.vault.record import blocks, format
 from vaultdream.vault.record.blocks import Fenced
 
@@ -58,17 +55,3 @@ def masked(entry: Entry, keys: Set[str]) -> Entry:
             Passage(passage.note, mask(passage.lines), mask(passage.replaced_by)) for passage in entry.passages
         )
     )
-
-
-def erased_log(lines: Lines, entries: Set[str], day: date, old: Mapping[str, Lines], new: Mapping[str, Lines]) -> Lines:
-    """Forgotten entries become gaps, and those that quoted them go from their `old` form to their `new` one."""
-    for at in reversed(range(len(lines))):
-        entry = (
-            lines[at].strip().removeprefix("^") if at < len(lines) and lines[at].startswith(ids.ENTRY_ANCHOR) else ""
-        )
-        if entry in entries and not log.is_gap(lines, at):
-            lines = log.replaced(lines, at, log.gap(entry, day))
-        elif entry in new:
-            base, wanted = (log.callout(forms[entry], len(forms[entry]) - 1) for forms in (old, new))
-            lines = log.with_callout(lines, at, diff.merge(base, wanted, log.callout(lines, at)))
-    return lines

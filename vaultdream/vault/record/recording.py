@@ -1,19 +1,35 @@
-"""A cycle's section of the record: told for the reader first, then exact. No page grows past its limit."""
+"""The Changes pages hold the record. Each cycle is told for the reader first, and then exactly, in blocks."""
 
 from collections.abc import Iterable, Iterator
 from datetime import date
 from typing import NamedTuple
 
 from vaultdream.model import FORMAT, Cycle, Lines
+from vaultdream.text import page_properties
 from vaultdream.text.markdown import disarm
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.linker import Linker
-from vaultdream.vault.page import Page, with_properties
+from vaultdream.vault.page import Page
+from vaultdream.vault.page_id import CHANGES, WRITTEN_ONCE_FOLDERS, PageId
+from vaultdream.vault.pages.page_type import PageType
 from vaultdream.vault.record.blocks import Fenced, Key, find
 from vaultdream.vault.templates import Templates
 
-PAGE_BYTES = 200_000  # Each cycle writes the last page anew, twice.
+PAGE_BYTES = 200_000  # A page is kept this small, because each cycle writes the last one anew twice.
 PIECE_LINES = 200
+
+
+class ChangesPages(PageType):
+    """Nothing on these pages is derived. Each cycle adds its `section` to the last page of the month."""
+
+    kind = CHANGES
+    template = "cycle.md.j2"
+    folder = WRITTEN_ONCE_FOLDERS[CHANGES]
+    is_on_overview = False
+    is_written_once = True
+
+    def ids(self) -> Iterable[PageId]:
+        return ()
 
 
 class Piece(NamedTuple):
@@ -36,18 +52,21 @@ def heading(cycle: Cycle) -> str:
 
 
 def section(cycle: Cycle, blocks: Iterable[Fenced], linker: Linker, templates: Templates) -> list[Piece]:
+    """Return all that a cycle adds to the Changes pages: its readable account, and then its blocks."""
     changes = [
         {
-            "rule": each.rule,
-            "title": linker.entry(linker.record.entries[each.entry]) if each.entry else disarm.inline(each.title),
-            "topic": linker.path(each.path) if each.path else "",
-            "reason": disarm.inline(each.reason),
+            "rule": summary.rule,
+            "title": linker.entry(linker.record.entries[summary.entry])
+            if summary.entry
+            else disarm.inline(summary.title),
+            "topic": linker.path(summary.path) if summary.path else "",
+            "reason": disarm.inline(summary.reason),
         }
-        for each in cycle.summaries
+        for summary in cycle.summaries
     ]
     seen = [linker.topic(revision.note) for revision in cycle.seen]
     told = templates.render(
-        "cycle.md.j2",
+        ChangesPages.template,
         heading=heading(cycle),
         id=cycle.id,
         kind=cycle.kind,
@@ -57,7 +76,7 @@ def section(cycle: Cycle, blocks: Iterable[Fenced], linker: Linker, templates: T
         seen=seen,
         changed=len(cycle.changed),
         reflections=len(cycle.reflections),
-        tier=max((each.tier for each in cycle.reflections), default=None),
+        tier=max((reflection.tier for reflection in cycle.reflections), default=None),
         reflected=sum(event.kind == "reflected" for event in cycle.events),
     )
     return [
@@ -67,17 +86,18 @@ def section(cycle: Cycle, blocks: Iterable[Fenced], linker: Linker, templates: T
 
 
 def left_alone(paths: Iterable[str]) -> Lines:
+    """Return the lines that tell which notes a cycle could not write, if there are any."""
     names = ", ".join(disarm.inline(path) for path in sorted(paths))
     return (f"Left for the next cycle, because someone else was writing: {names}.", "") if names else ()
 
 
 def additions(vault: Vault, day: date, pieces: Iterable[Piece]) -> Iterator[tuple[Page, Lines]]:
+    """Add the pieces to the month's last page, and to new pages as each fills up. Yield each with its new lines."""
     month = f"{day:%Y-%m}"
-    existing = sorted(
-        (page for page in vault.of_kind("changes") if page.key == month), key=lambda page: (len(page.id), page.id)
-    )
-    number = int(existing[-1].id.split("/")[2]) if existing and existing[-1].id.count("/") == 2 else len(existing[:1])
-    page = next((page for page in existing[-1:] if page.own), None)
+    existing = [page for page in vault.of_kind(CHANGES) if page.key == month]
+    last = max(existing, key=lambda page: PageId.parse(page.id).number, default=None)
+    number = PageId.parse(last.id).number if last else 0
+    page = last if last and last.own else None
     head, size = (page.lines, len(page.data or b"")) if page else ((), PAGE_BYTES)
     added: list[str] = []
     for piece in pieces:
@@ -93,9 +113,9 @@ def additions(vault: Vault, day: date, pieces: Iterable[Piece]) -> Iterator[tupl
 
 
 def _new_page(vault: Vault, month: str, number: int) -> tuple[Page, Lines]:
-    page_id = f"changes/{month}" + f"/{number}" * (number > 1)
-    title = f"Changes {month}" + f" part {number}" * (number > 1)
-    head = with_properties(
-        (), {"vd_id": page_id, "vd_type": "changes", "vd_project": vault.project, "vd_format": FORMAT}
+    page_id = str(PageId.numbered(CHANGES, month, number))
+    title = f"Changes {month} part {number}" if number > 1 else f"Changes {month}"
+    head = page_properties.replace(
+        (), {"vd_id": page_id, "vd_type": CHANGES, "vd_project": vault.project, "vd_format": FORMAT}
     )
-    return Page(vault.folder / "Changes" / f"{vault.names.free(title)}.md"), head
+    return Page(vault.folder / ChangesPages.folder / f"{vault.names.free(title)}.md"), head

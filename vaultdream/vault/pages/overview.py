@@ -1,0 +1,181 @@
+"""The overview is a project's front page: the health of its index, its open work, and the way to all other pages."""
+
+import re
+from datetime import date
+from functools import cached_property
+from itertools import groupby
+
+from vaultdream.model import Cycle
+from vaultdream.storage import disk
+from vaultdream.text import budget
+from vaultdream.text.markdown import disarm
+from vaultdream.text.note import Note
+from vaultdream.text.page_properties import Value
+from vaultdream.text.words import plain, shorten
+from vaultdream.vault.page import Page
+from vaultdream.vault.page_id import CHANGES, OVERVIEW, PageId
+from vaultdream.vault.pages import log
+from vaultdream.vault.pages.log import Day, LogPages
+from vaultdream.vault.pages.page_type import Content, PageType, Values, View
+from vaultdream.vault.pages.reflections import ReflectionPages
+from vaultdream.vault.pages.review import ReviewPage
+from vaultdream.vault.record import recording
+
+LATEST, MAX_OPEN, MAX_CYCLES, MAX_PRINCIPLES = 10, 30, 5, 5
+WORK, RULES, REFERENCE, GONE = "Work", "Rules and preferences", "Reference", "No longer in memory"
+
+
+class OverviewPage(PageType):
+    kind = OVERVIEW
+    template = "overview.md.j2"
+    is_on_overview = False
+
+    def content(self, page_id: PageId) -> Content:
+        return self._content
+
+    @cached_property
+    def _content(self) -> Content:
+        view, record = self.view, self.record
+        open_work, review = _open_work(view), view.of(ReviewPage)
+        index, content = _health(view)
+        stories = [entry for entry in view.entries if entry.kind == "story" and record.state(entry.id) == "pruned"]
+        cycles = [cycle for cycle in record.cycles if cycle.summaries or cycle.number == 1][-MAX_CYCLES:]
+        proposals = {"link": review.link(PageId(review.kind)), "proposals": review.waiting}
+        values: Values = {
+            "notes": len(view.notes),
+            "entries": len(view.entries),
+            "index": index,
+            "content": content,
+            "review": None if review.waiting is None else proposals,
+            "open_work": [
+                {"text": disarm.inline(text), "topic": view.linker.topic(note)} for note, text in open_work[:MAX_OPEN]
+            ],
+            "more_open_work": max(0, len(open_work) - MAX_OPEN),
+            "latest": [view.list_item(entry) for entry in stories[:LATEST]],
+            "principles": _principles(view),
+            "reflections": view.of(ReflectionPages).month_links[::-1],
+            "topics": _topics(view),
+            "months": _months(view),
+            "cycles": [_cycle(view, cycle) for cycle in reversed(cycles)],
+            "more_pages": _more_pages(view),
+        }
+        properties: dict[str, Value] = {
+            "vd_notes": len(view.notes),
+            "vd_entries": len(view.entries),
+            "vd_open": len(open_work),
+            "vd_proposals": review.waiting or 0,
+        }
+        if index:
+            properties["vd_index_loads"] = bool(index["loads"])
+        return Content(values, properties)
+
+
+def _more_pages(view: View) -> list[str]:
+    listed = [page_type for page_type in view.page_types.values() if page_type.is_on_overview]
+    return [page_type.link(page_id) for page_type in listed for page_id in page_type.ids()]
+
+
+def _health(view: View) -> tuple[Values | None, Values | None]:
+    """Measure MEMORY.md. The first result is for an index, and the second for the content of an OpenClaw workspace."""
+    index = next((revision for revision in view.record.present.values() if view.notes[revision.note].is_index), None)
+    if not index:
+        return None, None
+    link = view.linker.topic(index.note)
+    if view.record.is_workspace:
+        content = budget.Content.of(index.lines or (), index.form, view.settings.content_budget)
+        return None, {"link": link, "loads": content.loads, "characters": content.characters, "budget": content.budget}
+    size = budget.size(index.lines or (), index.form)
+    return {
+        "link": link,
+        "loads": size.loads,
+        "crowded": not size.under(budget.CROWDED),
+        "lines": size.lines,
+        "units": size.units,
+    }, None
+
+
+def _open_work(view: View) -> list[tuple[str, str]]:
+    """List the open items, each after its note's id. Those of the index come first, and then the newest notes'."""
+    found = {note_id: items for note_id, note in view.notes.items() if (items := view.open_work(note))}
+    order = sorted(
+        found, key=lambda note: (not view.notes[note].is_index, -max(view.record.notes[note].written).day.toordinal())
+    )
+    return [(note, text) for note in order for text in found[note]]
+
+
+def _months(view: View) -> list[Values]:
+    days = reversed(view.of(LogPages).days.values())
+    return [
+        {
+            "name": f"{date.fromisoformat(f'{month}-01'):%B %Y}" if month else "Undated",
+            "days": [_day(view, day) for day in inside],
+        }
+        for month, inside in groupby(days, lambda day: day.id.key[:7] if log.is_dated(day.id.key) else "")
+    ]
+
+
+def _principles(view: View) -> list[dict[str, str]]:
+    principles = [reflection for reflection in view.record.reflections.values() if reflection.tier == 3]
+    principles.sort(key=lambda principle: (principle.importance, principle.until), reverse=True)
+    return [
+        {"text": disarm.inline(principle.text), "link": f"[[{view.linker.target(principle.id)}|sources]]"}
+        for principle in principles
+        if view.record.state(principle.id) != "forgotten"
+    ][:MAX_PRINCIPLES]
+
+
+def _topics(view: View) -> list[Values]:
+    groups: dict[str, list[Values]] = {WORK: [], RULES: [], REFERENCE: [], GONE: []}
+    for revision in sorted(view.record.notes.values(), key=lambda revision: revision.path.lower()):
+        if view.record.is_daily(revision.path):
+            continue  # The timeline leads to them.
+        note = view.notes.get(revision.note)
+        about = note.fact(_about) if note else ""
+        groups[_group(note)].append(
+            {
+                "link": view.linker.topic(revision.note),
+                "about": about,
+                "entries": len(view.entries_by_note.get(revision.note, ())),
+            }
+        )
+    return [{"name": name, "notes": notes} for name, notes in groups.items() if notes]
+
+
+def _group(note: Note | None) -> str:
+    if not note:
+        return GONE
+    if not note.is_timeless:
+        return WORK
+    return RULES if note.is_rule else REFERENCE
+
+
+def _day(view: View, day: Day) -> Values:
+    told = [entry.title for entry in sorted(day.entries, key=lambda entry: entry.kind != "story")]
+    told += [item.title if item.marker else f"new note {view.record.notes[item.note].path}" for item in day.news]
+    return {
+        "link": day.link,
+        "titles": [disarm.inline(shorten(title, 70)) for title in told[:2]],
+        "more": max(0, len(told) - 2),
+    }
+
+
+def _cycle(view: View, cycle: Cycle) -> Values:
+    heading = recording.heading(cycle)
+    page = next((page for page in view.vault.of_kind(CHANGES) if f"## {heading}" in page.fact(_headings)), None)
+    when = f"{cycle.time:%Y-%m-%d %H:%M}"
+    return {
+        "link": f"[[{page.name}#{heading}|{when}]]" if page else when,
+        "id": cycle.id,
+        "kind": cycle.kind,
+        "changes": len(cycle.summaries),
+        "undone": cycle.id in view.record.undone,
+    }
+
+
+def _about(note: Note) -> str:
+    return disarm.inline(shorten(plain(note.description), 110))
+
+
+def _headings(page: Page) -> frozenset[str]:
+    data = disk.read(page.path) or b""
+    return frozenset(found.decode(errors="replace") for found in re.findall(rb"\n(## [^\r\n]+)", data))
