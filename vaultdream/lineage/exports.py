@@ -52,7 +52,7 @@ def to_mermaid(graph: "Graph[str]") -> str:
 
 
 def to_canvas(graph: "Graph[str]", paths: Mapping[str, str]) -> dict[str, Any]:
-    """Each kind has a column, oldest first. `paths` are the pages' files, by name."""
+    """Lay the graph out with a column for each kind of node, oldest first. `paths` gives each page's file by name."""
     rows: Counter[int] = Counter()
     nodes = []
     for node in _ordered(graph):

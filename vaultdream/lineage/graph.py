@@ -6,38 +6,41 @@ from typing import NamedTuple
 
 from networkx import MultiDiGraph as Graph
 
+from vaultdream import ids
 from vaultdream.model import File, Lines
-from vaultdream.text.markdown import header, links
+from vaultdream.text import page_properties
+from vaultdream.text.markdown import links
 from vaultdream.text.markdown.links import Link
 from vaultdream.text.note import Note
 from vaultdream.text.ours import principle, promoted, status
 from vaultdream.text.words import nfc, plain
 
-__all__ = ["MENTION", "NEWS", "PLACE", "SUMMARY", "Graph", "Source", "build"]
+__all__ = ["FROM", "MENTION", "NEWS", "PLACE", "SUMMARY", "Graph", "Source", "build"]
 
 LABELLED = re.compile(
     r"(?i)\b(supersedes|superseded by|merged into|promoted from|reflects on|relates to|about)\W{0,3}$"
 )
-BLOCK_ID = re.compile(r"\^(vd-[0-9a-f]{12})\s*$")
+BLOCK_ID = re.compile(rf"\^({ids.ENTRY.pattern})\s*$")
 REFLECTION = re.compile(
-    r"[-*+] (?:by |[\d-]{10} to )?(?P<day>[\d-]{10}): (?P<text>.*) — reflects on .* \^(?P<id>vd-\w{12})\s*$"
+    r"[-*+] (?:by |[\d-]{10} to )?(?P<day>[\d-]{10}): (?P<text>.*) — reflects on .* "
+    rf"\^(?P<id>{ids.ENTRY.pattern})\s*$"
 )
 ESCAPE = re.compile(r"\\(?=[^\w\s])")
 RATING = re.compile(r" \(importance \d+\)$")
-MENTION, SUMMARY, PLACE, NEWS = "links to", "summarises", "stands in", "tells of"
+FROM, MENTION, SUMMARY, PLACE, NEWS = "from", "links to", "summarises", "stands in", "tells of"
 
 
 class Source(NamedTuple):
-    """A topic, log or Reflections page."""
+    """A page whose links go into the graph."""
 
     name: str
     lines: Lines
 
 
 def build(sources: Iterable[Source]) -> "Graph[str]":
-    """Nodes have a kind, title, date and link. Each edge lists the pairs of pages on which its links stand."""
+    """Build the graph. A node has a kind, title, date and link, and an edge lists the pairs of pages that it joins."""
     graph: Graph[str] = Graph()
-    pages = [(source, header.properties(source.lines)) for source in sources]
+    pages = [(source, page_properties.read(source.lines)) for source in sources]
     nodes = {nfc(source.name).lower(): _add_page(graph, source, properties) for source, properties in pages}
     spans = {source.name: list(_add_entries(graph, source, properties)) for source, properties in pages}
     reflections = [source for source, properties in pages if properties.get("vd_type") == "reflections"]
@@ -63,12 +66,13 @@ def _add_page(graph: "Graph[str]", source: Source, properties: dict[str, str]) -
 
 
 def _add_entries(graph: "Graph[str]", source: Source, properties: dict[str, str]) -> Iterator[tuple[str, range]]:
+    """Add a node for each entry on a page, and yield its id with the lines that it takes."""
     start = 0
     for at, line in enumerate(source.lines) if "vd_note" not in properties else ():
         if line.startswith("## "):
             start = at
         elif found := BLOCK_ID.match(line):
-            forgotten = any(each.startswith("> [!missing]") for each in source.lines[start:at])
+            forgotten = any(above.startswith("> [!missing]") for above in source.lines[start:at])
             title = "forgotten on request" if forgotten else plain(source.lines[start][3:].replace("\\", ""))
             graph.add_node(
                 found[1],
@@ -81,12 +85,12 @@ def _add_entries(graph: "Graph[str]", source: Source, properties: dict[str, str]
 
 
 def _add_reflections(graph: "Graph[str]", nodes: dict[str, str], pages: list[Source]) -> None:
-    """Each is one line. One that reflects on other reflections is a principle."""
+    """Add a node for each reflection, which is one line of its page. One that rests on others is a principle."""
     found = [(page.name, match) for page in pages for match in map(REFLECTION.match, page.lines) if match]
-    ids = {f"^{match['id']}" for _, match in found}
+    anchors = {f"^{match['id']}" for _, match in found}
     for page, match in found:
         is_gap = match["text"].strip("*_") == "(forgotten)"
-        is_principle = any(link.anchor in ids for link in links.find(match[0]))
+        is_principle = any(link.anchor in anchors for link in links.find(match[0]))
         graph.add_node(
             match["id"],
             kind="gap" if is_gap else "principle" if is_principle else "reflection",
@@ -101,7 +105,8 @@ def _add_reflections(graph: "Graph[str]", nodes: dict[str, str], pages: list[Sou
 
 
 def _target(graph: "Graph[str]", pages: dict[str, str], link: Link) -> str | None:
-    if not link.anchor.startswith("^vd-"):
+    """Return the node that a link leads to. An entry that no page has gets a node that marks the gap."""
+    if not link.anchor.startswith(ids.ENTRY_ANCHOR):
         return pages.get(nfc(link.target).rpartition("/")[2].removesuffix(".md").lower())
     if link.anchor[1:] not in graph:
         graph.add_node(
@@ -111,6 +116,7 @@ def _target(graph: "Graph[str]", pages: dict[str, str], link: Link) -> str | Non
 
 
 def _add_link(graph: "Graph[str]", source: str, target: str, line: str, link: Link, page: str) -> None:
+    """Add the edge that a link stands for. Its relation follows from the kinds of its ends, and from its line."""
     kinds = graph.nodes[source]["kind"], graph.nodes[target]["kind"]
     pair = page, graph.nodes[target]["link"].partition("#")[0]
     ours = status.parse(line.lstrip("> "))
@@ -135,17 +141,17 @@ def _add_link(graph: "Graph[str]", source: str, target: str, line: str, link: Li
     elif kinds[0] == "note" and kinds[1] != "note" and not status.BEFORE.match(line):
         # A line of the note's history, which is the other end of a link in the entry.
         told = re.search(r"\]\] (superseded by|merged into|about) this note", line)
-        _edge(graph, target, source, told[1] if told else "from", pair)
+        _edge(graph, target, source, told[1] if told else FROM, pair)
     elif source != target:
         _edge(graph, source, target, _relation(kinds[0], line, link), pair)
 
 
 def _relation(kind: str, line: str, link: Link) -> str:
-    """By the words before the link, unless they are only quoted."""
+    """Name a link's relation by the words before it on the page, unless those are only quoted from a note."""
     if status.BEFORE.match(line):
         return "happened before"
     if line.startswith(("> [!quote]", "> > [!note]", "> **In ")):
-        return "from"
+        return FROM
     labelled = LABELLED.search(line[max(0, link.start - 30) : link.start])
     if not labelled or (kind == "entry" and line.startswith(">")) or (kind == "note" and labelled[1] == "about"):
         return MENTION
