@@ -35,8 +35,9 @@ class Record:
         """The agent's notes as they were first seen, if it is known when that was written."""
         found, known = [], set[str]()
         for cycle in self.cycles:
-            found += [each for each in cycle.seen if each.note not in known and each.written and not _is_vague(each)]
-            known.update([each.note for each in (*cycle.seen, *cycle.changed)])
+            new = (revision for revision in cycle.seen if revision.note not in known)
+            found += [revision for revision in new if revision.written and not min(revision.written).vague]
+            known.update(revision.note for revision in (*cycle.seen, *cycle.changed))
         return found
 
     @cached_property
@@ -138,9 +139,3 @@ class Record:
                 break
             found[revision.note] = revision
         return found
-
-
-def _is_vague(revision: Revision) -> bool:
-    """Of its earliest day. Mostly all are the same, which is many times quicker to see."""
-    days = revision.written
-    return (days[0] if days.count(days[0]) == len(days) else min(days)).vague

@@ -11,7 +11,6 @@ from vaultdream import ids
 from vaultdream.lazy import cached_property
 from vaultdream.model import Form, Lines
 from vaultdream.storage import disk
-from vaultdream.storage.stats import Sightings
 from vaultdream.text import forms, memo, page_properties
 from vaultdream.text.markdown import header
 from vaultdream.text.page_properties import Value
@@ -50,15 +49,10 @@ class Page(memo.Knowing):
         return page
 
     @classmethod
-    def read(cls, path: Path | str, own: bool, sightings: Sightings | None = None) -> "Page":
+    def read(cls, path: Path | str, own: bool) -> "Page":
         """A page that is no text fails here, and not later."""
-        name, info, sightings = str(path), os.stat(path), sightings or Sightings()  # noqa: PTH116
-        page = cls(name, sightings.of(name, info) or "", own)
-        if page.content_key and page.knows(_card) and not page.card.text_edit:
-            return page
-        page = cls.holding(name, disk.contents(name), own)
-        sightings.add(name, info, page.content_key)
-        return page if page.card.text_edit else cls(name, page.content_key, own)
+        page = cls.holding(path, disk.contents(path), own)
+        return page if page.card.text_edit else cls(path, page.content_key, own)
 
     @cached_property
     def path(self) -> Path:

@@ -1,7 +1,7 @@
 """Pages come from Jinja templates, run in a sandbox. A file of the same name in the user's folder replaces ours."""
 
 import traceback
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,11 +9,10 @@ from vaultdream.assets import bundled
 from vaultdream.errors import VaultdreamError
 from vaultdream.lazy import cached_property
 from vaultdream.model import Lines
-from vaultdream.text import memo
 from vaultdream.text.words import count, digest
 
 if TYPE_CHECKING:
-    from jinja2 import Environment, Template
+    from jinja2 import Environment
 
 
 class Templates:
@@ -29,7 +28,7 @@ class Templates:
 
     def render(self, name: str, **values: object) -> Lines:
         try:
-            text = _template(self._environment, name).render(values)
+            text = self._environment.get_template(name).render(values)
         except Exception as error:
             if not self.overrides.is_dir():
                 raise
@@ -54,13 +53,6 @@ class Templates:
         return VaultdreamError(f"{where}: {error}. Mend the template, or delete it to use the built-in one.")
 
 
-@lru_cache(maxsize=32)
-def _template(environment: "Environment", name: str) -> "Template":
-    template = environment.get_template(name)
-    template.globals = dict(template.globals)  # Each page copies them, which is slow for Jinja's chain of maps.
-    return template
-
-
 @cache
 def _built_in() -> "Environment":
     return _environment()
@@ -68,17 +60,7 @@ def _built_in() -> "Environment":
 
 def _environment(*overrides: Path) -> "Environment":
     from jinja2 import FileSystemLoader, StrictUndefined
-    from jinja2.bccache import Bucket, BytecodeCache
     from jinja2.sandbox import ImmutableSandboxedEnvironment
-
-    class Compiled(BytecodeCache):
-        """Jinja checks that the code is that of the source."""
-
-        def load_bytecode(self, bucket: Bucket) -> None:
-            bucket.bytecode_from_string(memo.Knowing().facts.get(bucket.key, b""))
-
-        def dump_bytecode(self, bucket: Bucket) -> None:
-            memo.Knowing().learn(bucket.key, bucket.bytecode_to_string())
 
     loader = FileSystemLoader([*overrides, bundled("templates")], encoding="utf-8-sig")
     environment = ImmutableSandboxedEnvironment(
@@ -87,7 +69,6 @@ def _environment(*overrides: Path) -> "Environment":
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
-        bytecode_cache=Compiled(),
     )
     environment.filters["count"] = count
     return environment

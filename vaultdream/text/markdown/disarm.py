@@ -6,7 +6,6 @@ The result has the same lines as the source, plus one where a fence was left ope
 import re
 import textwrap
 from collections.abc import Callable
-from functools import lru_cache
 
 from vaultdream.model import Lines
 from vaultdream.text.markdown import links, parser
@@ -37,8 +36,6 @@ INLINE = lazily(
         | (?<![^\W_])\#(?![\s\#]|$|\d++(?:[\s.,;:)'!?]|$)))""",
     re.X | re.M,
 )
-# Where `INLINE` can match. To skip to these is many times quicker than to search for it.
-MARK, MARK_OR_ADDRESS = lazily(r"[\\`!\[<$%&^#]"), lazily(r"[\\`!\[<$%&^#h:.]")
 SAFE_URL = lazily(r"https?://[^\s<>`\\\[\]$|\"]++$")
 BAR_OUTSIDE_A_LINK = lazily(r"\|(?![^\[\]|\n]{0,300}+\]\])")
 IN_A_LABEL = str.maketrans("[]|<>", "()¦‹›", "`\\")
@@ -85,7 +82,8 @@ def quoted(lines: Lines, link_to: LinkTo = no_links) -> Lines:
         if level and start not in items:
             prose_follows = end == len(result) or re.match(r"$|[^\W\d]|\*\*", result[end])
             title = title.replace("**", "")
-            result[start:end] = [f"**{title}**" if title else "", *[""] * (not prose_follows)]
+            bold = f"**{title}**" if title else ""
+            result[start:end] = [bold] if prose_follows else [bold, ""]
     # The callout's title is a paragraph, and only prose may follow a paragraph without a gap.
     return disarm(tuple(result if re.match(r"[^\W\d]|\*\*", result[0]) else ["", *result]), link_to)
 
@@ -121,13 +119,11 @@ def _disarm_code(lines: list[str], start: int, code: parser.Leaf) -> None:
 def _inline(text: str, link_to: LinkTo) -> str:
     pieces, at = [], 0
     unmatched: set[str] = set()
-    for mark in (MARK_OR_ADDRESS if "://" in text or "::" in text or "www." in text else MARK).finditer(text):
-        if mark.start() < at or not (match := INLINE.match(text, mark.start())):
-            continue
+    while match := INLINE.search(text, at):
         pieces.append(text[at : match.start()])
         at = match.end()
         if ticks := match["ticks"]:
-            close = None if ticks in unmatched else _closing(ticks).search(text, at)
+            close = None if ticks in unmatched else re.compile(rf"{ticks}(?<!`{ticks})(?!`)").search(text, at)
             if close:
                 code = text[at : close.start()]
                 pieces.append(ticks + (JOINER if code.lstrip(" \n>").startswith(("=", "$=")) else "") + code + ticks)
@@ -137,17 +133,15 @@ def _inline(text: str, link_to: LinkTo) -> str:
                 pieces.append("\\`" * len(ticks))
         elif match["bang"] is not None:
             written = _link(match, link_to)
-            # What is not kept as a link loses its first bracket, and the rest is read as text.
-            pieces.append("\\!" * len(match["bang"]) + written if written else match["bang"] + "\\[")
-            at = at if written else match.end("bang") + 1
+            if written:
+                pieces.append(f"\\!{written}" if match["bang"] else written)
+            else:
+                # What is not kept as a link loses its first bracket, and the rest is read as text.
+                pieces.append(match["bang"] + "\\[")
+                at = match.end("bang") + 1
         else:
             pieces.append("\\" + match[0] if match["active"] else match[0])
     return "".join(pieces) + text[at:]
-
-
-@lru_cache(maxsize=16)
-def _closing(ticks: str) -> re.Pattern[str]:
-    return re.compile(rf"{ticks}(?<!`{ticks})(?!`)")
 
 
 def _link(match: re.Match[str], link_to: LinkTo) -> str:
@@ -159,8 +153,7 @@ def _link(match: re.Match[str], link_to: LinkTo) -> str:
     return f"[[{target}|{shown}]]" if target else ""
 
 
-@lru_cache(maxsize=4096)
 def _whole_link(source: str) -> tuple[Link | None, str]:
-    """With its label. The same few come up in many notes."""
+    """Return the link that takes up all of `source`, with a label that is safe in a wikilink."""
     link = next(links.find(source), None)
     return (link, label(link.label)) if link and link.end - link.start == len(source) else (None, "")
