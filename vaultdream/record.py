@@ -14,10 +14,12 @@ ENTRY_STATES = ("pruned", "returned", "forgotten")
 
 @dataclass(frozen=True)
 class Record:
+    """All cycles of one project, oldest first. Everything else here is worked out from them."""
+
     cycles: tuple[Cycle, ...] = ()
 
     def revisions(self) -> Iterator[tuple[Cycle, Revision, bool]]:
-        """Every revision in order, with whether it is vaultdream's own."""
+        """Yield every revision in order, with its cycle and with whether vaultdream wrote it."""
         for cycle in self.cycles:
             yield from ((cycle, revision, False) for revision in cycle.seen)
             yield from ((cycle, revision, True) for revision in cycle.changed)
@@ -32,7 +34,7 @@ class Record:
 
     @cached_property
     def arrivals(self) -> list[Revision]:
-        """The agent's notes as they were first seen, if it is known when that was written."""
+        """The first revision of each of the agent's notes, where it is known when the note was written."""
         found, known = [], set[str]()
         for cycle in self.cycles:
             new = (revision for revision in cycle.seen if revision.note not in known)
@@ -56,12 +58,12 @@ class Record:
 
     @cached_property
     def last_look(self) -> Cycle:
-        """The last cycle that read the memory folder, as a reflection does not."""
+        """The last cycle that read the memory folder. Every kind of cycle but a reflection does that."""
         return next((cycle for cycle in reversed(self.cycles) if cycle.kind != "reflect"), self.cycles[-1])
 
     @cached_property
     def reflections(self) -> dict[str, Reflection]:
-        return {each.id: each for cycle in self.cycles for each in cycle.reflections}
+        return {reflection.id: reflection for cycle in self.cycles for reflection in cycle.reflections}
 
     @cached_property
     def states(self) -> dict[str, tuple[str, Cycle]]:
@@ -69,6 +71,7 @@ class Record:
         return {event.id: (event.kind, cycle) for cycle, event in self.events(*ENTRY_STATES)}
 
     def state(self, entry: str) -> str:
+        """Return one of `ENTRY_STATES`, or "archived" for an entry whose text was only copied."""
         return self.states[entry][0] if entry in self.states else "archived"
 
     @cached_property
@@ -98,18 +101,21 @@ class Record:
 
     @cached_property
     def declined(self) -> frozenset[str]:
-        """Keys of changes that were taken back."""
+        """The keys of the changes that the user took back, which are not made again."""
         return frozenset(event.id for cycle in self.binding for event in cycle.events if event.kind == "declined")
 
     @cached_property
     def is_workspace(self) -> bool:
+        """Whether the memory folder is an OpenClaw workspace."""
         return any(self.events("workspace"))
 
     def is_daily(self, path: str) -> bool:
+        """Whether the path is that of one of OpenClaw's daily notes."""
         return self.is_workspace and bool(openclaw.day_of(path))
 
     @cached_property
     def rejected(self) -> frozenset[str]:
+        """The ids of the proposals that the user rejected."""
         return frozenset(event.id for _, event in self.events("rejected"))
 
     @cached_property
@@ -125,17 +131,16 @@ class Record:
                     returned[revision.note].update(flat([line]) for line in new[hunk.new_start : hunk.new_end])
             last[revision.note] = revision
         for event in (event for cycle in self.binding if cycle.kind == "sync" for event in cycle.events):
-            for passage in (
-                self.entries[event.id].passages if event.kind == "returned" and event.id in self.entries else ()
-            ):
-                returned[passage.note].update(flat([line]) for line in passage.lines)
+            if event.kind == "returned" and event.id in self.entries:
+                for passage in self.entries[event.id].passages:
+                    returned[passage.note].update(flat([line]) for line in passage.lines)
         return dict(returned)
 
     def before(self, cycle: Cycle) -> dict[str, Revision]:
-        """Each note as that cycle found it."""
+        """Return each note as that cycle found it, by id."""
         found: dict[str, Revision] = {}
-        for each, revision, own in self.revisions():
-            if each.number > cycle.number or (each is cycle and own):
+        for other, revision, own in self.revisions():
+            if other.number > cycle.number or (other is cycle and own):
                 break
             found[revision.note] = revision
         return found

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from zlib import crc32
 
+from vaultdream import ids
 from vaultdream.model import Revision
 from vaultdream.record import Record
 from vaultdream.storage.search_index import Document, Indexed
@@ -20,10 +21,9 @@ EXCERPT, TITLE = 200, 80
 
 
 def documents(vault: Vault, record: Record) -> dict[str, Iterable[Indexed]]:
-    """Groups of documents, by a key that changes when they do. A note is cut into sections only if its key is new."""
-    found: dict[str, Iterable[Indexed]] = {
-        digest(*map(str, each)): _indexed((each,)) for each in (*_entries(vault, record), *_reflections(vault, record))
-    }
+    """Group the documents under keys that change when they do. A group is made only when it is iterated."""
+    archived = (*_entries(vault, record), *_reflections(vault, record))
+    found: dict[str, Iterable[Indexed]] = {digest(*map(str, document)): _indexed((document,)) for document in archived}
     for path, revision in record.present.items():
         if not record.is_daily(path):  # Its entries are found instead.
             page = vault.pages.get(str(PageId(TOPIC, revision.note)))
@@ -35,17 +35,25 @@ def documents(vault: Vault, record: Record) -> dict[str, Iterable[Indexed]]:
 
 def _indexed(found: Iterable[Document]) -> Iterator[Indexed]:
     # A reflection's title is the start of its text, which must not count twice.
-    for each in found:
-        yield each, _spaced(each.title) if each.tier == 1 else "", _spaced(each.text)
+    for document in found:
+        yield document, _spaced(document.title) if document.tier == 1 else "", _spaced(document.text)
 
 
 def _reflections(vault: Vault, record: Record) -> Iterator[Document]:
-    for each in record.reflections.values():
-        if record.state(each.id) != "forgotten":
-            path = f"{vault.shown(reflections.page_of(vault, each).path).removesuffix('.md')}#^{each.id}"
-            kind, title = "reflection" if each.tier == 2 else "principle", shorten(each.text, TITLE)
+    for reflection in record.reflections.values():
+        if record.state(reflection.id) != "forgotten":
+            page = vault.shown(reflections.page_of(vault, reflection).path).removesuffix(".md")
             yield Document(
-                each.id, kind, each.tier, each.importance, str(each.until), title, each.text, path, "", str(each.since)
+                reflection.id,
+                "reflection" if reflection.tier == 2 else "principle",
+                reflection.tier,
+                reflection.importance,
+                str(reflection.until),
+                shorten(reflection.text, TITLE),
+                reflection.text,
+                f"{page}#^{reflection.id}",
+                "",
+                str(reflection.since),
             )
 
 
@@ -60,11 +68,11 @@ def _entries(vault: Vault, record: Record) -> Iterator[Document]:
             )
             text = "\n".join(line for passage in entry.passages for line in passage.lines)
             later = [
-                f"{each.text} ({record.notes[each.target].path})"
-                for each in entry.relations
-                if each.label in SUPERSEDING and each.target in record.notes
+                f"{relation.text} ({record.notes[relation.target].path})"
+                for relation in entry.relations
+                if relation.label in SUPERSEDING and relation.target in record.notes
             ]
-            later += [flat(each.replaced_by)[:EXCERPT] for each in entry.passages[:1] if each.replaced_by]
+            later += [flat(first.replaced_by)[:EXCERPT] for first in entry.passages[:1] if first.replaced_by]
             successor = "" if record.state(entry.id) == "returned" else "".join(later[:1])
             yield Document(
                 entry.id,
@@ -80,11 +88,11 @@ def _entries(vault: Vault, record: Record) -> Iterator[Document]:
 
 
 def _sections(revision: Revision, place: str) -> Iterator[Document]:
-    """So that a long note does not match by having everything somewhere."""
+    """Make a document of each section, so that a long note does not match by having everything somewhere."""
     note = Note.of(revision)
-    starts = [note.root.start, *(each.start for each in note.top.sections), len(note.lines)]
+    starts = [note.root.start, *(section.start for section in note.top.sections), len(note.lines)]
     for start, end in pairwise(starts):
-        lines = [line for line in note.lines[start:end] if "#^vd-" not in line]
+        lines = [line for line in note.lines[start:end] if f"#{ids.ENTRY_ANCHOR}" not in line]
         text = "\n".join([note.description, *lines] if start == starts[0] else lines).strip()
         written = max(revision.written[start:end], default=None)
         day = str(written.day) if written and not written.vague else None
@@ -93,5 +101,5 @@ def _sections(revision: Revision, place: str) -> Iterator[Document]:
 
 
 def _spaced(text: str) -> str:
-    """SQLite takes a whole sentence of Chinese for one word."""
+    """Put spaces between Chinese, Japanese and Korean characters, since SQLite takes a run of them for one word."""
     return " ".join(re.split(f"([{CJK}])", text)) if may_be_unspaced(text := nfc(text)) else text

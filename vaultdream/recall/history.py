@@ -12,7 +12,7 @@ from vaultdream.text.words import count
 
 
 class Moment(NamedTuple):
-    date: date | None  # None for what was there at the first sync, with nothing to date it.
+    date: date | None  # What was there at the first sync may have nothing to date it.
     kind: str
     note: str
     text: str
@@ -20,7 +20,7 @@ class Moment(NamedTuple):
 
 
 def timeline(record: Record, note: str | None = None) -> list[Moment]:
-    """Entries stand on the day that they happened, and changes to notes on the day that a cycle saw them."""
+    """List what happened, oldest first. An entry has its own day, and a change the day on which a cycle saw it."""
     found = [
         Moment(
             entry.day if entry.page[0].isdigit() else None,
@@ -30,13 +30,13 @@ def timeline(record: Record, note: str | None = None) -> list[Moment]:
             entry.id,
         )
         for entry in record.entries.values()
-        for passage in [each for each in entry.passages if note in (None, each.note) and each.note in record.notes][:1]
+        for passage in [part for part in entry.passages if note in (None, part.note) and part.note in record.notes][:1]
     ]
     return sorted([*found, *_changes(record, note)], key=lambda moment: moment.date or date.min)
 
 
 def as_of(record: Record, day: date) -> dict[str, Revision]:
-    """Each note as the last cycle of that day left it, by id."""
+    """Return each note as the last cycle of that day left it, by id."""
     first = record.cycles[0].time.astimezone().date()
     if day < first:
         raise VaultdreamError(
@@ -55,7 +55,8 @@ def _changes(record: Record, note: str | None) -> Iterator[Moment]:
         last[revision.note] = revision
         # In a project's timeline, what a cycle did is one line, below.
         if revision.note == note or (note is None and not own and cycle.number > 1):
-            yield Moment(day, "note", revision.path, _what(old, revision) + f" by {cycle.kind}" * own, cycle.id)
+            text = _what(old, revision)
+            yield Moment(day, "note", revision.path, f"{text} by {cycle.kind}" if own else text, cycle.id)
     for cycle in record.cycles if note is None else ():
         what = []
         if cycle.number == 1:
@@ -74,7 +75,6 @@ def _what(old: Revision | None, new: Revision) -> str:
     if not old or old.lines is None:
         return f"appeared, with {count(len(new.lines), 'line')}"
     hunks = diff.hunks(old.lines, new.lines)
-    size = (
-        f"+{sum(each.new_end - each.new_start for each in hunks)} −{sum(each.end - each.start for each in hunks)} lines"
-    )
-    return f"renamed from {old.path}" if old.path != new.path else f"edited ({size})"
+    added = sum(hunk.new_end - hunk.new_start for hunk in hunks)
+    removed = sum(hunk.end - hunk.start for hunk in hunks)
+    return f"renamed from {old.path}" if old.path != new.path else f"edited (+{added} −{removed} lines)"

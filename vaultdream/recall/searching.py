@@ -48,7 +48,7 @@ def search(
     embedder: "Embedder | None",
     limit: int | None = None,
 ) -> list[Hit]:
-    """The best hits first. With no words, the period in order."""
+    """Return the best hits first. For an empty query, return all that the filters allow, in order of time."""
     terms = terms_of(query)
     starts = _starts(terms)
     matches = index.matching([*terms, *starts.values()], filters) if terms else {}
@@ -63,13 +63,13 @@ def search(
         best.setdefault(document.id, document)
     address = f"obsidian://open?vault={quote(vault_name, safe='')}&file="
     return [
-        Hit(project, each, address + quote(each.path, safe=""), scored[each], _excerpt(each.text, terms))
-        for each in list(best.values())[:limit]
+        Hit(project, found, address + quote(found.path, safe=""), scored[found], _excerpt(found.text, terms))
+        for found in list(best.values())[:limit]
     ]
 
 
 def terms_of(query: str) -> list[str]:
-    """Phrases to look for: `ADR-0042` and `out.csv` stay whole, and a long run of Chinese goes by pairs."""
+    """List the phrases to look for. `ADR-0042` and `out.csv` stay whole, and Chinese goes by pairs."""
     text, found = nfc(query).lower(), list[str]()
     # The pattern is slow to compile, and most queries do without it.
     for at, piece in enumerate([text] if text.isascii() else re.split(f"([{CJK}]+)", text)):
@@ -81,15 +81,18 @@ def terms_of(query: str) -> list[str]:
 
 
 def is_a_question(query: str) -> bool:
-    """One word or name is looked up as it is, and the model knows no script but Latin."""
+    """Whether to search by meaning. One word or name is looked up as it is, and the model knows only Latin script."""
     return len(terms_of(query)) > 1 and all(letter < "\u0250" for letter in query if letter.isalpha())
 
 
 def _by_meaning(
     index: SearchIndex, query: str, filters: Filters, embedder: "Embedder", matches: Matches
 ) -> dict[Document, float]:
-    """One shared word adds next to nothing, and all the rare ones decide: the model cannot tell PR 173 from PR 175."""
-    vectors = index.vectors(filters, embedder.name, lambda each: embedder.vectors(_prose(each)))
+    """Score documents by their nearness to the query, and by their share of its rare words.
+
+    The model cannot tell PR 173 from PR 175, so having all the rare words decides. One shared word adds little.
+    """
+    vectors = index.vectors(filters, embedder.name, lambda document: embedder.vectors(_prose(document)))
     having = Counter(term for scores in matches.values() for term in scores)
     rarity = {term: log(2 + len(vectors) / (having[term] + 0.5)) for term in terms_of(query)}
 
@@ -105,13 +108,13 @@ def _by_meaning(
 
 
 def _prose(document: Document) -> str:
-    """The title once, as a sentence of its own."""
+    """Return the text that the model reads. It has the title once, as a sentence of its own."""
     lines = [line for line in document.text[:10_000].split("\n") if not (line[:1] == "#" and document.title in line)]
     return plain(flat([f"{document.title}.", *lines]))
 
 
 def _starts(terms: Sequence[str]) -> dict[str, str]:
-    """The start of a word finds what a stemmer misses: "cancelled" for "cancellation", "certificate" for "cert"."""
+    """Give each word a prefix query, which finds what a stemmer misses, such as "certificate" for "cert"."""
     return {
         term: f"{term[: max(5, len(stem(term)) - 3)]}*"
         for term in terms
@@ -120,9 +123,9 @@ def _starts(terms: Sequence[str]) -> dict[str, str]:
 
 
 def _by_words(scores: dict[str, float], terms: Sequence[str], starts: dict[str, str]) -> float:
-    """Having more of the words counts for more than having one of them often."""
-    each = [max(scores.get(term, 0), 0.6 * scores.get(starts.get(term, ""), 0)) for term in terms]
-    return sum(each) * (0.5 + sum(score > 0 for score in each) / len(terms))
+    """Score a document by its words. Having more of them counts for more than having one of them often."""
+    by_term = [max(scores.get(term, 0), 0.6 * scores.get(starts.get(term, ""), 0)) for term in terms]
+    return sum(by_term) * (0.5 + sum(score > 0 for score in by_term) / len(terms))
 
 
 @lru_cache(maxsize=10_000)
@@ -133,18 +136,20 @@ def _folded(word: str) -> str:
 
 
 def _excerpt(text: str, terms: Sequence[str]) -> list[tuple[str, bool]]:
+    """Cut out the stretch of text that has the most of the terms, in pieces that either are a match or are not."""
     line = plain(flat(text[:50_000].split("\n")))
     wanted = {_folded(word) for term in terms for word in term.split()}
     matches = [match for match in WORD.finditer(line) if _folded(match[0]) in wanted][:200]
 
     def variety(first: re.Match[str]) -> int:
-        return len({_folded(each[0]) for each in matches if 0 <= each.start() - first.start() < EXCERPT - 40})
+        return len({_folded(near[0]) for near in matches if 0 <= near.start() - first.start() < EXCERPT - 40})
 
     start = max(0, max(matches, key=variety).start() - 40) if matches else 0
-    start = line.rfind(" ", max(0, start - 20), start) + 1 or start if start else 0
-    pieces, at, end = [("…" * bool(start), False)], start, start + EXCERPT
+    if (space := line.rfind(" ", max(0, start - 20), start)) >= 0:
+        start = space + 1
+    pieces, at, end = [("…" if start else "", False)], start, start + EXCERPT
     for match in matches:
         if start <= match.start() and match.end() <= end:
             pieces += [(line[at : match.start()], False), (match[0], True)]
             at = match.end()
-    return [*pieces, (line[at:end] + "…" * (len(line) > end), False)]
+    return [*pieces, (line[at:end] + ("…" if len(line) > end else ""), False)]

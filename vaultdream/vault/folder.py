@@ -19,7 +19,7 @@ DAMAGED = "it is damaged, and is no longer text. `vaultdream verify --repair` se
 
 
 def require_vault(root: Path) -> None:
-    """Without this mark, an unmounted drive would look like an empty vault."""
+    """Refuse a folder that is no Obsidian vault. Otherwise an unmounted drive would look like an empty one."""
     if not root.is_dir():
         raise VaultdreamError(
             f"The vault {root} {'is not a folder' if root.exists() else 'does not exist'}. Nothing was changed. "
@@ -48,7 +48,7 @@ class Vault:
     def __init__(self, root: Path, folder_name: str, project: str, thorough: bool = False) -> None:
         self.root, self.project, self._prefix = root, project, str(root)
         self.unavailable: dict[Path, str] = {}  # Pages and folders of the project that could not be read, and why.
-        self.damaged: set[Path] = set()  # Those of them that waiting will not bring back.
+        self.damaged: set[Path] = set()  # These are unavailable too, and waiting will not bring them back.
         self.files = self._list(root / folder_name / project)
         self.folder = self._locate(root / folder_name / project)
         self.home = (
@@ -59,7 +59,7 @@ class Vault:
         self._sort_out()
 
     def reread(self, files: Iterable[str]) -> None:
-        """After a write, what is on disk is read back, and not taken for granted."""
+        """Read these files again after a write, so that what is on disk is not taken for granted."""
         names = {file for file in files if file.endswith(".md")}
         for name in names:
             self._found.pop(name, None)
@@ -79,7 +79,7 @@ class Vault:
 
     @cached_property
     def entries(self) -> dict[str, list[tuple[Page, int]]]:
-        """Each entry's page, and the line of its block id."""
+        """Where each entry stands, by id: its page and the line of its block id. A copy makes a second place."""
         found = defaultdict(list)
         for page in self.of_kind(LOG):
             for entry, at in page.card.entries:
@@ -88,7 +88,7 @@ class Vault:
 
     @cached_property
     def logs(self) -> dict[str, list[Page]]:
-        """The pages of each day, our own first."""
+        """The log pages of each day. Those that lie in the project's folder come first."""
         found = defaultdict(list)
         for page in sorted(self.of_kind(LOG), key=lambda page: not page.own):
             found[page.key].append(page)
@@ -96,6 +96,7 @@ class Vault:
 
     @cached_property
     def names(self) -> Pages:
+        """The names that the pages have now, for making links."""
         return Pages(
             self.project,
             logs={page.key: page.name for page in self.of_kind(LOG) if page.own and page.id},
@@ -106,7 +107,7 @@ class Vault:
         )
 
     def page(self, page_id: str, path: Path) -> Page:
-        """The page with that id, or else whatever is at the path where it belongs."""
+        """Return the page with that id, or else whatever is at the path where it belongs."""
         return self.pages.get(page_id) or next((page for page in self.strays if page.path == path), Page(path))
 
     @property
@@ -114,11 +115,12 @@ class Vault:
         return self.page(OVERVIEW, self.folder / f"Overview ({self.project}).md")
 
     def set_aside(self) -> list[Path]:
-        """The damaged pages that repairs have kept."""
+        """List the damaged pages that repairs have kept."""
         found = listing.below(str(self.folder)) if self.folder.is_dir() else ()
         return sorted(Path(entry) for entry, is_folder in found if not is_folder and entry.name.endswith(SET_ASIDE))
 
     def shown(self, path: Path | str) -> str:
+        """Return a path as the user knows it, which is from the top of the vault."""
         return str(path).removeprefix(self._prefix).lstrip(os.sep).replace(os.sep, "/")
 
     def notices(self) -> Iterator[Notice]:
@@ -132,7 +134,7 @@ class Vault:
             yield Notice("unavailable", self.shown(path), f"was left alone: {why}")
 
     def _list(self, expected: Path) -> set[str]:
-        """The pages of the whole vault. Only a link that leads to or lies in the project's folder is followed."""
+        """List the whole vault's pages. A symbolic link is followed only if it is above or in the project's folder."""
 
         def is_on_our_way(folder: listing.Entry | str) -> bool:
             return expected.is_relative_to(folder) or Path(folder).is_relative_to(expected)
@@ -184,8 +186,9 @@ class Vault:
                     self._found[file] = page
 
     def _sort_out(self) -> None:
+        """Sort what was read into pages by id, second copies of those, and strays."""
         self.copies: list[Page] = []
-        self.strays: list[Page] = []  # In our folder with no id: the user's own, or ours with its marks removed.
+        self.strays: list[Page] = []  # These have no id. They are the user's own, or ours with the marks removed.
         self.pages: dict[str, Page] = {}
         for page in map(self._found.__getitem__, sorted(self._found)):
             if conflict_copies.is_certain(page.name):

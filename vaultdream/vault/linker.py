@@ -17,11 +17,14 @@ Way = tuple[str, str, str | None]
 """A link's target and anchor, and for a Markdown link the note that it stands in."""
 
 Followed = tuple[Way, str | None]
+"""A link with the page that it leads to in the vault, if there is one."""
 
 
 class Linker:
+    """Makes the links to notes, entries and reflections, which the record knows by id."""
+
     def __init__(self, record: Record, pages: Pages, notes: Mapping[str, Note] = {}) -> None:
-        """`notes` are those that are at hand already, by id."""
+        """Notes that have been parsed already can be given by id, so that they are not parsed again."""
         self.record, self.pages, self._notes = record, pages, notes
         self._followed: dict[Way, Followed] = {}
 
@@ -30,11 +33,12 @@ class Linker:
         return f"[[{self.pages.topic(revision)}]]" if revision else "a note that the record has lost"
 
     def path(self, path: str) -> str:
-        """A link to the note at that path, if the vault has a page for it."""
+        """Link to the note at that path. If the vault has no page for it, just name the path."""
         revision = self._by_path.get(path)
         return self.topic(revision.note) if revision else disarm.inline(path)
 
     def target(self, entry_id: str) -> str | None:
+        """Return the page and the block id of an entry or a reflection, as a wikilink spells them."""
         if reflection := self.record.reflections.get(entry_id):
             return f"{self.pages.reflection(reflection)}#^{entry_id}"
         entry = self.record.entries.get(entry_id)
@@ -46,16 +50,16 @@ class Linker:
         return f"[[{self.target(entry.id)}|{disarm.label(label or entry.title)}]]"
 
     def from_note(self, source: str) -> LinkTo:
-        """Links between notes become links between topic pages. Our own links into the vault stay."""
-
+        """Return what turns the links in that note into links to topic pages. Links to entries stay as they are."""
         return lambda link: self.follow(link, source)[1]
 
     def follow(self, link: Link, source: str) -> Followed:
-        """A wikilink leads to the same page from every note."""
+        """Find the page for a link in the note at `source`. Only a Markdown link depends on where it stands."""
         return self._follow((link.target, link.anchor, None if link.wiki else source))
 
     def still_hold(self, earlier: Iterable[Followed]) -> bool:
-        return all(self._follow(each[0]) == each for each in earlier)
+        """Whether each of these links still leads to the page that it led to."""
+        return all(self._follow(way)[1] == page for way, page in earlier)
 
     @cached_property
     def targets_hash(self) -> str:
@@ -81,7 +85,7 @@ class Linker:
         return self.pages.topic(revision) if revision else None
 
     def quoted(self, lines: Lines, note: str) -> Lines:
-        """Frontmatter is shown as code, where a callout would make a heading of it."""
+        """Prepare a note's lines for a callout. Frontmatter becomes code, since a callout would make it a heading."""
         revision, span = self.record.notes.get(note), header.find(lines)
         if span:
             lines = (
@@ -115,8 +119,8 @@ class Linker:
     @cached_property
     def _names(self) -> dict[str, str]:
         return {
-            path: (self._notes.get(each.note) or Note.of(each)).properties.get("name", "")
-            for path, each in self._by_path.items()
+            path: (self._notes.get(revision.note) or Note.of(revision)).properties.get("name", "")
+            for path, revision in self._by_path.items()
         }
 
     @cached_property

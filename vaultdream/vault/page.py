@@ -1,4 +1,4 @@
-"""One page: our properties and our marked part inside whatever the user has added."""
+"""A page has our properties and our generated part, inside whatever the user has added."""
 
 import hashlib
 import os
@@ -22,17 +22,18 @@ START = lazily(r"<!-- vaultdream:start (?P<id>\S+) (?P<seal>\w+) -->\s*$")
 END = "<!-- vaultdream:end -->"
 TEXT_START, TEXT_END = "<!-- vaultdream:text -->", "<!-- vaultdream:/text -->"
 LINK_TARGET = lazily(r"\[\[[^\[\]|\n]{0,600}+")
-# What a formatter may change: space, escapes, the style of quotes, bullets and emphasis, and the width of rules.
+# A formatter may change space, escapes, the style of quotes, bullets and emphasis, and the width of rules.
 BULLET, RULE = lazily(r"\n(?!\s)[>\s]*+(?:-|\d++[.)])(?=\s)"), lazily("---*+")
 STYLE, ASCII_LAYOUT = "“”‘’…", b"\\*_+\"' \t\n\r\v\f\x1c\x1d\x1e\x1f"
-FORMATTERS_ADD = lazily(r"^>[> ]*+|<br ?/?>$")  # When they wrap a callout, or keep a line break.
+FORMATTERS_ADD = lazily(r"^>[> ]*+|<br ?/?>$")  # They add these to wrap a callout, or to keep a line break.
 ENTRY_ID = lazily(rf"\^({ids.ENTRY.pattern})\s*$")
 
 
 class Page(memo.Knowing):
-    """Its bytes are read when they are first needed. Thousands of pages would fill memory, and a cycle needs few.
+    """A Markdown file in the vault, which need not exist yet. Then it has no `content_key`.
 
-    It has no `content_key` if it does not exist yet. It is `own` if it lies in vaultdream's folder, and may be written.
+    Its bytes are read again when they are needed, since thousands of pages would fill memory and a cycle needs few.
+    A page is `own` if it lies in the project's folder, and only then is it ever written.
     """
 
     def __init__(self, path: Path | str, content_key: str = "", own: bool = True) -> None:
@@ -50,7 +51,7 @@ class Page(memo.Knowing):
 
     @classmethod
     def read(cls, path: Path | str, own: bool) -> "Page":
-        """A page that is no text fails here, and not later."""
+        """Open a page that exists. One that is no longer text raises `Unreadable` here, and not at some later use."""
         page = cls.holding(path, disk.contents(path), own)
         return page if page.card.text_edit else cls(path, page.content_key, own)
 
@@ -81,7 +82,7 @@ class Page(memo.Knowing):
 
     @property
     def id(self) -> str:
-        """Such as `log/2026-06-11`."""
+        """The page's `PageId` as text. It is empty if the page has neither our properties nor our marks."""
         return self.card.id
 
     @property
@@ -103,6 +104,7 @@ class Page(memo.Knowing):
 
     @property
     def generated(self) -> Lines:
+        """The lines between the start mark and the end mark."""
         return self.lines[self._marks[1] + 1 : self._marks[2]] if self._marks else ()
 
     @property
@@ -114,7 +116,7 @@ class Page(memo.Knowing):
 
     @property
     def is_only_ours(self) -> bool:
-        """The user has added nothing to it, anywhere."""
+        """Whether the user has added nothing to the page, anywhere."""
         if not self._marks or self.edited or page_properties.has_users_lines(self.lines):
             return False
         around = self.lines[header.find(self.lines).stop : self._marks[1]] + self.lines[self._marks[2] + 1 :]
@@ -122,11 +124,12 @@ class Page(memo.Knowing):
 
     @property
     def text(self) -> Lines | None:
-        """On a topic page, the note's current text."""
+        """The note's text that a topic page shows. It is None on any other page."""
         return _split(self.generated)[1]
 
     @property
     def around_text(self) -> Lines:
+        """The generated part without the note's text."""
         return _split(self.generated)[0]
 
     @property
@@ -134,6 +137,7 @@ class Page(memo.Knowing):
         return not self._marks or not self._marks[0]["seal"].startswith(tuple(_seals(self.around_text)))
 
     def regenerated(self, page_id: str, properties: Mapping[str, Value], body: Lines, force: bool = False) -> Lines:
+        """Return the page's lines with this generated part. Unless forced, one that differs only in layout stays."""
         seal = next(_seals(body))
         part = (f"<!-- vaultdream:start {page_id.replace(' ', '_')} {seal} -->", "", *body, "", END)
         if not self._marks:
@@ -159,7 +163,7 @@ class Card(NamedTuple):
 
     id: str
     project: str | None
-    entries: tuple[tuple[str, int], ...]  # Each block id with its line.
+    entries: tuple[tuple[str, int], ...]  # Each entry's id comes with the line of its block id.
     size: int
     text_edit: str  # An id for a note's text on the page, if that differs in any way from what was written.
 
@@ -181,7 +185,7 @@ def _card(page: Page) -> Card:
 
 
 def fingerprint(lines: Lines) -> str:
-    """Seals our own text. It is blind to layout and to where links point, which formatters and Obsidian change."""
+    """Hash text for a seal. The hash is blind to layout and to where links point, which other tools change."""
     text = LINK_TARGET.sub("[[", nfc("\n" + "\n".join(lines)))
     text = RULE.sub(" ", BULLET.sub("", text)).replace("...", "")
     for mark in beyond_ascii(text):
@@ -199,7 +203,7 @@ def _split(generated: Lines) -> tuple[Lines, Lines | None]:
 
 
 def _seals(generated: Lines) -> Iterator[str]:
-    """The seal to write, and then the stricter one that older pages have.
+    """Yield the seal to write for a generated part, and then the stricter one that older pages have.
 
     A note's text is sealed apart from the rest, and exactly, because edits to it are welcome.
     """
@@ -214,5 +218,5 @@ def _text_seal(text: Lines | None) -> str:
 
 
 def _targets(lines: Lines) -> list[str]:
-    """Obsidian may spell a link as a path, and that is the same link."""
+    """List the pages that the lines link to. Obsidian may spell a link as a path, and that is the same link."""
     return [target[2:].rstrip("\\").rpartition("/")[2].lower() for target in LINK_TARGET.findall("\n".join(lines))]

@@ -26,7 +26,7 @@ KEPT = "You typed this above, and it did not go straight into memory. Delete it 
 
 
 def find(vault: Vault, record: Record) -> Iterator[PageEdit]:
-    """The edits that no cycle has dealt with yet."""
+    """Yield the edits on topic pages that no cycle has dealt with yet."""
     linker = Linker(record, vault.names)
     for page in vault.of_kind(TOPIC):
         was_found_right = derived.made_from(page).inputs
@@ -51,7 +51,7 @@ class Typing:
 
     @cached_property
     def edit(self) -> PageEdit:
-        """Both sides have their links spelt as in the note, so it is no edit when Obsidian respells one."""
+        """The text as written and as it is now. Links are spelt as in the note, so a respelt one is no edit."""
         rendered, edited = (
             rearm.relinked(lines, self._base.lines or (), self._link_to, self._linker.topic_paths)
             for lines in (self._rendered, self._page.text or ())
@@ -60,7 +60,7 @@ class Typing:
 
     @property
     def is_pending(self) -> bool:
-        """Whether it has an edit that a cycle can deal with, and none has."""
+        """Whether the page has an edit that could go into memory, and that no cycle has dealt with."""
         return bool(self._regions) and self._is_base_known and not self.has_conflict and self._left is None
 
     @cached_property
@@ -70,7 +70,7 @@ class Typing:
         return len(markers) > len(quoted)
 
     def rewritten(self, made: Derived) -> tuple[Lines, bool]:
-        """The page's new lines, and whether typed text has been moved below the generated part."""
+        """Return the page's new lines, and whether typed text has been moved below the generated part."""
         kept = self._kept(made.body)
         is_stale = bool(kept or self._regions or self.has_conflict)
         page = self._without_markers() if self.has_conflict else self._page
@@ -99,7 +99,7 @@ class Typing:
 
     @property
     def _inside(self) -> Lines:
-        """A page that has lost its marks is read as generated from end to end."""
+        """The generated part, or all below the frontmatter if the page has lost its marks."""
         return self._page.generated or self._page.lines[header.find(self._page.lines).stop :]
 
     def _kept(self, body: Lines) -> list[str]:
@@ -115,7 +115,7 @@ class Typing:
         ]
 
     def _typed(self) -> list[int]:
-        """The lines of the text to keep. Where the record has hidden a line since, the page's old one is not kept."""
+        """List the typed lines to keep, by number. A line that the record has since hidden is left out."""
         if self._left is not None:
             return self._left
         regions = [
@@ -126,7 +126,7 @@ class Typing:
         return drafts.typed_lines(self.edit, regions)
 
     def _unknown(self, lines: Lines, body: Lines) -> Iterator[int]:
-        """The lines that say something which neither the new page nor the old revision says."""
+        """Yield the numbers of the lines that say what neither the new page nor the old revision says."""
         description = f"> {disarm.inline(Note.of(self._base).description, self._link_to)}"
         ours = _unlinked((*body, "", description, "", *self._rendered))
         known, lines = {piece.bare for piece in formatting.pieces(ours)}, _unlinked(lines)
@@ -135,7 +135,7 @@ class Typing:
                 yield from (at for at in range(piece.start, piece.end) if lines[at] not in ours or piece.is_code)
 
     def _without_markers(self) -> Page:
-        """Both sides of a merge may have changed the properties and the start mark, which are written anew."""
+        """Return the page without conflict markers and our lines above its start mark. Ours are written anew."""
         lines = self._page.lines
         start = next((at for at, line in enumerate(lines) if START.match(line)), 0)
         above = [line for line in lines[:start] if not CONFLICT_MARKER.match(line) and not OUR_LINE.match(line)]
@@ -143,12 +143,12 @@ class Typing:
 
 
 def _unlinked(lines: Lines) -> Lines:
-    """Without our marks, and without the names of pages, which change when the user renames one."""
+    """Blank out our marks, and the names of pages, which change when the user renames one."""
     return tuple("" if OUR_LINE.match(line) else LINK_TARGET.sub("[[", line) for line in lines)
 
 
 def _runs(lines: Lines, numbers: Iterable[int]) -> list[str]:
-    """Those lines, with a blank one wherever some are left out."""
+    """Pick the lines with those numbers, and put a blank one wherever some are left out."""
     found: list[str] = []
     last = None
     for at in numbers:

@@ -35,7 +35,10 @@ KINDS: Mapping[str, EntryKind] = {
 
 
 class Reader:
-    """`known` are lines whose exact text is at hand. `paths` gives the note of each topic page, by the page's name."""
+    """Turns what a page shows back into the lines of a note.
+
+    `known` are lines whose exact text is at hand. `paths` gives the note of each topic page, by the page's name.
+    """
 
     def __init__(self, known: Iterable[str], paths: Mapping[str, str]) -> None:
         self._paths = paths
@@ -50,7 +53,7 @@ class Reader:
         return _trimmed(lines)
 
     def entry(self, entry_id: str, page: Page, id_line: int, note_of: Callable[[str], str], today: date) -> Entry:
-        """`note_of` gives the id of the note that a topic page stands for, or of the index for no page."""
+        """Rebuild an entry from its page. `note_of` gives a topic page's note id, or the index's for no page."""
         head, *body = [_unquoted(line) for line in log.callout(page.lines, id_line)] or [""]
         above = (line for line in reversed(page.lines[:id_line]) if line.startswith(("## ", ids.ENTRY_ANCHOR)))
         heading, source = HEADING.match(next(above, "")), SOURCE.search(head)
@@ -93,7 +96,7 @@ class Reader:
                 yield Passage(note_of(topic), lines, replaced_by)
 
     def _passage(self, quoted: list[str]) -> Lines:
-        """In a callout, headings were made bold. One that opens a passage is taken for a heading in any case."""
+        """Rebuild a passage, whose headings the callout made bold. A bold first line is taken for a heading."""
         lines = list(self.text(tuple(quoted)))
         for at, line in enumerate(lines):
             if (bold := BOLD_LINE.match(line)) and self._exact.get(_as_read(line)) != line:

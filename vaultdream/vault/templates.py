@@ -16,14 +16,14 @@ if TYPE_CHECKING:
 
 
 class Templates:
-    """Every value that a template gets has been disarmed already."""
+    """The templates of one project. They escape nothing, so a caller disarms the values that it passes."""
 
     def __init__(self, overrides: Path) -> None:
         self.overrides = overrides
 
     @cached_property
     def version(self) -> str:
-        """It changes with the user's templates."""
+        """A hash of the user's templates, by which pages are made anew when one of them changes."""
         return digest(*(path.read_text("latin-1") + path.name for path in sorted(self.overrides.glob("*.j2"))))
 
     def render(self, name: str, **values: object) -> Lines:
@@ -36,7 +36,7 @@ class Templates:
         return tuple(text.strip("\n").split("\n"))
 
     def check(self) -> None:
-        """A mistake in a template should stop a cycle before it starts."""
+        """Compile the user's templates, so that a mistake in one stops a cycle before it starts."""
         for path in sorted(self.overrides.glob("*.j2")):
             try:
                 self._environment.get_template(path.name)

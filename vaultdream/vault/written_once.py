@@ -1,4 +1,4 @@
-"""The log and the record are written once, and the user may type between their parts. Which lines are ours?"""
+"""Tell our lines from the user's on the pages that are written once, where the user may type between the parts."""
 
 from collections.abc import Callable
 
@@ -20,6 +20,7 @@ def pages(vault: Vault) -> list[Page]:
 
 
 def our_lines(page: Page) -> set[int]:
+    """Return the numbers of the lines that vaultdream wrote."""
     ours, is_record = {*page.generated, *_quoted(page)}, any(blocks.find(page.lines))
     return {
         at
@@ -29,7 +30,7 @@ def our_lines(page: Page) -> set[int]:
 
 
 def relinked(page: Page, right_name: Callable[[Link], str | None]) -> Lines:
-    """What Obsidian does when a page is renamed. No seal depends on where a link points, and patches stay exact."""
+    """Point our links to the pages' present names, as Obsidian would. Seals still hold, and patches stay exact."""
     lines, quoted = list(page.lines), _quoted(page)
     for at, line in enumerate(page.lines):
         for link in reversed(list(links.find(line))) if line in quoted or LINKING.match(line) else ():

@@ -18,7 +18,7 @@ class DailyNotes(NamedTuple):
 
     @classmethod
     def of(cls, vault: Path) -> "DailyNotes":
-        """The Periodic Notes plugin goes before the core one."""
+        """Read a vault's settings for daily notes. Those of the Periodic Notes plugin go before Obsidian's own."""
         config = next(
             (
                 path.parent

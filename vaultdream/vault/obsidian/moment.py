@@ -13,7 +13,7 @@ NOT_A_DAY = frozenset("AaHhkLlmNSsXxYyZz")
 
 
 def formatted(day: date, pattern: str) -> str | None:
-    """None if the format has a token that is not known here: no link is better than a wrong one."""
+    """Format a day, or return None if the format has an unknown token, since no link is better than a wrong one."""
     if any(match[3] in NOT_A_DAY for match in TOKEN.finditer(pattern)):
         return None
     values = _values(day)

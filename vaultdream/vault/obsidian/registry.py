@@ -18,10 +18,10 @@ PLACES = (
 
 
 def vaults() -> list[Path]:
-    """Those that still exist, the one opened last first. Obsidian's sandbox, which it resets, is left out."""
+    """List the vaults that still exist, the last opened first. Obsidian resets its sandbox, so that is left out."""
     moved = [Path(folder) for name in ("XDG_CONFIG_HOME", "APPDATA") if (folder := os.environ.get(name))]
     folders = [*moved, *(Path.home() / place for place in PLACES)]
-    listed = sorted((each for folder in folders for each in _listed(folder / "obsidian")), reverse=True)
+    listed = sorted((vault for folder in folders for vault in _listed(folder / "obsidian")), reverse=True)
     return list(dict.fromkeys(path.resolve() for _, path in listed if _is_vault(path)))
 
 
@@ -31,9 +31,9 @@ def _listed(folder: Path) -> list[tuple[float, Path]]:
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
         return []
     return [
-        (each["ts"] if isinstance(each.get("ts"), int | float) else 0, Path(each["path"]))
-        for each in stored
-        if isinstance(each, dict) and isinstance(each.get("path"), str) and Path(each["path"]).parent != folder
+        (vault["ts"] if isinstance(vault.get("ts"), int | float) else 0, Path(vault["path"]))
+        for vault in stored
+        if isinstance(vault, dict) and isinstance(vault.get("path"), str) and Path(vault["path"]).parent != folder
     ]
 
 
