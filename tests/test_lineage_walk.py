@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from vaultdream.lineage import tracing
+from vaultdream.lineage import trace
 from vaultdream.lineage.graph import Graph
 
 
@@ -22,17 +22,17 @@ def outline(branches):
 
 def test_a_loop_and_a_shared_source_are_shown_once():
     edges = [(newer, "supersedes", older) for newer, older in ("ab", "bc", "bd", "cd", "db")]
-    assert outline(tracing.trace(graph_of(*edges), "a")["Sources"]) == {
+    assert outline(trace.trace(graph_of(*edges), "a")["Sources"]) == {
         "supersedes b": {"supersedes c": {"supersedes d": {}}}
     }
 
 
 def test_a_note_that_is_reached_leads_on_to_notes_alone():
     graph = graph_of(("a", "from", "new.md"), ("b", "from", "new.md"), ("new.md", "supersedes", "old.md"))
-    assert outline(tracing.trace(graph, "a")["Sources"]) == {"from new.md": {"supersedes old.md": {}}}
-    assert set(tracing.subgraph(graph, "a")) == {"a", "new.md", "old.md"}
+    assert outline(trace.trace(graph, "a")["Sources"]) == {"from new.md": {"supersedes old.md": {}}}
+    assert set(trace.subgraph(graph, "a")) == {"a", "new.md", "old.md"}
 
 
 def test_a_very_long_chain_is_cut_off():
     graph = graph_of(*((str(newer), "supersedes", str(older)) for newer, older in pairwise(range(2000))))
-    assert len(tracing.subgraph(graph, "0")) == 1 + tracing.MAX_DEPTH
+    assert len(trace.subgraph(graph, "0")) == 1 + trace.MAX_DEPTH

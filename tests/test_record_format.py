@@ -8,7 +8,7 @@ import pytest
 from vaultdream import ids
 from vaultdream.model import Cycle, Entry, Event, Form, Passage, Reflection, Relation, Revision, Summary, Written
 from vaultdream.vault.page import Page
-from vaultdream.vault.record import blocks, changes, replaying
+from vaultdream.vault.record import blocks, reader, writer
 
 DAY, ENTRY, SUMMARY = date(2026, 3, 2), "vd-0123456789ab", "vd-ba9876543210"
 SEEN = Revision(
@@ -78,13 +78,13 @@ note {"path": "pin.md", "id": "n2", "topic": "pin (pottery)", "encoding": "utf-8
 
 
 def written(cycle):
-    return [*changes.write(cycle, replaying.Replay()), changes.end(cycle.id, ())]
+    return [*writer.write(cycle, reader.Replay()), writer.end(cycle.id, ())]
 
 
 def read_back(tmp_path, lines):
     path = tmp_path / "Changes.md"
     path.write_bytes("\n".join(lines).encode())
-    replay = replaying.read({"Changes": Page.holding(path, path.read_bytes())})
+    replay = reader.read({"Changes": Page.holding(path, path.read_bytes())})
     assert not replay.faults
     return replay.cycles
 

@@ -17,7 +17,7 @@ from vaultdream.vault.page import END, LINK_TARGET, START, Page
 from vaultdream.vault.page_id import TOPIC
 from vaultdream.vault.pages import derived, topic
 from vaultdream.vault.pages.derived import Derived
-from vaultdream.vault.record.fenced import fence_for
+from vaultdream.vault.record.escapes import fence_for
 
 # A formatter that runs after the merge makes a heading of the first marker, and a quote of the last.
 CONFLICT_MARKER = lazily(r"[\s#]*+(?:(?:\\?<){7}(?: |$)|\|{7}(?: |$)|={7}\s*+$|(?:> ?){7})")

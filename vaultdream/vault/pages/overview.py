@@ -14,12 +14,11 @@ from vaultdream.text.page_properties import Value
 from vaultdream.text.words import plain, shorten
 from vaultdream.vault.page import Page
 from vaultdream.vault.page_id import CHANGES, OVERVIEW, PageId
-from vaultdream.vault.pages import log
+from vaultdream.vault.pages import changes, log
 from vaultdream.vault.pages.log import Day, LogPages
 from vaultdream.vault.pages.page_type import Content, PageType, Values, View
 from vaultdream.vault.pages.reflections import ReflectionPages
 from vaultdream.vault.pages.review import ReviewPage
-from vaultdream.vault.record import recording
 
 LATEST, MAX_OPEN, MAX_CYCLES, MAX_PRINCIPLES = 10, 30, 5, 5
 WORK, RULES, REFERENCE, GONE = "Work", "Rules and preferences", "Reference", "No longer in memory"
@@ -160,7 +159,7 @@ def _day(view: View, day: Day) -> Values:
 
 
 def _cycle(view: View, cycle: Cycle) -> Values:
-    heading = recording.heading(cycle)
+    heading = changes.heading(cycle)
     page = next((page for page in view.vault.of_kind(CHANGES) if f"## {heading}" in page.fact(_headings)), None)
     when = f"{cycle.time:%Y-%m-%d %H:%M}"
     return {

@@ -6,10 +6,9 @@ from vaultdream.model import Change, Settings
 from vaultdream.record import Record
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.page import Page
-from vaultdream.vault.pages import home, log, overview, reflections, review, topic
+from vaultdream.vault.pages import changes, home, log, overview, reflections, review, topic
 from vaultdream.vault.pages.derived import Derived
 from vaultdream.vault.pages.page_type import PageType, View, Write
-from vaultdream.vault.record import recording
 from vaultdream.vault.templates import Templates
 
 PAGE_TYPES: tuple[type[PageType], ...] = (
@@ -19,7 +18,7 @@ PAGE_TYPES: tuple[type[PageType], ...] = (
     overview.OverviewPage,
     reflections.ReflectionPages,
     home.HomePage,
-    recording.ChangesPages,
+    changes.ChangesPages,
 )
 
 

@@ -19,7 +19,7 @@ from vaultdream.vault.linker import Linker
 from vaultdream.vault.page import END, Page, fingerprint
 from vaultdream.vault.page_id import PageId
 from vaultdream.vault.pages.page_type import Content, PageType, Values, Write
-from vaultdream.vault.record.fenced import fence_for
+from vaultdream.vault.record.escapes import fence_for
 
 FEW = 15
 QUOTE = 500

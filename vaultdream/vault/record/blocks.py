@@ -8,7 +8,7 @@ from typing import NamedTuple
 from vaultdream.model import FORMAT, Lines
 from vaultdream.text.patterns import lazily
 from vaultdream.text.words import digest
-from vaultdream.vault.record import fenced
+from vaultdream.vault.record import escapes
 
 FENCE = lazily(r"> ?(`{3,})\w*\s*$")
 HEAD = lazily(
@@ -48,10 +48,10 @@ class Fenced(NamedTuple):
 
     @property
     def lines(self) -> Lines:
-        return fenced.unescaped(self.text) if self.text else ()
+        return escapes.unescaped(self.text) if self.text else ()
 
     def fence(self) -> Lines:
-        fence = fenced.fence_for(self.text)
+        fence = escapes.fence_for(self.text)
         head = f"vaultdream {FORMAT} {self.cycle} {self.kind} {self.part}/{self.parts} {_hash(self.text)}"
         language = "diff" if self.kind in (SEEN, CHANGED) else "text"
         return tuple(f"> {fence}{language}\n{head}\n{self.text}\n{fence}".replace("\n", "\n> ").split("\n"))
@@ -65,7 +65,7 @@ class Fenced(NamedTuple):
 
 def split(cycle: str, kind: str, lines: Iterable[str]) -> Iterator[Fenced]:
     """Spread lines over as many blocks as their size needs."""
-    parts = deque(map(fenced.escaped, _parts(lines)))
+    parts = deque(map(escapes.escaped, _parts(lines)))
     for number in range(1, (total := len(parts)) + 1):
         yield Fenced(cycle, kind, number, total, parts.popleft())
 
@@ -130,7 +130,7 @@ def rewrite(lines: Lines, change: Callable[[Fenced], Lines]) -> Lines:
     result = list(lines)
     for block in reversed(list(find(lines))):
         if (changed := change(block)) != block.lines:
-            new = block._replace(text=fenced.escaped(changed))
+            new = block._replace(text=escapes.escaped(changed))
             # A damaged block must not come out of this with a good hash.
             fence = new.fence() if new.intact else (new.fence()[0], lines[block.span.start + 1], *new.fence()[2:])
             result[block.span.start : block.span.stop] = fence

@@ -7,7 +7,7 @@ from vaultdream.model import Cycle
 from vaultdream.vault.record import blocks, format, patches
 from vaultdream.vault.record.blocks import Fenced
 from vaultdream.vault.record.format import Base
-from vaultdream.vault.record.replaying import Replay
+from vaultdream.vault.record.reader import Replay
 
 
 def write(cycle: Cycle, replay: Replay) -> Iterator[Fenced]:
