@@ -8,7 +8,7 @@ from vaultdream import plan, settling
 from vaultdream.cli import main
 from vaultdream.model import Change, Edit
 from vaultdream.passes.stories.subjects import Subject
-from vaultdream.vault import log
+from vaultdream.vault.pages import log
 
 BODY = "First fact.\n\nSecond fact.\n\nKEY_SECRET=abc123\n\n<!-- keep -->\nKept fact.\n"
 

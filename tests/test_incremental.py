@@ -18,7 +18,7 @@ from vaultdream.storage import caches, stats, swap
 from vaultdream.storage.state import Target
 from vaultdream.text.markdown import parser
 from vaultdream.vault.page import Page
-from vaultdream.vault.record import replaying
+from vaultdream.vault.record import reader
 
 HEAVY = ("markdown_it", "jinja2", "pydantic", "rich", "networkx", "yaml", "vaultdream.plan")
 # Each of these does something to another, in the same note or not.
@@ -195,8 +195,8 @@ def test_reading_on_notices_a_lost_page_while_another_grows_in_two_copies(synced
 
     first = synced.page("Changes 2026-06").read_bytes()
     synced.write({"n9.md": "A fact.\n"}).sync()
-    earlier = replaying.read(pages(one=first, two=synced.page("Changes 2026-06").read_bytes()[len(first) :]))
-    later = replaying.read_on(earlier, pages(one=first + b"\nA remark.\n", copy=first + b"\nAnother.\n"))
+    earlier = reader.read(pages(one=first, two=synced.page("Changes 2026-06").read_bytes()[len(first) :]))
+    later = reader.read_on(earlier, pages(one=first + b"\nA remark.\n", copy=first + b"\nAnother.\n"))
     assert (len(earlier.cycles), len(later.cycles)) == (2, 1)
 
 

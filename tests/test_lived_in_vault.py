@@ -7,7 +7,8 @@ import shutil
 import pytest
 from workspace import CRON, Workspace, kinds, story, tree
 
-from vaultdream.vault.record import blocks, recording
+from vaultdream.vault.pages import changes
+from vaultdream.vault.record import blocks
 
 
 @pytest.fixture
@@ -214,7 +215,7 @@ def test_lost_state_doubles_nothing_and_still_knows_what_was_undone(synced, how)
 
 
 def test_record_pages_stay_small(space, monkeypatch):
-    monkeypatch.setattr(recording, "PAGE_BYTES", 6000)
+    monkeypatch.setattr(changes, "PAGE_BYTES", 6000)
     monkeypatch.setattr(blocks, "PART_BYTES", 2000)
     space.with_cron().write(
         {"long.md": "".join(f"Fact {number} is about seed tray {number * 7}.\n\n" for number in range(500))}

@@ -15,7 +15,7 @@ from workspace import CRON, Workspace, note, story
 
 from vaultdream import semantic
 from vaultdream.cli import main
-from vaultdream.recall import searching
+from vaultdream.recall import search as text_search
 from vaultdream.semantic import loading
 from vaultdream.semantic.meaning import Embedder
 from vaultdream.semantic.published import SEARCH
@@ -83,7 +83,7 @@ def test_the_start_of_a_word_counts_in_a_question_but_not_alone(synced):
 
 def test_a_limit_keeps_the_best_hits(synced):
     index = SearchIndex(next(synced.state.rglob("search.db")).parent)
-    every, two = (searching.search(index, "shop", "V", "sow traced", Filters(), None, limit) for limit in (None, 2))
+    every, two = (text_search.search(index, "shop", "V", "sow traced", Filters(), None, limit) for limit in (None, 2))
 
     assert len(every) > 2 and two == every[:2]
 

@@ -19,7 +19,7 @@ from vaultdream.text.markdown import disarm, header, links, parser
 from vaultdream.text.meaning import cues, dates, figures, glance
 from vaultdream.text.note import Note
 from vaultdream.text.words import flat, sentences
-from vaultdream.vault.record import fenced
+from vaultdream.vault.record import escapes
 
 CAFE = note(CRON.replace("Cron", "Café") + "\n## Schedule\n- Jobs\n    - At two.\n")
 SAVED = {
@@ -262,9 +262,9 @@ LINES = st.lists(st.sampled_from(["", "a", "b", "c", "d", "e"]), max_size=12).ma
 
 @given(AWKWARD)
 def test_the_fenced_form_is_exact_and_inert(line):
-    escaped = fenced.escape(line)
+    escaped = escapes.escape(line)
 
-    assert fenced.unescaped(escaped) == (line,)
+    assert escapes.unescaped(escaped) == (line,)
     assert "<%" not in escaped and escaped == escaped.rstrip() and escaped.replace("\t", "").isprintable()
 
 

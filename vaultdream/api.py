@@ -137,10 +137,10 @@ def search(
 
 def lineage(name: str | None = None, project: str | None = None, *, vault: Folder | None = None) -> Lineage:
     """Of an entry or a reflection by its id, of a note by its name, or else of the whole project."""
-    from vaultdream.lineage import exports, tracing
+    from vaultdream.lineage import exports, trace
 
     opened = recalling.opened(Project(_target(project, vault, project and vault)))
-    found = exports.to_json(tracing.subgraph(*recalling.lineage(opened, name)))
+    found = exports.to_json(trace.subgraph(*recalling.lineage(opened, name)))
     return Lineage(
         tuple(Node(each["id"], each["kind"], each["title"]) for each in found["nodes"]),
         tuple(Edge(each["source"], each["relation"], each["target"]) for each in found["edges"]),

@@ -15,11 +15,11 @@ from vaultdream.storage.search_index import SearchIndex
 from vaultdream.storage.swap import Keeper, Swap
 from vaultdream.text import forms, memo
 from vaultdream.text.words import count, digest
-from vaultdream.vault import log
 from vaultdream.vault.linker import Linker
 from vaultdream.vault.page import Page
-from vaultdream.vault.record import blocks, changes, erasing, recording
-from vaultdream.vault.record.recording import Piece
+from vaultdream.vault.pages import changes, log
+from vaultdream.vault.pages.changes import Piece
+from vaultdream.vault.record import blocks, erasure, writer
 
 ATTEMPTS = 3
 GAINING, LOSING, THE_INDEX, DELETED = range(4)  # The order in which notes are written.
@@ -159,7 +159,7 @@ def _next_cycle(project: Project, plan: Plan, kind: CycleKind, entries: tuple[En
 
 def _begin(project: Project, cycle: Cycle, linker: Linker) -> list[Piece]:
     """Write all of a cycle but its end mark, to the journal and then to the record."""
-    pieces = recording.section(cycle, changes.write(cycle, project.replay), linker, project.templates)
+    pieces = changes.section(cycle, writer.write(cycle, project.replay), linker, project.templates)
     project.journal.add(project.now.date(), cycle.number, cycle.id, (piece.data for piece in pieces))
     _append_to_record(project, cycle, pieces)
     return pieces
@@ -191,7 +191,7 @@ def mend_record(project: Project) -> int:
 
 
 def add_pieces(project: Project, pieces: list[Piece]) -> None:
-    _write(project, lambda: recording.additions(project.vault, project.now.date(), pieces))
+    _write(project, lambda: changes.additions(project.vault, project.now.date(), pieces))
 
 
 def require_folder(project: Project) -> None:
@@ -324,8 +324,8 @@ def _mtime(project: Project, path: str, file: File | None) -> int | None:
 def _finish(project: Project, cycle: Cycle, pieces: list[Piece], left: set[str]) -> None:
     if cycle.kind == "forget":
         _erase(project, cycle)
-        pieces = [Piece.of(erasing.erased(piece.lines, *_forgotten(cycle))) for piece in pieces]
-    end = Piece.of((*recording.left_alone(left), *changes.end(cycle.id, left).callout()))
+        pieces = [Piece.of(erasure.erased(piece.lines, *_forgotten(cycle))) for piece in pieces]
+    end = Piece.of((*changes.left_alone(left), *writer.end(cycle.id, left).callout()))
     if pieces:
         project.journal.add(cycle.time.date(), cycle.number, cycle.id, (piece.data for piece in (*pieces, end)))
     _append_to_record(project, cycle, [end])
@@ -347,7 +347,7 @@ def _forgotten(cycle: Cycle) -> tuple[set[str], set[str]]:
 def _erase(project: Project, cycle: Cycle) -> None:
     ids, keys = _forgotten(cycle)
     # Other entries may quote the text, as what replaced their own.
-    masked = {entry.id: erasing.masked(entry, keys) for entry in project.record.entries.values() if entry.id not in ids}
+    masked = {entry.id: erasure.masked(entry, keys) for entry in project.record.entries.values() if entry.id not in ids}
     quoting = [entry for entry in masked.values() if entry != project.record.entries[entry.id]]
     old, new = (
         rendered_anew(project, each) for each in ([project.record.entries[entry.id] for entry in quoting], quoting)
@@ -356,8 +356,8 @@ def _erase(project: Project, cycle: Cycle) -> None:
     def pages(kind: str) -> list[tuple[Page, Lines]]:
         found = [*project.vault.of_kind(kind), *(page for page in project.vault.copies if page.kind == kind)]
         if kind == "changes":
-            return [(page, erasing.erased(page.lines, ids, keys)) for page in found]
-        return [(page, erasing.erased_log(page.lines, ids, cycle.time.date(), old, new)) for page in found]
+            return [(page, erasure.erased(page.lines, ids, keys)) for page in found]
+        return [(page, log.erased(page.lines, ids, cycle.time.date(), old, new)) for page in found]
 
     _write(project, lambda: pages("log"))
     lost = [entry for entry in project.record.entries.values() if entry.id in ids]  # Links to them lead to a gap.
@@ -368,7 +368,7 @@ def _erase(project: Project, cycle: Cycle) -> None:
     for folder in project.state.folders_of(project.name):
         journal = Journal(folder / "journal")
         if not cycles.isdisjoint(journal.files()):
-            journal.rewrite(lambda text: "\n".join(erasing.erased(tuple(text.split("\n")), ids, keys)))
+            journal.rewrite(lambda text: "\n".join(erasure.erased(tuple(text.split("\n")), ids, keys)))
             for kept in ("kept-notes", "kept-pages") if folder != project.state_folder else ():
                 Keeper(folder / kept, 0).purge()
         SearchIndex(folder).remove()
@@ -386,7 +386,7 @@ def _append_to_record(project: Project, cycle: Cycle, pieces: list[Piece]) -> No
     def lacking() -> list[Piece]:
         return [piece for piece in pieces if project.replay.have.isdisjoint(piece.blocks)]
 
-    _write(project, lambda: recording.additions(project.vault, project.now.date(), lacking()))
+    _write(project, lambda: changes.additions(project.vault, project.now.date(), lacking()))
     if not all(project.replay.have.issuperset(piece.blocks) for piece in pieces):
         raise VaultdreamError(
             f"{project.vault.folder / 'Changes'}: cycle {cycle.id} could not be read back. Nothing is lost. "

@@ -8,7 +8,7 @@ from vaultdream.errors import VaultdreamError
 from vaultdream.model import Lines, Notice
 from vaultdream.text.wordings import Wording
 from vaultdream.text.words import plain, words
-from vaultdream.vault import written_once
+from vaultdream.vault import written_once_pages
 from vaultdream.vault.page import Page
 
 KIND = "not-forgotten"
@@ -27,7 +27,7 @@ class Leftovers:
         self._reflected = _phrases(reflections)
         self._lines = set(lines)
         self._erased = _phrases(self._lines) | self._reflected
-        for page in written_once.pages(vault):
+        for page in written_once_pages.pages(vault):
             if not page.own and _first_line(page.lines, self._erased):
                 raise VaultdreamError(
                     f"{vault.shown(page.path)} has that text, and is outside {vault.shown(vault.folder)}, where alone "
@@ -38,7 +38,7 @@ class Leftovers:
         yield from self._in_sources()
         yield from self._in_other_words()
         vault = self._project.vault
-        fixed = set(written_once.pages(vault))
+        fixed = set(written_once_pages.pages(vault))
         for page in (*vault.pages.values(), *vault.strays, *vault.copies):
             if advice := self._advice(page, is_fixed=page in fixed):
                 yield Notice(KIND, vault.shown(page.path), advice)
@@ -75,7 +75,7 @@ class Leftovers:
 
     def _advice(self, page: Page, is_fixed: bool) -> str:
         is_ignored = page in self._project.vault.copies
-        ours: Set[int] = set() if is_ignored else written_once.our_lines(page) if is_fixed else _generated(page)
+        ours: Set[int] = set() if is_ignored else written_once_pages.our_lines(page) if is_fixed else _generated(page)
         if line := _first_line(tuple("" if at in ours else each for at, each in enumerate(page.lines)), self._erased):
             return f"still has some of that text at line {line}, where vaultdream does not write. Remove it by hand"
         is_stale = not is_fixed and (page.edited or not page.own)

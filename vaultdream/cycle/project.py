@@ -24,7 +24,7 @@ from vaultdream.text.words import count
 from vaultdream.tracking import page_title
 from vaultdream.vault.folder import Vault, is_vault, require_vault
 from vaultdream.vault.page import Page
-from vaultdream.vault.record import replaying
+from vaultdream.vault.record import reader
 from vaultdream.vault.templates import Templates
 
 # How long a displaced file is watched for late writes. A shell can hold a note open for days; Obsidian never does.
@@ -55,14 +55,14 @@ class Project(Place):
         self.git_failure = ""  # Why git gave no answer. Nothing is pruned until it does.
         self._thorough = False
         # A sync starts from its caches. Any other command reads every file.
-        self.replay, self.sightings = replaying.Replay(), Sightings()
+        self.replay, self.sightings = reader.Replay(), Sightings()
         require_vault(self.target.vault)
 
     def load(self) -> None:
         """Read the vault."""
         self.require_vault_in_place()
-        self.vault = Vault(self.target.vault, self.settings.folder, self.name, self.sightings, self._thorough)
-        self.replay = replaying.read_on(self.replay, self._record_pages())
+        self.vault = Vault(self.target.vault, self.settings.folder, self.name, self._thorough)
+        self.replay = reader.read_on(self.replay, self._record_pages())
         self.record = self.replay.record
         if not self._thorough and self._misses_pages():
             self._thorough = True
@@ -287,6 +287,6 @@ class Project(Place):
         if written:
             self.vault.reread(written)
             if self.vault.of_kind("changes") != before:
-                self.replay = replaying.read_on(self.replay, self._record_pages())
+                self.replay = reader.read_on(self.replay, self._record_pages())
                 self.record = self.replay.record
         return missed

@@ -10,7 +10,7 @@ from vaultdream.model import Options
 from vaultdream.passes import promote
 from vaultdream.passes.promote.candidates import Candidate, Source
 from vaultdream.text.words import words
-from vaultdream.vault import review
+from vaultdream.vault.pages import review
 
 ORDER = ("promote", "propose", "hold")
 

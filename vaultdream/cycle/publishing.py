@@ -11,11 +11,12 @@ from vaultdream.errors import VaultdreamError
 from vaultdream.model import Change, Lines, Notice
 from vaultdream.recall import documents
 from vaultdream.storage.swap import Swap
-from vaultdream.vault import derived, review
-from vaultdream.vault.derived import Derived, days, overview, reflections, topics
 from vaultdream.vault.linker import Linker
 from vaultdream.vault.page import Page
 from vaultdream.vault.page_edits import Typing
+from vaultdream.vault.page_id import TOPIC
+from vaultdream.vault.pages.derived import Derived
+from vaultdream.vault.pages.registry import Publication
 
 MOVED = "is outside {}, so it is no longer updated. Move it back or delete it"
 EDITED = (
@@ -35,29 +36,14 @@ def publish(project: Project, proposals: Mapping[str, Change] | None = None) -> 
     if not project.record.cycles:
         return
     project.progress("Publishing pages")
-    vault, pages = project.vault, []
-    page = review.page(vault)
-    stored = page.properties.get("vd_proposals", "")
-    waiting = int(stored) if stored.isdecimal() else None
-    if proposals is not None and (page.generated or not page.edited) and page.path not in vault.unavailable:
-        limit = review.FEW * (4 if project.settings.review_all else 1)
-        if lines := review.rewritten(vault, project.record, project.templates, proposals, limit):
-            pages, waiting = [(page, lines)], len(proposals)
-    view = derived.View(vault, project.record, project.templates)
-    listed = days.listed(view)
-    made = chain(
-        topics.pages(view),
-        days.pages(view, listed),
-        overview.page(view, listed, waiting, project.settings.content_budget),
-        reflections.pages(vault, project.record, project.templates),
-        overview.home(view),
-    )
+    vault = project.vault
+    publication = Publication(vault, project.record, project.templates, project.settings, proposals)
     base = vault.home / "Status.base"
     if not base.exists():
         project.pages_keeper.swap([Swap(base, None, (bundled("templates") / base.name).read_bytes())])
-    emptied = ((page, None) for page in days.emptied(view, listed))
-    if not project.write_pages(chain(pages, _current(project, view.linker, made), emptied)):
-        topics.note_all_current(view)
+    derived = _current(project, publication.linker, publication.outdated())
+    if not project.write_pages(chain(publication.direct_writes(), derived)):
+        publication.mark_published()
     index(project)
     project.notices += vault.notices()
     project.journal.expire(project.now.date(), project.settings.journal_days)
@@ -88,8 +74,7 @@ def _current(project: Project, linker: Linker, made: Iterable[Derived]) -> Itera
                 Notice("moved-page", vault.shown(page.path), MOVED.format(vault.shown(vault.folder)))
             )
         elif page.path not in vault.unavailable and (lines := _lines(project, linker, wanted)):
-            named = vault.project if "vd_project" in wanted.properties else None
-            derived.remember(page.becoming(lines, wanted.id, named), wanted.made_from)
+            wanted.remember_inputs(lines)
             yield page, lines
 
 
@@ -99,7 +84,7 @@ def _lines(project: Project, linker: Linker, wanted: Derived) -> Lines | None:
     if not page.edited:
         return page.regenerated(wanted.id, wanted.properties, wanted.body)
     shown = project.vault.shown(page.path)
-    if page.kind != "topic":
+    if page.kind != TOPIC:
         project.notices.append(Notice("edited-page", shown, EDITED))
         return None
     typing = Typing(page, linker)

@@ -6,6 +6,7 @@ from vaultdream.cycle import applying, lookup
 from vaultdream.cycle.project import Project
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import Revision
+from vaultdream.vault.pages import registry
 
 if TYPE_CHECKING:
     from vaultdream.lineage.graph import Graph
@@ -31,7 +32,7 @@ def lineage(project: Project, name: str | None) -> tuple["Graph[str]", str | Non
     """The project's graph, and the node that the name means."""
     from vaultdream.lineage import graph
 
-    pages = [page for kind in ("topic", "log", "reflections") for page in project.vault.of_kind(kind)]
+    pages = registry.lineage_pages(project.vault)
     found = graph.build(
         graph.Source(page.name, page.lines)
         for page in sorted(pages, key=lambda page: page.properties.get("vd_state") == "gone")

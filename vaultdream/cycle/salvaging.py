@@ -17,9 +17,9 @@ from vaultdream.text.ours import status
 from vaultdream.text.words import count, flat
 from vaultdream.vault.folder import SET_ASIDE
 from vaultdream.vault.page import Page
-from vaultdream.vault.reading_back import Reader
-from vaultdream.vault.record import blocks
-from vaultdream.vault.record.recording import Piece
+from vaultdream.vault.page_reader import Reader
+from vaultdream.vault.pages.changes import Piece
+from vaultdream.vault.record import blocks, reader
 
 PRUNED_KINDS = ("story", "duplicate", "superseded", "pointer")
 
@@ -39,7 +39,11 @@ def set_aside_damaged(project: Project) -> Iterator[str]:
 def _is_wrecked(page: Page) -> bool:
     """Damage can also leave a page empty, or with bytes that happen to decode."""
     text = "".join(page.lines).replace("\t", "")
-    return not page.card.entries and not page.blocks() and (not text.strip() or not file_names.is_plain_text(text))
+    return (
+        not page.card.entries
+        and not reader.blocks_on(page)
+        and (not text.strip() or not file_names.is_plain_text(text))
+    )
 
 
 def put_back_intact_blocks(project: Project) -> Iterator[str]:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from vaultdream import semantic
 from vaultdream.cycle.place import Place
 from vaultdream.errors import VaultdreamError, disk_errors
-from vaultdream.recall import searching
-from vaultdream.recall.searching import Hit
+from vaultdream.recall import search as text_search
+from vaultdream.recall.search import Hit
 from vaultdream.semantic.published import SEARCH
 from vaultdream.storage.search_index import Filters, SearchIndex
 from vaultdream.text.words import digest
@@ -29,14 +29,14 @@ def search(
 ) -> list[Hit]:
     """Only a caller whose warnings reach a person may let it download the search model, since they tell its size."""
     index, embedder = SearchIndex(place.state_folder), None
-    if place.settings.semantic and searching.is_a_question(query) and semantic.is_installed():
+    if place.settings.semantic and text_search.is_a_question(query) and semantic.is_installed():
         embedder = _embedder(place.settings.search_model_folder, warn, may_download)
     with disk_errors():
         for is_sound in (index.stamp() == record_stamp(place), False):
             if not is_sound:
                 _index_anew(place)
             try:
-                return searching.search(index, place.name, place.target.vault.name, query, filters, embedder, limit)
+                return text_search.search(index, place.name, place.target.vault.name, query, filters, embedder, limit)
             except sqlite3.DatabaseError as error:
                 cause = error
     raise VaultdreamError(f"{index.path}: {cause}. It is only a cache: check the disk, delete it and search again.")

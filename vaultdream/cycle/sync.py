@@ -14,7 +14,8 @@ from vaultdream.model import Change, Cycle, Event, Notice, Options, Plan, Questi
 from vaultdream.plan import Situation, plan
 from vaultdream.record import Record
 from vaultdream.text.words import count
-from vaultdream.vault import page_edits, review
+from vaultdream.vault import page_edits
+from vaultdream.vault.pages import review
 
 
 def preview(project: Project, options: Options) -> Report:

@@ -14,10 +14,10 @@ from vaultdream.text.markdown import links
 from vaultdream.text.note import Note
 from vaultdream.text.ours import principle, status
 from vaultdream.text.words import count, nfc
-from vaultdream.vault import log, written_once
-from vaultdream.vault.derived import reflections
+from vaultdream.vault import written_once_pages
 from vaultdream.vault.obsidian import daily_notes
 from vaultdream.vault.page import Page, fingerprint
+from vaultdream.vault.pages import log, reflections, registry
 
 REPAIR = "`vaultdream verify --repair` puts it back"
 FAULTS_HERE = ("missing-entry", "unavailable", "record", "git-failed")  # Other commands give these as notices.
@@ -184,7 +184,7 @@ def _links(project: Project) -> Iterator[Link]:
 
 
 def _ours(page: Page) -> Lines:
-    linking = filter(written_once.LINKING.match, page.lines if page.kind in written_once.KINDS else ())
+    linking = filter(written_once_pages.LINKING.match, page.lines if page.kind in registry.written_once_kinds() else ())
     return (*page.generated, "", *(each for line in linking for each in (line, "")))
 
 
@@ -249,8 +249,8 @@ def _relink(project: Project) -> Iterator[str]:
     """Obsidian updates links only for a page that was renamed in Obsidian."""
     renamed = _renamed_topics(project)
     pages = [
-        (page, written_once.relinked(page, lambda link: _new_name(project, renamed, link.target, link.anchor)))
-        for page in written_once.pages(project.vault)
+        (page, written_once_pages.relinked(page, lambda link: _new_name(project, renamed, link.target, link.anchor)))
+        for page in written_once_pages.pages(project.vault)
         if page.own
     ]
     missed = project.write_pages(pages)

@@ -59,7 +59,7 @@ class Tools:
 
     def lineage(self, id: Id, page: Page = 1, project: Name = None) -> str:
         """Show where an entry, a reflection or a note came from, and what replaced it or sums it up."""
-        from vaultdream.lineage import tracing
+        from vaultdream.lineage import trace
 
         opened = recalling.opened(self._projects.open(project))
         graph, root = recalling.lineage(opened, id.strip())
@@ -68,7 +68,7 @@ class Tools:
         # A status line's node is named after its entry and its note.
         graph.remove_nodes_from([node for node in graph if not private.isdisjoint(node.split("@", 1))])
         lines = [texts.node(graph, root or id)]
-        for title, found in tracing.trace(graph, root or id).items():
+        for title, found in trace.trace(graph, root or id).items():
             lines += [f"{title}:", *texts.branches(graph, found)] if found else []
         return texts.paged(opened.name, lines, page)
 

@@ -10,7 +10,7 @@ from vaultdream.cli.terminal import Part, say
 if TYPE_CHECKING:
     from vaultdream.cycle.project import Project
     from vaultdream.lineage.graph import Graph
-    from vaultdream.lineage.tracing import Branch
+    from vaultdream.lineage.trace import Branch
 
 
 @click.command(epilog="Example: vaultdream lineage cron --format canvas > ~/Notes/cron.canvas")
@@ -29,21 +29,21 @@ def lineage(project: "Project", name: str | None, form: str, as_json: bool) -> N
     An export with no ID or NOTE has the whole project.
     """
     from vaultdream.cycle import recalling
-    from vaultdream.lineage import exports, tracing
+    from vaultdream.lineage import exports, trace
 
     if not name and form == "tree" and not as_json:
         raise click.UsageError("Name an entry or a note, or export the whole project with --format.")
     graph, root = recalling.lineage(recalling.opened(project), name)
     if as_json or form == "json":
-        terminal.print_json(exports.to_json(tracing.subgraph(graph, root)))
+        terminal.print_json(exports.to_json(trace.subgraph(graph, root)))
     elif form == "mermaid":
-        terminal.print_text(exports.to_mermaid(tracing.subgraph(graph, root)) + "\n")
+        terminal.print_text(exports.to_mermaid(trace.subgraph(graph, root)) + "\n")
     elif form == "canvas":
         paths = {page.name: project.vault.shown(page.path) for page in project.vault.pages.values()}
-        terminal.print_json(exports.to_canvas(tracing.subgraph(graph, root), paths))
+        terminal.print_json(exports.to_canvas(trace.subgraph(graph, root), paths))
     elif root:
         say(*_node(graph, root))
-        groups = {title: branches for title, branches in tracing.trace(graph, root).items() if branches}
+        groups = {title: branches for title, branches in trace.trace(graph, root).items() if branches}
         for title, branches in groups.items():
             say((title, "bold"))
             _show_branches(graph, branches, "")

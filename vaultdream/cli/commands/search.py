@@ -10,7 +10,7 @@ from vaultdream.cli.terminal import say
 from vaultdream.errors import VaultdreamError
 
 if TYPE_CHECKING:
-    from vaultdream.recall.searching import Hit
+    from vaultdream.recall.search import Hit
 
 HITS = 10
 
