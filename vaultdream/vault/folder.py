@@ -2,24 +2,24 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from vaultdream.errors import Unreadable, VaultdreamError
 from vaultdream.lazy import cached_property
 from vaultdream.model import Notice, Pages
 from vaultdream.storage import listing
-from vaultdream.storage.stats import Sightings
 from vaultdream.text import conflict_copies, file_names
 from vaultdream.text.words import nfc
 from vaultdream.vault.page import Page
+from vaultdream.vault.page_id import CHANGES, LOG, OVERVIEW, REFLECTIONS, TOPIC, WRITTEN_ONCE_FOLDERS
 
 SET_ASIDE = ".damaged"  # The ending that a repair gives to a damaged page.
 DAMAGED = "it is damaged, and is no longer text. `vaultdream verify --repair` sets it aside and writes it anew"
 
 
 def require_vault(root: Path) -> None:
-    """Without this mark, an unmounted drive would look like an empty vault."""
+    """Refuse a folder that is no Obsidian vault. Otherwise an unmounted drive would look like an empty one."""
     if not root.is_dir():
         raise VaultdreamError(
             f"The vault {root} {'is not a folder' if root.exists() else 'does not exist'}. Nothing was changed. "
@@ -45,12 +45,10 @@ def is_vault(root: Path) -> bool:
 class Vault:
     """The pages of one project as they are on disk. With `thorough`, every page of the vault is opened to find them."""
 
-    def __init__(
-        self, root: Path, folder_name: str, project: str, sightings: Sightings, thorough: bool = False
-    ) -> None:
-        self.root, self.project, self._sightings, self._prefix = root, project, sightings, str(root)
+    def __init__(self, root: Path, folder_name: str, project: str, thorough: bool = False) -> None:
+        self.root, self.project, self._prefix = root, project, str(root)
         self.unavailable: dict[Path, str] = {}  # Pages and folders of the project that could not be read, and why.
-        self.damaged: set[Path] = set()  # Those of them that waiting will not bring back.
+        self.damaged: set[Path] = set()  # These are unavailable too, and waiting will not bring them back.
         self.files = self._list(root / folder_name / project)
         self.folder = self._locate(root / folder_name / project)
         self.home = (
@@ -61,78 +59,68 @@ class Vault:
         self._sort_out()
 
     def reread(self, files: Iterable[str]) -> None:
-        """After a write, what is on disk is read back, and not taken for granted."""
+        """Read these files again after a write, so that what is on disk is not taken for granted."""
         names = {file for file in files if file.endswith(".md")}
-        earlier = {name: self._found.pop(name, None) for name in names}
+        for name in names:
+            self._found.pop(name, None)
         there = set(filter(os.path.lexists, names))
-        if there != names & self.files:
-            self.files = (self.files - names) | there
-            vars(self).pop("_taken", None)
+        self.files = (self.files - names) | there
         self._read(there, thorough=False)
-        if not self._replace(earlier):
-            self._sort_out()
+        self._sort_out()
         for derived in ("entries", "logs", "names"):
             vars(self).pop(derived, None)
 
-    def _replace(self, earlier: Mapping[str, Page | None]) -> bool:
-        """Whether each new page could simply take the place of the old, as is usual."""
-        for name, old in earlier.items():
-            new = self._found.get(name)
-            if self.copies or not (old and new and old.id and old.id == new.id):
-                return False
-            self.pages[new.id] = self._by_kind[new.kind][new.id] = new
-        return True
-
     def of_kind(self, kind: str) -> list[Page]:
-        strays = [page for page in self.strays if self.folder / kind.capitalize() in page.path.parents]
-        return [*self._by_kind[kind].values(), *strays]
+        """Return the pages of one kind, with any pages in its folder that may be ours but have lost their id."""
+        pages = list(self._by_kind[kind].values())
+        if folder := WRITTEN_ONCE_FOLDERS.get(kind):
+            pages += [page for page in self.strays if self.folder / folder in page.path.parents]
+        return pages
 
     @cached_property
     def entries(self) -> dict[str, list[tuple[Page, int]]]:
-        """Each entry's page, and the line of its block id."""
+        """Where each entry stands, by id: its page and the line of its block id. A copy makes a second place."""
         found = defaultdict(list)
-        for page in self.of_kind("log"):
+        for page in self.of_kind(LOG):
             for entry, at in page.card.entries:
                 found[entry].append((page, at))
         return dict(found)
 
     @cached_property
     def logs(self) -> dict[str, list[Page]]:
-        """The pages of each day, our own first."""
+        """The log pages of each day. Those that lie in the project's folder come first."""
         found = defaultdict(list)
-        for page in sorted(self.of_kind("log"), key=lambda page: not page.own):
+        for page in sorted(self.of_kind(LOG), key=lambda page: not page.own):
             found[page.key].append(page)
         return dict(found)
 
     @cached_property
     def names(self) -> Pages:
+        """The names that the pages have now, for making links."""
         return Pages(
             self.project,
-            logs={page.key: page.name for page in self.of_kind("log") if page.own and page.id},
+            logs={page.key: page.name for page in self.of_kind(LOG) if page.own and page.id},
             entries={entry: places[0][0].name for entry, places in self.entries.items()},
-            topics={page.key: page.name for page in self._by_kind["topic"].values()},
-            taken=self._taken,
-            reflections={page.key: page.name for page in self.of_kind("reflections") if page.id},
+            topics={page.key: page.name for page in self.of_kind(TOPIC)},
+            taken=frozenset(map(_name, self.files)),
+            reflections={page.key: page.name for page in self.of_kind(REFLECTIONS)},
         )
 
-    @cached_property
-    def _taken(self) -> frozenset[str]:
-        return frozenset(map(_name, self.files))
-
     def page(self, page_id: str, path: Path) -> Page:
-        """The page with that id, or else whatever is at the path where it belongs."""
+        """Return the page with that id, or else whatever is at the path where it belongs."""
         return self.pages.get(page_id) or next((page for page in self.strays if page.path == path), Page(path))
 
     @property
     def overview(self) -> Page:
-        return self.pages.get("overview") or self.page("overview", self.folder / f"Overview ({self.project}).md")
+        return self.page(OVERVIEW, self.folder / f"Overview ({self.project}).md")
 
     def set_aside(self) -> list[Path]:
-        """The damaged pages that repairs have kept."""
+        """List the damaged pages that repairs have kept."""
         found = listing.below(str(self.folder)) if self.folder.is_dir() else ()
         return sorted(Path(entry) for entry, is_folder in found if not is_folder and entry.name.endswith(SET_ASIDE))
 
     def shown(self, path: Path | str) -> str:
+        """Return a path as the user knows it, which is from the top of the vault."""
         return str(path).removeprefix(self._prefix).lstrip(os.sep).replace(os.sep, "/")
 
     def notices(self) -> Iterator[Notice]:
@@ -146,7 +134,7 @@ class Vault:
             yield Notice("unavailable", self.shown(path), f"was left alone: {why}")
 
     def _list(self, expected: Path) -> set[str]:
-        """The pages of the whole vault. Only a link that leads to or lies in the project's folder is followed."""
+        """List the whole vault's pages. A symbolic link is followed only if it is above or in the project's folder."""
 
         def is_on_our_way(folder: listing.Entry | str) -> bool:
             return expected.is_relative_to(folder) or Path(folder).is_relative_to(expected)
@@ -172,7 +160,7 @@ class Vault:
         if expected.is_dir():
             return expected
         ours = sorted(Path(path) for path in self.files if nfc(path).endswith(f" ({self.project}).md"))
-        moved = (path.parent.parent for path in ours if path.parent.name == "Changes")
+        moved = (path.parent.parent for path in ours if path.parent.name == WRITTEN_ONCE_FOLDERS[CHANGES])
         return next((folder for folder in moved if folder != self.root), expected)
 
     def _read(self, files: Iterable[str], thorough: bool) -> None:
@@ -184,7 +172,7 @@ class Vault:
                     self.unavailable[Path(file).with_name(original)] = "it is a cloud placeholder. Download it"
             elif own or f"({self.project})" in nfc(name) or (thorough and _has_our_properties(Path(file))):
                 try:
-                    page = Page.read(file, own, self._sightings)
+                    page = Page.read(file, own)
                 except Unreadable:
                     if own:
                         self.unavailable[Path(file)] = DAMAGED
@@ -198,8 +186,9 @@ class Vault:
                     self._found[file] = page
 
     def _sort_out(self) -> None:
+        """Sort what was read into pages by id, second copies of those, and strays."""
         self.copies: list[Page] = []
-        self.strays: list[Page] = []  # In our folder with no id: the user's own, or ours with its marks removed.
+        self.strays: list[Page] = []  # These have no id. They are the user's own, or ours with the marks removed.
         self.pages: dict[str, Page] = {}
         for page in map(self._found.__getitem__, sorted(self._found)):
             if conflict_copies.is_certain(page.name):
@@ -211,7 +200,7 @@ class Vault:
                 self.copies.append(other)
         self._by_kind: dict[str, dict[str, Page]] = defaultdict(dict)
         for page_id, page in self.pages.items():
-            self._by_kind[page_id.partition("/")[0]][page_id] = page
+            self._by_kind[page.kind][page_id] = page
 
     def _how_unlike_ours(self, page: Page) -> tuple[bool, bool, int]:
         return not page.name.endswith(f"({self.project})"), not page.own, len(page.name)

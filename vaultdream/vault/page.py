@@ -1,43 +1,39 @@
-"""One page: our properties and our marked part inside whatever the user has added."""
+"""A page has our properties and our generated part, inside whatever the user has added."""
 
 import hashlib
 import os
 import re
 from collections.abc import Iterator, Mapping
-from datetime import date
-from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from vaultdream import ids
 from vaultdream.lazy import cached_property
 from vaultdream.model import Form, Lines
 from vaultdream.storage import disk
-from vaultdream.storage.stats import Sightings
-from vaultdream.text import forms, memo
+from vaultdream.text import forms, memo, page_properties
 from vaultdream.text.markdown import header
-from vaultdream.text.markdown.disarm import JOINER
+from vaultdream.text.page_properties import Value
 from vaultdream.text.patterns import lazily
 from vaultdream.text.words import beyond_ascii, digest, nfc
-from vaultdream.vault.record import blocks, patches
+from vaultdream.vault.page_id import PageId
 
 START = lazily(r"<!-- vaultdream:start (?P<id>\S+) (?P<seal>\w+) -->\s*$")
 END = "<!-- vaultdream:end -->"
 TEXT_START, TEXT_END = "<!-- vaultdream:text -->", "<!-- vaultdream:/text -->"
 LINK_TARGET = lazily(r"\[\[[^\[\]|\n]{0,600}+")
-# What a formatter may change: space, escapes, the style of quotes, bullets and emphasis, and the width of rules.
+# A formatter may change space, escapes, the style of quotes, bullets and emphasis, and the width of rules.
 BULLET, RULE = lazily(r"\n(?!\s)[>\s]*+(?:-|\d++[.)])(?=\s)"), lazily("---*+")
 STYLE, ASCII_LAYOUT = "“”‘’…", b"\\*_+\"' \t\n\r\v\f\x1c\x1d\x1e\x1f"
-FORMATTERS_ADD = lazily(r"^>[> ]*+|<br ?/?>$")  # When they wrap a callout, or keep a line break.
-ACTS_IN_A_PROPERTY = lazily(r"<(?=\\*%)|\[(?=\[)|\](?=\()")
-ENTRY_ID = lazily(r"\^(vd-[0-9a-f]{12})\s*$")
-
-Value = str | int | bool | date
+FORMATTERS_ADD = lazily(r"^>[> ]*+|<br ?/?>$")  # They add these to wrap a callout, or to keep a line break.
+ENTRY_ID = lazily(rf"\^({ids.ENTRY.pattern})\s*$")
 
 
 class Page(memo.Knowing):
-    """Its bytes are read when they are first needed. Thousands of pages would fill memory, and a cycle needs few.
+    """A Markdown file in the vault, which need not exist yet. Then it has no `content_key`.
 
-    It has no `content_key` if it does not exist yet. It is `own` if it lies in vaultdream's folder, and may be written.
+    Its bytes are read again when they are needed, since thousands of pages would fill memory and a cycle needs few.
+    A page is `own` if it lies in the project's folder, and only then is it ever written.
     """
 
     def __init__(self, path: Path | str, content_key: str = "", own: bool = True) -> None:
@@ -54,22 +50,10 @@ class Page(memo.Knowing):
         return page
 
     @classmethod
-    def read(cls, path: Path | str, own: bool, sightings: Sightings | None = None) -> "Page":
-        """A page that is no text fails here, and not later."""
-        name, info, sightings = str(path), os.stat(path), sightings or Sightings()  # noqa: PTH116
-        page = cls(name, sightings.of(name, info) or "", own)
-        if page.content_key and page.knows(_card) and not page.card.text_edit:
-            return page
-        page = cls.holding(name, disk.contents(name), own)
-        sightings.add(name, info, page.content_key)
-        return page if page.card.text_edit else cls(name, page.content_key, own)
-
-    def becoming(self, lines: Lines, page_id: str, project: str | None) -> "Page":
-        """With these lines from `regenerated`. A new page is all ours, so reading it back will need no parsing."""
-        page = Page.holding(self.file, data := self.encode(lines))
-        if not self.content_key and b"^vd-" not in data.replace(b"#^vd-", b""):
-            page.learn(_card, Card(page_id, project, (), len(data), ""))
-        return page
+    def read(cls, path: Path | str, own: bool) -> "Page":
+        """Open a page that exists. One that is no longer text raises `Unreadable` here, and not at some later use."""
+        page = cls.holding(path, disk.contents(path), own)
+        return page if page.card.text_edit else cls(path, page.content_key, own)
 
     @cached_property
     def path(self) -> Path:
@@ -91,27 +75,23 @@ class Page(memo.Knowing):
     def card(self) -> "Card":
         return self.fact(_card)
 
-    def blocks(self, known: int = 0) -> list[blocks.Fenced]:
-        """Those that end within the first `known` bytes may be left out."""
-        data = disk.read(self.path) or b""
-        return list(blocks.find(forms.decode(data[max(0, data.rfind(b"\n\n", 0, known)) :])[0]))
-
     @cached_property
     def properties(self) -> dict[str, str]:
-        return header.properties(self.lines)
+        """The properties that are vaultdream's, without the user's."""
+        return page_properties.read(self.lines)
 
     @property
     def id(self) -> str:
-        """Such as `log/2026-06-11`."""
+        """The page's `PageId` as text. It is empty if the page has neither our properties nor our marks."""
         return self.card.id
 
     @property
     def kind(self) -> str:
-        return self.card.id.partition("/")[0]
+        return PageId.parse(self.id).kind
 
     @property
     def key(self) -> str:
-        return self.card.id.partition("/")[2].partition("/")[0]
+        return PageId.parse(self.id).key
 
     @cached_property
     def _marks(self) -> tuple[re.Match[str], int, int] | None:
@@ -124,6 +104,7 @@ class Page(memo.Knowing):
 
     @property
     def generated(self) -> Lines:
+        """The lines between the start mark and the end mark."""
         return self.lines[self._marks[1] + 1 : self._marks[2]] if self._marks else ()
 
     @property
@@ -135,19 +116,20 @@ class Page(memo.Knowing):
 
     @property
     def is_only_ours(self) -> bool:
-        """The user has added nothing to it, anywhere."""
-        if not self._marks or self.edited or not all(key.startswith("vd_") for key in self.properties):
+        """Whether the user has added nothing to the page, anywhere."""
+        if not self._marks or self.edited or page_properties.has_users_lines(self.lines):
             return False
         around = self.lines[header.find(self.lines).stop : self._marks[1]] + self.lines[self._marks[2] + 1 :]
         return not any(map(str.strip, around))
 
     @property
     def text(self) -> Lines | None:
-        """On a topic page, the note's current text."""
+        """The note's text that a topic page shows. It is None on any other page."""
         return _split(self.generated)[1]
 
     @property
     def around_text(self) -> Lines:
+        """The generated part without the note's text."""
         return _split(self.generated)[0]
 
     @property
@@ -155,16 +137,17 @@ class Page(memo.Knowing):
         return not self._marks or not self._marks[0]["seal"].startswith(tuple(_seals(self.around_text)))
 
     def regenerated(self, page_id: str, properties: Mapping[str, Value], body: Lines, force: bool = False) -> Lines:
+        """Return the page's lines with this generated part. Unless forced, one that differs only in layout stays."""
         seal = next(_seals(body))
         part = (f"<!-- vaultdream:start {page_id.replace(' ', '_')} {seal} -->", "", *body, "", END)
         if not self._marks:
-            return with_properties(
+            return page_properties.replace(
                 (*self.lines[: header.find(self.lines).stop], *part), {"vd_id": page_id, **properties}
             )
         _, start, end = self._marks
         same = not force and self._marks[0]["seal"] in _seals(body) and _targets(self.generated) == _targets(body)
         lines = self.lines if same else (*self.lines[:start], *part, *self.lines[end + 1 :])
-        return with_properties(lines, {"vd_id": page_id, **properties})
+        return page_properties.replace(lines, {"vd_id": page_id, **properties})
 
     def encode(self, lines: Lines) -> bytes:
         form = self._decoded[1]
@@ -180,7 +163,7 @@ class Card(NamedTuple):
 
     id: str
     project: str | None
-    entries: tuple[tuple[str, int], ...]  # Each block id with its line.
+    entries: tuple[tuple[str, int], ...]  # Each entry's id comes with the line of its block id.
     size: int
     text_edit: str  # An id for a note's text on the page, if that differs in any way from what was written.
 
@@ -189,20 +172,20 @@ def _card(page: Page) -> Card:
     # The start mark repeats the id, in case the properties are cleared.
     marks, properties = page._marks, page.properties
     page_id = properties.get("vd_id") or (marks[0]["id"].replace("_", " ") if marks else "")
-    ids = ((ENTRY_ID.match(line), at) for at, line in enumerate(page.lines) if line.startswith("^vd-"))
+    block_ids = ((ENTRY_ID.match(line), at) for at, line in enumerate(page.lines) if line.startswith(ids.ENTRY_ANCHOR))
     text_seal = _text_seal(page.text)
     is_edited = marks and not marks[0]["seal"].endswith(text_seal)
     return Card(
         page_id,
         properties.get("vd_project"),
-        tuple((found[1], at) for found, at in ids if found),
+        tuple((found[1], at) for found, at in block_ids if found),
         len(page.data or b""),
         digest(page_id, properties.get("vd_revision", ""), text_seal) if is_edited else "",
     )
 
 
 def fingerprint(lines: Lines) -> str:
-    """Seals our own text. It is blind to layout and to where links point, which formatters and Obsidian change."""
+    """Hash text for a seal. The hash is blind to layout and to where links point, which other tools change."""
     text = LINK_TARGET.sub("[[", nfc("\n" + "\n".join(lines)))
     text = RULE.sub(" ", BULLET.sub("", text)).replace("...", "")
     for mark in beyond_ascii(text):
@@ -220,7 +203,7 @@ def _split(generated: Lines) -> tuple[Lines, Lines | None]:
 
 
 def _seals(generated: Lines) -> Iterator[str]:
-    """The seal to write, and then the stricter one that older pages have.
+    """Yield the seal to write for a generated part, and then the stricter one that older pages have.
 
     A note's text is sealed apart from the rest, and exactly, because edits to it are welcome.
     """
@@ -234,37 +217,6 @@ def _text_seal(text: Lines | None) -> str:
     return "" if text is None else digest(*text)
 
 
-def with_properties(lines: Lines, properties: Mapping[str, Value]) -> Lines:
-    """Our keys set and the user's kept. If ours already have these values, in whatever spelling, no byte changes."""
-    span = header.find(lines)
-    found = {key: value for key, value in header.properties(lines).items() if key.startswith("vd_")}
-    if found and found == {key: _text(value) for key, value in properties.items()}:
-        return lines
-    theirs, is_ours = [], False
-    for line in lines[span.start + 1 : span.stop - 1] if span else ():
-        is_ours = line.startswith("vd_") or (is_ours and line[:1] in " -")
-        if not is_ours:
-            theirs.append(line)
-    return (*lines[: span.start], "---", *theirs, *_as_lines(properties), "---", *lines[span.stop :])
-
-
-def _as_lines(properties: Mapping[str, Value]) -> list[str]:
-    return [f"{key}: {_yaml(value)}" for key, value in properties.items()]
-
-
-@lru_cache(maxsize=256, typed=True)
-def _yaml(value: Value) -> str:
-    return patches.as_json(_text(value)) if isinstance(value, str) else _text(value)
-
-
-def _text(value: Value) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    text = str(value).replace(JOINER, "")
-    printable = text if text.isprintable() else "".join(letter if letter.isprintable() else " " for letter in text)
-    return " ".join(ACTS_IN_A_PROPERTY.sub(lambda mark: f"{mark[0]} ", printable).split())
-
-
 def _targets(lines: Lines) -> list[str]:
-    """Obsidian may spell a link as a path, and that is the same link."""
+    """List the pages that the lines link to. Obsidian may spell a link as a path, and that is the same link."""
     return [target[2:].rstrip("\\").rpartition("/")[2].lower() for target in LINK_TARGET.findall("\n".join(lines))]

@@ -1,4 +1,4 @@
-"""The log and the record are written once, and the user may type between their parts. Which lines are ours?"""
+"""Tell our lines from the user's on the pages that are written once, where the user may type between the parts."""
 
 from collections.abc import Callable
 
@@ -6,21 +6,21 @@ from vaultdream.model import Lines
 from vaultdream.text.markdown import links
 from vaultdream.text.markdown.links import Link
 from vaultdream.text.patterns import lazily
-from vaultdream.vault import log
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.page import Page
+from vaultdream.vault.pages import log, registry
 from vaultdream.vault.record import blocks
 
-KINDS = ("log", "changes")
 LINKING = lazily(r"> \[!quote\]|- \*\*\w+\*\*|Written by others|\d{4}-\d\d-\d\d: “")
 HEADING = lazily(r"## [^a-z:]{2,40}+: ")
 
 
 def pages(vault: Vault) -> list[Page]:
-    return [page for kind in KINDS for page in vault.of_kind(kind)]
+    return [page for kind in registry.written_once_kinds() for page in vault.of_kind(kind)]
 
 
 def our_lines(page: Page) -> set[int]:
+    """Return the numbers of the lines that vaultdream wrote."""
     ours, is_record = {*page.generated, *_quoted(page)}, any(blocks.find(page.lines))
     return {
         at
@@ -30,7 +30,7 @@ def our_lines(page: Page) -> set[int]:
 
 
 def relinked(page: Page, right_name: Callable[[Link], str | None]) -> Lines:
-    """What Obsidian does when a page is renamed. No seal depends on where a link points, and patches stay exact."""
+    """Point our links to the pages' present names, as Obsidian would. Seals still hold, and patches stay exact."""
     lines, quoted = list(page.lines), _quoted(page)
     for at, line in enumerate(page.lines):
         for link in reversed(list(links.find(line))) if line in quoted or LINKING.match(line) else ():
