@@ -163,7 +163,7 @@ def outputs(site):
     run("status", "--cycles")
     run("search", "guide rail")
     run("history")
-    run("history", "buoys", "--as-of", "2026-06-25")
+    run("history", "--as-of", "2026-06-25", "buoys")
     run("lineage", crane["id"], name="lineage")
     printed["lineage --format canvas"] = json.loads(site.run("lineage", "buoys", "--format", "canvas"))
     run("undo")

@@ -55,17 +55,9 @@ def show_result(candidate: Candidate) -> None:
 
 
 def to_json(candidate: Candidate) -> dict[str, Any]:
-    return {
-        "name": candidate.target.project,
-        "kind": candidate.found.kind,
-        "memory": candidate.target.memory,
-        "paths": candidate.found.roots,
-        "mirror": candidate.mirror,
-        "outcome": candidate.outcome,
-        "error": candidate.error or None,
-        "notices": [notice._asdict() for notice in candidate.found.notices],
-        "sync": reports.to_json(candidate.report) if candidate.report else None,
-    }
+    from vaultdream.cli.output.setup import FoundProject
+
+    return FoundProject.of(candidate).to_dict()
 
 
 def model_offer(backlog: Backlog | None) -> str:

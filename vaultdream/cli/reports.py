@@ -1,17 +1,17 @@
 """A cycle's report, for people and for scripts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from vaultdream.cli import doings, hints, terminal
 from vaultdream.cli.terminal import Part, row, say
-from vaultdream.model import Change, Edit
+from vaultdream.model import Change
 from vaultdream.text import budget
 from vaultdream.text.budget import Size
 from vaultdream.text.words import count
 
 if TYPE_CHECKING:
-    from vaultdream.cycle.report import Extent, Report
+    from vaultdream.cycle.report import Report
 
 
 def present(report: "Report", as_json: bool, what: str = "") -> None:
@@ -79,56 +79,9 @@ def summarise(report: "Report", what: str = "") -> None:
 
 
 def to_json(report: "Report") -> dict[str, Any]:
-    return {
-        "project": report.project,
-        "cycle": report.cycle,
-        "dry_run": report.dry_run,
-        "deferred": report.deferred or None,
-        "before": _extent(report.before),
-        "after": _extent(report.after),
-        "changed": list(report.changed),
-        "changes": [
-            {
-                "pass": each.rule,
-                "note": each.path,
-                "title": each.title,
-                "reason": each.reason,
-                "entries": [entry.id for entry in each.entries],
-            }
-            for each in report.changes
-        ],
-        "entries": [
-            {"id": each.id, "kind": each.kind, "date": each.day, "title": each.title, "page": report.pages[each.id]}
-            for each in report.entries
-        ],
-        "proposals": proposals_json(report.proposals),
-        "notices": [notice._asdict() for notice in report.notices],
-        "overview": report.overview,
-    }
+    from vaultdream.cli.output import cycles
 
-
-def _extent(extent: "Extent | None") -> dict[str, Any] | None:
-    index = {**extent.index._asdict(), "loads": extent.index.loads} if extent and extent.index else None
-    content = {**extent.content._asdict(), "loads": extent.content.loads} if extent and extent.content else None
-    return {"notes": extent.notes, "bytes": extent.bytes, "index": index, "content": content} if extent else None
-
-
-def proposals_json(proposals: Mapping[str, Change]) -> list[dict[str, Any]]:
-    return [
-        {
-            "id": proposal,
-            "pass": change.rule,
-            "note": change.path,
-            "title": change.title,
-            "reason": change.reason,
-            "edits": [edit_json(edit) for edit in change.edits],
-        }
-        for proposal, change in proposals.items()
-    ]
-
-
-def edit_json(edit: Edit) -> dict[str, Any]:
-    return {"note": edit.path, "line": edit.start + 1, "removed": edit.old, "added": edit.lines}
+    return cycles.Report.of(report).to_dict()
 
 
 def _preview(changes: Sequence[Change]) -> None:

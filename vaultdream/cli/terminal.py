@@ -5,7 +5,7 @@ import os
 import re
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -17,6 +17,8 @@ from vaultdream.model import Edit, Notice
 if TYPE_CHECKING:
     from rich.console import Console
     from rich.status import Status
+
+    from vaultdream.cli.output.base import Output
 
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 SLOW = 2.0  # Seconds after which a run with no terminal starts to say what it is doing.
@@ -56,9 +58,10 @@ def _styled(text: str, style: str) -> str:
     return click.style(text, **dict((word, True) if word in EFFECTS else ("fg", word) for word in style.split()))  # type: ignore[arg-type]
 
 
-def print_json(value: Any) -> None:
+def print_json(value: "Output | Mapping[str, Any]", indent: int | None = 2) -> None:
+    """Print one of the models in `cli.output`, or a document whose format is another program's."""
     Progress.stop()
-    print(json.dumps(value, indent=2, default=str))
+    print(json.dumps(value if isinstance(value, Mapping) else value.to_dict(), indent=indent, default=str))
 
 
 def print_text(text: str) -> None:

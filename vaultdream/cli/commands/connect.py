@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -54,18 +54,21 @@ def connect(parts: Sequence[str], remove: bool, yes: bool, dry_run: bool, as_jso
 
                 step.remarks += signposts.withdraw_all()
             outcome = "removed" if remove else "installed"
-        results.append(_to_json(step, outcome))
+        results.append((step, outcome))
         if not as_json:
             _conclude(step, outcome)
     cautions = [] if remove else connecting.cautions()
     if as_json:
-        backups = [each for each in changes.backups.values() if each]
-        terminal.print_json({"dry_run": dry_run, "parts": results, "backups": backups, "notices": cautions})
+        from vaultdream.cli.output.setup import Connect, Connection
+
+        backups = [backup for backup in changes.backups.values() if backup]
+        connections = [Connection.of(step, outcome) for step, outcome in results]
+        terminal.print_json(Connect(dry_run=dry_run, parts=connections, backups=backups, notices=cautions))
     else:
         show_backups(changes)
         for caution in cautions:
             paragraph(f"! {caution}", error=True)
-    if not (may_ask or yes) and any(each["outcome"] == "planned" for each in results):
+    if not (may_ask or yes) and any(outcome == "planned" for _, outcome in results):
         how = "without --dry-run" if dry_run else "in a terminal, or with --yes"
         paragraph(f"Nothing was changed. To go ahead, run it again {how}.", error=True)
 
@@ -99,13 +102,3 @@ def _conclude(step: "Step", outcome: str) -> None:
         paragraph(f"! {remark}", error=True)
     if step.rewrites:
         say()
-
-
-def _to_json(step: "Step", outcome: str) -> dict[str, Any]:
-    return {
-        "part": step.part,
-        "outcome": outcome,
-        "files": [{"path": each.path, "diff": each.diff()} for each in step.rewrites],
-        "commands": [*step.first, *step.then],
-        "notices": step.remarks,
-    }

@@ -30,7 +30,9 @@ def demo(folder: Path | None, as_json: bool) -> None:
         before = note.read_text(encoding="utf-8")
         report = sync(project, Options())
     if as_json:
-        terminal.print_json(reports.to_json(report) | {"vault": project.target.vault, "memory": project.memory})
+        from vaultdream.cli.output.cycles import Demo
+
+        terminal.print_json(Demo.of(report, vault=project.target.vault, memory=project.memory))
         return
     for title, text, style in (("before", before, "red"), ("after", note.read_text(encoding="utf-8"), "green")):
         say((f"{SHOWN}, {title}", "bold"))

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from vaultdream.cli import reports, terminal
+from vaultdream.cli import terminal
 from vaultdream.cli.options import on_vault
 from vaultdream.cli.terminal import say
 
@@ -22,31 +22,9 @@ def diff(project: "Project", cycle: str | None, as_json: bool) -> None:
     shown = show(project, cycle)
     found = shown.cycle
     if as_json:
-        changes = [
-            {
-                "pass": each.rule,
-                "note": each.path,
-                "title": each.title,
-                "reason": each.reason,
-                "entries": [each.entry] if each.entry else [],
-            }
-            for each in found.summaries
-        ]
-        head = {
-            "project": shown.project,
-            "cycle": found.id,
-            "kind": found.kind,
-            "time": found.time.isoformat(),
-            "undone": shown.undone,
-        }
-        terminal.print_json(
-            head
-            | {
-                "changes": changes,
-                "edits": [*map(reports.edit_json, shown.own)],
-                "seen": [*map(reports.edit_json, shown.others)],
-            }
-        )
+        from vaultdream.cli.output.cycles import Diff
+
+        terminal.print_json(Diff.of(shown))
         return
     say(
         (f"{shown.project}: ", "bold"),

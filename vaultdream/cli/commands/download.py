@@ -29,9 +29,11 @@ def download(dry_run: bool, as_json: bool) -> None:
             state = "is on this machine" if model.is_downloaded() else "would be downloaded"
             terminal.say(f"The {model.purpose} model, {model.name} (about {model.megabytes} MB), {state}.")
     if as_json:
-        rows = [
-            {"name": model.name, "megabytes": model.megabytes, "downloaded": model.is_downloaded()} for model in models
+        from vaultdream.cli.output.setup import Download, LocalModel
+
+        listed = [
+            LocalModel(name=model.name, megabytes=model.megabytes, downloaded=model.is_downloaded()) for model in models
         ]
-        terminal.print_json({"dry_run": dry_run, "models": rows})
+        terminal.print_json(Download(dry_run=dry_run, models=listed))
     elif not models:
         terminal.say("There is nothing to download: the settings turn the models off, or name a folder for each.")

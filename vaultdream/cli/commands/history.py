@@ -42,19 +42,19 @@ def history(project: "Project", note: str | None, as_of: datetime | None, as_jso
                 f"{note} was not in memory on {as_of.date()}. `vaultdream history {note}` shows when it was."
             )
         if as_json:
-            terminal.print_json(
-                {
-                    "project": project.name,
-                    "as_of": as_of.date(),
-                    "notes": [{"path": path, "text": text} for path, text in notes.items()],
-                }
-            )
-        for path, text in () if as_json else notes.items():
-            terminal.print_text(text if wanted else f"==> {path} <==\n{text}\n")
+            from vaultdream.cli.output.recall import PastMemory, PastNote
+
+            listed = [PastNote(path=path, text=text) for path, text in notes.items()]
+            terminal.print_json(PastMemory(project=project.name, as_of=as_of.date(), notes=listed))
+        else:
+            for path, text in notes.items():
+                terminal.print_text(text if wanted else f"==> {path} <==\n{text}\n")
         return
     moments = past.timeline(record, wanted)
     if as_json:
-        terminal.print_json({"project": project.name, "events": [moment._asdict() for moment in moments]})
+        from vaultdream.cli.output.recall import Event, Timeline
+
+        terminal.print_json(Timeline(project=project.name, events=[Event.of(moment) for moment in moments]))
         return
     for month, inside in groupby(
         moments, lambda moment: f"{moment.date:%B %Y}" if moment.date else "Before the first sync"

@@ -35,7 +35,9 @@ def lineage(project: "Project", name: str | None, form: str, as_json: bool) -> N
         raise click.UsageError("Name an entry or a note, or export the whole project with --format.")
     graph, root = recalling.lineage(recalling.opened(project), name)
     if as_json or form == "json":
-        terminal.print_json(exports.to_json(tracing.subgraph(graph, root)))
+        from vaultdream.cli.output.recall import Lineage
+
+        terminal.print_json(Lineage.model_validate(exports.to_json(tracing.subgraph(graph, root))))
     elif form == "mermaid":
         terminal.print_text(exports.to_mermaid(tracing.subgraph(graph, root)) + "\n")
     elif form == "canvas":

@@ -1,7 +1,7 @@
 """`promote`."""
 
 from collections import Counter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -36,8 +36,11 @@ def promote(project: "Project", words: tuple[str, ...], apply: bool, as_json: bo
     due = any(each.verdict == "promote" for each in found.candidates)
     report = promoting.apply(project) if apply and due else None
     if as_json:
-        candidates, done = [*map(_to_json, found.candidates)], reports.to_json(report) if report else None
-        terminal.print_json({"project": project.name, "candidates": candidates, "applied": done})
+        from vaultdream.cli.output import cycles, promotion
+
+        candidates = [promotion.Candidate.of(candidate) for candidate in found.candidates]
+        applied = cycles.Report.of(report) if report else None
+        terminal.print_json(promotion.Promotion(project=project.name, candidates=candidates, applied=applied))
     elif report:
         reports.present(report, as_json=False)
     else:
@@ -92,19 +95,3 @@ def _show(candidate: "Candidate", in_full: bool) -> None:
 
 def _hanging(label: str, text: str, style: str) -> None:
     say((label, style), text, hang=len(label))
-
-
-def _to_json(candidate: "Candidate") -> dict[str, Any]:
-    return {
-        "id": candidate.proposal,
-        "kind": candidate.kind,
-        "text": candidate.text,
-        "verdict": candidate.verdict,
-        "reason": candidate.reason,
-        "score": candidate.score,
-        "parts": {name: round(value, 3) for name, value in candidate.parts.items()},
-        "gates": [gate._asdict() for gate in candidate.gates],
-        "sources": [
-            {"entry": each.entry, "date": each.day, "note": each.note, "line": each.line} for each in candidate.sources
-        ],
-    }

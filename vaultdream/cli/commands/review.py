@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -46,13 +46,16 @@ def review(
             rejected = _chosen(reject, waiting)
             _apply(target, Verdicts(_chosen(accept, waiting) - rejected, rejected), as_json)
         return
-    found, failures = _of_each(targets)
+    found, failures = _waiting_by_project(targets)
     if as_json:
-        lists: list[dict[str, Any]] = [
-            {"project": target.project, "proposals": reports.proposals_json(waiting)}
-            for target, waiting in found.items()
+        from vaultdream.cli.output.base import Failure
+        from vaultdream.cli.output.cycles import Proposal, Review, ReviewOfSeveral
+
+        reviews = [
+            Review(project=target.project, proposals=Proposal.list_of(waiting)) for target, waiting in found.items()
         ]
-        terminal.print_json(lists[0] if len(targets) == 1 else {"projects": lists + failures})
+        failed = [Failure(project=name, error=error) for name, error in failures.items()]
+        terminal.print_json(reviews[0] if len(targets) == 1 else ReviewOfSeveral(projects=[*reviews, *failed]))
     else:
         answers = inbox.ask({target.project: waiting for target, waiting in found.items()})
         for target in found:
@@ -63,9 +66,9 @@ def review(
         raise SystemExit(1)
 
 
-def _of_each(targets: list["Target"]) -> tuple[dict["Target", Mapping[str, Change]], list[dict[str, Any]]]:
-    """The proposals of each project. One that cannot be opened is reported, and does not hide the others."""
-    found, failures = {}, []
+def _waiting_by_project(targets: list["Target"]) -> tuple[dict["Target", Mapping[str, Change]], dict[str, str]]:
+    """Return the proposals of each project, and the error of each one that cannot be opened."""
+    found, failures = {}, {}
     for target in targets:
         try:
             with options.hinting(target):
@@ -74,7 +77,7 @@ def _of_each(targets: list["Target"]) -> tuple[dict["Target", Mapping[str, Chang
             if len(targets) == 1:
                 raise
             say((f"{target.project}: ", "bold"), ("failed. ", "red"), str(error), error=True)
-            failures.append({"project": target.project, "error": str(error)})
+            failures[target.project] = str(error)
     return found, failures
 
 

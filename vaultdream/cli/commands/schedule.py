@@ -43,7 +43,9 @@ def schedule(vault: Path | None, memory: Path | None, project: str | None, as_js
         "overridden": [_schedule(each) for each in known if settings.source(folder, each, "schedule") == "project"]
     }
     if as_json:
-        terminal.print_json(shown)
+        from vaultdream.cli.output.background import Schedules
+
+        terminal.print_json(Schedules.model_validate(shown))
         return
     for each in (shown, *shown["overridden"]):
         own = ". It keeps this schedule of its own" if each is not shown else ""

@@ -58,7 +58,9 @@ def search(
             _warn(f"{target.project} was not searched. {error}")
     hits = sorted(hits, key=lambda hit: -hit.score if words else hit.document.date or "")[:most]
     if as_json:
-        terminal.print_json({"results": [_hit_json(hit) for hit in hits]})
+        from vaultdream.cli.output import recall
+
+        terminal.print_json(recall.Search(results=[recall.Hit.of(hit) for hit in hits]))
         return
     for hit in hits:
         _show_hit(hit, with_project=len(targets) > 1)
@@ -68,26 +70,6 @@ def search(
 
 def _warn(text: str) -> None:
     say(("! ", "yellow"), text, error=True)
-
-
-def _hit_json(hit: "Hit") -> dict[str, Any]:
-    found = hit.document
-    head = {
-        "id": found.id,
-        "tier": found.tier,
-        "date": found.date,
-        "project": hit.project,
-        "title": found.title,
-        "text": found.text,
-        "link": hit.link,
-    }
-    return head | {
-        "kind": found.kind,
-        "importance": found.importance,
-        "since": found.since or found.date,
-        "excerpt": "".join(text for text, _ in hit.excerpt),
-        "superseded_by": found.successor or None,
-    }
 
 
 def _show_hit(hit: "Hit", with_project: bool) -> None:

@@ -35,14 +35,20 @@ def status(
             found |= _cycles(target, limit)
     notices = list(misnamed.notices(targets))
     if as_json:
-        terminal.print_json({"projects": projects, **machine, "notices": [each._asdict() for each in notices]})
-    elif not projects:
+        from vaultdream.cli.output.background import Status
+        from vaultdream.cli.output.base import Notice
+
+        terminal.print_json(
+            Status.model_validate({"projects": projects, **machine, "notices": Notice.list_of(notices)})
+        )
+        return
+    if not projects:
         say("There is no project yet. `vaultdream init` finds your vault and your agent's memory.")
     elif cycles:
         status_report.show_cycles(projects)
     else:
         status_report.show(projects, machine)
-    terminal.warn(() if as_json else notices)
+    terminal.warn(notices)
 
 
 def _cycles(target: Target, limit: int) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """`sync`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
@@ -14,7 +14,18 @@ from vaultdream.setting_up import misnamed
 from vaultdream.text.words import count
 
 if TYPE_CHECKING:
+    from vaultdream.cycle.report import Report
     from vaultdream.storage.state import Target
+
+
+class Synced(NamedTuple):
+    report: "Report"
+    timing: dict[str, Any]  # With --if-due, this has `due` and `waits_for`.
+
+
+class Failed(NamedTuple):
+    project: str
+    error: str
 
 
 def _passes(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[str]:
@@ -56,7 +67,7 @@ def sync(
     if len(targets) > 1 and (flags["adopt"] or flags["redo"]):
         raise which_project(targets)
     options = Options([name for name in include or PASSES if name not in exclude], explicit=not if_due, **flags)
-    results = []
+    results: list[Synced | Failed] = []
     for target in targets:
         try:
             with hinting(target):
@@ -67,18 +78,32 @@ def sync(
             if len(targets) == 1:
                 raise click.ClickException(str(error)) from error
             say((f"{target.project}: ", "bold"), ("failed. ", "red"), str(error), error=True)
-            results.append({"project": target.project, "error": str(error)})
+            results.append(Failed(target.project, str(error)))
     if not if_due:
         terminal.warn(misnamed.notices(targets))
-    new = _new_folders(as_json) if project is None and not vault and not memory else {}
+    new_folders = _new_folders(as_json) if project is None and not vault and not memory else None
     if as_json:
-        terminal.print_json((results[0] if len(results) == 1 else {"projects": results}) | new)
-    if any("error" in result for result in results):
+        _print_json(results, new_folders)
+    if any(isinstance(result, Failed) for result in results):
         raise SystemExit(1)
 
 
-def _sync(target: "Target", options: Options, dry_run: bool, as_json: bool) -> dict[str, Any]:
-    """Shows the result, or else returns it for JSON."""
+def _print_json(results: list[Synced | Failed], new_folders: list[Path] | None) -> None:
+    from vaultdream.cli.output.base import Failure
+    from vaultdream.cli.output.cycles import Sync, SyncOfSeveral
+
+    projects = [
+        Sync.of(result.report, **result.timing)
+        if isinstance(result, Synced)
+        else Failure(project=result.project, error=result.error)
+        for result in results
+    ]
+    output = projects[0] if len(projects) == 1 else SyncOfSeveral(projects=projects)
+    terminal.print_json(output if new_folders is None else output.model_copy(update={"new_folders": new_folders}))
+
+
+def _sync(target: "Target", options: Options, dry_run: bool, as_json: bool) -> Synced:
+    """Sync one project unless the schedule holds it back, and show the result unless JSON is wanted."""
     from vaultdream.cycle import running
     from vaultdream.reflect import automatic
 
@@ -91,15 +116,14 @@ def _sync(target: "Target", options: Options, dry_run: bool, as_json: bool) -> d
         if not as_json:
             state = "due, but not now" if timing["due"] else "not due"
             say((f"{target.project}: ", "bold"), f"{state}. It waits for {waits_for}.")
-        return reports.to_json(Report(target.project, dry_run=dry_run)) | timing
+        return Synced(Report(target.project, dry_run=dry_run), timing)
     with terminal.Progress() as progress:
         report = running.run(target, options, dry_run, progress)
     if not (dry_run or report.deferred):
         automatic.start(target)
-    if as_json:
-        return reports.to_json(report) | timing
-    reports.present(report, as_json=False)
-    return {}
+    if not as_json:
+        reports.present(report, as_json=False)
+    return Synced(report, timing)
 
 
 def _timing(target: "Target") -> dict[str, Any]:
@@ -111,7 +135,7 @@ def _timing(target: "Target") -> dict[str, Any]:
     return {"due": True, "waits_for": "the agent to be idle" if standing.is_in_use() else None}
 
 
-def _new_folders(as_json: bool) -> dict[str, Any]:
+def _new_folders(as_json: bool) -> list[Path]:
     from vaultdream import settings
     from vaultdream.agents import discovery
     from vaultdream.storage.state import State
@@ -123,4 +147,4 @@ def _new_folders(as_json: bool) -> dict[str, Any]:
         )
         for folder in folders:
             say((f"  {folder}", "dim"))
-    return {"new_folders": folders}
+    return folders

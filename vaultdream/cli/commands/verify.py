@@ -1,7 +1,7 @@
 """`verify`."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -12,6 +12,9 @@ from vaultdream.errors import VaultdreamError
 from vaultdream.storage.state import Target
 from vaultdream.text.words import count
 
+if TYPE_CHECKING:
+    from vaultdream.cycle.verifying import Audit
+
 
 @click.command(epilog="Example: vaultdream verify --repair")
 @click.option("--repair", is_flag=True, help="Put back what can be, set damaged pages aside, and mend links.")
@@ -21,24 +24,33 @@ def verify(vault: Path | None, memory: Path | None, project: str | None, repair:
 
     With no --project it covers all projects. It exits 1 on a fault.
     """
-    targets, results = fitting(project, vault, memory, needs_memory=True), []
+    targets = fitting(project, vault, memory, needs_memory=True)
+    results: list[tuple[str, Audit | VaultdreamError]] = []
     for target in targets:
         try:
             with hinting(target):
-                results.append(_verify(target, repair, as_json))
+                results.append((target.project, _verify(target, repair, as_json)))
         except VaultdreamError as error:
             if len(targets) == 1:
                 raise
             say((f"{target.project}: ", "bold"), ("failed. ", "red"), str(error), error=True)
-            results.append({"ok": False, "project": target.project, "error": str(error)})
-    is_ok = all(result["ok"] for result in results)
+            results.append((target.project, error))
+    is_ok = not any(isinstance(result, VaultdreamError) or result.faults for _, result in results)
     if as_json:
-        terminal.print_json(results[0] if len(results) == 1 else {"ok": is_ok, "projects": results})
+        from vaultdream.cli.output.verification import FailedVerification, Verification, VerificationOfSeveral
+
+        projects = [
+            FailedVerification(ok=False, project=name, error=str(result))
+            if isinstance(result, VaultdreamError)
+            else Verification.of(result)
+            for name, result in results
+        ]
+        terminal.print_json(projects[0] if len(projects) == 1 else VerificationOfSeveral(ok=is_ok, projects=projects))
     if not is_ok:
         raise SystemExit(1)
 
 
-def _verify(target: Target, repair: bool, as_json: bool) -> dict[str, Any]:
+def _verify(target: Target, repair: bool, as_json: bool) -> "Audit":
     from vaultdream.cycle import verifying
     from vaultdream.cycle.project import Project
 
@@ -59,5 +71,4 @@ def _verify(target: Target, repair: bool, as_json: bool) -> dict[str, Any]:
         for fault in audit.faults:
             say(("  fault: ", "red"), (fault.path, "bold"), f": {hints.naming(audit.project, fault.text)}.", hang=4)
         terminal.warn(audit.notices, audit.project)
-    lists = {key: [notice._asdict() for notice in getattr(audit, key)] for key in ("faults", "notices")}
-    return {"ok": not audit.faults, **vars(audit), **lists}
+    return audit

@@ -1,6 +1,5 @@
 """`watch`."""
 
-import json
 import sys
 from datetime import datetime
 from functools import partial
@@ -9,7 +8,7 @@ from pathlib import Path
 import click
 
 from vaultdream.cli.options import fitting, naming_a_project
-from vaultdream.cli.terminal import say
+from vaultdream.cli.terminal import print_json, say
 
 
 @click.command(epilog="Example: vaultdream watch --vault ~/Notes --memory ./memory --project shop")
@@ -44,7 +43,9 @@ def watch(vault: Path | None, memory: Path | None, project: str | None, as_json:
 def _show(as_json: bool, project: str, line: str) -> None:
     now = datetime.now().astimezone()
     if as_json:
-        print(json.dumps({"time": now.isoformat(timespec="seconds"), "project": project or None, "text": line}))
+        from vaultdream.cli.output.background import WatchEvent
+
+        print_json(WatchEvent(time=now.isoformat(timespec="seconds"), project=project or None, text=line), indent=None)
     else:
         say((f"{now:%H:%M:%S} ", "dim"), (f"{project}: " if project else "", "bold"), line)
     sys.stdout.flush()

@@ -1,0 +1,33 @@
+"""Which models each command prints. The reference lists them in this order."""
+
+from vaultdream.cli.output import background, cycles, promotion, recall, reflection, setup, verification
+from vaultdream.cli.output.base import Output
+
+OUTPUTS: dict[str, tuple[type[Output], ...]] = {
+    "sync": (cycles.Sync, cycles.SyncOfSeveral),
+    "review": (cycles.Review, cycles.ReviewOfSeveral),
+    "review --accept": (cycles.Report,),
+    "review --reject": (cycles.Report,),
+    "undo": (cycles.Report,),
+    "restore": (cycles.Report,),
+    "forget": (cycles.Report,),
+    "demo": (cycles.Demo,),
+    "diff": (cycles.Diff,),
+    "verify": (verification.Verification, verification.VerificationOfSeveral),
+    "search": (recall.Search,),
+    "history": (recall.Timeline,),
+    "history --as-of": (recall.PastMemory,),
+    "lineage": (recall.Lineage,),
+    "promote": (promotion.Promotion,),
+    "status": (background.Status,),
+    "schedule": (background.Schedules,),
+    "watch": (background.WatchEvent,),
+    "init": (setup.Init,),
+    "init --remove": (setup.Removal,),
+    "connect": (setup.Connect,),
+    "download": (setup.Download,),
+    "reflect": (reflection.Reflect,),
+    "reflect --dry-run": (reflection.ReflectPreview,),
+    "reflect checkout": (reflection.Checkout,),
+    "reflect commit": (reflection.Commit,),
+}

@@ -1,0 +1,113 @@
+"""The JSON of `search`, `history` and `lineage`."""
+
+import datetime
+from typing import TYPE_CHECKING, Self
+
+from pydantic import Field
+
+from vaultdream.cli.output.base import Output
+
+if TYPE_CHECKING:
+    from vaultdream.recall import history, searching
+
+
+class Hit(Output):
+    """An entry, a note or a reflection that was found."""
+
+    id: str
+    tier: int = Field(description="1 for entries and notes, 2 for summaries and 3 for principles.")
+    date: str | None
+    project: str
+    title: str
+    text: str
+    link: str = Field(description="An `obsidian://` address.")
+    kind: str
+    importance: int | None = Field(description="From 1 to 10. Tier 1 has no rating.")
+    since: str | None = Field(description="The first day of a reflection's period, which ends on `date`.")
+    excerpt: str = Field(description="The part of the text that fits the query best.")
+    superseded_by: str | None
+
+    @classmethod
+    def of(cls, hit: "searching.Hit") -> Self:
+        document = hit.document
+        return cls(
+            id=document.id,
+            tier=document.tier,
+            date=document.date,
+            project=hit.project,
+            title=document.title,
+            text=document.text,
+            link=hit.link,
+            kind=document.kind,
+            importance=document.importance,
+            since=document.since or document.date,
+            excerpt="".join(text for text, _ in hit.excerpt),
+            superseded_by=document.successor or None,
+        )
+
+
+class Search(Output):
+    """The results of a search."""
+
+    results: list[Hit] = Field(description="The best comes first, or the earliest if no words were given.")
+
+
+class Event(Output):
+    """Something that happened to a note or an entry."""
+
+    date: datetime.date | None = Field(description="It is null for undated text that was there at the first sync.")
+    kind: str
+    note: str
+    text: str
+    id: str = Field(description="The id of its entry, reflection or cycle.")
+
+    @classmethod
+    def of(cls, moment: "history.Moment") -> Self:
+        return cls(date=moment.date, kind=moment.kind, note=moment.note, text=moment.text, id=moment.id)
+
+
+class Timeline(Output):
+    """The history of a project or a note, oldest first."""
+
+    project: str
+    events: list[Event]
+
+
+class PastNote(Output):
+    """A note as it stood on a past day."""
+
+    path: str
+    text: str
+
+
+class PastMemory(Output):
+    """Memory as it stood at the end of a past day."""
+
+    project: str
+    as_of: datetime.date
+    notes: list[PastNote]
+
+
+class Node(Output):
+    """A note, an entry, a status line, a reflection, a principle, or a gap where a source is missing."""
+
+    id: str
+    kind: str
+    title: str
+    date: str | None
+    link: str = Field(description="The target of a wikilink to it.")
+
+
+class Edge(Output):
+    """A link between two nodes. It reads as a sentence: source, relation, target."""
+
+    source: str
+    target: str
+    relation: str
+
+
+class Lineage(Output):
+    """Where text came from, and what became of it."""
+
+    nodes: list[Node]
+    edges: list[Edge]

@@ -1,0 +1,133 @@
+"""The JSON of `init`, `connect` and `download`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from pydantic import Field
+
+from vaultdream.cli.output.base import Notice, Output
+from vaultdream.cli.output.cycles import Report
+
+if TYPE_CHECKING:
+    from vaultdream.setting_up.steps import Step
+    from vaultdream.setting_up.survey import Candidate
+
+
+class FoundProject(Output):
+    """A memory folder that `init` found."""
+
+    name: str
+    kind: str = Field(description="Whose memory it is, such as `Claude Code` or `OpenClaw`.")
+    memory: Path
+    paths: list[Path] = Field(description="The folders in which the agent works with this memory.")
+    mirror: bool
+    outcome: str = Field(description="`new`, `accepted`, `declined` or `failed`.")
+    error: str | None
+    notices: list[Notice]
+    sync: Report | None = Field(description="The preview, or the first sync once that has run.")
+
+    @classmethod
+    def of(cls, candidate: "Candidate") -> Self:
+        return cls(
+            name=candidate.target.project,
+            kind=candidate.found.kind,
+            memory=candidate.target.memory,
+            paths=list(candidate.found.roots),
+            mirror=candidate.mirror,
+            outcome=candidate.outcome,
+            error=candidate.error or None,
+            notices=Notice.list_of(candidate.found.notices),
+            sync=Report.of(candidate.report) if candidate.report else None,
+        )
+
+
+class AgentsDream(Output):
+    """Claude Code's own dream."""
+
+    on: bool
+    on_in: list[Path] = Field(description="The settings files that turn it on for one project.")
+
+
+class ModelOffer(Output):
+    """What Claude Code would be sent. The figures are null before the first sync."""
+
+    batches: int | None
+    tokens: int | None
+
+
+class ModelChoice(Output):
+    """The model that prunes and reflects."""
+
+    runner: str = Field(description="The setting `runner`.")
+    offer: ModelOffer | None
+
+
+class Init(Output):
+    """What `init` found and did."""
+
+    dry_run: bool
+    applied: bool = Field(description="Whether it was allowed to write.")
+    vault: Path
+    projects: list[FoundProject]
+    dream: AgentsDream
+    model: ModelChoice
+
+
+class Removal(Output):
+    """What `init --remove` did."""
+
+    dry_run: bool
+    project: str | None = Field(description="It is null for a folder that was never set up.")
+    memory: Path
+    notices: list[str]
+
+
+class FileChange(Output):
+    """A change to a file of another program."""
+
+    path: Path
+    diff: list[str] = Field(description="The lines of a unified diff.")
+
+
+class Connection(Output):
+    """One part that `connect` installs or removes."""
+
+    part: str
+    outcome: str = Field(description="`planned`, `unchanged`, `installed` or `removed`.")
+    files: list[FileChange]
+    commands: list[list[str]] = Field(description="The programs that are run, each with its arguments.")
+    notices: list[str]
+
+    @classmethod
+    def of(cls, step: "Step", outcome: str) -> Self:
+        return cls(
+            part=step.part,
+            outcome=outcome,
+            files=[FileChange(path=rewrite.path, diff=rewrite.diff()) for rewrite in step.rewrites],
+            commands=[list(command) for command in (*step.first, *step.then)],
+            notices=step.remarks,
+        )
+
+
+class Connect(Output):
+    """What `connect` did, or would do."""
+
+    dry_run: bool
+    parts: list[Connection]
+    backups: list[Path]
+    notices: list[str]
+
+
+class LocalModel(Output):
+    """A model of the semantic extra."""
+
+    name: str
+    megabytes: int
+    downloaded: bool
+
+
+class Download(Output):
+    """The models that the settings ask for."""
+
+    dry_run: bool
+    models: list[LocalModel]
