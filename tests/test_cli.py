@@ -11,8 +11,10 @@ from importlib.metadata import version
 import click
 import pytest
 from click.testing import CliRunner
+from workspace import story
 
-from vaultdream.cli import main, terminal, wrapping
+from vaultdream.cli import main, terminal
+from vaultdream.model import Edit
 
 PROGRAM = [sys.executable, "-m", "vaultdream"]
 
@@ -73,16 +75,36 @@ def test_reports_wrap_in_a_narrow_terminal_and_not_in_a_pipe(space, command):
     if command != ("sync",):
         space.sync()
     narrow = run(*space.arguments(*command), COLUMNS="40")
-    assert [line for line in narrow.splitlines() if len(line) > 40 and " " in line.strip()] == []
+    assert [line for line in narrow.splitlines() if len(line) > 40 and "obsidian://" not in line] == []
     if command != ("sync",):
         piped = run(*space.arguments(*command))
-        assert piped.split() == narrow.split() and len(piped.splitlines()) < len(narrow.splitlines())
+        assert "".join(piped.split()) == "".join(narrow.split())
+        assert len(piped.splitlines()) < len(narrow.splitlines())
 
 
-def test_wrapping_keeps_styles_and_commands_and_counts_wide_letters():
-    parts = [("Take it ", "bold"), ("back: `vaultdream undo` does it", "")]
-    assert wrapping.wrapped(parts, 28, 2) == [("Take it ", "bold"), ("back:\n  `vaultdream undo` does it", "")]
-    assert wrapping.wrapped([("日本語 日本語", "")], 10, 0) == [("日本語\n日本語", "")]
+@pytest.mark.parametrize("columns", ["", "200"], ids=["piped", "drawn by Rich"])
+def test_a_users_text_is_never_read_as_markup(space, columns):
+    title = "Tag [/red] [bold]x :smile: broke"
+    space.write({"MEMORY.md": "- [Tags](tags.md)\n", "tags.md": story(title).replace("stale", "stale \a")})
+
+    shown = [run(*space.arguments("sync", "--dry-run"), COLUMNS=columns, FORCE_COLOR="1")]
+    space.sync()
+    shown += [run(*command, COLUMNS=columns) for command in (["diff"], ["history"], ["search", "tag"])]
+
+    for text in shown:
+        assert title in text and "\x1b" not in text and "\a" not in text
+
+
+def test_the_spinner_and_the_pager_take_text_as_text(monkeypatch, capsys):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setenv("TERM", "xterm")
+    with terminal.Progress() as progress:
+        progress("Asking [/model]")
+        terminal.page_edits("[/title]", [Edit("a.md", 0, 1, ("[/new]",), old=("[/old]",))])
+
+    shown = capsys.readouterr()
+    assert "Asking [/model]…" in shown.err
+    assert shown.out.split("\n")[:5] == ["[/title]", "--- a.md", "@@ line 1 @@", "-[/old]", "+[/new]"]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="It needs a pseudo-terminal.")

@@ -6,8 +6,7 @@ from collections.abc import Iterable
 
 import click
 
-from vaultdream.cli.wrapping import NARROW
-
+NARROW = 60
 WIDEST = 100
 
 

@@ -32,26 +32,31 @@ def show(projects: list[Found], machine: Found) -> None:
     watcher, hooks = machine["watcher"], machine["hooks"]
     unwatched = ", ".join(project["name"] for project in projects if not project["watched"])
     running = f"running (process {watcher['pid']}){f', but not on {unwatched}' * bool(unwatched)}"
-    say(("Watcher  ", "bold"), running if watcher["running"] else "not running. `vaultdream watch` starts it", hang=9)
+    rows = {"Watcher": running if watcher["running"] else "not running. `vaultdream watch` starts it"}
     installed = f"in place{', through the plugin' * (hooks['through'] == 'plugin')}"
     fired = f"; last fired {_ago(hooks['last_fired'], datetime.now().astimezone())}" if hooks["last_fired"] else ""
     absent = f"not in your user settings{fired}" if fired else "not in place. `vaultdream connect` installs them"
-    say(("Hooks    ", "bold"), installed + fired if hooks["installed"] else absent, hang=9)
+    rows["Hooks"] = installed + fired if hooks["installed"] else absent
     if machine["log"]:
-        say(("Log      ", "bold"), str(machine["log"]))
+        rows["Log"] = str(machine["log"])
+    terminal.table([[(f"{label:9}", "bold")], [text]] for label, text in rows.items())
 
 
 def show_cycles(projects: list[Found]) -> None:
     for project in projects:
         say((f"{project['name']}: ", "bold"), project["problem"] or count(project["cycles_in_all"], "cycle"))
-        for cycle in project["cycles"]:
-            remarks = ", since undone" * cycle["undone"] + ", cut short" * (not cycle["finished"])
-            when = f"{datetime.fromisoformat(cycle['time']).astimezone():%Y-%m-%d %H:%M}"
-            say(f"  {when} ", (cycle["id"], "cyan"), f" {cycle['kind']}: {_counts(cycle)}{remarks}", hang=4)
+        terminal.table(_cycle_row(cycle) for cycle in project["cycles"])
         if older := project["cycles_in_all"] - len(project["cycles"]):
             say((f"  and {older} older; --limit 0 lists them all.", "dim"))
     if any(project["cycles"] for project in projects):
         say(("`vaultdream diff CYCLE` shows one.", "dim"))
+
+
+def _cycle_row(cycle: Found) -> list[list[Part]]:
+    when = f"{datetime.fromisoformat(cycle['time']).astimezone():%Y-%m-%d %H:%M}"
+    undone = ", since undone" if cycle["undone"] else ""
+    unfinished = "" if cycle["finished"] else ", cut short"
+    return [[f"  {when} ", (cycle["id"], "cyan"), " "], [f"{cycle['kind']}: {_counts(cycle)}{undone}{unfinished}"]]
 
 
 def _show_project(project: Found) -> None:

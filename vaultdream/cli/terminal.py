@@ -1,82 +1,92 @@
-"""Results go to stdout; progress and warnings go to stderr. Text from notes is never read as markup."""
+"""What commands print. Results go to stdout, and progress and warnings go to stderr.
+
+A pipe gets plain, whole lines. A terminal gets them drawn by Rich, which is imported only then, because importing it
+takes about as long as a quick command does. Text is passed in parts, with their styles beside them, so nothing that a
+user wrote is ever read as markup.
+"""
 
 import json
 import os
 import re
 import sys
 import time
-from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
-from typing import TYPE_CHECKING, Any, ClassVar
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, TextIO
 
 import click
 
-from vaultdream.cli import hints, wrapping
+from vaultdream.cli import hints
 from vaultdream.model import Edit, Notice
 
 if TYPE_CHECKING:
-    from rich.console import Console
     from rich.status import Status
 
     from vaultdream.cli.output.base import Output
 
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-SLOW = 2.0  # Seconds after which a run with no terminal starts to say what it is doing.
+SLOW = 2.0  # After this many seconds, a run with no terminal starts to say what it is doing.
 FEW = 3
-MANY = ("missing-target", "missing-entry", "secret", "changed-meanwhile", "undated")
-EFFECTS = ("bold", "dim", "underline", "italic")
+REPETITIVE_KINDS = ("missing-target", "missing-entry", "secret", "changed-meanwhile", "undated")
 
 Part = str | tuple[str, str]
+"""Plain text, or text with a Rich style such as "bold red"."""
 
 
 def say(*parts: Part, error: bool = False, hang: int = 2) -> None:
-    """Prose, from plain parts and (text, style) pairs. It is wrapped to the terminal, and goes on at `hang`."""
-    styled = _pairs(parts)
-    width = wrapping.columns(sys.stderr if error else sys.stdout)
-    verbatim(*wrapping.wrapped(styled, width, hang) if width else styled, error=error)
+    """Print a paragraph. In a terminal it is wrapped, and its further lines are indented by `hang`."""
+    if _is_drawn(stream := _stream(error)):
+        from vaultdream.cli import drawing
+
+        drawing.paragraph(stream, _safe(parts), hang)
+    else:
+        _print_plain(parts, error)
+
+
+def table(rows: Iterable[Sequence[Sequence[Part]]]) -> None:
+    """Print rows of cells. In a terminal the last cell of each row wraps within its column."""
+    if _is_drawn(stream := _stream(error=False)):
+        from vaultdream.cli import drawing
+
+        drawing.table(stream, [[_safe(cell) for cell in cells] for cells in rows])
+    else:
+        for cells in rows:
+            _print_plain([part for cell in cells for part in cell], error=False)
 
 
 def row(label: str, *parts: Part, width: int = 9) -> None:
-    say((f"  {label:{width}} ", "dim"), *parts, hang=width + 3)
+    """Print one row of a report. Rows whose labels have the same `width` line up."""
+    table([[[(f"  {label:{width}} ", "dim")], parts]])
 
 
 def verbatim(*parts: Part, error: bool = False) -> None:
-    """A line of a diff, or a command to copy, which a break would change."""
-    Progress.stop()
-    stream = sys.stderr if error else sys.stdout
-    coloured = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    texts = ((CONTROL.sub("\ufffd", text.rstrip("\r")), style) for text, style in _pairs(parts))
-    click.echo("".join(_styled(text, style) if coloured and style else text for text, style in texts), err=error)
+    """Print a line that a break would spoil, such as a link, a command to copy or a line of a diff."""
+    if _is_drawn(stream := _stream(error)):
+        from vaultdream.cli import drawing
 
-
-def _pairs(parts: Iterable[Part]) -> list[wrapping.Styled]:
-    return [(part, "") if isinstance(part, str) else part for part in parts]
-
-
-def _styled(text: str, style: str) -> str:
-    """From words such as "bold yellow". Rich would take longer to import than most commands take to run."""
-    return click.style(text, **dict((word, True) if word in EFFECTS else ("fg", word) for word in style.split()))  # type: ignore[arg-type]
+        drawing.line(stream, _safe(parts))
+    else:
+        _print_plain(parts, error)
 
 
 def print_json(value: "Output | Mapping[str, Any]", indent: int | None = 2) -> None:
     """Print one of the models in `cli.output`, or a document whose format is another program's."""
-    Progress.stop()
-    print(json.dumps(value if isinstance(value, Mapping) else value.to_dict(), indent=indent, default=str))
+    document = value if isinstance(value, Mapping) else value.to_dict()
+    print(json.dumps(document, indent=indent, default=str), file=_stream(error=False))
 
 
 def print_text(text: str) -> None:
-    """Exactly as it is, unless a terminal would act on it."""
-    Progress.stop()
-    sys.stdout.write(CONTROL.sub("\ufffd", text.replace("\r", "")) if sys.stdout.isatty() else text)
+    """Print text exactly as it is, except that a terminal gets no control characters to act on."""
+    stream = _stream(error=False)
+    stream.write(CONTROL.sub("\ufffd", text.replace("\r", "")) if stream.isatty() else text)
 
 
 def warn(notices: Iterable[Notice], project: str = "") -> None:
-    """A few of each kind, except where each one matters."""
+    """Print notices by kind. Of a kind that comes in great numbers, only the first few are shown."""
     by_kind: dict[str, list[Notice]] = {}
     for notice in notices:
         by_kind.setdefault(notice.kind, []).append(notice)
     for kind, same in by_kind.items():
-        shown = same[:FEW] if kind in MANY and len(same) > FEW + 1 else same
+        shown = same[:FEW] if kind in REPETITIVE_KINDS and len(same) > FEW + 1 else same
         for notice in shown:
             text = f"{': ' if notice.path else ''}{hints.naming(project, notice.text)}."
             say(("! ", "yellow"), (notice.path, "bold"), text, error=True)
@@ -85,51 +95,73 @@ def warn(notices: Iterable[Notice], project: str = "") -> None:
 
 
 def show_edits(edits: Iterable[Edit]) -> None:
-    for part in _diff(edits):
-        verbatim(part)
+    for line in _diff(edits):
+        verbatim(line)
 
 
 def page_edits(title: str, edits: Iterable[Edit]) -> None:
     """Show a long diff in the user's pager."""
-    Progress.stop()
-    parts = [(title, "bold"), *_diff(edits)]
-    click.echo_via_pager("\n".join(_styled(CONTROL.sub("\ufffd", text), style) for text, style in parts))
+    from vaultdream.cli import drawing
+
+    click.echo_via_pager(drawing.to_string(_stream(error=False), _safe([(title, "bold"), *_diff(edits)])))
 
 
 def _diff(edits: Iterable[Edit]) -> Iterator[tuple[str, str]]:
-    """Each line of a diff with its style."""
+    """Yield each line of the edits' diff with its style."""
     path = None
     for edit in edits:
         if edit.path != path:
             yield f"--- {edit.path} (deleted)" if edit.delete else f"--- {edit.path}", "bold"
             path = edit.path
         yield f"@@ line {edit.start + 1} @@", "cyan"
-        yield from ((f"-{line}".rstrip("\r"), "red") for line in edit.old)
-        yield from ((f"+{line}".rstrip("\r"), "green") for line in (*filter(None, [edit.under]), *edit.lines))
+        added = (edit.under, *edit.lines) if edit.under else edit.lines
+        yield from ((f"-{line}", "red") for line in edit.old)
+        yield from ((f"+{line}", "green") for line in added)
+
+
+def _stream(error: bool) -> TextIO:
+    """Return the stream to print to, with the spinner out of the way."""
+    Progress.stop()
+    return sys.stderr if error else sys.stdout
+
+
+def _is_drawn(stream: TextIO) -> bool:
+    """Tell whether Rich draws this stream. Setting COLUMNS asks for wrapped lines in a pipe too."""
+    return stream.isatty() or bool(os.environ.get("COLUMNS"))
+
+
+def _safe(parts: Iterable[Part]) -> list[tuple[str, str]]:
+    """Return each part's text and style, with a mark in place of any character that a terminal would act on."""
+    pairs = ((part, "") if isinstance(part, str) else part for part in parts)
+    return [(CONTROL.sub("\ufffd", text.rstrip("\r")), style) for text, style in pairs]
+
+
+def _print_plain(parts: Iterable[Part], error: bool) -> None:
+    click.echo("".join(text for text, _ in _safe(parts)), err=error)
 
 
 class Progress:
-    """A spinner on a terminal. Elsewhere a line for each stage, once the run has proved long."""
+    """Shows the stages of a run: as a spinner in a terminal, and elsewhere as lines once the run has proved long."""
 
     _spinner: ClassVar["Status | None"] = None
 
     def __init__(self) -> None:
-        self._started, self._doing = time.monotonic(), ""
+        self._started, self._stage = time.monotonic(), ""
         self._has_archived = False
 
-    def __call__(self, doing: str) -> None:
-        if doing == self._doing:
+    def __call__(self, stage: str) -> None:
+        if stage == self._stage:
             return
-        self._doing = doing
-        self._has_archived |= doing == "Archiving"
-        if doing == "Publishing pages" and not self._has_archived:
+        self._stage = stage
+        self._has_archived |= stage == "Archiving"
+        if stage == "Publishing pages" and not self._has_archived:
             return  # With no cycle, the pages are only checked.
         if sys.stderr.isatty():
-            Progress._spinner = Progress._spinner or _console(sys.stderr).status("")
-            Progress._spinner.update(f"{doing}…")
-            Progress._spinner.start()
+            from vaultdream.cli import drawing
+
+            Progress._spinner = drawing.start_spinner(_stream(error=True), _safe([f"{stage}…"]))
         elif time.monotonic() - self._started > SLOW:
-            print(f"{doing}…", file=sys.stderr)
+            _print_plain([f"{stage}…"], error=True)
 
     @classmethod
     def stop(cls) -> None:
@@ -142,10 +174,3 @@ class Progress:
 
     def __exit__(self, *_: object) -> None:
         self.stop()
-
-
-@cache
-def _console(stream: Any) -> "Console":
-    from rich.console import Console
-
-    return Console(file=stream, highlight=False)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from vaultdream.cli import options, terminal
-from vaultdream.cli.terminal import say
+from vaultdream.cli.terminal import Part, say
 from vaultdream.errors import VaultdreamError
 
 if TYPE_CHECKING:
@@ -60,11 +60,9 @@ def history(project: "Project", note: str | None, as_of: datetime | None, as_jso
         moments, lambda moment: f"{moment.date:%B %Y}" if moment.date else "Before the first sync"
     ):
         say((month, "bold"))
+        rows: list[list[list[Part]]] = []
         for moment in inside:
             place = f"  {moment.note}" if moment.note and not wanted else ""
-            say(
-                f"  {moment.date or 'undated'!s:10}  ",
-                moment.text,
-                (place, "cyan"),
-                (f"  {moment.id}", "dim"),
-            )
+            day = f"  {moment.date or 'undated'!s:10}  "
+            rows.append([[day], [moment.text, (place, "cyan"), (f"  {moment.id}", "dim")]])
+        terminal.table(rows)

@@ -74,24 +74,24 @@ def _present(name: str, found: "Explanation", query: str) -> None:
     if told := [hints.naming(name, text) for applies, text in advice if applies]:
         say()
         for text in told:
-            _hanging("", text, "dim")
+            say(text, hang=0)
 
 
 def _show(candidate: "Candidate", in_full: bool) -> None:
     say()
     verdict = "return" if (candidate.kind, candidate.verdict) == ("return", "promote") else candidate.verdict
-    _hanging(f"{verdict:8}", shorten(candidate.text, 500 if in_full else 160), STYLES[candidate.verdict])
+    _labelled(f"{verdict:8}", shorten(candidate.text, 500 if in_full else 160), STYLES[candidate.verdict])
     for gate in candidate.gates if in_full else candidate.failed[:1]:
         mark, style = ("pass", "green") if gate.passed else ("FAIL", "red") if gate.firm else ("ask", "yellow")
-        _hanging(f"  {mark:6}{gate.name:9}", gate.detail, style)
+        _labelled(f"  {mark:6}{gate.name:9}", gate.detail, style)
     if in_full:
         parts = ", ".join(f"{name} {value:.2f}" for name, value in candidate.parts.items())
         places = [f"{each.note}:{each.line}" if each.line else each.entry for each in candidate.sources]
-        _hanging(f"{'':8}{'parts':9}", parts, "dim")
-        _hanging(
+        _labelled(f"{'':8}{'parts':9}", parts, "dim")
+        _labelled(
             f"{'':8}{'from':9}", ", ".join(places[-5:]) + f" and {len(places) - 5} earlier" * (len(places) > 5), "dim"
         )
 
 
-def _hanging(label: str, text: str, style: str) -> None:
-    say((label, style), text, hang=len(label))
+def _labelled(label: str, text: str, style: str) -> None:
+    terminal.table([[[(label, style)], [text]]])

@@ -82,4 +82,4 @@ def _show_hit(hit: "Hit", with_project: bool) -> None:
     say("  ", *((text, "bold yellow" if matches else "") for text, matches in hit.excerpt))
     if found.successor:
         say(("  Superseded by: ", "red"), found.successor)
-    say((f"  {hit.link}\n", "dim"))
+    terminal.verbatim((f"  {hit.link}\n", "dim"))
