@@ -18,6 +18,7 @@ from vaultdream.cycle.project import Project
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import PASSES, Options
 from vaultdream.model import Change as Decision
+from vaultdream.recall.searching import Hit as SearchHit
 from vaultdream.storage.search_index import Filters
 from vaultdream.storage.state import State, Target
 from vaultdream.text.words import nfc
@@ -74,7 +75,7 @@ class Node:
 
 @dataclass(frozen=True)
 class Edge:
-    """It reads as a sentence: source, relation, target."""
+    """A link between two nodes. It reads as a sentence: source, relation, target."""
 
     source: str
     relation: str
@@ -107,7 +108,7 @@ def plan(
     memory: Folder | None = None,
     passes: Collection[str] | None = None,
 ) -> Result:
-    """What `sync` would do. It writes nothing."""
+    """Return what `sync` would do, and write nothing."""
     return _run(_target(project, vault, memory), passes, dry_run=True)
 
 
@@ -122,28 +123,24 @@ def search(
     min_importance: int | None = None,
     limit: int | None = 10,
 ) -> list[Hit]:
-    """The best hits for plain words. With no words, the period in order."""
+    """Return the best hits for plain words. With no words, return all of the period in order."""
     filters = Filters(
         f"{since:%Y-%m-%d}" if since else None, f"{until:%Y-%m-%d}" if until else None, tier, min_importance
     )
     place = Place(_target(project, vault, project and vault))
     hits = searching.search(place, query, filters, warnings.warn, limit, may_download=True)
-    return [
-        Hit(each.id, each.tier, date.fromisoformat(each.date) if each.date else None, each.title, each.text, hit.link)
-        for hit in hits
-        for each in [hit.document]
-    ]
+    return [_hit(hit) for hit in hits]
 
 
 def lineage(name: str | None = None, project: str | None = None, *, vault: Folder | None = None) -> Lineage:
-    """Of an entry or a reflection by its id, of a note by its name, or else of the whole project."""
+    """Return the lineage of an entry or a reflection by its id, of a note by its name, or of the whole project."""
     from vaultdream.lineage import exports, tracing
 
     opened = recalling.opened(Project(_target(project, vault, project and vault)))
     found = exports.to_json(tracing.subgraph(*recalling.lineage(opened, name)))
     return Lineage(
-        tuple(Node(each["id"], each["kind"], each["title"]) for each in found["nodes"]),
-        tuple(Edge(each["source"], each["relation"], each["target"]) for each in found["edges"]),
+        tuple(Node(node["id"], node["kind"], node["title"]) for node in found["nodes"]),
+        tuple(Edge(edge["source"], edge["relation"], edge["target"]) for edge in found["edges"]),
     )
 
 
@@ -156,10 +153,16 @@ def _run(target: Target, passes: Collection[str] | None, dry_run: bool) -> Resul
         report.cycle,
         report.changed,
         tuple(map(_change, report.changes)),
-        {proposal: _change(each) for proposal, each in report.proposals.items()},
-        tuple(f"{each.path}: {each.text}".removeprefix(": ") for each in report.notices),
+        {proposal: _change(change) for proposal, change in report.proposals.items()},
+        tuple(f"{notice.path}: {notice.text}" if notice.path else notice.text for notice in report.notices),
         report.deferred or None,
     )
+
+
+def _hit(hit: SearchHit) -> Hit:
+    document = hit.document
+    day = date.fromisoformat(document.date) if document.date else None
+    return Hit(document.id, document.tier, day, document.title, document.text, hit.link)
 
 
 def _change(change: Decision) -> Change:
@@ -167,10 +170,10 @@ def _change(change: Decision) -> Change:
 
 
 def _target(project: str | None, vault: Folder | None, memory: Folder | None) -> Target:
-    vault, memory = (Path(each).expanduser() if each else None for each in (vault, memory))
+    vault, memory = (Path(folder).expanduser() if folder else None for folder in (vault, memory))
     found = State(settings.state_folder()).fitting(project and nfc(project), vault, memory)
     if len(found) != 1:
-        names = ", ".join(each.project for each in found)
+        names = ", ".join(target.project for target in found)
         raise VaultdreamError(
             f"Say which project: {names}." if found else "A first sync needs project, vault and memory."
         )

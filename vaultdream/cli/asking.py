@@ -21,7 +21,7 @@ def confirm(question: str, default: bool) -> bool:
 
 
 def choose(question: str, *answers: str) -> str:
-    """By an answer's first letter, or all of it. The first is the default."""
+    """Ask until one of the answers is typed, whole or as its first letter. The first answer is the default."""
     terminal.Progress.stop()
     by_start = {spelling: answer for answer in answers for spelling in (answer[0], answer)}
     shown = f"{question} {', '.join(f'[{answer[0]}]{answer[1:]}' for answer in answers)}"
@@ -35,4 +35,5 @@ def paragraph(text: str, style: str = "", error: bool = False) -> None:
 
 
 def short(path: Path) -> str:
+    """Write a path with `~` for the home folder."""
     return str("~" / path.relative_to(Path.home())) if path.is_relative_to(Path.home()) else str(path)

@@ -1,4 +1,4 @@
-"""What `init` found, for people and for scripts, and the questions about it."""
+"""Show the memory folders that `init` found, and ask which of them to set up."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -10,6 +10,7 @@ from vaultdream.cli import asking, doings, reports, terminal
 from vaultdream.cli.asking import paragraph, short
 from vaultdream.cli.terminal import Part, say
 from vaultdream.cycle.report import Extent, Report
+from vaultdream.setting_up.finding import CLAUDE_KINDS, Kind
 from vaultdream.setting_up.offers import Backlog
 from vaultdream.setting_up.survey import Candidate, typed_path
 from vaultdream.storage.state import State
@@ -34,16 +35,17 @@ def show(state: State, vault: Path, candidates: Sequence[Candidate]) -> None:
     if declined := state.declined():
         paragraph(f"Left out, as you chose: {', '.join(map(short, sorted(declined)))}", "dim")
     if not candidates:
+        new = "new " if known or declined else ""
         paragraph(
-            f"No {'new ' * bool(known or declined)}memory folder with notes was found. "
-            "To add a folder by its path: vaultdream init --memory DIR"
+            f"No {new}memory folder with notes was found. To add a folder by its path: vaultdream init --memory DIR"
         )
-    for each in candidates:
+    for candidate in candidates:
         say()
-        say((each.target.project, "bold"), (f"  {each.found.kind}{', mirror only' * each.mirror}", "dim"))
-        for label, *parts in _rows(each):
+        mirror = ", mirror only" if candidate.mirror else ""
+        say((candidate.target.project, "bold"), (f"  {candidate.found.kind}{mirror}", "dim"))
+        for label, *parts in _rows(candidate):
             terminal.row(label, *parts)
-        terminal.warn(each.found.notices)
+        terminal.warn(candidate.found.notices)
 
 
 def show_result(candidate: Candidate) -> None:
@@ -81,18 +83,21 @@ def chosen_vault(vaults: Sequence[Path], may_ask: bool) -> Path:
 
 
 def decided(candidates: Sequence[Candidate]) -> list[Candidate]:
-    ready = [each for each in candidates if not each.error]
+    """Ask which projects to set up, and return the candidates with the answers as their outcomes."""
+    ready = [candidate for candidate in candidates if not candidate.error]
     if not ready:
         return list(candidates)
     say()
     what = ready[0].target.project if len(ready) == 1 else f"these {len(ready)} projects"
     while (answer := asking.choose(f"Set up {what}?", "yes", "no", "diff", "choose")) == "diff":
-        for each in ready:
-            show_result(each)
+        for candidate in ready:
+            show_result(candidate)
     if answer == "choose":
         paragraph("With mirror, notes are copied and never changed. With ignore, it is not offered again.", "dim")
-    decide = {"yes": lambda each: each._replace(outcome="accepted"), "no": lambda each: each, "choose": _chosen}[answer]
-    return [each if each.error else decide(each) for each in candidates]
+        return [candidate if candidate.error else _chosen(candidate) for candidate in candidates]
+    if answer == "yes":
+        return [candidate if candidate.error else candidate._replace(outcome="accepted") for candidate in candidates]
+    return list(candidates)
 
 
 def _chosen(candidate: Candidate) -> Candidate:
@@ -118,12 +123,12 @@ def _rows(candidate: Candidate) -> Iterator[tuple[str, *tuple[Part, ...]]]:
             yield "Notices", f"{len(report.notices)}, shown with the sync"
 
 
-def _health(extent: Extent, kind: str) -> Part:
+def _health(extent: Extent, kind: Kind) -> Part:
     index, content = extent.index, extent.content
     if content:
         size = f"MEMORY.md ({content.characters:,} of {content.budget:,} characters)"
         return (f"{size} loads whole.", "green") if content.loads else (f"{size} is cut off.", "red")
-    if not index or not kind.startswith("Claude Code"):  # Other agents have other limits.
+    if not index or kind not in CLAUDE_KINDS:  # Other agents have other limits.
         return ""
     size = f"The index ({count(index.lines, 'line')}, {index.units:,} characters)"
     if not index.loads:
@@ -136,7 +141,7 @@ def _health(extent: Extent, kind: str) -> Part:
 def _preview(report: Report) -> str:
     assert report.before and report.after
     before, after = report.before.index, report.after.index
-    archived = sum(entry.kind in doings.ENTRIES["Archived"] for entry in report.entries)
+    archived = sum(entry.kind in doings.ARCHIVED for entry in report.entries)
     parts = [f"Changes {count(len(report.changed), 'note')}" if report.changed else "Changes no note"]
     if archived:
         parts.append(f"archives {count(archived, 'passage')}")

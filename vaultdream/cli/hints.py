@@ -1,4 +1,4 @@
-"""A command that a message suggests has to work as it is typed."""
+"""Add --project to the commands that a message suggests, so that they work as they are typed."""
 
 import re
 import shlex
@@ -15,7 +15,7 @@ NAMES_ITS_PROJECT = r"--project| (?:vd-[0-9a-f]{12}|c[0-9a-f]{7})$"
 
 
 def naming(project: str, text: str) -> str:
-    """Our own message, with --project in its commands if there are several."""
+    """Return one of vaultdream's own messages, with --project in its commands if there are several projects."""
     if "`vaultdream " not in text or not _is_one_of_several(project):
         return text
     option = f"--project {shlex.quote(project)}"

@@ -15,7 +15,7 @@ from vaultdream.text.words import count
 
 # `a` and `r` are the first letters of "accept" and "reject".
 ACCEPT, REJECT, WHOLE_NOTE, SKIP, QUIT = ("y", "a"), ("n", "r"), "w", "s", "q"
-SPARE_LINES = 8  # Of the terminal, for a proposal's title and the question.
+SPARE_LINES = 8  # A proposal's title and the question take this many lines of the terminal.
 
 
 class Proposal(NamedTuple):
@@ -25,7 +25,7 @@ class Proposal(NamedTuple):
 
 
 def ask(waiting: Mapping[str, Mapping[str, Change]]) -> dict[str, Verdicts]:
-    """The answers, by project. With no one to answer, all proposals are listed."""
+    """Ask about every proposal, and return the answers by project. Once input ends, the rest are only listed."""
     for project, changes in waiting.items():
         say(
             (f"{project}: ", "bold"),
@@ -71,7 +71,7 @@ def _show(proposal: Proposal, place: str, may_page: bool) -> None:
 
 
 def _answer(proposal: Proposal, more_in_note: int) -> str | None:
-    """None once the input has ended."""
+    """Ask about one proposal, and return the key that was typed, or None if the input has ended."""
     whole = f" [w]hole note ({more_in_note + 1} in {proposal.change.path})," if more_in_note else ""
     choices = click.Choice([*ACCEPT, *REJECT, WHOLE_NOTE, SKIP, QUIT], case_sensitive=False)
     try:

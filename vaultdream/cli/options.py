@@ -25,7 +25,7 @@ WITH_AN_ID = ("cycle", "entry", "name", "note", "batch", "accept", "reject")
 
 
 def known_projects(context: click.Context, option: click.Parameter, start: str) -> list[str]:
-    """For the shell's completion."""
+    """Return the names of the known projects that begin with `start`, for the shell's completion."""
     try:
         return sorted(name for name in State(settings.state_folder()).projects() if name.startswith(start))
     except VaultdreamError:
@@ -33,7 +33,7 @@ def known_projects(context: click.Context, option: click.Parameter, start: str) 
 
 
 def naming_a_project(command: Command) -> Command:
-    """Adds --vault, --memory, --project and --json."""
+    """Add --vault, --memory, --project and --json to a command."""
     folder = click.Path(path_type=Path)
     command = json_option(command)
     command = click.option(
@@ -47,7 +47,7 @@ def naming_a_project(command: Command) -> Command:
 
 
 def on_project(command: Command, needs_memory: bool = True) -> Command:
-    """Hands the command the one project that the options name."""
+    """Add the options that name a project, and call the command with that one project."""
 
     @naming_a_project
     @functools.wraps(command)
@@ -64,7 +64,7 @@ def on_project(command: Command, needs_memory: bool = True) -> Command:
 
 @contextmanager
 def hinting(target: Target) -> Iterator[None]:
-    """An error's next step names the project, where it has to."""
+    """Add --project to the commands that an error suggests, if there are several projects."""
     try:
         yield
     except VaultdreamError as error:
@@ -72,7 +72,10 @@ def hinting(target: Target) -> Iterator[None]:
 
 
 def meant(targets: list[Target], options: Mapping[str, Any], only_reads: bool) -> Target:
-    """The one that has what was named. Only a command that just reads may go by the current folder."""
+    """Pick the project that has the ids or notes which the options name.
+
+    If that leaves several, a command that only reads takes the project of the current folder.
+    """
     if len(targets) == 1:
         return targets[0]
     from vaultdream.cycle import choosing
@@ -83,7 +86,7 @@ def meant(targets: list[Target], options: Mapping[str, Any], only_reads: bool) -
         raise which_project(targets)
     for name in names:
         if not (found := choosing.having(targets, name)):
-            listed = " or ".join(each.project for each in targets)
+            listed = " or ".join(target.project for target in targets)
             raise VaultdreamError(f"There is no {name} in {listed}. Nothing was changed. Check how it is spelled.")
         targets = found
     here = choosing.around(targets, Path.cwd()) if only_reads and len(targets) > 1 else []
@@ -93,16 +96,16 @@ def meant(targets: list[Target], options: Mapping[str, Any], only_reads: bool) -
 
 
 def which_project(targets: list[Target]) -> click.UsageError:
-    return click.UsageError(f"Say which project, with --project: {', '.join(each.project for each in targets)}.")
+    return click.UsageError(f"Say which project, with --project: {', '.join(target.project for target in targets)}.")
 
 
 def on_vault(command: Command) -> Command:
-    """For commands that work from the vault alone."""
+    """Do as `on_project` does, for a command that needs the vault and not the memory folder."""
     return on_project(command, needs_memory=False)
 
 
 def fitting(name: str | None, vault: Path | None, memory: Path | None, needs_memory: bool) -> list[Target]:
-    """What the options leave open comes from the known projects that fit them."""
+    """Return the projects that fit the options, or raise a usage error that says what is missing."""
     vault, memory = (path and path.expanduser() for path in (vault, memory))
     if name is not None and vault and not needs_memory:
         memory = memory or vault

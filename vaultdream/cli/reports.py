@@ -1,4 +1,4 @@
-"""A cycle's report, for people and for scripts."""
+"""Print what a cycle did, or would do."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def present(report: "Report", as_json: bool, what: str = "") -> None:
-    """`what` says what was done, where the command is not a sync."""
+    """Print a cycle's report. A command other than `sync` says in `what` what it did."""
     if as_json:
         terminal.print_json(to_json(report))
     elif report.deferred:
@@ -85,7 +85,7 @@ def to_json(report: "Report") -> dict[str, Any]:
 
 
 def _preview(changes: Sequence[Change]) -> None:
-    """By folder, with a tally at the end, so that it is plain what there is to pin."""
+    """Print the changes of a dry run by folder, and then a tally that shows what could be pinned."""
     folders: dict[str, list[Change]] = {}
     for change in sorted(changes, key=lambda change: change.path.rpartition("/")[::2]):
         folders.setdefault(change.path.rpartition("/")[0], []).append(change)
@@ -94,7 +94,9 @@ def _preview(changes: Sequence[Change]) -> None:
         for change in inside:
             show_change(change, change.rule)
             say()
-    for folder, inside in folders.items() if any(change.edits for change in changes) else ():
+    if not any(change.edits for change in changes):
+        return
+    for folder, inside in folders.items():
         notes = count(len({change.path for change in inside}), "note")
         say(
             f"{folder or '.'}/: {count(len(inside), 'change')} in {notes}",

@@ -1,4 +1,4 @@
-"""`status`, for people."""
+"""Print how each project and this machine stand, for `status`."""
 
 from datetime import datetime, timedelta
 from typing import Any
@@ -31,9 +31,10 @@ def show(projects: list[Found], machine: Found) -> None:
         say()
     watcher, hooks = machine["watcher"], machine["hooks"]
     unwatched = ", ".join(project["name"] for project in projects if not project["watched"])
-    running = f"running (process {watcher['pid']}){f', but not on {unwatched}' * bool(unwatched)}"
+    gaps = f", but not on {unwatched}" if unwatched else ""
+    running = f"running (process {watcher['pid']}){gaps}"
     rows = {"Watcher": running if watcher["running"] else "not running. `vaultdream watch` starts it"}
-    installed = f"in place{', through the plugin' * (hooks['through'] == 'plugin')}"
+    installed = "in place, through the plugin" if hooks["through"] == "plugin" else "in place"
     fired = f"; last fired {_ago(hooks['last_fired'], datetime.now().astimezone())}" if hooks["last_fired"] else ""
     absent = f"not in your user settings{fired}" if fired else "not in place. `vaultdream connect` installs them"
     rows["Hooks"] = installed + fired if hooks["installed"] else absent
@@ -69,7 +70,8 @@ def _show_project(project: Found) -> None:
         reason = hints.naming(project["name"], setback["reason"])
         _row(label, f"{_ago(setback['time'], now)}, in the background: ", (reason, colour))
     if project["due"]:
-        _row("Next", ("due", "yellow"), f": {project['due_because']}", ". The agent is at work" * project["in_use"])
+        in_use = ". The agent is at work" if project["in_use"] else ""
+        _row("Next", ("due", "yellow"), f": {project['due_because']}", in_use)
     else:
         _row("Next", f"waits for {project['waits_for']}")
     if content := project["content"]:

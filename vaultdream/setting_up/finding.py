@@ -1,6 +1,7 @@
 """Every memory folder with notes on this machine, and what it could be called."""
 
 from collections.abc import Iterator
+from enum import StrEnum
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -14,9 +15,22 @@ from vaultdream.tracking import page_title
 NAME_BYTES = 56  # A project's name may have 60, so there is room for a number.
 
 
+class Kind(StrEnum):
+    """Whose memory a folder is. The values are shown to the user, and are part of the JSON of `init`."""
+
+    CLAUDE = "Claude Code"
+    CLAUDE_SHARED = "Claude Code, all projects"
+    CLAUDE_SUBAGENT = "Claude Code subagent"
+    OPENCLAW = "OpenClaw"
+    FOLDER = "Folder of notes"
+
+
+CLAUDE_KINDS = (Kind.CLAUDE, Kind.CLAUDE_SHARED, Kind.CLAUDE_SUBAGENT)
+
+
 class Found(NamedTuple):
     memory: Path
-    kind: str
+    kind: Kind
     names: tuple[str, ...]  # The best first.
     roots: tuple[Path, ...] = ()  # Where the agent works with this memory.
     notices: tuple[Notice, ...] = ()
@@ -44,32 +58,32 @@ def everything() -> list[Found]:
 def by_path(memory: Path) -> Found:
     """A folder called `memory` says less than the one that holds it."""
     if openclaw.is_workspace(memory):
-        return Found(memory, "OpenClaw", (openclaw_places.name(memory),))
+        return Found(memory, Kind.OPENCLAW, (openclaw_places.name(memory),))
     is_plain = memory.name.lower() in ("memory", "memories")
-    return Found(memory, "Folder of notes", _names(memory.parent if is_plain else memory))
+    return Found(memory, Kind.FOLDER, _names(memory.parent if is_plain else memory))
 
 
 def _of_projects(roots: Roots) -> Iterator[Found]:
     for memory in discovery.of_projects():
         if paths := roots.of(memory.parent):
-            yield Found(memory, "Claude Code", _names(paths[0]), tuple(paths))
+            yield Found(memory, Kind.CLAUDE, _names(paths[0]), tuple(paths))
         else:
             name = memory.parent.name.removeprefix(claude.slug(f"{Path.home()}/")).strip("-")[-NAME_BYTES:]
             text = "belongs to a project whose path Claude Code no longer has, so it is named after its folder"
-            yield Found(memory, "Claude Code", (name,), (), (Notice("unknown-path", str(memory), text),))
+            yield Found(memory, Kind.CLAUDE, (name,), (), (Notice("unknown-path", str(memory), text),))
 
 
 def _moved(roots: Roots) -> Iterator[Found]:
     for shared in discovery.of_all_projects():
-        yield Found(shared, "Claude Code, all projects", ("claude",))
+        yield Found(shared, Kind.CLAUDE_SHARED, ("claude",))
     for root in (*roots.all, *roots.opened):
         if memory := claude.memory_setting(*claude.project_settings(root)):
-            yield Found(memory, "Claude Code", _names(root), (root,), is_trusted=claude.is_trusted(root))
+            yield Found(memory, Kind.CLAUDE, _names(root), (root,), is_trusted=claude.is_trusted(root))
 
 
 def _of_subagents(roots: Roots) -> Iterator[Found]:
     for memory in discovery.of_subagents():
-        yield Found(memory, "Claude Code subagent", (memory.name, f"{memory.name}-agent"))
+        yield Found(memory, Kind.CLAUDE_SUBAGENT, (memory.name, f"{memory.name}-agent"))
     for root in (*roots.all, *roots.opened):
         for scope in ("agent-memory", "agent-memory-local"):
             for memory in discovery.subfolders(root / ".claude" / scope):
@@ -77,7 +91,7 @@ def _of_subagents(roots: Roots) -> Iterator[Found]:
                 names = (name, f"{name}-local") if "local" in scope else (name,)
                 is_link = listing.real(memory) != listing.real(root) / memory.relative_to(root)
                 is_trusted = not is_link or claude.is_trusted(root)
-                yield Found(memory, "Claude Code subagent", names, (root,), is_trusted=is_trusted)
+                yield Found(memory, Kind.CLAUDE_SUBAGENT, names, (root,), is_trusted=is_trusted)
 
 
 def _of_openclaw() -> Iterator[Found]:

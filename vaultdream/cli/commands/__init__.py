@@ -1,1 +1,1 @@
-"""One module for each command, under its name."""
+"""Each command is a function in a module of the same name."""

@@ -1,4 +1,4 @@
-"""`connect`."""
+"""The `connect` command."""
 
 import shlex
 from collections.abc import Sequence
@@ -80,10 +80,10 @@ def show(step: "Step", remove: bool = False) -> None:
     paragraph(f"{step.part}: {'to be removed' if remove else step.purpose}.", "bold")
     for command in step.first:
         verbatim((f"$ {shlex.join(command)}", "cyan"))
-    for each in step.rewrites:
-        state = " (new)" if each.before is None else " (deleted)" * (each.after is None)
-        verbatim((f"--- {short(each.path)}{state}", "bold"))
-        for line in each.diff():
+    for rewrite in step.rewrites:
+        state = " (new)" if rewrite.before is None else " (deleted)" if rewrite.after is None else ""
+        verbatim((f"--- {short(rewrite.path)}{state}", "bold"))
+        for line in rewrite.diff():
             verbatim((line, STYLES.get(line[:1], "")))
     for command in step.then:
         verbatim((f"$ {shlex.join(command)}", "cyan"))
@@ -96,7 +96,7 @@ def show_backups(changes: "Changes") -> None:
 
 def _conclude(step: "Step", outcome: str) -> None:
     if outcome in ("installed", "removed"):
-        later = " It takes effect with the next session." * (step.part != "service")
+        later = "" if step.part == "service" else " It takes effect with the next session."
         say((f"{outcome.capitalize()}.", "green"), later)
     for remark in step.remarks:
         paragraph(f"! {remark}", error=True)

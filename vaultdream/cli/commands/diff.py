@@ -1,4 +1,4 @@
-"""`diff`."""
+"""The `diff` command."""
 
 from typing import TYPE_CHECKING
 
@@ -26,16 +26,14 @@ def diff(project: "Project", cycle: str | None, as_json: bool) -> None:
 
         terminal.print_json(Diff.of(shown))
         return
-    say(
-        (f"{shown.project}: ", "bold"),
-        f"{found.kind} {found.id} of "
-        f"{found.time:%Y-%m-%d %H:%M}{', since undone' * shown.undone}{', cut short' * (not found.finished)}",
-    )
-    for each in found.summaries:
+    undone = ", since undone" if shown.undone else ""
+    unfinished = "" if found.finished else ", cut short"
+    say((f"{shown.project}: ", "bold"), f"{found.kind} {found.id} of {found.time:%Y-%m-%d %H:%M}{undone}{unfinished}")
+    for change in found.summaries:
         say(
-            (f"  {each.rule}: ", "magenta"),
-            f"{each.title} ({each.path}) — {each.reason}",
-            (f" {each.entry}" if each.entry else "", "dim"),
+            (f"  {change.rule}: ", "magenta"),
+            f"{change.title} ({change.path}) — {change.reason}",
+            (f" {change.entry}" if change.entry else "", "dim"),
         )
     for title, edits in (
         ("What vaultdream changed", shown.own),

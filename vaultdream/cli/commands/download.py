@@ -1,4 +1,4 @@
-"""`download`."""
+"""The `download` command."""
 
 import click
 

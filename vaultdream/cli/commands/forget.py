@@ -1,4 +1,4 @@
-"""`forget`."""
+"""The `forget` command."""
 
 from typing import TYPE_CHECKING
 

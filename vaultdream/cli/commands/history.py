@@ -1,4 +1,4 @@
-"""`history`."""
+"""The `history` command."""
 
 from datetime import datetime
 from itertools import groupby
@@ -33,9 +33,9 @@ def history(project: "Project", note: str | None, as_of: datetime | None, as_jso
     if as_of:
         then = past.as_of(record, as_of.date()).values()
         notes = {
-            each.path: "".join(f"{line}\n" for line in each.lines)
-            for each in sorted(then, key=lambda each: each.path)
-            if each.lines is not None and wanted in (None, each.note)
+            revision.path: "".join(f"{line}\n" for line in revision.lines)
+            for revision in sorted(then, key=lambda revision: revision.path)
+            if revision.lines is not None and wanted in (None, revision.note)
         }
         if wanted and not notes:
             raise VaultdreamError(

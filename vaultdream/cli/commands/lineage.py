@@ -1,4 +1,4 @@
-"""`lineage`."""
+"""The `lineage` command."""
 
 from typing import TYPE_CHECKING
 
@@ -63,13 +63,8 @@ def _show_branches(graph: "Graph[str]", branches: tuple["Branch", ...], indent: 
 def _node(graph: "Graph[str]", node: str) -> list[Part]:
     data = graph.nodes[node]
     if data["kind"] == "note":
-        return [
-            (data["title"], "cyan"),
-            (
-                " (no longer in memory)" if data["gone"] else f" (last written {data['date']})" * bool(data["date"]),
-                "dim",
-            ),
-        ]
+        written = f" (last written {data['date']})" if data["date"] else ""
+        return [(data["title"], "cyan"), (" (no longer in memory)" if data["gone"] else written, "dim")]
     if data["kind"] == "gap":
         return [(f"gap: {data['title']}", "red"), (f"  {node}", "dim")]
-    return [f"{data['date'] or 'undated'} {data['title']}", (f"  {node}" * (data["kind"] != "status"), "dim")]
+    return [f"{data['date'] or 'undated'} {data['title']}", ("" if data["kind"] == "status" else f"  {node}", "dim")]

@@ -1,4 +1,4 @@
-"""`promote`."""
+"""The `promote` command."""
 
 from collections import Counter
 from typing import TYPE_CHECKING
@@ -33,7 +33,7 @@ def promote(project: "Project", words: tuple[str, ...], apply: bool, as_json: bo
     if apply and words:
         raise click.UsageError("--apply promotes all that passes, so it takes no WORDS.")
     found = promoting.explain(project, " ".join(words))
-    due = any(each.verdict == "promote" for each in found.candidates)
+    due = any(candidate.verdict == "promote" for candidate in found.candidates)
     report = promoting.apply(project) if apply and due else None
     if as_json:
         from vaultdream.cli.output import cycles, promotion
@@ -48,18 +48,20 @@ def promote(project: "Project", words: tuple[str, ...], apply: bool, as_json: bo
 
 
 def _present(name: str, found: "Explanation", query: str) -> None:
-    verdicts: Counter[str] = Counter(each.verdict for each in found.candidates)
+    verdicts: Counter[str] = Counter(candidate.verdict for candidate in found.candidates)
     if query and not found.candidates:
         say((f"{name}: ", "bold"), f'no candidate matches "{query}".')
         return
     tally = [f"{verdicts['promote'] or 'nothing'} to promote"]
     tally += [
-        f"{verdicts[each]} {what}" for each, what in (("propose", "to review"), ("hold", "held")) if verdicts[each]
+        f"{verdicts[verdict]} {what}"
+        for verdict, what in (("propose", "to review"), ("hold", "held"))
+        if verdicts[verdict]
     ]
     say((f"{name}: ", "bold"), ", ".join(tally), ".")
     shown = found.candidates[: verdicts["promote"] + verdicts["propose"] + HELD]
-    for each in shown:
-        _show(each, in_full=bool(query) or each.verdict != "hold")
+    for candidate in shown:
+        _show(candidate, in_full=bool(query) or candidate.verdict != "hold")
     advice = (
         (len(shown) < len(found.candidates), f"{len(found.candidates) - len(shown)} more are held; --json lists them."),
         (found.is_workspace and not found.candidates, "No passage of the daily notes has come up more than once."),
@@ -86,11 +88,10 @@ def _show(candidate: "Candidate", in_full: bool) -> None:
         _labelled(f"  {mark:6}{gate.name:9}", gate.detail, style)
     if in_full:
         parts = ", ".join(f"{name} {value:.2f}" for name, value in candidate.parts.items())
-        places = [f"{each.note}:{each.line}" if each.line else each.entry for each in candidate.sources]
+        places = [f"{source.note}:{source.line}" if source.line else source.entry for source in candidate.sources]
         _labelled(f"{'':8}{'parts':9}", parts, "dim")
-        _labelled(
-            f"{'':8}{'from':9}", ", ".join(places[-5:]) + f" and {len(places) - 5} earlier" * (len(places) > 5), "dim"
-        )
+        earlier = f" and {len(places) - 5} earlier" if len(places) > 5 else ""
+        _labelled(f"{'':8}{'from':9}", ", ".join(places[-5:]) + earlier, "dim")
 
 
 def _labelled(label: str, text: str, style: str) -> None:

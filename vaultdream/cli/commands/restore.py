@@ -1,4 +1,4 @@
-"""`restore`."""
+"""The `restore` command."""
 
 from typing import TYPE_CHECKING
 

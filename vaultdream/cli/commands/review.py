@@ -1,4 +1,4 @@
-"""`review`."""
+"""The `review` command."""
 
 from collections.abc import Mapping
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`schedule`."""
+"""The `schedule` command."""
 
 from pathlib import Path
 from typing import Any
@@ -40,16 +40,16 @@ def schedule(vault: Path | None, memory: Path | None, project: str | None, as_js
             ) from error
     known = [] if name else sorted(State(settings.state_folder()).projects())
     shown = _schedule(name) | {
-        "overridden": [_schedule(each) for each in known if settings.source(folder, each, "schedule") == "project"]
+        "overridden": [_schedule(other) for other in known if settings.source(folder, other, "schedule") == "project"]
     }
     if as_json:
         from vaultdream.cli.output.background import Schedules
 
         terminal.print_json(Schedules.model_validate(shown))
         return
-    for each in (shown, *shown["overridden"]):
-        own = ". It keeps this schedule of its own" if each is not shown else ""
-        say((f"{each['project'] or 'All projects'}: ", "bold"), f"{each['mode']}, {each['schedule']}{own}.")
+    for listed in (shown, *shown["overridden"]):
+        own = ". It keeps this schedule of its own" if listed is not shown else ""
+        say((f"{listed['project'] or 'All projects'}: ", "bold"), f"{listed['mode']}, {listed['schedule']}{own}.")
     machine = reporting.of_machine()
     if shown["mode"] != "off" and not (machine["watcher"]["running"] or machine["hooks"]["installed"]):
         say(

@@ -1,4 +1,4 @@
-"""`search`."""
+"""The `search` command."""
 
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
@@ -75,7 +75,8 @@ def _warn(text: str) -> None:
 def _show_hit(hit: "Hit", with_project: bool) -> None:
     found = hit.document
     rating = [f"importance {found.importance}"] if found.importance else []
-    where = " · ".join([*[hit.project] * with_project, f"tier {found.tier} {found.kind}", *rating, found.id])
+    project = [hit.project] if with_project else []
+    where = " · ".join([*project, f"tier {found.tier} {found.kind}", *rating, found.id])
     period = " to ".join(dict.fromkeys(filter(None, (found.since, found.date)))) or "undated"
     # A reflection is one line, which is its own title.
     say(period, (f"  {found.title}" if found.tier == 1 else "", "bold"), (f"  {where}", "dim"))

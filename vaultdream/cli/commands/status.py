@@ -1,4 +1,4 @@
-"""`status`."""
+"""The `status` command."""
 
 from pathlib import Path
 from typing import Any

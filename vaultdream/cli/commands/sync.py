@@ -1,4 +1,4 @@
-"""`sync`."""
+"""The `sync` command."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple

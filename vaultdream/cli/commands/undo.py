@@ -1,4 +1,4 @@
-"""`undo`."""
+"""The `undo` command."""
 
 from typing import TYPE_CHECKING
 
@@ -23,7 +23,7 @@ def undo(project: "Project", cycle: str | None, as_json: bool) -> None:
     from vaultdream.cycle import bringing_back
 
     report = bringing_back.undo(project, cycle)
-    undone = [event.id for each, event in project.record.events("undone") if each.id == report.cycle]
+    undone = [event.id for recorded, event in project.record.events("undone") if recorded.id == report.cycle]
     reports.present(
         report,
         as_json,
