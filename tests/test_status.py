@@ -141,7 +141,7 @@ def test_past_cycles_are_listed_newest_first(space):
     assert first not in shown
 
 
-@pytest.mark.parametrize("command", [["status", "--json"], ["hook"]])
+@pytest.mark.parametrize("command", [["status"], ["hook"]])
 def test_the_quick_commands_import_nothing_heavy(space, command):
     space.with_cron().sync()
 

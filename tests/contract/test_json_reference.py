@@ -59,7 +59,9 @@ def test_a_piped_command_without_json_imports_neither_pydantic_nor_rich(site, co
         site.run("init", "--remove", "harbour")  # The hook then starts no sync that would outlive the test.
 
     program = [sys.executable, "-X", "importtime", "-m", "vaultdream", *command]
-    imported = subprocess.run(program, input="", capture_output=True, text=True, check=True).stderr.split()
+    imported = subprocess.run(
+        program, input="", env=os.environ, capture_output=True, text=True, check=True
+    ).stderr.split()
 
     assert "vaultdream" in imported and not {"pydantic", "rich"} & set(imported)
 
