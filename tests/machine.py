@@ -11,7 +11,7 @@ from workspace import CRON, tree
 
 from vaultdream import settings
 from vaultdream.agents import claude
-from vaultdream.cli import asking, main
+from vaultdream.cli import main, prompts
 from vaultdream.storage.state import State
 
 NOTES = {"MEMORY.md": "- [Cron](cron.md) — scheduled jobs\n", "cron.md": CRON}
@@ -69,7 +69,7 @@ class Machine:
         return calls
 
     def run(self, *args, code=0, typed=None):
-        self.monkeypatch.setattr(asking, "has_terminal", lambda: typed is not None)
+        self.monkeypatch.setattr(prompts, "has_terminal", lambda: typed is not None)
         keys = "".join(f"{each}\n" for each in typed or ())
         result = CliRunner().invoke(main, [*map(os.fspath, args)], input=keys, catch_exceptions=False)
         assert result.exit_code == code, result.output

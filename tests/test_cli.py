@@ -56,13 +56,13 @@ def test_help_leads_with_the_six_everyday_commands():
 @pytest.mark.parametrize("path", [*paths()], ids=" ".join)
 def test_help_fits_the_terminal_and_ends_in_an_example_that_parses(path, tmp_path):
     (tmp_path / "answer.json").write_text("{}")
-    for columns in (40, 80):
-        shown = run(*path, "--help", COLUMNS=str(columns))
-        assert max(map(len, shown.splitlines())) <= columns
-        words = shlex.split(shown.partition("Example: ")[2].replace("\\\n", ""))
-        own = words[len(words) - words[::-1].index("vaultdream") :]
-        names = parsed(own[: own.index(">")] if ">" in own else own)
-        assert names == path or not path
+    shown, _, example = run(*path, "--help", COLUMNS="80").partition("Example: ")
+    assert max(map(len, shown.splitlines())) <= 80
+    assert len(example.strip().splitlines()) == 1
+    words = shlex.split(example)
+    own = words[len(words) - words[::-1].index("vaultdream") :]
+    names = parsed(own[: own.index(">")] if ">" in own else own)
+    assert names == path or not path
 
 
 def test_version():
@@ -130,12 +130,12 @@ def test_a_closed_pipe_ends_quietly(space, command):
     assert done.stderr == ""
 
 
-def test_a_slow_piped_run_with_nothing_to_do_claims_no_publishing(space, monkeypatch):
+def test_a_slow_piped_run_names_its_stages_and_claims_no_work_that_it_did_not_do(space, monkeypatch):
     monkeypatch.setattr(terminal, "SLOW", -1)
-    assert "Publishing pages…" in space.with_cron().run("sync").stderr
+    assert "Archiving…" in space.with_cron().run("sync").stderr
     space.now = "2026-06-26T12:00:00+00:00"
     result = space.run("sync")
-    assert "nothing to do" in result.stdout and "Publishing" not in result.stderr
+    assert "nothing to do" in result.stdout and not re.search("Archiving|Publishing", result.stderr)
 
 
 @pytest.mark.parametrize("shell", ["bash", "zsh", "fish"])

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from machine import Machine, put
 
 from vaultdream.agents import claude
-from vaultdream.cli import asking
+from vaultdream.cli import prompts
 from vaultdream.setting_up import claude_code, json_text, program, service
 from vaultdream.storage import others_files
 
@@ -122,7 +122,7 @@ def test_what_others_write_meanwhile_or_afterwards_stays(machine, monkeypatch):
     real.chmod(0o640)
     machine.config.mkdir()
     claude.settings_file().symlink_to(real)
-    monkeypatch.setattr(asking, "confirm", lambda *_, **__: put(real, {"model": "haiku"}))
+    monkeypatch.setattr(prompts, "confirm", lambda *_, **__: put(real, {"model": "haiku"}))
     machine.run("connect", "hooks", typed=[])
     settings = claude.read(real)
     by_hand = {"type": "command", "command": "nice vaultdream hook"}

@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 from workspace import Workspace, after, kinds, short, story
 
-from vaultdream.cli import doings, main
+from vaultdream.cli import main, summary
 from vaultdream.cycle.report import Report
 from vaultdream.model import Change
 from vaultdream.passes import titles
@@ -289,7 +289,7 @@ def test_the_description_of_the_principles_is_not_called_promoted():
         Change("promote", "principles.md", "a principle of importance 8", "", keys=("principle:vd-1",)),
         Change("promote", "principles.md", "a description", "added", keys=("principles",)),
     )
-    assert list(doings.rows(Report("shop", changes=changes))) == [
+    assert list(summary.rows(Report("shop", changes=changes))) == [
         ("Promoted", "a principle of importance 8, to principles.md"),
         ("Changed", "principles.md: a description — added"),
     ]

@@ -6,7 +6,6 @@ from typing import Any
 
 import click
 
-from vaultdream.cli import helping
 from vaultdream.errors import VaultdreamError
 
 # In the order and under the headings of `--help`.
@@ -22,8 +21,6 @@ NAMES = (*SHOWN, "hook")
 
 
 class Commands(click.Group):
-    context_class = helping.Context
-
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(NAMES)
 
@@ -60,11 +57,14 @@ class Commands(click.Group):
 
 
 def _command(name: str) -> click.Command:
-    return helping.fitted(getattr(import_module(f"{__name__}.commands.{name}"), name))
+    command: click.Command = getattr(import_module(f"{__name__}.commands.{name}"), name)
+    return command
 
 
 @click.group(
-    cls=Commands, context_settings={"help_option_names": ["-h", "--help"]}, epilog="Example: vaultdream sync --dry-run"
+    cls=Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="Example: vaultdream sync --dry-run",
 )
 @click.version_option(package_name="vaultdream", prog_name="vaultdream")
 def main() -> None:

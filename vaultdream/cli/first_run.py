@@ -8,9 +8,9 @@ import click
 
 from vaultdream import settings
 from vaultdream.agents import claude
-from vaultdream.cli import asking, findings, terminal
-from vaultdream.cli.asking import paragraph, short
+from vaultdream.cli import init_report, prompts, terminal
 from vaultdream.cli.commands import connect
+from vaultdream.cli.prompts import paragraph, short
 from vaultdream.cli.terminal import say
 from vaultdream.errors import VaultdreamError
 from vaultdream.setting_up import accepting, finding, offers, survey
@@ -35,7 +35,7 @@ class FirstRun:
     def __post_init__(self) -> None:
         self.vault, self.memory = (path and survey.typed_path(path) for path in (self.vault, self.memory))
         self.state = State(settings.state_folder())
-        self.asks = asking.has_terminal() and not (self.yes or self.dry_run or self.as_json)
+        self.asks = prompts.has_terminal() and not (self.yes or self.dry_run or self.as_json)
         self.may_write = self.asks or (self.yes and not self.dry_run)
         self.is_first = not self.state.projects()
         self.is_narrowed = bool(self.memory or self.project is not None)
@@ -49,9 +49,9 @@ class FirstRun:
         if self.is_narrowed and candidates[0].error:
             raise VaultdreamError(candidates[0].error)
         if not self.as_json:
-            findings.show(self.state, vault, candidates)
+            init_report.show(self.state, vault, candidates)
         if self.asks:
-            candidates = findings.decided(candidates)
+            candidates = init_report.decided(candidates)
             is_decided = any(each.outcome in ("accepted", "declined") for each in candidates)
             self.may_write = is_decided or not candidates or self.stop_dream or self.use_claude
         elif self.may_write:
@@ -77,7 +77,9 @@ class FirstRun:
             if each.project == self.project or each.memory == self.memory
         ]
         vaults = [self.vault] if self.vault else own[:1] or survey.vaults(self.state)
-        vault = vaults[0] if len(vaults) == 1 else findings.chosen_vault(vaults, asking.has_terminal() and not self.yes)
+        vault = (
+            vaults[0] if len(vaults) == 1 else init_report.chosen_vault(vaults, prompts.has_terminal() and not self.yes)
+        )
         require_vault(vault)
         return vault
 
@@ -99,15 +101,15 @@ class FirstRun:
             with terminal.Progress() as progress:
                 candidate = accepting.accept(self.state, candidate, progress)
             if not self.as_json:
-                findings.show_result(candidate)
+                init_report.show_result(candidate)
         return candidate
 
     def _dream(self) -> dict[str, Any]:
         is_on, in_projects = offers.dream_is_on(self.found), offers.dreaming_projects(self.found)
         if is_on and not self.as_json:
             say()
-            paragraph(findings.DREAM)
-        wanted = self.stop_dream or (is_on and self.asks and self.may_write and asking.confirm("Turn it off?", False))
+            paragraph(init_report.DREAM)
+        wanted = self.stop_dream or (is_on and self.asks and self.may_write and prompts.confirm("Turn it off?", False))
         if wanted and (step := offers.stop_dream()).rewrites:
             changes = Changes()
             if not self.as_json:
@@ -133,21 +135,25 @@ class FirstRun:
         backlog = offers.backlog(targets) if targets else None
         if not self.as_json:
             say()
-            paragraph(findings.model_offer(backlog))
+            paragraph(init_report.model_offer(backlog))
         may_ask = self.asks and self.may_write and backlog is not None  # Never without the figure.
-        if self.may_write and (self.use_claude or (may_ask and asking.confirm("Use Claude Code for this?", False))):
+        if self.may_write and (self.use_claude or (may_ask and prompts.confirm("Use Claude Code for this?", False))):
             offers.use_claude()
             then = 'Set runner = "claude". A backlog starts it in the background, and `vaultdream reflect` does now.'
         else:
             then = "To turn it on: vaultdream init --use-claude"
         if not self.as_json:
             paragraph(then)
-        return {"runner": offers.runner(), "offer": backlog._asdict() if backlog else {"batches": None, "tokens": None}}
+        offer = {"batches": backlog.batches if backlog else None, "tokens": backlog.tokens if backlog else None}
+        return {"runner": offers.runner(), "offer": offer}
 
     def _finish(self, vault: Path, candidates: list[Candidate], **offered: dict[str, Any]) -> None:
         if self.as_json:
-            head = {"dry_run": self.dry_run, "applied": self.may_write, "vault": vault}
-            terminal.print_json(head | {"projects": [*map(findings.to_json, candidates)]} | offered)
+            from vaultdream.cli.output.setup import FoundProject, Init
+
+            projects = [FoundProject.of(candidate) for candidate in candidates]
+            head = {"dry_run": self.dry_run, "applied": self.may_write, "vault": vault, "projects": projects}
+            terminal.print_json(Init.model_validate(head | offered))
         if not self.may_write:
             how = "without --dry-run" if self.dry_run else "in a terminal, or with --yes"
             paragraph("Nothing was changed." + f" To go ahead, run it again {how}." * (not self.asks), error=True)
@@ -162,7 +168,11 @@ class FirstRun:
         if not self.state.projects() or claude.has_hooks():
             return
         uses_claude = claude.config_folder().is_dir()
-        if uses_claude and self.asks and asking.confirm("Connect it to Claude Code? Each change is shown first.", True):
+        if (
+            uses_claude
+            and self.asks
+            and prompts.confirm("Connect it to Claude Code? Each change is shown first.", True)
+        ):
             say()
             click.get_current_context().invoke(connect.connect, parts=())
         else:

@@ -1,9 +1,9 @@
 """Print what a cycle did, or would do."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from vaultdream.cli import doings, hints, terminal
+from vaultdream.cli import hints, summary, terminal
 from vaultdream.cli.terminal import Part, row, say
 from vaultdream.model import Change
 from vaultdream.text import budget
@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 def present(report: "Report", as_json: bool, what: str = "") -> None:
     """Print a cycle's report. A command other than `sync` says in `what` what it did."""
     if as_json:
-        terminal.print_json(to_json(report))
+        from vaultdream.cli.output import cycles
+
+        terminal.print_json(cycles.Report.of(report))
     elif report.deferred:
         say((f"{report.project}: ", "bold"), f"not now. {report.deferred} Nothing was changed; sync again afterwards.")
     elif nothing := [notice for notice in report.notices if notice.kind == "nothing"]:
@@ -66,9 +68,9 @@ def summarise(report: "Report", what: str = "") -> None:
     if content := after.content:
         fits = ("It loads whole.", "green") if content.loads else ("It does not load whole.", "red")
         row("MEMORY.md", f"{content.characters:,} of {content.budget:,} characters. ", fits)
-    if not what and (answers := doings.answers(report)):
+    if not what and (answers := summary.answers(report)):
         row("Decided", answers)
-    for label, text in doings.rows(report):
+    for label, text in summary.rows(report):
         row(label, text)
     _to_review(report)
     if report.overview and not report.dry_run:
@@ -76,12 +78,6 @@ def summarise(report: "Report", what: str = "") -> None:
     if report.cycle and report.changed and not what:
         how = hints.naming(report.project, "`vaultdream diff` shows it, and `vaultdream undo` takes it back")
         row("Cycle", f"{report.cycle}: {how}")
-
-
-def to_json(report: "Report") -> dict[str, Any]:
-    from vaultdream.cli.output import cycles
-
-    return cycles.Report.of(report).to_dict()
 
 
 def _preview(changes: Sequence[Change]) -> None:

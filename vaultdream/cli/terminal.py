@@ -147,15 +147,11 @@ class Progress:
 
     def __init__(self) -> None:
         self._started, self._stage = time.monotonic(), ""
-        self._has_archived = False
 
     def __call__(self, stage: str) -> None:
         if stage == self._stage:
             return
         self._stage = stage
-        self._has_archived |= stage == "Archiving"
-        if stage == "Publishing pages" and not self._has_archived:
-            return  # With no cycle, the pages are only checked.
         if sys.stderr.isatty():
             from vaultdream.cli import drawing
 

@@ -34,7 +34,7 @@ def publish(project: Project, proposals: Mapping[str, Change] | None = None) -> 
     """Without `proposals`, the Review page stays as it is."""
     if not project.record.cycles:
         return
-    project.progress("Publishing pages")
+    project.progress("Checking pages")
     vault, pages = project.vault, []
     page = review.page(vault)
     stored = page.properties.get("vd_proposals", "")

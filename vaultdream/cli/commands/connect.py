@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from vaultdream.cli import asking, terminal
-from vaultdream.cli.asking import paragraph, short
+from vaultdream.cli import prompts, terminal
 from vaultdream.cli.options import json_option
+from vaultdream.cli.prompts import paragraph, short
 from vaultdream.cli.terminal import say, verbatim
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ STYLES = {"+": "green", "-": "red", "@": "cyan"}
 @click.command(epilog="Example: vaultdream connect hooks service --dry-run")
 @click.argument("parts", nargs=-1, type=click.Choice(PARTS), metavar="[PART]...")
 @click.option("--remove", is_flag=True, help="Take out what was installed. With no part named, all of it.")
-@asking.yes_option
+@prompts.yes_option
 @click.option("--dry-run", is_flag=True, help="Show each change as a diff, and write nothing.")
 @json_option
 def connect(parts: Sequence[str], remove: bool, yes: bool, dry_run: bool, as_json: bool) -> None:
@@ -39,7 +39,7 @@ def connect(parts: Sequence[str], remove: bool, yes: bool, dry_run: bool, as_jso
     parts = list(dict.fromkeys(parts)) or connecting.usual(remove)
     for part in parts:
         connecting.plan(part, remove)  # A file that is refused stops all parts, before any is changed.
-    may_ask, changes, results = asking.has_terminal() and not (as_json or dry_run), Changes(), []
+    may_ask, changes, results = prompts.has_terminal() and not (as_json or dry_run), Changes(), []
     for part in parts:
         plan = partial(connecting.plan, part, remove)
         step = plan()
@@ -47,7 +47,7 @@ def connect(parts: Sequence[str], remove: bool, yes: bool, dry_run: bool, as_jso
             show(step, remove)
         outcome = "planned" if step.rewrites else "unchanged"
         question = f"{'Remove' if remove else 'Install'} this?"
-        if step.rewrites and not dry_run and (yes or (may_ask and asking.confirm(question, default=True))):
+        if step.rewrites and not dry_run and (yes or (may_ask and prompts.confirm(question, default=True))):
             step.remarks += changes.make(plan)
             if remove and part == "mcp":
                 from vaultdream.setting_up import signposts

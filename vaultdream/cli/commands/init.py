@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from vaultdream.cli import asking, terminal
+from vaultdream.cli import prompts, terminal
 from vaultdream.cli.options import json_option, known_projects
 
 FOLDER = click.Path(path_type=Path)
@@ -25,7 +25,7 @@ FOLDER = click.Path(path_type=Path)
 )
 @click.option("--stop-dream", is_flag=True, help="Also turn off Claude Code's own dream, which keeps no archive.")
 @click.option("--use-claude", is_flag=True, help="Also let Claude Code prune and reflect. This sends it your notes.")
-@asking.yes_option
+@prompts.yes_option
 @click.option("--dry-run", is_flag=True, help="Show what was found and what would change, and write nothing.")
 @json_option
 def init(remove: str | None, **options: Any) -> None:
@@ -57,7 +57,9 @@ def _remove(name: str, dry_run: bool, as_json: bool) -> None:
     elif not dry_run:
         accepting.decline(state, memory)
     if as_json:
-        terminal.print_json({"dry_run": dry_run, "project": project, "memory": memory, "notices": told})
+        from vaultdream.cli.output.setup import Removal
+
+        terminal.print_json(Removal(dry_run=dry_run, project=project, memory=memory, notices=told))
         return
     verb = "would no longer be" if dry_run else "is no longer"
     what = f"{project} {verb} synced. Its notes and its pages stay." if project else f"{name} {verb} listed as new."

@@ -46,15 +46,15 @@ def _reflect(
     max_tokens: int | None,
     as_json: bool,
 ) -> None:
-    from vaultdream.cli import reflected
+    from vaultdream.cli import reflect_report
     from vaultdream.reflect import running
 
     tasks, limits = running.tasks_for(tier, prune), running.Limits(batches, max_tokens)
     if dry_run:
-        reflected.preview(project, running.waiting(project, tasks), limits, as_json)
+        reflect_report.preview(project, running.waiting(project, tasks), limits, as_json)
         return
     report = running.run(project.target, tasks, limits, project.progress)
-    reflected.present(project.name, report, as_json)
+    reflect_report.present(project.name, report, as_json)
     if report.error:
         raise VaultdreamError(report.error)
     if report.given_up:
@@ -70,10 +70,11 @@ def checkout(project: "Project", tier: int | None, prune: bool, as_json: bool) -
 
     It is printed as JSON, and its lease lasts 15 minutes.
     """
+    from vaultdream.cli.output.reflection import Checkout
     from vaultdream.reflect import batches
 
     tasks = batches.tasks_named(tier, prune)
-    terminal.print_json(batches.to_json(batches.checkout(project, tasks)))
+    terminal.print_json(Checkout.model_validate(batches.to_json(batches.checkout(project, tasks))))
 
 
 @reflect.command(epilog="Example: vaultdream reflect commit b-3fa9c1d2e07b answer.json")
@@ -82,9 +83,10 @@ def checkout(project: "Project", tier: int | None, prune: bool, as_json: bool) -
 @on_project
 def commit(project: "Project", batch: str, file: IO[bytes], as_json: bool) -> None:
     """Check a batch's answer, and keep it. With - as FILE, it is read from stdin."""
+    from vaultdream.cli.output.reflection import Commit
     from vaultdream.reflect import batches
     from vaultdream.reflect.runners import asking
     from vaultdream.text import forms
 
     answer = asking.answer_in(forms.as_text(file.read()))
-    terminal.print_json({"ids": batches.commit(project, batch, answer)})
+    terminal.print_json(Commit(ids=batches.commit(project, batch, answer)))

@@ -36,7 +36,7 @@ def _passes(context: click.Context, option: click.Parameter, values: tuple[str, 
     return names
 
 
-@click.command(epilog="Example: vaultdream sync --dry-run --vault ~/Notes --memory ./memory --project shop")
+@click.command(epilog="\b\nExample: vaultdream sync --dry-run --vault ~/Notes --memory ./memory --project shop")
 @click.option("--dry-run", is_flag=True, help="Show each change with its reason, and write nothing.")
 @click.option("--if-due", is_flag=True, help="Only if the schedule says so. Otherwise say what it waits for.")
 @click.option(

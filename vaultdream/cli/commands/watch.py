@@ -11,7 +11,7 @@ from vaultdream.cli.options import fitting, naming_a_project
 from vaultdream.cli.terminal import print_json, say
 
 
-@click.command(epilog="Example: vaultdream watch --vault ~/Notes --memory ./memory --project shop")
+@click.command(epilog="\b\nExample: vaultdream watch --vault ~/Notes --memory ./memory --project shop")
 @naming_a_project
 def watch(vault: Path | None, memory: Path | None, project: str | None, as_json: bool) -> None:
     """Mirror memory as it changes, and consolidate it when due.

@@ -1,6 +1,5 @@
 """What `reflect` shows: what would be sent, or what came of it."""
 
-from dataclasses import asdict
 from itertools import accumulate, groupby
 
 from vaultdream.cli import hints, terminal
@@ -18,12 +17,15 @@ def preview(project: Project, waiting: list[Waiting], limits: Limits, as_json: b
     sent = waiting[: sum(not limits.passed_by(number, tokens) for number, tokens in totals)]
     tokens, left = sum(each.tokens for each in sent), len(waiting) - len(sent)
     if as_json:
+        from vaultdream.cli.output.reflection import ReflectPreview
+
         listed = [
             {"task": task, "tokens": size, "items": [{"date": item.date, "text": item.text} for item in items]}
             for task, items, size in sent
         ]
         head = {"project": project.name, "dry_run": True, "runner": project.settings.runner or None}
-        terminal.print_json(head | {"batches": listed, "left": left, "tokens": _tokens(tokens, 0, estimated=True)})
+        body = {"batches": listed, "left": left, "tokens": _tokens(tokens, 0, estimated=True)}
+        terminal.print_json(ReflectPreview.model_validate(head | body))
         return
     if not waiting:
         say(NOTHING)
@@ -46,10 +48,13 @@ def preview(project: Project, waiting: list[Waiting], limits: Limits, as_json: b
 def present(project: str, report: Report, as_json: bool) -> None:
     tokens_in, tokens_out = sum(e.tokens_in for e in report.batches), sum(e.tokens_out for e in report.batches)
     if as_json:
+        from vaultdream.cli.output.reflection import Reflect, SentBatch
+
         head = {"project": project, "dry_run": False, "runner": report.runner}
         tail = {"limit": report.limit or None, "error": report.error or None}
         used = _tokens(tokens_in, tokens_out, report.estimated)
-        terminal.print_json(head | {"batches": [asdict(each) for each in report.batches], "tokens": used} | tail)
+        sent = [SentBatch.model_validate(batch, from_attributes=True) for batch in report.batches]
+        terminal.print_json(Reflect.model_validate(head | {"batches": sent, "tokens": used} | tail))
         return
     for each in report.batches:
         _show(each)

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import click
 
-from vaultdream.cli import asking, doings, reports, terminal
-from vaultdream.cli.asking import paragraph, short
+from vaultdream.cli import prompts, reports, summary, terminal
+from vaultdream.cli.prompts import paragraph, short
 from vaultdream.cli.terminal import Part, say
 from vaultdream.cycle.report import Extent, Report
 from vaultdream.setting_up.finding import CLAUDE_KINDS, Kind
@@ -56,12 +55,6 @@ def show_result(candidate: Candidate) -> None:
         say((f"{candidate.target.project}: ", "bold"), (f"not set up. {candidate.error}", "red"), error=True)
 
 
-def to_json(candidate: Candidate) -> dict[str, Any]:
-    from vaultdream.cli.output.setup import FoundProject
-
-    return FoundProject.of(candidate).to_dict()
-
-
 def model_offer(backlog: Backlog | None) -> str:
     if not backlog:
         return f"{MODEL} How many tokens that takes is known after the first sync."
@@ -89,7 +82,7 @@ def decided(candidates: Sequence[Candidate]) -> list[Candidate]:
         return list(candidates)
     say()
     what = ready[0].target.project if len(ready) == 1 else f"these {len(ready)} projects"
-    while (answer := asking.choose(f"Set up {what}?", "yes", "no", "diff", "choose")) == "diff":
+    while (answer := prompts.choose(f"Set up {what}?", "yes", "no", "diff", "choose")) == "diff":
         for candidate in ready:
             show_result(candidate)
     if answer == "choose":
@@ -101,7 +94,7 @@ def decided(candidates: Sequence[Candidate]) -> list[Candidate]:
 
 
 def _chosen(candidate: Candidate) -> Candidate:
-    while (answer := asking.choose(f"{candidate.target.project}?", "yes", "no", "mirror", "ignore", "diff")) == "diff":
+    while (answer := prompts.choose(f"{candidate.target.project}?", "yes", "no", "mirror", "ignore", "diff")) == "diff":
         show_result(candidate)
     outcome = {"no": "new", "ignore": "declined"}.get(answer, "accepted")
     return candidate._replace(outcome=outcome, mirror=candidate.mirror or answer == "mirror")
@@ -141,7 +134,7 @@ def _health(extent: Extent, kind: Kind) -> Part:
 def _preview(report: Report) -> str:
     assert report.before and report.after
     before, after = report.before.index, report.after.index
-    archived = sum(entry.kind in doings.ARCHIVED for entry in report.entries)
+    archived = sum(entry.kind in summary.ARCHIVED for entry in report.entries)
     parts = [f"Changes {count(len(report.changed), 'note')}" if report.changed else "Changes no note"]
     if archived:
         parts.append(f"archives {count(archived, 'passage')}")
