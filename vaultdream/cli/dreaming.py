@@ -1,10 +1,11 @@
 """The steps of `dream`, as the user sees them. `init` takes the same steps before a project's first sync."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from vaultdream import settings
-from vaultdream.cli import asking, hints, reflected, reports, terminal
+from vaultdream.cli import hints, prompts, reflect_report, reports, terminal
+from vaultdream.cli.output import cycles
+from vaultdream.cli.output.reflection import Dream, ReflectPreview
 from vaultdream.cli.terminal import row, say
 from vaultdream.cycle import running as syncing
 from vaultdream.cycle import sync
@@ -29,10 +30,10 @@ def no_runner() -> str:
     )
 
 
-def preview(target: Target, limits: Limits, as_json: bool) -> dict[str, Any]:
+def preview(target: Target, limits: Limits, as_json: bool) -> ReflectPreview:
     project = Project(target)
     waiting = running.waiting(project, batches.EDITING)
-    sent = reflected.within(waiting, limits)
+    sent = reflect_report.within(waiting, limits)
     if not as_json and not waiting:
         say((f"{project.name}: ", "bold"), "nothing is new, so nothing would be sent.")
     elif not as_json:
@@ -44,17 +45,17 @@ def preview(target: Target, limits: Limits, as_json: bool) -> dict[str, Any]:
             row("Later", f"{count(len(waiting) - len(sent), 'batch', 'batches')}, past your limit")
         if not project.settings.runner:
             say(no_runner())
-    return reflected.preview_json(project, waiting, limits)
+    return reflect_report.preview_json(project, waiting, limits)
 
 
-def run(target: Target, limits: Limits, as_json: bool) -> dict[str, Any]:
+def run(target: Target, limits: Limits, as_json: bool) -> Dream:
     """Ask the model, and sync. What it has answered is used even if a later batch fails."""
     chosen = Project(target).settings
     if not chosen.runner:
         raise VaultdreamError(no_runner())
     misnamed.require_none(target)
     answered = ask(target, limits)
-    if not (chosen.dream_edits or as_json) and asking.has_terminal():
+    if not (chosen.dream_edits or as_json) and prompts.has_terminal():
         ask_for_consent([target])
     with terminal.Progress() as progress:
         synced = syncing.run(target, Options(), progress=progress)
@@ -66,7 +67,8 @@ def run(target: Target, limits: Limits, as_json: bool) -> dict[str, Any]:
         if is_undecided and any(change.doubt == AWAITS_CONSENT for change in synced.proposals.values()):
             say('Your model\'s edits are only proposed. To have them made, set dream_edits = "apply".')
     error = answered.error or next((each.refused for each in answered.given_up), None)
-    return reflected.report_json(target.project, answered) | {"error": error, "sync": reports.to_json(synced)}
+    sent = dict(reflect_report.report_json(target.project, answered))
+    return Dream.model_construct(**sent | {"error": error, "sync": cycles.Report.of(synced)})
 
 
 def ask(target: Target, limits: Limits) -> Report:
@@ -84,11 +86,11 @@ def ask_for_consent(targets: Sequence[Target]) -> None:
         reports.show_change(change, actions.name(change))
         say()
     _list(waiting[MOST_SHOWN:])
-    asking.paragraph(
+    prompts.paragraph(
         f"Your model would make {count(len(waiting), 'change')}. Each original goes to the vault first, and "
         "`vaultdream undo` takes them back. If you say no, its edits wait for you in `vaultdream review`."
     )
-    offers.let_the_model_edit(asking.confirm("Make these changes, and later ones without asking?", False))
+    offers.let_the_model_edit(prompts.confirm("Make these changes, and later ones without asking?", False))
 
 
 def show_cost(target: Target, answered: Report) -> None:

@@ -1,23 +1,25 @@
-"""A cycle's report, for people and for scripts."""
+"""Print what a cycle did, or would do."""
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from vaultdream.cli import doings, hints, terminal
+from vaultdream.cli import hints, summary, terminal
 from vaultdream.cli.terminal import Part, row, say
-from vaultdream.model import Change, Edit
+from vaultdream.model import Change
 from vaultdream.text import budget
 from vaultdream.text.budget import Size
 from vaultdream.text.words import count
 
 if TYPE_CHECKING:
-    from vaultdream.cycle.report import Extent, Report
+    from vaultdream.cycle.report import Report
 
 
 def present(report: "Report", as_json: bool, what: str = "") -> None:
-    """`what` says what was done, where the command is not a sync."""
+    """Print a cycle's report. A command other than `sync` says in `what` what it did."""
     if as_json:
-        terminal.print_json(to_json(report))
+        from vaultdream.cli.output import cycles
+
+        terminal.print_json(cycles.Report.of(report))
     elif report.deferred:
         say((f"{report.project}: ", "bold"), f"not now. {report.deferred} Nothing was changed; sync again afterwards.")
     elif nothing := [notice for notice in report.notices if notice.kind == "nothing"]:
@@ -66,9 +68,9 @@ def summarise(report: "Report", what: str = "") -> None:
     if content := after.content:
         fits = ("It loads whole.", "green") if content.loads else ("It does not load whole.", "red")
         row("MEMORY.md", f"{content.characters:,} of {content.budget:,} characters. ", fits)
-    if not what and (answers := doings.answers(report)):
+    if not what and (answers := summary.answers(report)):
         row("Decided", answers)
-    for label, text in doings.rows(report):
+    for label, text in summary.rows(report):
         row(label, text)
     _to_review(report)
     if report.overview and not report.dry_run:
@@ -78,61 +80,8 @@ def summarise(report: "Report", what: str = "") -> None:
         row("Cycle", f"{report.cycle}: {how}")
 
 
-def to_json(report: "Report") -> dict[str, Any]:
-    return {
-        "project": report.project,
-        "cycle": report.cycle,
-        "dry_run": report.dry_run,
-        "deferred": report.deferred or None,
-        "before": _extent(report.before),
-        "after": _extent(report.after),
-        "changed": list(report.changed),
-        "changes": [
-            {
-                "pass": each.rule,
-                "note": each.path,
-                "title": each.title,
-                "reason": each.reason,
-                "entries": [entry.id for entry in each.entries],
-            }
-            for each in report.changes
-        ],
-        "entries": [
-            {"id": each.id, "kind": each.kind, "date": each.day, "title": each.title, "page": report.pages[each.id]}
-            for each in report.entries
-        ],
-        "proposals": proposals_json(report.proposals),
-        "notices": [notice._asdict() for notice in report.notices],
-        "overview": report.overview,
-    }
-
-
-def _extent(extent: "Extent | None") -> dict[str, Any] | None:
-    index = {**extent.index._asdict(), "loads": extent.index.loads} if extent and extent.index else None
-    content = {**extent.content._asdict(), "loads": extent.content.loads} if extent and extent.content else None
-    return {"notes": extent.notes, "bytes": extent.bytes, "index": index, "content": content} if extent else None
-
-
-def proposals_json(proposals: Mapping[str, Change]) -> list[dict[str, Any]]:
-    return [
-        {
-            "id": proposal,
-            "pass": change.rule,
-            "note": change.path,
-            "title": change.title,
-            "reason": change.reason,
-            "edits": [edit_json(edit) for edit in change.edits],
-        }
-        for proposal, change in proposals.items()
-    ]
-
-
-def edit_json(edit: Edit) -> dict[str, Any]:
-    return {"note": edit.path, "line": edit.start + 1, "removed": edit.old, "added": edit.lines}
-
-
 def _preview(changes: Sequence[Change]) -> None:
-    """By folder, with a tally at the end, so that it is plain what there is to pin."""
+    """Print the changes of a dry run by folder, and then a tally that shows what could be pinned."""
     folders: dict[str, list[Change]] = {}
     for change in sorted(changes, key=lambda change: change.path.rpartition("/")[::2]):
         folders.setdefault(change.path.rpartition("/")[0], []).append(change)
@@ -141,7 +90,9 @@ def _preview(changes: Sequence[Change]) -> None:
         for change in inside:
             show_change(change, change.rule)
             say()
-    for folder, inside in folders.items() if any(change.edits for change in changes) else ():
+    if not any(change.edits for change in changes):
+        return
+    for folder, inside in folders.items():
         notes = count(len({change.path for change in inside}), "note")
         say(
             f"{folder or '.'}/: {count(len(inside), 'change')} in {notes}",

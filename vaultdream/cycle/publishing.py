@@ -35,7 +35,7 @@ def publish(project: Project, proposals: Mapping[str, Change] | None = None) -> 
     """Without `proposals`, the Review page stays as it is."""
     if not project.record.cycles:
         return
-    project.progress("Publishing pages")
+    project.progress("Checking pages")
     vault = project.vault
     publication = Publication(vault, project.record, project.templates, project.settings, proposals)
     base = vault.home / "Status.base"

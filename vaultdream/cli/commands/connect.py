@@ -1,15 +1,15 @@
-"""`connect`."""
+"""The `connect` command."""
 
 import shlex
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
-from vaultdream.cli import asking, terminal
-from vaultdream.cli.asking import paragraph, short
+from vaultdream.cli import prompts, terminal
 from vaultdream.cli.options import json_option
+from vaultdream.cli.prompts import paragraph, short
 from vaultdream.cli.terminal import say, verbatim
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ STYLES = {"+": "green", "-": "red", "@": "cyan"}
 @click.command(epilog="Example: vaultdream connect hooks service --dry-run")
 @click.argument("parts", nargs=-1, type=click.Choice(PARTS), metavar="[PART]...")
 @click.option("--remove", is_flag=True, help="Take out what was installed. With no part named, all of it.")
-@asking.yes_option
+@prompts.yes_option
 @click.option("--dry-run", is_flag=True, help="Show each change as a diff, and write nothing.")
 @json_option
 def connect(parts: Sequence[str], remove: bool, yes: bool, dry_run: bool, as_json: bool) -> None:
@@ -39,7 +39,7 @@ def connect(parts: Sequence[str], remove: bool, yes: bool, dry_run: bool, as_jso
     parts = list(dict.fromkeys(parts)) or connecting.usual(remove)
     for part in parts:
         connecting.plan(part, remove)  # A file that is refused stops all parts, before any is changed.
-    may_ask, changes, results = asking.has_terminal() and not (as_json or dry_run), Changes(), []
+    may_ask, changes, results = prompts.has_terminal() and not (as_json or dry_run), Changes(), []
     for part in parts:
         plan = partial(connecting.plan, part, remove)
         step = plan()
@@ -47,25 +47,28 @@ def connect(parts: Sequence[str], remove: bool, yes: bool, dry_run: bool, as_jso
             show(step, remove)
         outcome = "planned" if step.rewrites else "unchanged"
         question = f"{'Remove' if remove else 'Install'} this?"
-        if step.rewrites and not dry_run and (yes or (may_ask and asking.confirm(question, default=True))):
+        if step.rewrites and not dry_run and (yes or (may_ask and prompts.confirm(question, default=True))):
             step.remarks += changes.make(plan)
             if remove and part == "mcp":
                 from vaultdream.setting_up import signposts
 
                 step.remarks += signposts.withdraw_all()
             outcome = "removed" if remove else "installed"
-        results.append(_to_json(step, outcome))
+        results.append((step, outcome))
         if not as_json:
             _conclude(step, outcome)
     cautions = [] if remove else connecting.cautions()
     if as_json:
-        backups = [each for each in changes.backups.values() if each]
-        terminal.print_json({"dry_run": dry_run, "parts": results, "backups": backups, "notices": cautions})
+        from vaultdream.cli.output.setup import Connect, Connection
+
+        backups = [backup for backup in changes.backups.values() if backup]
+        connections = [Connection.of(step, outcome) for step, outcome in results]
+        terminal.print_json(Connect(dry_run=dry_run, parts=connections, backups=backups, notices=cautions))
     else:
         show_backups(changes)
         for caution in cautions:
             paragraph(f"! {caution}", error=True)
-    if not (may_ask or yes) and any(each["outcome"] == "planned" for each in results):
+    if not (may_ask or yes) and any(outcome == "planned" for _, outcome in results):
         how = "without --dry-run" if dry_run else "in a terminal, or with --yes"
         paragraph(f"Nothing was changed. To go ahead, run it again {how}.", error=True)
 
@@ -77,10 +80,10 @@ def show(step: "Step", remove: bool = False) -> None:
     paragraph(f"{step.part}: {'to be removed' if remove else step.purpose}.", "bold")
     for command in step.first:
         verbatim((f"$ {shlex.join(command)}", "cyan"))
-    for each in step.rewrites:
-        state = " (new)" if each.before is None else " (deleted)" * (each.after is None)
-        verbatim((f"--- {short(each.path)}{state}", "bold"))
-        for line in each.diff():
+    for rewrite in step.rewrites:
+        state = " (new)" if rewrite.before is None else " (deleted)" if rewrite.after is None else ""
+        verbatim((f"--- {short(rewrite.path)}{state}", "bold"))
+        for line in rewrite.diff():
             verbatim((line, STYLES.get(line[:1], "")))
     for command in step.then:
         verbatim((f"$ {shlex.join(command)}", "cyan"))
@@ -93,19 +96,9 @@ def show_backups(changes: "Changes") -> None:
 
 def _conclude(step: "Step", outcome: str) -> None:
     if outcome in ("installed", "removed"):
-        later = " It takes effect with the next session." * (step.part != "service")
+        later = "" if step.part == "service" else " It takes effect with the next session."
         say((f"{outcome.capitalize()}.", "green"), later)
     for remark in step.remarks:
         paragraph(f"! {remark}", error=True)
     if step.rewrites:
         say()
-
-
-def _to_json(step: "Step", outcome: str) -> dict[str, Any]:
-    return {
-        "part": step.part,
-        "outcome": outcome,
-        "files": [{"path": each.path, "diff": each.diff()} for each in step.rewrites],
-        "commands": [*step.first, *step.then],
-        "notices": step.remarks,
-    }

@@ -1,10 +1,10 @@
-"""`diff`."""
+"""The `diff` command."""
 
 from typing import TYPE_CHECKING
 
 import click
 
-from vaultdream.cli import reports, terminal
+from vaultdream.cli import terminal
 from vaultdream.cli.options import on_vault
 from vaultdream.cli.terminal import say
 
@@ -22,42 +22,18 @@ def diff(project: "Project", cycle: str | None, as_json: bool) -> None:
     shown = show(project, cycle)
     found = shown.cycle
     if as_json:
-        changes = [
-            {
-                "pass": each.rule,
-                "note": each.path,
-                "title": each.title,
-                "reason": each.reason,
-                "entries": [each.entry] if each.entry else [],
-            }
-            for each in found.summaries
-        ]
-        head = {
-            "project": shown.project,
-            "cycle": found.id,
-            "kind": found.kind,
-            "time": found.time.isoformat(),
-            "undone": shown.undone,
-        }
-        terminal.print_json(
-            head
-            | {
-                "changes": changes,
-                "edits": [*map(reports.edit_json, shown.own)],
-                "seen": [*map(reports.edit_json, shown.others)],
-            }
-        )
+        from vaultdream.cli.output.cycles import Diff
+
+        terminal.print_json(Diff.of(shown))
         return
-    say(
-        (f"{shown.project}: ", "bold"),
-        f"{found.kind} {found.id} of "
-        f"{found.time:%Y-%m-%d %H:%M}{', since undone' * shown.undone}{', cut short' * (not found.finished)}",
-    )
-    for each in found.summaries:
+    undone = ", since undone" if shown.undone else ""
+    unfinished = "" if found.finished else ", cut short"
+    say((f"{shown.project}: ", "bold"), f"{found.kind} {found.id} of {found.time:%Y-%m-%d %H:%M}{undone}{unfinished}")
+    for change in found.summaries:
         say(
-            (f"  {each.rule}: ", "magenta"),
-            f"{each.title} ({each.path}) — {each.reason}",
-            (f" {each.entry}" if each.entry else "", "dim"),
+            (f"  {change.rule}: ", "magenta"),
+            f"{change.title} ({change.path}) — {change.reason}",
+            (f" {change.entry}" if change.entry else "", "dim"),
         )
     for title, edits in (
         ("What vaultdream changed", shown.own),

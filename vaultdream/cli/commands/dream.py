@@ -21,13 +21,14 @@ def dream(
     all accepted projects.
     """
     from vaultdream.cli import dreaming
+    from vaultdream.cli.output.reflection import Dream, DreamOfSeveral, ReflectPreview
     from vaultdream.reflect.running import Limits
 
-    results = []
+    results: list[Dream | ReflectPreview] = []
     for target in fitting(project, vault, memory, needs_memory=True):
         with hinting(target):
             results.append((dreaming.preview if dry_run else dreaming.run)(target, Limits(tokens=max_tokens), as_json))
     if as_json:
-        terminal.print_json(results[0] if len(results) == 1 else {"projects": results})
-    if any(result.get("error") for result in results):
+        terminal.print_json(results[0] if len(results) == 1 else DreamOfSeveral(projects=results))
+    if any(isinstance(result, Dream) and result.error for result in results):
         raise SystemExit(1)

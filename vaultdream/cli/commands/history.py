@@ -1,4 +1,4 @@
-"""`history`."""
+"""The `history` command."""
 
 from datetime import datetime
 from itertools import groupby
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from vaultdream.cli import options, terminal
-from vaultdream.cli.terminal import say
+from vaultdream.cli.terminal import Part, say
 from vaultdream.errors import VaultdreamError
 
 if TYPE_CHECKING:
@@ -33,38 +33,36 @@ def history(project: "Project", note: str | None, as_of: datetime | None, as_jso
     if as_of:
         then = past.as_of(record, as_of.date()).values()
         notes = {
-            each.path: "".join(f"{line}\n" for line in each.lines)
-            for each in sorted(then, key=lambda each: each.path)
-            if each.lines is not None and wanted in (None, each.note)
+            revision.path: "".join(f"{line}\n" for line in revision.lines)
+            for revision in sorted(then, key=lambda revision: revision.path)
+            if revision.lines is not None and wanted in (None, revision.note)
         }
         if wanted and not notes:
             raise VaultdreamError(
                 f"{note} was not in memory on {as_of.date()}. `vaultdream history {note}` shows when it was."
             )
         if as_json:
-            terminal.print_json(
-                {
-                    "project": project.name,
-                    "as_of": as_of.date(),
-                    "notes": [{"path": path, "text": text} for path, text in notes.items()],
-                }
-            )
-        for path, text in () if as_json else notes.items():
-            terminal.print_text(text if wanted else f"==> {path} <==\n{text}\n")
+            from vaultdream.cli.output.recall import PastMemory, PastNote
+
+            listed = [PastNote(path=path, text=text) for path, text in notes.items()]
+            terminal.print_json(PastMemory(project=project.name, as_of=as_of.date(), notes=listed))
+        else:
+            for path, text in notes.items():
+                terminal.print_text(text if wanted else f"==> {path} <==\n{text}\n")
         return
     moments = past.timeline(record, wanted)
     if as_json:
-        terminal.print_json({"project": project.name, "events": [moment._asdict() for moment in moments]})
+        from vaultdream.cli.output.recall import Event, Timeline
+
+        terminal.print_json(Timeline(project=project.name, events=[Event.of(moment) for moment in moments]))
         return
     for month, inside in groupby(
         moments, lambda moment: f"{moment.date:%B %Y}" if moment.date else "Before the first sync"
     ):
         say((month, "bold"))
+        rows: list[list[list[Part]]] = []
         for moment in inside:
             place = f"  {moment.note}" if moment.note and not wanted else ""
-            say(
-                f"  {moment.date or 'undated'!s:10}  ",
-                moment.text,
-                (place, "cyan"),
-                (f"  {moment.id}", "dim"),
-            )
+            day = f"  {moment.date or 'undated'!s:10}  "
+            rows.append([[day], [moment.text, (place, "cyan"), (f"  {moment.id}", "dim")]])
+        terminal.table(rows)

@@ -1,4 +1,4 @@
-"""`lineage`."""
+"""The `lineage` command."""
 
 from typing import TYPE_CHECKING
 
@@ -35,7 +35,9 @@ def lineage(project: "Project", name: str | None, form: str, as_json: bool) -> N
         raise click.UsageError("Name an entry or a note, or export the whole project with --format.")
     graph, root = recalling.lineage(recalling.opened(project), name)
     if as_json or form == "json":
-        terminal.print_json(exports.to_json(trace.subgraph(graph, root)))
+        from vaultdream.cli.output.recall import Lineage
+
+        terminal.print_json(Lineage.model_validate(exports.to_json(trace.subgraph(graph, root))))
     elif form == "mermaid":
         terminal.print_text(exports.to_mermaid(trace.subgraph(graph, root)) + "\n")
     elif form == "canvas":
@@ -61,13 +63,8 @@ def _show_branches(graph: "Graph[str]", branches: tuple["Branch", ...], indent: 
 def _node(graph: "Graph[str]", node: str) -> list[Part]:
     data = graph.nodes[node]
     if data["kind"] == "note":
-        return [
-            (data["title"], "cyan"),
-            (
-                " (no longer in memory)" if data["gone"] else f" (last written {data['date']})" * bool(data["date"]),
-                "dim",
-            ),
-        ]
+        written = f" (last written {data['date']})" if data["date"] else ""
+        return [(data["title"], "cyan"), (" (no longer in memory)" if data["gone"] else written, "dim")]
     if data["kind"] == "gap":
         return [(f"gap: {data['title']}", "red"), (f"  {node}", "dim")]
-    return [f"{data['date'] or 'undated'} {data['title']}", (f"  {node}" * (data["kind"] != "status"), "dim")]
+    return [f"{data['date'] or 'undated'} {data['title']}", ("" if data["kind"] == "status" else f"  {node}", "dim")]

@@ -1,7 +1,7 @@
-"""`promote`."""
+"""The `promote` command."""
 
 from collections import Counter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -33,11 +33,14 @@ def promote(project: "Project", words: tuple[str, ...], apply: bool, as_json: bo
     if apply and words:
         raise click.UsageError("--apply promotes all that passes, so it takes no WORDS.")
     found = promoting.explain(project, " ".join(words))
-    due = any(each.verdict == "promote" for each in found.candidates)
+    due = any(candidate.verdict == "promote" for candidate in found.candidates)
     report = promoting.apply(project) if apply and due else None
     if as_json:
-        candidates, done = [*map(_to_json, found.candidates)], reports.to_json(report) if report else None
-        terminal.print_json({"project": project.name, "candidates": candidates, "applied": done})
+        from vaultdream.cli.output import cycles, promotion
+
+        candidates = [promotion.Candidate.of(candidate) for candidate in found.candidates]
+        applied = cycles.Report.of(report) if report else None
+        terminal.print_json(promotion.Promotion(project=project.name, candidates=candidates, applied=applied))
     elif report:
         reports.present(report, as_json=False)
     else:
@@ -45,18 +48,20 @@ def promote(project: "Project", words: tuple[str, ...], apply: bool, as_json: bo
 
 
 def _present(name: str, found: "Explanation", query: str) -> None:
-    verdicts: Counter[str] = Counter(each.verdict for each in found.candidates)
+    verdicts: Counter[str] = Counter(candidate.verdict for candidate in found.candidates)
     if query and not found.candidates:
         say((f"{name}: ", "bold"), f'no candidate matches "{query}".')
         return
     tally = [f"{verdicts['promote'] or 'nothing'} to promote"]
     tally += [
-        f"{verdicts[each]} {what}" for each, what in (("propose", "to review"), ("hold", "held")) if verdicts[each]
+        f"{verdicts[verdict]} {what}"
+        for verdict, what in (("propose", "to review"), ("hold", "held"))
+        if verdicts[verdict]
     ]
     say((f"{name}: ", "bold"), ", ".join(tally), ".")
     shown = found.candidates[: verdicts["promote"] + verdicts["propose"] + HELD]
-    for each in shown:
-        _show(each, in_full=bool(query) or each.verdict != "hold")
+    for candidate in shown:
+        _show(candidate, in_full=bool(query) or candidate.verdict != "hold")
     advice = (
         (len(shown) < len(found.candidates), f"{len(found.candidates) - len(shown)} more are held; --json lists them."),
         (found.is_workspace and not found.candidates, "No passage of the daily notes has come up more than once."),
@@ -71,40 +76,23 @@ def _present(name: str, found: "Explanation", query: str) -> None:
     if told := [hints.naming(name, text) for applies, text in advice if applies]:
         say()
         for text in told:
-            _hanging("", text, "dim")
+            say(text, hang=0)
 
 
 def _show(candidate: "Candidate", in_full: bool) -> None:
     say()
     verdict = "return" if (candidate.kind, candidate.verdict) == ("return", "promote") else candidate.verdict
-    _hanging(f"{verdict:8}", shorten(candidate.text, 500 if in_full else 160), STYLES[candidate.verdict])
+    _labelled(f"{verdict:8}", shorten(candidate.text, 500 if in_full else 160), STYLES[candidate.verdict])
     for gate in candidate.gates if in_full else candidate.failed[:1]:
         mark, style = ("pass", "green") if gate.passed else ("FAIL", "red") if gate.firm else ("ask", "yellow")
-        _hanging(f"  {mark:6}{gate.name:9}", gate.detail, style)
+        _labelled(f"  {mark:6}{gate.name:9}", gate.detail, style)
     if in_full:
         parts = ", ".join(f"{name} {value:.2f}" for name, value in candidate.parts.items())
-        places = [f"{each.note}:{each.line}" if each.line else each.entry for each in candidate.sources]
-        _hanging(f"{'':8}{'parts':9}", parts, "dim")
-        _hanging(
-            f"{'':8}{'from':9}", ", ".join(places[-5:]) + f" and {len(places) - 5} earlier" * (len(places) > 5), "dim"
-        )
+        places = [f"{source.note}:{source.line}" if source.line else source.entry for source in candidate.sources]
+        _labelled(f"{'':8}{'parts':9}", parts, "dim")
+        earlier = f" and {len(places) - 5} earlier" if len(places) > 5 else ""
+        _labelled(f"{'':8}{'from':9}", ", ".join(places[-5:]) + earlier, "dim")
 
 
-def _hanging(label: str, text: str, style: str) -> None:
-    say((label, style), text, hang=len(label))
-
-
-def _to_json(candidate: "Candidate") -> dict[str, Any]:
-    return {
-        "id": candidate.proposal,
-        "kind": candidate.kind,
-        "text": candidate.text,
-        "verdict": candidate.verdict,
-        "reason": candidate.reason,
-        "score": candidate.score,
-        "parts": {name: round(value, 3) for name, value in candidate.parts.items()},
-        "gates": [gate._asdict() for gate in candidate.gates],
-        "sources": [
-            {"entry": each.entry, "date": each.day, "note": each.note, "line": each.line} for each in candidate.sources
-        ],
-    }
+def _labelled(label: str, text: str, style: str) -> None:
+    terminal.table([[[(label, style)], [text]]])

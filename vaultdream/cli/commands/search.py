@@ -1,4 +1,4 @@
-"""`search`."""
+"""The `search` command."""
 
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
@@ -58,7 +58,9 @@ def search(
             _warn(f"{target.project} was not searched. {error}")
     hits = sorted(hits, key=lambda hit: -hit.score if words else hit.document.date or "")[:most]
     if as_json:
-        terminal.print_json({"results": [_hit_json(hit) for hit in hits]})
+        from vaultdream.cli.output import recall
+
+        terminal.print_json(recall.Search(results=[recall.Hit.of(hit) for hit in hits]))
         return
     for hit in hits:
         _show_hit(hit, with_project=len(targets) > 1)
@@ -70,34 +72,15 @@ def _warn(text: str) -> None:
     say(("! ", "yellow"), text, error=True)
 
 
-def _hit_json(hit: "Hit") -> dict[str, Any]:
-    found = hit.document
-    head = {
-        "id": found.id,
-        "tier": found.tier,
-        "date": found.date,
-        "project": hit.project,
-        "title": found.title,
-        "text": found.text,
-        "link": hit.link,
-    }
-    return head | {
-        "kind": found.kind,
-        "importance": found.importance,
-        "since": found.since or found.date,
-        "excerpt": "".join(text for text, _ in hit.excerpt),
-        "superseded_by": found.successor or None,
-    }
-
-
 def _show_hit(hit: "Hit", with_project: bool) -> None:
     found = hit.document
     rating = [f"importance {found.importance}"] if found.importance else []
-    where = " · ".join([*[hit.project] * with_project, f"tier {found.tier} {found.kind}", *rating, found.id])
+    project = [hit.project] if with_project else []
+    where = " · ".join([*project, f"tier {found.tier} {found.kind}", *rating, found.id])
     period = " to ".join(dict.fromkeys(filter(None, (found.since, found.date)))) or "undated"
     # A reflection is one line, which is its own title.
     say(period, (f"  {found.title}" if found.tier == 1 else "", "bold"), (f"  {where}", "dim"))
     say("  ", *((text, "bold yellow" if matches else "") for text, matches in hit.excerpt))
     if found.successor:
         say(("  Superseded by: ", "red"), found.successor)
-    say((f"  {hit.link}\n", "dim"))
+    terminal.verbatim((f"  {hit.link}\n", "dim"))

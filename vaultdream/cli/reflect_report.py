@@ -1,10 +1,9 @@
 """What `reflect` shows: what would be sent, or what came of it."""
 
-from dataclasses import asdict
 from itertools import accumulate, groupby
-from typing import Any
 
 from vaultdream.cli import hints, terminal
+from vaultdream.cli.output.reflection import Reflect, ReflectPreview, SentBatch
 from vaultdream.cli.terminal import say
 from vaultdream.cycle.project import Project
 from vaultdream.reflect import batches
@@ -20,7 +19,7 @@ def within(waiting: list[Waiting], limits: Limits) -> list[Waiting]:
     return waiting[: sum(not limits.passed_by(number, tokens) for number, tokens in totals)]
 
 
-def preview_json(project: Project, waiting: list[Waiting], limits: Limits) -> dict[str, Any]:
+def preview_json(project: Project, waiting: list[Waiting], limits: Limits) -> ReflectPreview:
     sent = within(waiting, limits)
     listed = [
         {"task": task, "tokens": size, "items": [{"date": item.date, "text": item.text} for item in items]}
@@ -28,15 +27,16 @@ def preview_json(project: Project, waiting: list[Waiting], limits: Limits) -> di
     ]
     head = {"project": project.name, "dry_run": True, "runner": project.settings.runner or None}
     tokens = _tokens(sum(each.tokens for each in sent), 0, estimated=True)
-    return head | {"batches": listed, "left": len(waiting) - len(sent), "tokens": tokens}
+    return ReflectPreview.model_validate(head | {"batches": listed, "left": len(waiting) - len(sent), "tokens": tokens})
 
 
-def report_json(project: str, report: Report) -> dict[str, Any]:
+def report_json(project: str, report: Report) -> Reflect:
     tokens_in, tokens_out = sum(e.tokens_in for e in report.batches), sum(e.tokens_out for e in report.batches)
     head = {"project": project, "dry_run": False, "runner": report.runner}
     tail = {"limit": report.limit or None, "error": report.error or None}
     used = _tokens(tokens_in, tokens_out, report.estimated)
-    return head | {"batches": [asdict(each) for each in report.batches], "tokens": used} | tail
+    sent = [SentBatch.model_validate(batch, from_attributes=True) for batch in report.batches]
+    return Reflect.model_validate(head | {"batches": sent, "tokens": used} | tail)
 
 
 def preview(project: Project, waiting: list[Waiting], limits: Limits, as_json: bool) -> None:
