@@ -18,7 +18,7 @@ from vaultdream.cycle.project import Project
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import PASSES, Options
 from vaultdream.model import Change as Decision
-from vaultdream.recall.searching import Hit as SearchHit
+from vaultdream.recall.search import Hit as SearchHit
 from vaultdream.storage.search_index import Filters
 from vaultdream.storage.state import State, Target
 from vaultdream.text.words import nfc

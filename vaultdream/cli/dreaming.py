@@ -67,8 +67,8 @@ def run(target: Target, limits: Limits, as_json: bool) -> Dream:
         if is_undecided and any(change.doubt == AWAITS_CONSENT for change in synced.proposals.values()):
             say('Your model\'s edits are only proposed. To have them made, set dream_edits = "apply".')
     error = answered.error or next((each.refused for each in answered.given_up), None)
-    sent = dict(reflect_report.report_json(target.project, answered))
-    return Dream.model_construct(**sent | {"error": error, "sync": cycles.Report.of(synced)})
+    sent = reflect_report.report_json(target.project, answered).model_dump(by_alias=True)
+    return Dream.model_validate(sent | {"error": error, "sync": cycles.Report.of(synced)})
 
 
 def ask(target: Target, limits: Limits) -> Report:
