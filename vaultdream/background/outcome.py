@@ -1,5 +1,6 @@
 """How an unasked cycle went, as one line for the log. The line names notes, and quotes none."""
 
+import json
 from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -20,6 +21,31 @@ class Outcome(NamedTuple):
     warnings: Sequence[str] = ()
     changed: Sequence[str] = ()
     pages: str = ""  # The project's folder in the vault, which the user may have moved.
+
+    def to_json(self) -> str:
+        """Return the worker's answer to the watcher, which may have been started before an upgrade."""
+        return json.dumps(
+            {
+                "line": self.line,
+                "failed": self.failed,
+                "unsettled": self.unsettled,
+                "warnings": self.warnings,
+                "changed": self.changed,
+                "pages": self.pages,
+            }
+        )
+
+    @classmethod
+    def from_json(cls, answer: bytes) -> "Outcome":
+        sent = json.loads(answer)
+        return cls(
+            line=sent["line"],
+            failed=sent["failed"],
+            unsettled=sent["unsettled"],
+            warnings=sent["warnings"],
+            changed=sent["changed"],
+            pages=sent["pages"],
+        )
 
 
 def tell(report: "Report", due: str) -> Outcome:

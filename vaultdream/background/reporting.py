@@ -10,6 +10,7 @@ from vaultdream.background.standing import Standing
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import Form, Lines, Settings
 from vaultdream.storage.background import Background
+from vaultdream.storage.last_sync import Setback
 from vaultdream.storage.state import Target
 from vaultdream.text import budget
 
@@ -18,7 +19,11 @@ def of_machine() -> dict[str, Any]:
     files = Background(settings.state_folder())
     watcher, fired, through = files.running_watcher(), files.last_asked(), claude.hooks_through()
     return {
-        "watcher": {"running": bool(watcher), **(watcher._asdict() if watcher else {"pid": None, "projects": []})},
+        "watcher": {
+            "running": bool(watcher),
+            "pid": watcher.pid if watcher else None,
+            "projects": watcher.projects if watcher else [],
+        },
         "hooks": {
             "installed": through is not None,
             "through": through,
@@ -53,7 +58,7 @@ def of_project(target: Target) -> dict[str, Any]:
         "last_sync": last.time or None,
         "last_consolidation": last.consolidated or None,
         "last_cycle": last.cycle,
-        "setback": last.setback._asdict() if last.setback else None,
+        "setback": _setback(last.setback) if last.setback else None,
         "index": _index(*standing.index) if standing.index and not standing.is_workspace else None,
         "content": _content(*standing.index, standing.settings) if standing.index and standing.is_workspace else None,
         "proposals": last.proposals,
@@ -62,12 +67,27 @@ def of_project(target: Target) -> dict[str, Any]:
     }
 
 
+def _setback(setback: Setback) -> dict[str, Any]:
+    return {
+        "time": setback.time,
+        "outcome": setback.outcome,
+        "reason": setback.reason,
+        "consolidating": setback.consolidating,
+    }
+
+
 def _index(lines: Lines, form: Form) -> dict[str, Any]:
     size = budget.size(lines, form)
     lost = budget.cut_off(lines, form) if not size.loads else []
-    return size._asdict() | {"loads": size.loads, "near_limit": not size.under(budget.CROWDED), "cut_off": lost}
+    return {
+        "lines": size.lines,
+        "units": size.units,
+        "loads": size.loads,
+        "near_limit": not size.under(budget.CROWDED),
+        "cut_off": lost,
+    }
 
 
 def _content(lines: Lines, form: Form, chosen: Settings) -> dict[str, Any]:
     content = budget.Content.of(lines, form, chosen.content_budget)
-    return content._asdict() | {"loads": content.loads}
+    return {"characters": content.characters, "budget": content.budget, "loads": content.loads}

@@ -1,6 +1,5 @@
 """The watcher. It stays small: it only looks at sizes and times, and each cycle runs in a process of its own."""
 
-import json
 import signal
 import subprocess
 import time
@@ -123,10 +122,10 @@ class Watcher:
                     answer = self._worker.communicate(timeout=LONGEST_CYCLE)[0]
                 finally:
                     self._worker.kill()
-            return Outcome(**json.loads(answer.splitlines()[-1]))
+            return Outcome.from_json(answer.splitlines()[-1])
         except OSError as error:
             return Outcome(f"failed, as no cycle could be started: {error}", failed=True)
-        except (subprocess.TimeoutExpired, ValueError, IndexError, TypeError):
+        except (subprocess.TimeoutExpired, ValueError, LookupError, TypeError):
             return Outcome("a cycle was cut short. Nothing is lost, and the next one finishes it.", failed=True)
 
     def _tell(self, project: str, line: str) -> None:

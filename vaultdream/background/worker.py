@@ -1,6 +1,5 @@
 """The process in which unasked cycles run. With no argument it serves the hooks; with one, a job of the watcher's."""
 
-import json
 import sys
 import traceback
 from collections.abc import Collection
@@ -57,7 +56,7 @@ def _due(target: Target, askers: Collection[str]) -> str:
 def main(arguments: list[str]) -> None:
     if arguments:
         project, vault, memory, due = arguments
-        print(json.dumps(cycle(Target(project, Path(vault), Path(memory)), due)._asdict()))
+        print(cycle(Target(project, Path(vault), Path(memory)), due).to_json())
     else:
         serve_hooks()
 

@@ -63,28 +63,54 @@ def load(folder: Path) -> Harvest:
 
 
 def save(folder: Path, harvest: Harvest) -> None:
-    drafts = [(draft.day, path, *texts) for draft in harvest.drafts for path, texts in draft.notes.items()]
-    data = json_files.encode(vars(harvest) | {"drafts": drafts})
+    data = json_files.encode(_to_json(harvest))
     stored = disk.read(folder / FILE)
     if data != stored and (stored is not None or harvest != Harvest()):
         disk.write_private(folder / FILE, data)
 
 
+def _to_json(harvest: Harvest) -> Stored:
+    return {
+        "cursors": {
+            file: [cursor.offset, cursor.fingerprint, cursor.stat, cursor.last, cursor.waiting, cursor.guarded]
+            for file, cursor in harvest.cursors.items()
+        },
+        "written": {key: [day, note] for key, (day, note) in harvest.written.items()},
+        "recalls": {
+            key: [recall.target, recall.day, recall.session, recall.query, recall.lines]
+            for key, recall in harvest.recalls.items()
+        },
+        "orders": harvest.orders,
+        "signals": {
+            key: [signal.kind, signal.day, signal.session, signal.quote, signal.context]
+            for key, signal in harvest.signals.items()
+        },
+        "drafts": [[draft.day, path, old, new] for draft in harvest.drafts for path, (old, new) in draft.notes.items()],
+    }
+
+
 def _from_json(stored: Stored) -> Harvest:
     day = date.fromisoformat
     return Harvest(
-        {
-            file: Cursor(int(offset), mark, stat, int(last), dict(waiting), guarded)
+        cursors={
+            file: Cursor(
+                offset=int(offset), fingerprint=mark, stat=stat, last=int(last), waiting=dict(waiting), guarded=guarded
+            )
             for file, (offset, mark, stat, last, waiting, guarded) in stored["cursors"].items()
         },
-        {key: (day(when), note) for key, (when, note) in stored["written"].items()},
-        {
-            key: Recall(target, day(when), session, query, tuple(lines))
+        written={key: (day(when), note) for key, (when, note) in stored["written"].items()},
+        recalls={
+            key: Recall(target=target, day=day(when), session=session, query=query, lines=tuple(lines))
             for key, (target, when, session, query, lines) in stored["recalls"].items()
         },
-        {key: {prompt: list(ids) for prompt, ids in seen.items()} for key, seen in stored["orders"].items()},
-        {key: Signal(kind, day(when), *rest) for key, (kind, when, *rest) in stored["signals"].items()},
-        [Commit(day(when), {path: (tuple(old), tuple(new))}) for when, path, old, new in stored["drafts"]],
+        orders={key: {prompt: list(ids) for prompt, ids in seen.items()} for key, seen in stored["orders"].items()},
+        signals={
+            key: Signal(kind=kind, day=day(when), session=session, quote=quote, context=context)
+            for key, (kind, when, session, quote, context) in stored["signals"].items()
+        },
+        drafts=[
+            Commit(day=day(when), notes={path: (tuple(old), tuple(new))}) for when, path, old, new in stored["drafts"]
+        ],
     )
 
 

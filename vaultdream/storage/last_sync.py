@@ -36,17 +36,35 @@ def load(folder: Path) -> LastSync:
 
 def save(folder: Path, last: LastSync) -> None:
     if last != load(folder):
-        disk.write_cache(folder / FILE, json_files.encode(last._asdict()))
+        disk.write_cache(folder / FILE, json_files.encode(_to_json(last)))
+
+
+def _to_json(last: LastSync) -> Stored:
+    setback = last.setback
+    return {
+        "time": last.time,
+        "consolidated": last.consolidated,
+        "proposals": last.proposals,
+        "cycle": last.cycle,
+        "index_left": last.index_left,
+        "setback": [setback.time, setback.outcome, setback.reason, setback.consolidating] if setback else None,
+    }
 
 
 def _from_json(stored: Stored) -> LastSync:
-    last = LastSync(**{key: stored[key] for key in LastSync._fields if key in stored})
+    last = LastSync(
+        time=stored.get("time", ""),
+        consolidated=stored.get("consolidated", ""),
+        proposals=int(stored.get("proposals", 0)),
+        cycle=stored.get("cycle"),
+    )
     for moment in filter(None, (last.time, last.consolidated, last.cycle["time"] if last.cycle else "")):
-        datetime.fromisoformat(moment)  # Only to trip here, and not in whoever reads it.
-    if last.setback:
-        last = last._replace(setback=Setback(*last.setback))
-        datetime.fromisoformat(stored["setback"][0])
-    if last.index_left:
-        lines, characters = map(int, last.index_left)
+        datetime.fromisoformat(moment)  # A damaged time has to fail here, and not in whoever reads it.
+    if stored.get("setback"):
+        time, outcome, reason, consolidating = stored["setback"]
+        datetime.fromisoformat(time)
+        last = last._replace(setback=Setback(time=time, outcome=outcome, reason=reason, consolidating=consolidating))
+    if stored.get("index_left"):
+        lines, characters = map(int, stored["index_left"])
         last = last._replace(index_left=[lines, characters])
-    return last._replace(proposals=int(last.proposals))
+    return last

@@ -29,7 +29,7 @@ class Leases:
         return {lease.batch: lease for lease in found if lease}
 
     def save(self, lease: Lease) -> None:
-        json_files.save(self.folder / f"{lease.batch}.json", lease._asdict() | {"expires": lease.expires.isoformat()})
+        json_files.save(self.folder / f"{lease.batch}.json", _to_json(lease))
 
     def expire(self, now: datetime) -> None:
         for lease in self.all().values():
@@ -37,7 +37,17 @@ class Leases:
                 (self.folder / f"{lease.batch}.json").unlink(missing_ok=True)
 
 
+def _to_json(lease: Lease) -> Stored:
+    return {
+        "batch": lease.batch,
+        "task": lease.task,
+        "keys": lease.keys,
+        "expires": lease.expires.isoformat(),
+        "ids": lease.ids,
+    }
+
+
 def _from_json(batch: str, stored: Stored) -> Lease:
     expires = datetime.fromisoformat(stored["expires"]).astimezone()
     ids = None if stored["ids"] is None else list(map(str, stored["ids"]))
-    return Lease(batch, str(stored["task"]), list(map(str, stored["keys"])), expires, ids)
+    return Lease(batch=batch, task=str(stored["task"]), keys=list(map(str, stored["keys"])), expires=expires, ids=ids)

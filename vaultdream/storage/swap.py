@@ -107,7 +107,7 @@ class Keeper:
             if not is_old and disk.read(batch / SETTLED) == stats.digest(found).encode():
                 continue  # No one has written to it since it was last read.
             try:
-                kept = [Kept(**each) for each in json.loads((batch / MANIFEST).read_bytes())["kept"]]
+                kept = _load(batch)
             except FileNotFoundError:
                 kept = []  # Cut short before any exchange.
             except (ValueError, KeyError, TypeError):
@@ -209,7 +209,13 @@ def _merged(base: bytes, displaced: bytes, live: bytes | None) -> bytes | None:
 
 
 def _save(batch: Path, kept: list[Kept]) -> None:
-    json_files.save(batch / MANIFEST, {"kept": [vars(each) for each in kept]})
+    listed = [{"name": file.name, "path": file.path, "base": file.base, "staged": file.staged} for file in kept]
+    json_files.save(batch / MANIFEST, {"kept": listed})
+
+
+def _load(batch: Path) -> list[Kept]:
+    listed = json.loads((batch / MANIFEST).read_bytes())["kept"]
+    return [Kept(name=file["name"], path=file["path"], base=file["base"], staged=file["staged"]) for file in listed]
 
 
 def _text(data: bytes | None) -> str | None:
