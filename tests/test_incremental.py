@@ -12,7 +12,7 @@ import pytest
 from workspace import CRON, kinds, note, story
 
 from vaultdream.assets import bundled
-from vaultdream.cycle import remembering, running, sync
+from vaultdream.cycle import publishing, remembering, sync, sync_plan
 from vaultdream.model import CAPTURE, Options
 from vaultdream.storage import caches, stats, swap
 from vaultdream.storage.state import Target
@@ -41,8 +41,8 @@ PIECES = (
 NAMES = ("a.md", "b.md", "sub/c.md", "session-1.md", "session-2.md")
 
 
-def is_at_rest(space, **options):
-    return running.is_at_rest(Target(space.project, space.vault, space.memory), Options(**options))
+def is_fresh(space, **options):
+    return sync.is_needless(Target(space.project, space.vault, space.memory), Options(**options))
 
 
 def drop_caches(space):
@@ -56,7 +56,7 @@ def drop_caches(space):
 def synced(space):
     others = {f"n{at}.md": note(f"The {at}th pump has its own valve number {at}.\n") for at in range(5)}
     space.with_cron().write(others).sync()
-    assert is_at_rest(space)
+    assert is_fresh(space)
     return space
 
 
@@ -115,37 +115,35 @@ def _same_size_and_time(space):
         lambda space: next(space.state.rglob("rest.cache")).write_bytes(b"damaged"),
     ],
 )
-def test_whatever_a_sync_depends_on_ends_the_rest(synced, change):
+def test_whatever_a_sync_depends_on_makes_it_needed_again(synced, change):
     change(synced)
-    assert not is_at_rest(synced)
+    assert not is_fresh(synced)
 
 
-def test_verify_reads_every_page_whatever_the_caches_say(synced, monkeypatch):
-    monkeypatch.setattr(stats.Sightings, "of", lambda self, path, info: self._earlier.get(path, (None, None))[1])
+def test_verify_uses_no_cache(synced, monkeypatch):
+    monkeypatch.setattr(remembering, "load", lambda project: pytest.fail("A cache was loaded."))
     synced.edit_page("Changes 2026-06", "Suspected the queue", "Suspected the quail")
 
     assert "has been altered" in synced.run("verify", code=1).output
 
 
-def test_the_rest_ends_with_the_day_and_covers_no_more_than_was_done(synced, monkeypatch):
-    assert is_at_rest(synced, passes=CAPTURE, explicit=False)
-    assert not is_at_rest(synced, redo=True) and not is_at_rest(synced, from_git=True)
+def test_freshness_ends_with_the_day_and_covers_no_more_than_was_done(synced, monkeypatch):
+    assert is_fresh(synced, passes=CAPTURE, explicit=False)
+    assert not is_fresh(synced, redo=True) and not is_fresh(synced, from_git=True)
     synced.write({"n9.md": "A fact.\n"}).sync("--include", "rescue")
-    assert is_at_rest(synced, passes=["rescue"]) and not is_at_rest(synced)
+    assert is_fresh(synced, passes=["rescue"]) and not is_fresh(synced)
     monkeypatch.setenv("VAULTDREAM_NOW", "2026-06-26T00:00:01+00:00")
-    assert not is_at_rest(synced, passes=["rescue"])
+    assert not is_fresh(synced, passes=["rescue"])
 
 
 def test_a_write_during_a_sync_is_not_taken_for_its_own(space, monkeypatch):
-    from vaultdream.cycle import publishing
-
     def publish_while_the_agent_writes(*args, publish=publishing.publish):
         space.write({"cron.md": space.read("cron.md") + "\nA new rule.\n"})
-        publish(*args)
+        return publish(*args)
 
     monkeypatch.setattr(publishing, "publish", publish_while_the_agent_writes)
     space.with_cron().sync()
-    assert not is_at_rest(space)
+    assert not is_fresh(space)
 
 
 @pytest.mark.parametrize("command", ["sync", "status", "search lock", "hook"])
@@ -163,12 +161,12 @@ def test_the_quick_commands_import_nothing_heavy(synced, command):
 
 
 def test_a_record_that_is_damaged_during_a_sync_is_mended_by_the_next(synced, monkeypatch):
-    def plan_while_a_page_goes(*args, plan=sync.plan, **options):
+    def plan_while_a_page_goes(*args, plan=sync_plan.plan, **options):
         synced.page("Changes 2026-06").unlink()
         return plan(*args, **options)
 
     with monkeypatch.context() as patch:
-        patch.setattr(sync, "plan", plan_while_a_page_goes)
+        patch.setattr(sync_plan, "plan", plan_while_a_page_goes)
         synced.write({"n9.md": "A fact.\n"}).sync()
     assert "mended" in kinds(synced.sync())
     synced.run("verify")
@@ -180,9 +178,9 @@ def test_times_in_whole_seconds_are_not_trusted_while_they_are_fresh(space, monk
     monkeypatch.setattr(stats, "time", SimpleNamespace(time_ns=lambda: next(clock, second + 60 * 10**9)))
     monkeypatch.setattr(stats, "_stat", lambda info, real=stats._stat: (*real(info)[:3], second)[: len(real(info))])
     space.with_cron().sync()
-    assert not is_at_rest(space)
+    assert not is_fresh(space)
     space.sync()
-    assert is_at_rest(space)
+    assert is_fresh(space)
 
 
 def test_reading_on_notices_a_lost_page_while_another_grows_in_two_copies(synced, tmp_path):

@@ -2,15 +2,14 @@
 
 from typing import Any
 
-from vaultdream.cycle import applying
 from vaultdream.cycle.project import Project
+from vaultdream.cycle.session import Session
 from vaultdream.storage.state import Target
 
 
 def cycles(target: Target) -> list[dict[str, Any]]:
-    """Newest first."""
-    project = Project(target)
-    with applying.looking(project):
+    """Return a project's cycles from its record, newest first."""
+    with Session.reading(Project(target)) as session:
         return [
             {
                 "id": cycle.id,
@@ -20,8 +19,8 @@ def cycles(target: Target) -> list[dict[str, Any]]:
                 "changed": len(cycle.changed),
                 "entries": len(cycle.entries),
                 "reflections": len(cycle.reflections),
-                "undone": cycle.id in project.record.undone,
+                "undone": cycle.id in session.record.undone,
                 "finished": cycle.finished,
             }
-            for cycle in reversed(project.record.cycles)
+            for cycle in reversed(session.record.cycles)
         ]

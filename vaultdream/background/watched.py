@@ -9,7 +9,7 @@ from pathlib import Path
 from vaultdream.background import stamps
 from vaultdream.background.outcome import Outcome
 from vaultdream.background.standing import Standing
-from vaultdream.cycle import running
+from vaultdream.cycle import sync
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import CAPTURE, Options, Settings
 from vaultdream.storage.state import Target
@@ -95,7 +95,7 @@ class Watched:
     def _capture(self, is_retry: bool) -> None:
         found = self._scan()
         has_changed, self._covered, self._decide_at = found != self._covered, found, 0
-        if not is_retry and (not has_changed or (not self._failures and self._is_at_rest())):
+        if not is_retry and (not has_changed or (not self._failures and self._is_sync_needless())):
             return
         outcome = self._run("")
         if outcome.failed:
@@ -108,10 +108,10 @@ class Watched:
         self._retry_at = time.monotonic() + FIRST_RETRY if outcome.unsettled and has_changed else math.inf
         self._failures = 0
 
-    def _is_at_rest(self) -> bool:
-        """True when the last cycle's own writes are all that has changed."""
+    def _is_sync_needless(self) -> bool:
+        """Whether the last cycle's own writes are all that has changed."""
         with suppress(VaultdreamError, OSError):
-            return running.is_at_rest(self.target, Options(CAPTURE, explicit=False))
+            return sync.is_needless(self.target, Options(CAPTURE, explicit=False))
         return False
 
     def _consolidate(self, now: float) -> None:

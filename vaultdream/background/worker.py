@@ -9,7 +9,7 @@ from vaultdream import settings
 from vaultdream.background import hook
 from vaultdream.background.outcome import Outcome, tell
 from vaultdream.background.standing import Standing
-from vaultdream.cycle import running
+from vaultdream.cycle import sync
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import CAPTURE, PASSES, Options
 from vaultdream.reflect import automatic
@@ -21,7 +21,7 @@ from vaultdream.storage.state import State, Target
 def cycle(target: Target, due: str = "") -> Outcome:
     """A capture, or with the reason that it is `due`, a consolidation. No failure gets past it."""
     try:
-        report = running.run(target, Options(PASSES if due else CAPTURE, explicit=False))
+        report = sync.run(target, Options(PASSES if due else CAPTURE, explicit=False))
         if not report.deferred:
             automatic.start(target)
         return tell(report, due)

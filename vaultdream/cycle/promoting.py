@@ -3,9 +3,10 @@
 from functools import partial
 from typing import NamedTuple
 
-from vaultdream.cycle import applying, sync
+from vaultdream.cycle import sync, sync_plan
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.report import Report
+from vaultdream.cycle.session import Session
 from vaultdream.model import Options
 from vaultdream.passes import promote
 from vaultdream.passes.promote.candidates import Candidate, Source
@@ -21,19 +22,23 @@ class Explanation(NamedTuple):
 
 
 def explain(project: Project, query: str = "") -> Explanation:
-    """Nothing is written, not even a lock. What has all words of the query, or else all that came up twice."""
-    with applying.looking(project):
-        project.require_memory()
-        project.require_owner()
-        project.require_calm()
-        situation, ticked = project.read(), review.verdicts(review.page(project.vault))
+    """Judge the candidates that have all words of the query, or else all that came up twice. Nothing is written."""
+    with Session.reading(project) as session:
+        session.require_memory()
+        session.require_owner()
+        session.require_calm()
+        situation, ticked = session.read().situation, review.verdicts(review.page(session.vault))
         memory = situation._replace(
-            settings=project.settings._replace(prune=sync.may_prune(project)),
+            settings=project.settings._replace(prune=sync_plan.may_prune(session)),
             verdicts=situation.verdicts._replace(accepted=ticked.accepted, rejected=ticked.rejected),
         ).memory()
     asked = partial(_is_asked, query)
-    found = [each for each in promote.judged(memory, asked) if not query or asked(each.text, each.sources, each.times)]
-    return Explanation(memory.is_workspace, sorted(found, key=lambda each: ORDER.index(each.verdict)))
+    found = [
+        candidate
+        for candidate in promote.judged(memory, asked)
+        if not query or asked(candidate.text, candidate.sources, candidate.times)
+    ]
+    return Explanation(memory.is_workspace, sorted(found, key=lambda candidate: ORDER.index(candidate.verdict)))
 
 
 def apply(project: Project) -> Report:
@@ -43,6 +48,6 @@ def apply(project: Project) -> Report:
 def _is_asked(query: str, text: str, sources: tuple[Source, ...], times: int) -> bool:
     if not query:
         return times > 1
-    names = (name for each in sources for name in (each.entry, each.note))
+    names = (name for source in sources for name in (source.entry, source.note))
     known = f" {' '.join(words(' '.join((text, *names))))}"
     return all(f" {' '.join(words(part))}" in known for part in query.split())

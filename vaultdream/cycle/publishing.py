@@ -1,12 +1,11 @@
 """Refresh the derived pages. Nothing that the user typed is lost, and a page that is current is not touched."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from itertools import chain
 
 from vaultdream.assets import bundled
-from vaultdream.cycle import searching
-from vaultdream.cycle.project import Project
+from vaultdream.cycle.session import Session
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import Change, Lines, Notice
 from vaultdream.recall import documents
@@ -30,83 +29,80 @@ CONFLICTED = (
 )
 
 
-def publish(project: Project, proposals: Mapping[str, Change] | None = None) -> None:
-    """Without `proposals`, the Review page stays as it is."""
-    if not project.record.cycles:
-        return
-    project.progress("Publishing pages")
-    vault, pages = project.vault, []
+def publish(session: Session, proposals: Mapping[str, Change] | None = None) -> list[Notice]:
+    """Bring the derived pages and the search index up to the record. Without `proposals`, the Review page stays."""
+    if not session.record.cycles:
+        return []
+    session.project.progress("Publishing pages")
+    vault, pages = session.vault, []
     page = review.page(vault)
     stored = page.properties.get("vd_proposals", "")
     waiting = int(stored) if stored.isdecimal() else None
     if proposals is not None and (page.generated or not page.edited) and page.path not in vault.unavailable:
-        limit = review.FEW * (4 if project.settings.review_all else 1)
-        if lines := review.rewritten(vault, project.record, project.templates, proposals, limit):
+        limit = review.FEW * (4 if session.settings.review_all else 1)
+        if lines := review.rewritten(vault, session.record, session.templates, proposals, limit):
             pages, waiting = [(page, lines)], len(proposals)
-    view = derived.View(vault, project.record, project.templates)
+    view = derived.View(vault, session.record, session.templates)
     listed = days.listed(view)
     made = chain(
         topics.pages(view),
         days.pages(view, listed),
-        overview.page(view, listed, waiting, project.settings.content_budget),
-        reflections.pages(vault, project.record, project.templates),
+        overview.page(view, listed, waiting, session.settings.content_budget),
+        reflections.pages(vault, session.record, session.templates),
         overview.home(view),
     )
     base = vault.home / "Status.base"
     if not base.exists():
-        project.pages_keeper.swap([Swap(base, None, (bundled("templates") / base.name).read_bytes())])
+        session.pages_keeper.swap([Swap(base, None, (bundled("templates") / base.name).read_bytes())])
+    notices: list[Notice] = []
+
+    def current() -> Iterator[tuple[Page, Lines]]:
+        for wanted in made:  # One page at a time, since thousands would fill memory.
+            lines, notice = _lines(session, view.linker, wanted)
+            if notice:
+                notices.append(notice)
+            if lines:
+                named = vault.project if "vd_project" in wanted.properties else None
+                derived.remember(wanted.page.becoming(lines, wanted.id, named), wanted.made_from)
+                yield wanted.page, lines
+
     emptied = ((page, None) for page in days.emptied(view, listed))
-    if not project.write_pages(chain(pages, _current(project, view.linker, made), emptied)):
+    if not session.write_pages(chain(pages, current(), emptied)):
         topics.note_all_current(view)
-    index(project)
-    project.notices += vault.notices()
-    project.journal.expire(project.now.date(), project.settings.journal_days)
-    project.state.remember(project.target)
+    update_search_index(session)
+    session.journal.expire(session.now.date(), session.settings.journal_days)
+    session.project.state.remember(session.project.target)
+    return [*notices, *vault.notices()]
 
 
-def index(project: Project, anew: bool = False) -> None:
+def update_search_index(session: Session, anew: bool = False) -> None:
     """Bring the search index up to the record."""
     try:
         if anew:
-            project.search_index.remove()
-        project.search_index.update(
-            searching.record_stamp(project), lambda: documents.documents(project.vault, project.record)
+            session.search_index.remove()
+        session.search_index.update(
+            session.project.record_stamp(), lambda: documents.documents(session.vault, session.record)
         )
     except sqlite3.Error as error:
         raise VaultdreamError(
-            f"{project.search_index.path}: {error}. It is only a cache, and nothing is lost. Check the disk."
+            f"{session.search_index.path}: {error}. It is only a cache, and nothing is lost. Check the disk."
         ) from error
 
 
-def _current(project: Project, linker: Linker, made: Iterable[Derived]) -> Iterator[tuple[Page, Lines]]:
-    """Each page that may be written, with the lines that it should have."""
-    vault = project.vault
-    for wanted in made:
-        page = wanted.page
-        if not page.own:
-            project.notices.append(
-                Notice("moved-page", vault.shown(page.path), MOVED.format(vault.shown(vault.folder)))
-            )
-        elif page.path not in vault.unavailable and (lines := _lines(project, linker, wanted)):
-            named = vault.project if "vd_project" in wanted.properties else None
-            derived.remember(page.becoming(lines, wanted.id, named), wanted.made_from)
-            yield page, lines
-
-
-def _lines(project: Project, linker: Linker, wanted: Derived) -> Lines | None:
-    """None if the page has to stay as it is for now."""
-    page, settings = wanted.page, project.settings
+def _lines(session: Session, linker: Linker, wanted: Derived) -> tuple[Lines | None, Notice | None]:
+    """Return the lines that a page should have, or None if it has to stay as it is, and what to tell the user."""
+    page, vault, settings = wanted.page, session.vault, session.settings
+    if not page.own:
+        return None, Notice("moved-page", vault.shown(page.path), MOVED.format(vault.shown(vault.folder)))
+    if page.path in vault.unavailable:
+        return None, None
     if not page.edited:
-        return page.regenerated(wanted.id, wanted.properties, wanted.body)
-    shown = project.vault.shown(page.path)
+        return page.regenerated(wanted.id, wanted.properties, wanted.body), None
+    shown = vault.shown(page.path)
     if page.kind != "topic":
-        project.notices.append(Notice("edited-page", shown, EDITED))
-        return None
+        return None, Notice("edited-page", shown, EDITED)
     typing = Typing(page, linker)
     if typing.is_pending and settings.edits_flow_back and settings.prune:
-        project.notices.append(Notice("edited-page", shown, PENDING))
-        return None
+        return None, Notice("edited-page", shown, PENDING)
     lines, has_moved_text = typing.rewritten(wanted)
-    if has_moved_text:
-        project.notices.append(Notice("kept-edit", shown, CONFLICTED if typing.has_conflict else KEPT))
-    return lines
+    return lines, Notice("kept-edit", shown, CONFLICTED if typing.has_conflict else KEPT) if has_moved_text else None

@@ -1,16 +1,17 @@
 """What a command did, worked out from the changes themselves."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from vaultdream.model import Change, Cycle, Entry, File, Notice, Plan, index_path
+from vaultdream.model import Change, Cycle, Entry, File, Notice, Plan, Settings, index_path
 from vaultdream.text import budget, forms
 from vaultdream.text.budget import Content, Size
 
 if TYPE_CHECKING:
-    from vaultdream.cycle.project import Project
+    from vaultdream.agents.folder import Folder
+    from vaultdream.cycle.session import Reading, Session
 
 
 @dataclass(frozen=True)
@@ -37,46 +38,46 @@ class Report(NamedTuple):
     overview: Path | None = None
     accepted: int = 0  # Proposals that were carried out.
     rejected: int = 0
+    undone: str = ""  # The cycle that this one took back whole.
 
     @property
     def entries(self) -> tuple[Entry, ...]:
         return Plan(changes=self.changes).entries
 
 
-def of(
-    project: "Project", before: Mapping[str, File], plan: Plan, cycle: Cycle | None, dry_run: bool = False
-) -> Report:
+def of(session: "Session", reading: "Reading", plan: Plan, cycle: Cycle | None, notices: Iterable[Notice]) -> Report:
+    """Report on a plan that was made from `reading`. Without a `cycle`, it tells what the plan would do."""
+    before = reading.situation.snapshot.files
     done = {revision.path for revision in cycle.changed} if cycle else set(plan.files)
     left = plan.files.keys() - done
     after = {path: file for path, file in ({**before} | {path: plan.files[path] for path in done}).items() if file}
-    overview = project.vault.overview.path
+    overview = session.vault.overview.path
     changes = tuple(change for change in plan.changes if change.path not in left or change.rule == "rescue")
-    asked = (each for each in changes if each.edits and each.rule != "edits")
+    asked = (change for change in changes if change.edits and change.rule != "edits")
     return Report(
-        project.name,
+        session.name,
         cycle.id if cycle else None,
-        dry_run,
-        before=_extent(project, before),
-        after=_extent(project, after),
+        before=_extent(reading.folder, session.settings, before),
+        after=_extent(reading.folder, session.settings, after),
         seen=len(plan.seen),
         changed=tuple(sorted(done)),
         changes=changes,
-        accepted=sum(bool(each.doubt or project.settings.review_all) for each in asked),
+        accepted=sum(bool(change.doubt or session.settings.review_all) for change in asked),
         rejected=sum(event.kind == "rejected" for event in plan.events),
-        pages={entry.id: project.vault.names.entry(entry) for entry in plan.entries},
-        notices=tuple(dict.fromkeys((*project.notices, *plan.notices))),
+        undone=next((event.id for event in cycle.events if event.kind == "undone"), "") if cycle else "",
+        pages={entry.id: session.vault.names.entry(entry) for entry in plan.entries},
+        notices=tuple(dict.fromkeys((*notices, *plan.notices, *session.closing_notices))),
         proposals=plan.proposals,
         overview=overview if overview.exists() else None,
     )
 
 
-def _extent(project: "Project", files: Mapping[str, File]) -> Extent:
+def _extent(folder: "Folder", settings: Settings, files: Mapping[str, File]) -> Extent:
     index = files.get(index_path(files))
-    read = project.folder
     size = sum(
-        read.sizes[path] if file is read.files.get(path) else len(forms.encode(file.lines, file.form))
+        folder.sizes[path] if file is folder.files.get(path) else len(forms.encode(file.lines, file.form))
         for path, file in files.items()
     )
-    if index and project.folder.is_workspace:
-        return Extent(len(files), size, None, Content.of(index.lines, index.form, project.settings.content_budget))
+    if index and folder.is_workspace:
+        return Extent(len(files), size, None, Content.of(index.lines, index.form, settings.content_budget))
     return Extent(len(files), size, budget.size(index.lines, index.form) if index else None)

@@ -11,7 +11,7 @@ from zlib import crc32
 from vaultdream import semantic
 from vaultdream.agents import openclaw
 from vaultdream.agents.transcripts import locating
-from vaultdream.cycle.place import Place
+from vaultdream.cycle.project import Project
 from vaultdream.cycle.report import Report
 from vaultdream.model import Options, Verdicts
 from vaultdream.storage import caches, disk, rulings, stats, swap
@@ -23,49 +23,59 @@ UNFINISHED = {"busy", "changed-meanwhile", "model", "unavailable", "record", "mo
 TOLD_ONCE = {"vanished-rule", "private", "resumed", "mended", "git", "conflict", "kept-edit"}
 
 
-class Rest(NamedTuple):
+class CachedReport(NamedTuple):
     options: Options
-    stats: tuple[str, str]  # Of the inputs, and of our own files.
+    stats: tuple[str, str]  # The digests of the inputs' stats and of the displaced files'.
     report: Report
 
 
-def conditions(place: Place) -> str:
-    """All that a plan depends on and that is in no file."""
-    model = place.settings.semantic and semantic.is_installed(), os.environ.get("VAULTDREAM_MODEL")
-    return repr((place.target, place.settings, place.now.date(), place.now.utcoffset(), model))
+def _conditions(project: Project) -> str:
+    """Return all that a plan depends on and that is in no file."""
+    model = project.settings.semantic and semantic.is_installed(), os.environ.get("VAULTDREAM_MODEL")
+    return repr((project.target, project.settings, project.now.date(), project.now.utcoffset(), model))
 
 
-class Stillness:
+class FreshnessCheck:
     """The stats of all that a sync would read, taken before it reads anything."""
 
-    def __init__(self, place: Place) -> None:
-        self._place, self._before = place, stats.of(_inputs(place))
-        self._is_telling = stats.are_telling(self._before)
+    def __init__(self, project: Project) -> None:
+        self._project, self._before = project, stats.of(_inputs(project))
+        self._is_reliable = stats.are_telling(self._before)
         self._after: tuple[Stats, Stats] | None = None
 
-    def report(self, options: Options) -> Report | None:
-        """What a sync would report, if it is known to change nothing."""
-        place = self._place
-        rest: Rest | None = caches.load(place.state_folder / FILE, conditions(place))
-        if not rest or not _covers(rest.options, options) or place.state.projects().get(place.name) != place.target:
+    def cached_report(self, options: Options) -> Report | None:
+        """Return what a sync would report, if it is known to change nothing."""
+        project = self._project
+        cached: CachedReport | None = caches.load(project.state_folder / FILE, _conditions(project))
+        if (
+            not cached
+            or not _covers(cached.options, options)
+            or project.state.projects().get(project.name) != project.target
+        ):
             return None
-        if rest.stats[0] != stats.digest(self._before) or rest.stats[1] != stats.digest(stats.of(_own_files(place))):
+        if cached.stats[0] != stats.digest(self._before) or cached.stats[1] != stats.digest(
+            stats.of(_own_files(project))
+        ):
             return None
-        is_the_same = set(options.passes) == set(rest.options.passes)
-        return rest.report if is_the_same else rest.report._replace(proposals={}, notices=())
+        is_the_same = set(options.passes) == set(cached.options.passes)
+        return cached.report if is_the_same else cached.report._replace(proposals={}, notices=())
 
-    def allow_for(self, written: Mapping[str, int | None]) -> None:
-        """`written` has the checksum of each file that the sync wrote, or None if it deleted it."""
+    def note_own_writes(self, written: Mapping[str, int | None]) -> None:
+        """Take new stats of the files that the sync wrote, unless someone else has written to one since.
+
+        `written` has the checksum of each, or None if the sync deleted it.
+        """
         own = stats.of(map(Watched, written))
-        if self._is_telling and all(checksum == _checksum(path) for path, checksum in written.items()):
+        if self._is_reliable and all(checksum == _checksum(path) for path, checksum in written.items()):
             others = {path: stat for path, stat in self._before.items() if path not in written}
-            self._after = others | own, stats.of(_own_files(self._place))
+            self._after = others | own, stats.of(_own_files(self._project))
 
-    def keep(self, options: Options, done: Report) -> None:
+    def save(self, options: Options, done: Report) -> None:
+        """Store what a second sync would report, unless the one that is `done` left work for it."""
         if (
             self._after
             and all(map(stats.are_telling, self._after))
-            and UNFINISHED.isdisjoint(each.kind for each in done.notices)
+            and UNFINISHED.isdisjoint(notice.kind for notice in done.notices)
         ):
             lasting = tuple(notice for notice in done.notices if notice.kind not in TOLD_ONCE)
             again = Report(
@@ -76,12 +86,12 @@ class Stillness:
                 proposals=done.proposals,
                 overview=done.overview,
             )
-            rest = Rest(
+            cached = CachedReport(
                 Options(options.passes, explicit=options.explicit),
                 (stats.digest(self._after[0]), stats.digest(self._after[1])),
                 again,
             )
-            caches.save(self._place.state_folder / FILE, rest, conditions(self._place))
+            caches.save(self._project.state_folder / FILE, cached, _conditions(self._project))
 
 
 def _covers(done: Options, asked: Options) -> bool:
@@ -89,26 +99,26 @@ def _covers(done: Options, asked: Options) -> bool:
     return set(asked.passes) <= set(done.passes) and (done.explicit or not asked.explicit) and not asks_for_more
 
 
-def _inputs(place: Place) -> list[Watched]:
-    memory, home, obsidian = place.memory, place.pages_folder.parent, place.target.vault / ".obsidian"
+def _inputs(project: Project) -> list[Watched]:
+    memory, home, obsidian = project.memory, project.pages_folder.parent, project.target.vault / ".obsidian"
     is_workspace = openclaw.is_workspace(memory)  # Its other folders are the user's, and may be huge.
     return [
         Watched(str(memory), deep=not is_workspace),
-        *[Watched(str(memory / "memory"))] * is_workspace,
-        *(Watched(str(path)) for path in (locating.sessions(memory) if place.settings.transcripts else ())),
-        Watched(str(place.pages_folder)),
+        *([Watched(str(memory / "memory"))] if is_workspace else []),
+        *(Watched(str(path)) for path in (locating.sessions(memory) if project.settings.transcripts else ())),
+        Watched(str(project.pages_folder)),
         Watched(str(home), (f"{home.name}.md".lower(), ".base"), deep=False),
         Watched(str(obsidian), ("daily-notes.json", "core-plugins.json", "community-plugins.json"), deep=False),
         Watched(str(obsidian / "plugins/periodic-notes/data.json")),
-        Watched(str(place.config / "templates"), (".j2",)),
-        Watched(str(place.state_folder / rulings.FILE)),
+        Watched(str(project.config / "templates"), (".j2",)),
+        Watched(str(project.state_folder / rulings.FILE)),
     ]
 
 
-def _own_files(place: Place) -> list[Watched]:
-    """A writer that still has a displaced file open writes to it there."""
-    kept = (place.state_folder / "kept-notes", place.state_folder / "kept-pages")
-    hidden = (folder / swap.HIDDEN for folder in (place.memory, place.pages_folder))
+def _own_files(project: Project) -> list[Watched]:
+    """Return the folders of displaced files, where a writer that still has one open writes to it."""
+    kept = (project.state_folder / "kept-notes", project.state_folder / "kept-pages")
+    hidden = (folder / swap.HIDDEN for folder in (project.memory, project.pages_folder))
     return [Watched(str(folder), swap.KEPT_ENDINGS) for folder in (*kept, *hidden)]
 
 

@@ -6,20 +6,19 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from vaultdream import semantic
-from vaultdream.cycle.place import Place
+from vaultdream.cycle.project import Project
 from vaultdream.errors import VaultdreamError, disk_errors
 from vaultdream.recall import searching
 from vaultdream.recall.searching import Hit
 from vaultdream.semantic.published import SEARCH
 from vaultdream.storage.search_index import Filters, SearchIndex
-from vaultdream.text.words import digest
 
 if TYPE_CHECKING:
     from vaultdream.semantic.meaning import Embedder
 
 
 def search(
-    place: Place,
+    project: Project,
     query: str,
     filters: Filters,
     warn: Callable[[str], None],
@@ -27,32 +26,25 @@ def search(
     *,
     may_download: bool = False,
 ) -> list[Hit]:
-    """Only a caller whose warnings reach a person may let it download the search model, since they tell its size."""
-    index, embedder = SearchIndex(place.state_folder), None
-    if place.settings.semantic and searching.is_a_question(query) and semantic.is_installed():
-        embedder = _embedder(place.settings.search_model_folder, warn, may_download)
+    """Return the hits for a query. `may_download` is only for callers whose warnings reach a person."""
+    index, embedder = SearchIndex(project.state_folder), None
+    if project.settings.semantic and searching.is_a_question(query) and semantic.is_installed():
+        embedder = _embedder(project.settings.search_model_folder, warn, may_download)
     with disk_errors():
-        for is_sound in (index.stamp() == record_stamp(place), False):
+        for is_sound in (index.stamp() == project.record_stamp(), False):
             if not is_sound:
-                _index_anew(place)
+                _index_anew(project)
             try:
-                return searching.search(index, place.name, place.target.vault.name, query, filters, embedder, limit)
+                return searching.search(index, project.name, project.target.vault.name, query, filters, embedder, limit)
             except sqlite3.DatabaseError as error:
                 cause = error
     raise VaultdreamError(f"{index.path}: {cause}. It is only a cache: check the disk, delete it and search again.")
 
 
-def record_stamp(place: Place) -> str:
-    """It changes when the record does, on this machine or another, and takes no reading to work out."""
-    pages = {page.name: page.stat() for page in sorted((place.pages_folder / "Changes").glob("*.md"))}
-    return digest(*(f"{name} {info.st_size} {info.st_mtime_ns}" for name, info in pages.items()))
-
-
-def _index_anew(place: Place) -> None:
+def _index_anew(project: Project) -> None:
     from vaultdream.cycle import publishing, recalling
-    from vaultdream.cycle.project import Project
 
-    publishing.index(recalling.opened(Project(place.target)), anew=True)
+    publishing.update_search_index(recalling.opened(project), anew=True)
 
 
 @lru_cache(maxsize=1)

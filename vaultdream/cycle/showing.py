@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from vaultdream.cycle import applying
+from vaultdream.cycle import recalling
 from vaultdream.cycle.lookup import find_cycle
 from vaultdream.cycle.project import Project
 from vaultdream.model import Cycle, Edit, Revision
@@ -19,16 +19,14 @@ class Shown:
 
 
 def show(project: Project, name: str | None) -> Shown:
-    """By default, the last cycle that changed memory."""
-    with applying.looking(project):
-        project.require_history()
-    record = project.record
+    """Return the edits of the cycle with that name, or else of the last one that changed memory."""
+    record = recalling.opened(project).record
     cycle = (
         find_cycle(record, name)
         if name
-        else next((each for each in reversed(record.cycles) if each.changed), record.cycles[-1])
+        else next((past for past in reversed(record.cycles) if past.changed), record.cycles[-1])
     )
-    earlier = {revision.note: revision for each, revision, _ in record.revisions() if each.number < cycle.number}
+    earlier = {revision.note: revision for past, revision, _ in record.revisions() if past.number < cycle.number}
     return Shown(
         project.name,
         cycle,

@@ -6,8 +6,9 @@ from functools import cache
 from typing import NamedTuple
 
 from vaultdream import audit
-from vaultdream.cycle import applying, publishing, salvaging
+from vaultdream.cycle import archive, losses, publishing, recovery, salvaging
 from vaultdream.cycle.project import Project
+from vaultdream.cycle.session import Session
 from vaultdream.errors import Deferred, VaultdreamError
 from vaultdream.model import Entry, File, Lines, Notice
 from vaultdream.text.markdown import links
@@ -44,26 +45,31 @@ class Link(NamedTuple):
 
 
 def verify(project: Project, repair: bool) -> Audit:
-    with applying.turn(project) if repair else applying.looking(project):
-        repaired = list(_repair(project)) if repair else []
-        vault = project.vault
-        if not (project.journal.files() or vault.pages or vault.unavailable):
-            project.require_history()
-        checked = list(_links(project))
+    with Session.locked(project) if repair else Session.reading(project) as session:
+        steps = list(_repair(session)) if repair else []
+        repaired = [step for step in steps if isinstance(step, str)]
+        notices = [step for step in steps if isinstance(step, Notice)]
+        vault = session.vault
+        if not (session.journal.files() or vault.pages or vault.unavailable):
+            session.require_history()
+        files, left_alone = _notes(session)
+        checked, not_ours = list(_links(session, files)), _ownership(session)
         faults = [
-            *_obstacles(project),
-            *_record_faults(project),
-            *_entry_faults(project),
-            *_reflection_faults(project),
-            *filter(None, (_link_fault(project, link) for link in checked)),
+            *(notice for notice in vault.notices() if notice.kind == "unavailable"),
+            *(() if not_ours else _obstacles(session)),
+            *_record_faults(session),
+            *_entry_faults(session),
+            *_reflection_faults(session),
+            *filter(None, (_link_fault(session, link) for link in checked)),
         ]
-        if not project.replay.faults:
-            faults += audit.unaccounted(project.record)
-    told = (notice for notice in (*project.notices, *vault.notices()) if notice.kind not in FAULTS_HERE)
+        if not session.replay.faults:
+            faults += audit.unaccounted(session.record)
+    notices += [*left_alone, *not_ours, *session.closing_notices, *vault.notices()]
+    told = (notice for notice in notices if notice.kind not in FAULTS_HERE)
     return Audit(
-        project.name,
-        len(project.record.cycles),
-        len(project.record.entries),
+        session.name,
+        len(session.record.cycles),
+        len(session.record.entries),
         len(checked),
         tuple(dict.fromkeys(faults)),
         tuple(repaired),
@@ -71,53 +77,64 @@ def verify(project: Project, repair: bool) -> Audit:
     )
 
 
-def _obstacles(project: Project) -> Iterator[Notice]:
-    """Whatever would stop a sync now, put it off, or keep it from pruning."""
-    yield from (notice for notice in project.vault.notices() if notice.kind == "unavailable")
+def _notes(session: Session) -> tuple[Mapping[str, File], tuple[Notice, ...]]:
+    """Return the notes, and the notices of reading them. A vault can be audited without its memory folder."""
+    if not session.memory.is_dir():
+        return {}, ()
+    reading = session.read(may_be_empty=True)
+    return reading.situation.snapshot.files, reading.notices
+
+
+def _ownership(session: Session) -> list[Notice]:
+    """Tell if the project is another machine's. That is no fault, since its owner's syncs go on."""
     try:
-        project.require_owner()
-    except VaultdreamError as error:  # A vault can be audited anywhere, and its owner's syncs go on.
-        project.notices.append(Notice("not-owner", project.name, f"cannot be synced from here. {_clause(error)}"))
-        return
-    try:
-        project.state.projects()
-        project.templates.check()
-        project.require_ready()
-        project.read(commits=not project.record.cycles)
+        session.require_owner()
     except VaultdreamError as error:
-        if not (isinstance(error, Deferred) and project.vault.unavailable):  # Those are listed one by one.
-            yield Notice("blocked", project.name, f"cannot be synced. {_clause(error)}")
-    yield from project.git_notices()
+        return [Notice("not-owner", session.name, f"cannot be synced from here. {_clause(error)}")]
+    return []
+
+
+def _obstacles(session: Session) -> Iterator[Notice]:
+    """Yield whatever would stop a sync now, put it off, or keep it from pruning."""
+    try:
+        session.project.state.projects()
+        session.templates.check()
+        session.require_ready()
+        session.read(commits=not session.record.cycles)
+    except VaultdreamError as error:
+        if not (isinstance(error, Deferred) and session.vault.unavailable):  # Those are listed one by one.
+            yield Notice("blocked", session.name, f"cannot be synced. {_clause(error)}")
+    yield from session.git_notices()
 
 
 def _clause(error: VaultdreamError) -> str:
-    """A notice gets its full stop where it is shown."""
+    """Return an error's message without its full stop, which a notice gets where it is shown."""
     return str(error).removesuffix(".")
 
 
-def _record_faults(project: Project) -> Iterator[Notice]:
-    known = {cycle.id for cycle in project.record.cycles}
+def _record_faults(session: Session) -> Iterator[Notice]:
+    known = {cycle.id for cycle in session.record.cycles}
     advice = "`vaultdream verify --repair` mends that, or records the gap"
-    yield from (fault._replace(text=f"{fault.text}. {advice}") for fault in project.replay.faults)
-    yield from applying.unrecorded_entries(project)
-    if project.vault.pages and not project.record.cycles:
+    yield from (fault._replace(text=f"{fault.text}. {advice}") for fault in session.replay.faults)
+    yield from losses.unrecorded_entries(session.vault, session.record)
+    if session.vault.pages and not session.record.cycles:
         yield Notice("record", "Changes", f"is missing. {advice}")
     yield from (
         Notice("record", "Changes", f"lacks cycle {cycle}. {REPAIR}")
-        for cycle in project.journal.files()
-        if cycle not in known and applying.was_finished(project, cycle)
+        for cycle in session.journal.files()
+        if cycle not in known and recovery.was_finished(session, cycle)
     )
-    if project.replay.pending:
+    if session.replay.pending:
         yield Notice(
-            "record", "Changes", f"cycle {project.replay.pending.id} was cut short. `vaultdream sync` finishes it"
+            "record", "Changes", f"cycle {session.replay.pending.id} was cut short. `vaultdream sync` finishes it"
         )
 
 
-def _entry_faults(project: Project) -> Iterator[Notice]:
-    vault = project.vault
-    for entry in project.record.entries.values():
+def _entry_faults(session: Session) -> Iterator[Notice]:
+    vault = session.vault
+    for entry in session.record.entries.values():
         places = vault.entries.get(entry.id, [])
-        if not places and entry.id not in project.record.lost:
+        if not places and entry.id not in session.record.lost:
             yield Notice("missing-entry", f"{vault.names.entry(entry)}.md", f"lacks the entry {entry.id}. {REPAIR}")
         elif len(places) > 1:
             yield Notice(
@@ -125,7 +142,7 @@ def _entry_faults(project: Project) -> Iterator[Notice]:
                 vault.shown(places[-1][0].path),
                 f"has a second copy of the entry {entry.id}. Delete one",
             )
-    for entry, page, _, _ in _altered(project):
+    for entry, page, _, _ in _altered(session):
         yield Notice(
             "altered-entry",
             vault.shown(page.path),
@@ -133,67 +150,69 @@ def _entry_faults(project: Project) -> Iterator[Notice]:
         )
 
 
-def _reflection_faults(project: Project) -> Iterator[Notice]:
-    vault, record = project.vault, project.record
+def _reflection_faults(session: Session) -> Iterator[Notice]:
+    vault, record = session.vault, session.record
     ids_on = cache(reflections.ids_on)
-    for each in record.reflections.values():
-        page = reflections.page_of(vault, each)
+    for reflection in record.reflections.values():
+        page = reflections.page_of(vault, reflection)
         if page.data is None:
             yield Notice("missing-reflection", vault.shown(page.path), f"is missing. {REPAIR}")
-        elif each.id not in ids_on(page):
+        elif reflection.id not in ids_on(page):
             advice = "`vaultdream verify --repair` writes the page anew, once you have deleted it"
-            yield Notice("missing-reflection", vault.shown(page.path), f"lacks the reflection {each.id}. {advice}")
-        for source in each.sources:
+            yield Notice(
+                "missing-reflection", vault.shown(page.path), f"lacks the reflection {reflection.id}. {advice}"
+            )
+        for source in reflection.sources:
             if source not in record.entries and source not in record.reflections and source not in record.lost:
-                yield Notice("record", "Changes", f"lacks {source}, a source of the reflection {each.id}")
+                yield Notice("record", "Changes", f"lacks {source}, a source of the reflection {reflection.id}")
 
 
-def _altered(project: Project) -> Iterator[tuple[Entry, Page, int, Lines]]:
-    """An entry that was put back has the text of the record, in the template of that day."""
-    record, places = project.record, {entry: found[0] for entry, found in project.vault.entries.items()}
+def _altered(session: Session) -> Iterator[tuple[Entry, Page, int, Lines]]:
+    """Yield each entry whose text on its page is neither as sealed nor as a repair would write it."""
+    record, places = session.record, {entry: found[0] for entry, found in session.vault.entries.items()}
     seals = {entry: log.seal(page.lines, at) for entry, (page, at) in places.items()}
     suspect = [
         entry
         for entry in record.entries.values()
         if entry.id in seals
-        and applying.has_text(entry)
+        and losses.has_text(entry)
         and (seals[entry.id] != entry.seal or record.state(entry.id) == "forgotten")
     ]
-    for entry_id, lines in applying.rendered_anew(project, suspect).items():
+    for entry_id, lines in archive.rendered_anew(session, suspect).items():
         if log.seal(lines, len(lines) - 1) != seals[entry_id]:
             yield record.entries[entry_id], *places[entry_id], lines
 
 
-def _links(project: Project) -> Iterator[Link]:
-    """The user's and the agent's own links are left out, since they may dangle."""
-    vault, renamed = project.vault, _renamed_topics(project)
+def _links(session: Session, files: Mapping[str, File]) -> Iterator[Link]:
+    """Yield the links that vaultdream wrote. The user's and the agent's are left out, since they may dangle."""
+    vault, renamed = session.vault, _renamed_topics(session)
 
     def link(source: str, target: str, anchor: str) -> Link:
-        return Link(source, target, anchor, _new_name(project, renamed, target, anchor))
+        return Link(source, target, anchor, _new_name(session, renamed, target, anchor))
 
     for page in vault.pages.values():
         for line in Note(File("", _ours(page))).prose:
             for found in links.find(line):
                 if found.wiki and not found.target.endswith(".base") and found.label != daily_notes.LABEL:
                     yield link(vault.shown(page.path), found.target, found.anchor)
-    if project.memory.is_dir():
-        for path, file in project.read(may_be_empty=True).snapshot.files.items():
-            for line in Note(file).prose if any("#^vd-" in line for line in file.lines) else ():
+    for path, file in files.items():
+        if any("#^vd-" in line for line in file.lines):
+            for line in Note(file).prose:
                 if ours := status.parse(line) or principle.parse(line):
                     yield link(path, ours.page, f"^{ours.id}")
 
 
 def _ours(page: Page) -> Lines:
     linking = filter(written_once.LINKING.match, page.lines if page.kind in written_once.KINDS else ())
-    return (*page.generated, "", *(each for line in linking for each in (line, "")))
+    return (*page.generated, "", *(part for line in linking for part in (line, "")))
 
 
-def _renamed_topics(project: Project) -> dict[str, str]:
-    """Today's name for each first name that no page has any more."""
-    names = project.vault.names
+def _renamed_topics(session: Session) -> dict[str, str]:
+    """Return today's name for each first name that no page has any more."""
+    names = session.vault.names
     return {
         note.topic.lower(): names.topics[note.note]
-        for note in project.record.notes.values()
+        for note in session.record.notes.values()
         if note.note in names.topics and note.topic.lower() not in names.taken
     }
 
@@ -202,35 +221,35 @@ def _name(target: str) -> str:
     return nfc(target).rpartition("/")[2].removesuffix(".md").lower()
 
 
-def _new_name(project: Project, renamed: Mapping[str, str], target: str, anchor: str) -> str | None:
-    """The page that a link was meant for, if that is called something else now."""
-    if reflection := project.record.reflections.get(anchor[1:]):
-        holders = [reflections.page_of(project.vault, reflection).name]
+def _new_name(session: Session, renamed: Mapping[str, str], target: str, anchor: str) -> str | None:
+    """Return the page that a link was meant for, if that is called something else now."""
+    if reflection := session.record.reflections.get(anchor[1:]):
+        holders = [reflections.page_of(session.vault, reflection).name]
     elif anchor.startswith("^vd-"):
-        holders = [page.name for page, _ in project.vault.entries.get(anchor[1:], ())]
+        holders = [page.name for page, _ in session.vault.entries.get(anchor[1:], ())]
     else:
         return renamed.get(_name(target))
     return None if _name(target) in map(str.lower, holders) else next(iter(holders), None)
 
 
-def _missing_end(project: Project, link: Link) -> str:
-    """The entry or page that a link should lead to and that is nowhere, unless a repair has recorded its loss."""
-    record = project.record
+def _missing_end(session: Session, link: Link) -> str:
+    """Return the entry or page that a link should lead to and that is nowhere, unless its loss is on record."""
+    record = session.record
     if link.anchor.startswith("^vd-"):
         # An entry that only the log lacks is reported once, not for each link to it.
         end = link.anchor[1:]
-        exists = end in record.entries or end in record.reflections or end in project.vault.entries
+        exists = end in record.entries or end in record.reflections or end in session.vault.entries
     else:
         end = _name(link.target)
-        exists = end in project.vault.names.taken
+        exists = end in session.vault.names.taken
     return "" if exists or link.new_name or end in record.lost else end
 
 
-def _link_fault(project: Project, link: Link) -> Notice | None:
+def _link_fault(session: Session, link: Link) -> Notice | None:
     if link.new_name:
-        mends = "sync" if link.source in project.record.present else "verify --repair"
+        mends = "sync" if link.source in session.record.present else "verify --repair"
         text = f"links to {link.target}, which is called {link.new_name} now. `vaultdream {mends}` mends that"
-    elif not _missing_end(project, link):
+    elif not _missing_end(session, link):
         return None
     elif link.anchor.startswith("^vd-"):
         text = (
@@ -245,59 +264,63 @@ def _link_fault(project: Project, link: Link) -> Notice | None:
     return Notice("link", link.source, text)
 
 
-def _relink(project: Project) -> Iterator[str]:
-    """Obsidian updates links only for a page that was renamed in Obsidian."""
-    renamed = _renamed_topics(project)
+def _relink(session: Session) -> Iterator[str]:
+    """Point links to pages that were renamed outside Obsidian, which updates them only for its own renames."""
+    renamed = _renamed_topics(session)
     pages = [
-        (page, written_once.relinked(page, lambda link: _new_name(project, renamed, link.target, link.anchor)))
-        for page in written_once.pages(project.vault)
+        (page, written_once.relinked(page, lambda link: _new_name(session, renamed, link.target, link.anchor)))
+        for page in written_once.pages(session.vault)
         if page.own
     ]
-    missed = project.write_pages(pages)
+    missed = session.write_pages(pages)
     if mended := sum(lines != page.lines and page.path not in missed for page, lines in pages):
         yield f"pointed the links on {count(mended, 'page')} to pages that were renamed"
 
 
-def _repair(project: Project) -> Iterator[str]:
-    project.require_owner()
-    project.require_writable()
-    yield from salvaging.set_aside_damaged(project)
-    project.require_whole_vault()  # A page that is only out of reach is not lost.
-    if mended := applying.mend_record(project):
+def _repair(session: Session) -> Iterator[str | Notice]:
+    """Mend what can be mended. Yield a phrase for each thing that was, and the notices that came up."""
+    session.require_owner()
+    session.require_writable()
+    yield from salvaging.set_aside_damaged(session)
+    session.require_whole_vault()  # A page that is only out of reach is not lost.
+    if mended := recovery.mend_record(session):
         yield f"put back {count(mended, 'cycle')} of the record from the journal"
-    yield from salvaging.put_back_intact_blocks(project)
-    project.require_owner()
-    if project.replay.pending:
-        applying.recover(project)
-    yield from salvaging.close_gap(project)
-    project.require_history()
+    yield from salvaging.put_back_intact_blocks(session)
+    session.require_owner()
+    if session.replay.pending:
+        yield from recovery.finish_interrupted_cycle(session)
+    yield from salvaging.close_gap(session)
+    session.require_history()
     missing = [
         entry
-        for entry in project.record.entries.values()
-        if entry.id not in project.vault.entries and applying.has_text(entry)
+        for entry in session.record.entries.values()
+        if entry.id not in session.vault.entries and losses.has_text(entry)
     ]
-    applying.archive(project, missing, applying.rendered_anew(project, missing))
+    archive.add_entries(session, missing, archive.rendered_anew(session, missing))
     yield from (f"put back the entry {entry.id}" for entry in missing)
     pages: dict[Page, Lines] = {}
-    for entry, page, at, fresh in sorted(_altered(project), key=lambda found: -found[2]):
+    for entry, page, at, fresh in sorted(_altered(session), key=lambda found: -found[2]):
         if page.own:
             written = {fingerprint((line,)) for line in fresh}
             edits = [line for line in log.callout(page.lines, at) if fingerprint((line,)) not in written]
             kept = ("", "> [!note] Edited text, kept when the entry above was repaired", *edits) if edits else ()
             pages[page] = log.replaced(pages.get(page, page.lines), at, (*fresh, *kept))
             yield f"put back the text of the entry {entry.id}"
-    project.write_pages(list(pages.items()))
-    project.load()
-    yield from _relink(project)
-    publishing.publish(project)
-    project.load()
-    if lost := {_missing_end(project, link) for link in _links(project) if _is_beyond_repair(project, link)} - {""}:
-        salvaging.record_gap(project, lost)
-        publishing.publish(project)
-        project.load()
+    session.write_pages(list(pages.items()))
+    session.reload()
+    yield from _relink(session)
+    yield from publishing.publish(session)
+    session.reload()
+    files, _ = _notes(session)
+    if lost := {_missing_end(session, link) for link in _links(session, files) if _is_beyond_repair(session, link)} - {
+        ""
+    }:
+        salvaging.record_gap(session, lost)
+        yield from publishing.publish(session)
+        session.reload()
         yield f"recorded the loss of {count(len(lost), 'entry or page', 'entries and pages')} that links lead to"
 
 
-def _is_beyond_repair(project: Project, link: Link) -> bool:
-    """After a gap, a page that the record cannot write anew is lost. Otherwise it may only have been renamed."""
-    return link.anchor.startswith("^vd-") or any(project.record.events("gap"))
+def _is_beyond_repair(session: Session, link: Link) -> bool:
+    """Whether a link's missing end is lost for good. Without a gap in the record, a page may only be renamed."""
+    return link.anchor.startswith("^vd-") or any(session.record.events("gap"))

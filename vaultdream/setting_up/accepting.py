@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from vaultdream import settings
-from vaultdream.cycle import running
+from vaultdream.cycle import sync
 from vaultdream.errors import VaultdreamError, disk_errors
 from vaultdream.model import Options, Progress, silent
 from vaultdream.setting_up import misnamed, signposts
@@ -31,7 +31,7 @@ def accept(state: State, candidate: Candidate, progress: Progress = silent) -> C
             # Before anything can know of the project, so that no watcher prunes it meanwhile.
             if candidate.mirror and settings.load(folder, target.project).prune:
                 settings_file.change(folder, target.project, {"prune": False})
-        report = running.run(target, Options(), progress=progress)
+        report = sync.run(target, Options(), progress=progress)
         with _turn(state):
             state.remember(target)
     except VaultdreamError as error:

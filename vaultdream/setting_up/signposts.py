@@ -1,10 +1,14 @@
 """The index's line about the archive goes as soon as the agent can no longer ask for that project."""
 
-from vaultdream import settings
-from vaultdream.cycle import bringing_back
+from vaultdream import settings, settling
+from vaultdream.check import check
+from vaultdream.cycle import command
 from vaultdream.cycle.project import Project
+from vaultdream.cycle.session import Session
 from vaultdream.errors import VaultdreamError
-from vaultdream.model import INDEX
+from vaultdream.model import INDEX, Plan
+from vaultdream.passes import signpost
+from vaultdream.plan import Situation, conclude, observations
 from vaultdream.storage.state import State, Target
 from vaultdream.text import forms
 from vaultdream.text.ours.status import SIGNPOST
@@ -16,8 +20,7 @@ def withdraw(target: Target) -> list[str]:
         return []
     try:
         project = Project(target)
-        project.settings = project.settings._replace(signpost=False)
-        if project.settings.prune and bringing_back.withdraw_signpost(project).changed:
+        if project.settings.prune and command.run(project, "sync", _plan_withdrawal).changed:
             return [f"The line about the archive is taken out of {target.project}'s {INDEX}."]
     except VaultdreamError:
         pass  # The project may well be removed because its vault is gone.
@@ -27,6 +30,17 @@ def withdraw(target: Target) -> list[str]:
 def withdraw_all() -> list[str]:
     targets, folder = sorted(State(settings.state_folder()).projects().values()), settings.config_folder()
     return [told for each in targets if not settings.load(folder, each.project).signpost for told in withdraw(each)]
+
+
+def _plan_withdrawal(session: Session, situation: Situation) -> Plan:
+    """Plan to take back the one line, and to prune nothing."""
+    situation = situation._replace(settings=session.settings._replace(signpost=False))
+    start = situation.memory()
+    changes = [settling.explained(start, change) for change in signpost.add(start)]
+    end = settling.apply(start, changes)
+    plan = conclude(start, end, [*observations(situation, start), *changes])
+    check(start.notes, end.notes, plan, situation.record.entries)
+    return plan
 
 
 def _has_one(target: Target) -> bool:

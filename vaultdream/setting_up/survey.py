@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vaultdream import settings
-from vaultdream.cycle import applying, running
+from vaultdream.cycle import sync
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.report import Report
+from vaultdream.cycle.session import Session
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import CAPTURE, Notice, Options, Progress, silent
 from vaultdream.setting_up import finding
@@ -95,7 +96,7 @@ def previewed(candidate: Candidate, mirror: bool, progress: Progress = silent) -
     target = candidate.target
     mirror = mirror or not settings.load(settings.config_folder(), target.project).prune
     try:
-        report = running.run(target, Options(CAPTURE) if mirror else Options(), dry_run=True, progress=progress)
+        report = sync.run(target, Options(CAPTURE) if mirror else Options(), dry_run=True, progress=progress)
     except VaultdreamError as error:
         return candidate._replace(mirror=mirror, error=str(error), outcome="failed")
     return candidate._replace(mirror=mirror, report=report)
@@ -118,8 +119,8 @@ def _names(state: State, found: Sequence[Found], vault: Path | None) -> dict[str
 def _is_anothers(target: Target) -> bool:
     project = Project(target)
     try:
-        with applying.looking(project):
-            return bool(project.record.cycles) and project.record.cycles[-1].owner != project.owner
+        with Session.reading(project) as session:
+            return bool(session.record.cycles) and session.record.cycles[-1].owner != session.owner
     except VaultdreamError:
         return False  # The preview meets the same fault, and shows it.
 

@@ -1,0 +1,99 @@
+"""Erase what a recorded forget cycle names from the vault and the state.
+
+It is the last step of that cycle, so recovery runs it again if the command in `forget` is cut short.
+"""
+
+from vaultdream.cycle import archive, publishing
+from vaultdream.cycle.session import Session
+from vaultdream.model import Commit, Cycle, Lines, Notice
+from vaultdream.passes import signals
+from vaultdream.storage import caches, harvest
+from vaultdream.storage.journal import Journal
+from vaultdream.storage.search_index import SearchIndex
+from vaultdream.storage.swap import Keeper
+from vaultdream.text import secrets
+from vaultdream.vault import log
+from vaultdream.vault.page import Page
+from vaultdream.vault.record import erasing
+from vaultdream.vault.record.recording import Piece
+
+SET_ASIDE = "is a damaged page that a repair kept, and may still have that text. Delete it"
+
+
+def erase(session: Session, cycle: Cycle) -> list[Notice]:
+    _erase_from_vault(session, cycle)
+    _erase_from_state(session, cycle)
+    _erase_from_harvest(session)
+    notices = [Notice("not-forgotten", session.vault.shown(path), SET_ASIDE) for path in session.vault.set_aside()]
+    notices += publishing.publish(session, proposals={})
+    session.notes_keeper.purge()
+    session.pages_keeper.purge()
+    return notices
+
+
+def erased_pieces(cycle: Cycle, pieces: list[Piece]) -> list[Piece]:
+    """Return a forget cycle's own section of the record without the forgotten text."""
+    return [Piece.of(erasing.erased(piece.lines, *_forgotten(cycle))) for piece in pieces]
+
+
+def _forgotten(cycle: Cycle) -> tuple[set[str], set[str]]:
+    """Return the ids that a cycle forgets, and the keys of their lines."""
+    events = [event for event in cycle.events if event.kind == "forgotten"]
+    return {event.id for event in events}, {key for event in events for key in event.lines}
+
+
+def _erase_from_vault(session: Session, cycle: Cycle) -> None:
+    ids, keys = _forgotten(cycle)
+    entries, day = session.record.entries, cycle.time.date()
+    # Other entries may quote the text, as what replaced their own.
+    masked = (erasing.masked(entry, keys) for entry in entries.values() if entry.id not in ids)
+    quoting = [entry for entry in masked if entry != entries[entry.id]]
+    old = archive.rendered_anew(session, [entries[entry.id] for entry in quoting])
+    new = archive.rendered_anew(session, quoting)
+
+    def pages(kind: str) -> list[tuple[Page, Lines]]:
+        found = [*session.vault.of_kind(kind), *(page for page in session.vault.copies if page.kind == kind)]
+        if kind == "changes":
+            return [(page, erasing.erased(page.lines, ids, keys)) for page in found]
+        return [(page, erasing.erased_log(page.lines, ids, day, old, new)) for page in found]
+
+    archive.write_insistently(session, lambda: pages("log"))
+    lost = [entry for entry in session.record.entries.values() if entry.id in ids]  # Links to them lead to a gap.
+    archive.add_entries(session, lost, {entry.id: log.gap(entry.id, day) for entry in lost})
+    archive.write_insistently(session, lambda: pages("changes"))
+
+
+def _erase_from_state(session: Session, cycle: Cycle) -> None:
+    """Erase the text from journals, displaced files and caches. A moved vault has a state folder from each place."""
+    ids, keys = _forgotten(cycle)
+    cycles = {recorded.id for recorded in session.record.cycles}
+    for folder in session.project.state.folders_of(session.name):
+        journal = Journal(folder / "journal")
+        if not cycles.isdisjoint(journal.files()):
+            journal.rewrite(lambda text: "\n".join(erasing.erased(tuple(text.split("\n")), ids, keys)))
+            if folder != session.state_folder:
+                Keeper(folder / "kept-notes", 0).purge()
+                Keeper(folder / "kept-pages", 0).purge()
+        SearchIndex(folder).remove()
+        caches.remove(folder)
+
+
+def _erase_from_harvest(session: Session) -> None:
+    """Erase the text from the signals and drafts that still wait. A context is an excerpt, so all of them go."""
+    kept, record = harvest.load(session.state_folder), session.record
+    kept.signals = {
+        key: signal._replace(context="")
+        for key, signal in kept.signals.items()
+        if signals.is_new(signal, session.name, record)
+    }
+    notes = {record.notes[event.id].path for _, event in record.events("forgotten") if event.id in record.notes}
+
+    def masked(draft: Commit) -> Commit:
+        texts = {
+            path: (secrets.redact(old, record.forgotten), secrets.redact(new, record.forgotten))
+            for path, (old, new) in draft.notes.items()
+        }
+        return draft._replace(notes=texts)
+
+    kept.drafts = [masked(draft) for draft in kept.drafts if notes.isdisjoint(draft.notes)]
+    harvest.save(session.state_folder, kept)
