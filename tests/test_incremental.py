@@ -14,7 +14,8 @@ from workspace import CRON, kinds, note, story
 from vaultdream.assets import bundled
 from vaultdream.cycle import publishing, remembering, sync, sync_plan
 from vaultdream.model import CAPTURE, Options
-from vaultdream.storage import caches, stats, swap
+from vaultdream.storage import stats, swap
+from vaultdream.storage.caches import Cache
 from vaultdream.storage.state import Target
 from vaultdream.text.markdown import parser
 from vaultdream.vault.page import Page
@@ -112,7 +113,7 @@ def _same_size_and_time(space):
         lambda space: (space.vault / ".obsidian/daily-notes.json").write_text('{"folder": "Days"}'),
         lambda space: space.configure("keep_days = 1"),
         lambda space: next(space.state.rglob("kept-notes/*/0")).write_text(CRON + "A late write.\n"),
-        lambda space: next(space.state.rglob("rest.cache")).write_bytes(b"damaged"),
+        lambda space: next(space.state.rglob("report.cache")).write_bytes(b"damaged"),
     ],
 )
 def test_whatever_a_sync_depends_on_makes_it_needed_again(synced, change):
@@ -121,7 +122,7 @@ def test_whatever_a_sync_depends_on_makes_it_needed_again(synced, change):
 
 
 def test_verify_uses_no_cache(synced, monkeypatch):
-    monkeypatch.setattr(remembering, "load", lambda project: pytest.fail("A cache was loaded."))
+    monkeypatch.setattr(remembering, "load", lambda cache: pytest.fail("A cache was loaded."))
     synced.edit_page("Changes 2026-06", "Suspected the queue", "Suspected the quail")
 
     assert "has been altered" in synced.run("verify", code=1).output
@@ -206,17 +207,16 @@ def test_a_plan_is_the_same_when_no_tree_is_kept(space, monkeypatch):
     assert len(usual["changes"]) > 5 and space.sync("--dry-run") == usual
 
 
-def test_a_cache_that_is_cut_short_or_altered_anywhere_is_missing(tmp_path, monkeypatch):
-    monkeypatch.setattr(caches, "PART", 2)
-    path, bulk = tmp_path / "some.cache", [["one"], ["two"], ["three"]]
-    caches.save(path, {"all": bulk, "last": bulk[2]}, bulk=bulk)
-    data, found = path.read_bytes(), caches.load(path)
-    assert found == {"all": bulk, "last": ["three"]} and found["last"] is found["all"][2]
+def test_a_cache_that_is_cut_short_or_altered_anywhere_is_missing(tmp_path):
+    cache, path = Cache(tmp_path), tmp_path / "facts.cache"
+    cache.save("facts", {"all": ["one", "two"]}, "today")
+    data = path.read_bytes()
+    assert cache.load("facts", "today") == {"all": ["one", "two"]} and cache.load("facts", "tomorrow") is None
 
     for at in range(len(data)):
         for damaged in (data[:at], data[:at] + b"?" + data[at + 1 :], data[:at] + b"9" * 14 + data[at:]):
             path.write_bytes(damaged)
-            assert damaged == data or caches.load(path) is None
+            assert damaged == data or cache.load("facts", "today") is None
 
 
 def test_no_cache_holds_private_text_or_its_marks(space):

@@ -7,7 +7,8 @@ from vaultdream.cycle import archive, publishing
 from vaultdream.cycle.session import Session
 from vaultdream.model import Commit, Cycle, Lines, Notice
 from vaultdream.passes import signals
-from vaultdream.storage import caches, harvest
+from vaultdream.storage import harvest
+from vaultdream.storage.caches import Cache
 from vaultdream.storage.journal import Journal
 from vaultdream.storage.search_index import SearchIndex
 from vaultdream.storage.swap import Keeper
@@ -75,7 +76,7 @@ def _erase_from_state(session: Session, cycle: Cycle) -> None:
                 Keeper(folder / "kept-notes", 0).purge()
                 Keeper(folder / "kept-pages", 0).purge()
         SearchIndex(folder).remove()
-        caches.remove(folder)
+        Cache(folder).clear()
 
 
 def _erase_from_harvest(session: Session) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from vaultdream import settings
 from vaultdream.model import Progress, Settings, silent
+from vaultdream.storage.caches import Cache
 from vaultdream.storage.state import State, Target
 from vaultdream.text.words import digest
 
@@ -46,6 +47,10 @@ class Project:
     @property
     def state_folder(self) -> Path:
         return self.state.of(self.target)
+
+    @property
+    def cache(self) -> Cache:
+        return Cache(self.state_folder)
 
     @property
     def pages_folder(self) -> Path:

@@ -2,40 +2,37 @@
 
 from collections.abc import Mapping
 
-from vaultdream.cycle.project import Project
 from vaultdream.model import File, Revision
 from vaultdream.record import Record
-from vaultdream.storage import caches
+from vaultdream.storage.caches import Cache
 from vaultdream.text import memo
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.record.replaying import Replay
 
-FACTS, RECENT_FACTS, REPLAY = "facts.cache", "recent-facts.cache", "replay.cache"
 RECENT_SHARE = 0.1  # Until so many of the facts are new, only those are written.
 RECENT_CYCLES = 20  # So many cycles are read from the vault again, before the replay is written anew.
 
 
-def load(project: Project) -> Replay:
+def load(cache: Cache) -> Replay:
     """Make the cached facts known, and return the cached replay of the record, which may be empty."""
-    state = project.state_folder
-    replay, keys = caches.load(state / REPLAY) or (Replay(), ())
-    memo.start_from(caches.load(state / FACTS) or {}, caches.load(state / RECENT_FACTS) or {}, keys)
+    replay, keys = cache.load("replay") or (Replay(), ())
+    memo.start_from(cache.load("facts") or {}, cache.load("recent-facts") or {}, keys)
     return replay
 
 
-def save_replay(project: Project, replay: Replay, cached: Replay) -> None:
+def save_replay(cache: Cache, replay: Replay, cached: Replay) -> None:
     """Store the replay, unless the next sync can quickly read on from the one that is `cached`."""
     is_continued = cached.cycles and replay.cycles and cached.cycles[0] is replay.cycles[0]
     is_close = len(replay.cycles) < len(cached.cycles) + RECENT_CYCLES
     if is_continued and is_close and len(replay.pages.keys() - cached.pages.keys()) <= 1:
         return
     keys = [(revision.path, revision.lines or (), _key(revision)) for revision in _on_pages(replay.record)]
-    caches.save(project.state_folder / REPLAY, (replay, keys))
+    cache.save("replay", (replay, keys))
 
 
-def save_facts(project: Project, vault: Vault, record: Record, files: Mapping[str, File]) -> None:
+def save_facts(cache: Cache, vault: Vault, record: Record, files: Mapping[str, File]) -> None:
     """Store the facts about notes and pages. Of text that the vault lacks, only facts that hold no secret are kept."""
-    state, shown = project.state_folder, set(map(_key, _on_pages(record)))
+    shown = set(map(_key, _on_pages(record)))
     differing = {
         memo.key_of(path, files[path].lines)
         for path, revision in record.present.items()
@@ -44,10 +41,10 @@ def save_facts(project: Project, vault: Vault, record: Record, files: Mapping[st
     pages = (page.content_key for page in vault.pages.values())
     every, recent = memo.about((*shown, *pages), differing - shown)
     if len(recent) > RECENT_SHARE * len(every):
-        caches.save(state / FACTS, every)
-        (state / RECENT_FACTS).unlink(missing_ok=True)
+        cache.save("facts", every)
+        cache.remove("recent-facts")
     else:
-        caches.save(state / RECENT_FACTS, recent)
+        cache.save("recent-facts", recent)
 
 
 def _key(revision: Revision) -> str:

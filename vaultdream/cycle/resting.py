@@ -14,10 +14,9 @@ from vaultdream.agents.transcripts import locating
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.report import Report
 from vaultdream.model import Options, Verdicts
-from vaultdream.storage import caches, disk, rulings, stats, swap
+from vaultdream.storage import disk, rulings, stats, swap
 from vaultdream.storage.stats import Stats, Watched
 
-FILE = "rest.cache"
 # Notices of something that the next sync has to look at again, and of something that is told only once.
 UNFINISHED = {"busy", "changed-meanwhile", "model", "unavailable", "record", "moved-page", "git-failed"}
 TOLD_ONCE = {"vanished-rule", "private", "resumed", "mended", "git", "conflict", "kept-edit"}
@@ -46,7 +45,7 @@ class FreshnessCheck:
     def cached_report(self, options: Options) -> Report | None:
         """Return what a sync would report, if it is known to change nothing."""
         project = self._project
-        cached: CachedReport | None = caches.load(project.state_folder / FILE, _conditions(project))
+        cached: CachedReport | None = project.cache.load("report", _conditions(project))
         if (
             not cached
             or not _covers(cached.options, options)
@@ -91,7 +90,7 @@ class FreshnessCheck:
                 (stats.digest(self._after[0]), stats.digest(self._after[1])),
                 again,
             )
-            caches.save(self._project.state_folder / FILE, cached, _conditions(self._project))
+            self._project.cache.save("report", cached, _conditions(self._project))
 
 
 def _covers(done: Options, asked: Options) -> bool:

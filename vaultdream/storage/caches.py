@@ -1,80 +1,58 @@
 """Results that only save time. One that is damaged, or from other code than this, is as good as missing."""
 
-import os
+import functools
 import pickle
 import sys
 import zlib
-from collections.abc import Iterator, Sequence
-from functools import cache
-from io import BytesIO
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, Literal
 
 from vaultdream import assets
 from vaultdream.storage import disk, stats
 from vaultdream.storage.stats import Watched
 from vaultdream.text.words import digest
 
-PART = 2000  # Pieces of bulk.
+Name = Literal["report", "facts", "recent-facts", "replay"]
 
 
-def load(path: Path, key: str = "") -> Any:
-    """`key` stands for all else that the result depends on. The file is in the private state, so it can be trusted."""
-    bulk: list[object] = []
+class Cache:
+    """A project's cached values. Each is a pickle after a line with its checksum, and private, so it can be trusted."""
 
-    class Unpickler(pickle.Unpickler):
-        persistent_load = bulk.__getitem__
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
 
-    try:
-        with path.open("rb") as file:
-            if file.readline() != _head(key):
-                return None
-            while part := _part(file):
-                bulk += pickle.loads(part)
-            return Unpickler(BytesIO(_part(file))).load()
-    except (OSError, ValueError):
-        return None
+    def load(self, name: Name, conditions: str = "") -> Any:
+        """Return the value that was saved under the same `conditions`, or else None."""
+        try:
+            with self._path(name).open("rb") as file:
+                head, data = file.readline(), file.read()
+        except OSError:
+            return None
+        return pickle.loads(data) if head == _head(data, conditions) else None
 
+    def save(self, name: Name, value: object, conditions: str = "") -> None:
+        """Store a value. `conditions` stands for all that it depends on, apart from the code."""
+        data = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
+        disk.write_cache(self._path(name), (_head(data, conditions), data))
 
-def save(path: Path, value: object, key: str = "", bulk: Sequence[object] = ()) -> None:
-    """Pickle notes down every object that it meets. So the `bulk` of a large value goes first, a part at a time."""
-    numbers, rest = {id(each): number for number, each in enumerate(bulk)}, BytesIO()
+    def remove(self, name: Name) -> None:
+        self._path(name).unlink(missing_ok=True)
 
-    class Pickler(pickle.Pickler):
-        def persistent_id(self, each: object) -> int | None:
-            return numbers.get(id(each))
+    def clear(self) -> None:
+        """Remove all cached values, also those that are half written or that another version left."""
+        for path in self._folder.glob("*.cache*"):
+            path.unlink(missing_ok=True)
 
-    def parts() -> Iterator[bytes]:
-        yield _head(key)
-        for start in range(0, len(bulk), PART):
-            yield _sealed(pickle.dumps(bulk[start : start + PART], pickle.HIGHEST_PROTOCOL))
-        (Pickler if bulk else pickle.Pickler)(rest, pickle.HIGHEST_PROTOCOL).dump(value)
-        yield _sealed(b"") + _sealed(rest.getvalue())
-
-    disk.write_cache(path, parts())
+    def _path(self, name: Name) -> Path:
+        return self._folder / f"{name}.cache"
 
 
-def remove(folder: Path) -> None:
-    for path in folder.glob("*.cache*"):
-        path.unlink(missing_ok=True)
+def _head(data: bytes, conditions: str) -> bytes:
+    return f"vaultdream {digest(_build(), conditions)} {len(data)} {zlib.crc32(data)}\n".encode()
 
 
-def _sealed(data: bytes) -> bytes:
-    return b"%d %d\n%b" % (len(data), zlib.crc32(data), data)
-
-
-def _part(file: BinaryIO) -> bytes:
-    size, checksum = map(int, file.readline().split())
-    if size > os.fstat(file.fileno()).st_size or zlib.crc32(data := file.read(size)) != checksum:
-        raise ValueError("damaged")
-    return data
-
-
-def _head(key: str) -> bytes:
-    return f"vaultdream {digest(_build(), key)}\n".encode()
-
-
-@cache
+@functools.cache
 def _build() -> str:
+    """Return a text that changes with Python's version, and with any file of vaultdream's code and templates."""
     code = (Watched(str(assets.PACKAGE), (".py", ".toml")), Watched(str(assets.bundled("templates")), (".j2",)))
     return sys.version + stats.digest(stats.of(code))

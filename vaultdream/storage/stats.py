@@ -2,9 +2,9 @@
 
 import os
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from zlib import crc32
 
 from vaultdream.storage import listing
@@ -70,24 +70,3 @@ def _stat(info: os.stat_result) -> tuple[int, ...]:
     if info.st_mode & 0o040000:
         return (info.st_mode,)
     return info.st_mode, info.st_size, info.st_ino, info.st_mtime_ns, info.st_ctime_ns
-
-
-class Sightings:
-    """What each file held when it was last read, for as long as its stat stays the same."""
-
-    def __init__(self, earlier: Mapping[str, tuple[tuple[int, ...], Any]] = {}) -> None:
-        self._earlier, self.new = earlier, 0
-        self.current: dict[str, tuple[tuple[int, ...], Any]] = {}
-
-    def of(self, path: str, info: os.stat_result) -> Any:
-        found = self._earlier.get(path)
-        if not found or found[0] != _stat(info):
-            return None
-        self.current[path] = found
-        return found[1]
-
-    def add(self, path: str, info: os.stat_result, held: object) -> None:
-        """`info` is from before the file was read."""
-        if are_telling({path: (stat := _stat(info))}):
-            self.current[path] = stat, held
-            self.new += 1
