@@ -21,7 +21,7 @@ from vaultdream.text.markdown import parser
 from vaultdream.vault.page import Page
 from vaultdream.vault.record import replaying
 
-HEAVY = ("markdown_it", "jinja2", "pydantic", "rich", "networkx", "yaml", "vaultdream.plan")
+HEAVY = ("filelock", "markdown_it", "jinja2", "pydantic", "rich", "networkx", "yaml", "vaultdream.plan")
 # Each of these does something to another, in the same note or not.
 PIECES = (
     "Always run the linter before you push a branch.\n",

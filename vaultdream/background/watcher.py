@@ -15,7 +15,7 @@ from vaultdream.background.spawning import start_worker
 from vaultdream.background.watched import Watched
 from vaultdream.errors import VaultdreamError
 from vaultdream.storage.background import Background
-from vaultdream.storage.claim import claim
+from vaultdream.storage.claim import attempt
 from vaultdream.storage.state import Target
 
 TICK, OVERSLEPT, LONGEST_CYCLE = 1.0, 10, 2 * 3600  # Seconds.
@@ -65,12 +65,10 @@ class Watcher:
 
     @contextmanager
     def _alone(self) -> Iterator[None]:
-        for _ in range(5):  # `status` holds the claim for an instant.
-            with claim(self._files.watcher) as is_ours:
-                if is_ours:
-                    yield
-                    return
-            time.sleep(0.05)
+        with attempt(self._files.watcher, seconds=0.25) as is_ours:  # `status` holds the lock for an instant.
+            if is_ours:
+                yield
+                return
         other = self._files.running_watcher()
         raise VaultdreamError(
             f"A watcher is already running{f' (process {other.pid})' if other and other.pid else ''}, "

@@ -14,7 +14,7 @@ from vaultdream.errors import VaultdreamError
 from vaultdream.model import CAPTURE, PASSES, Options
 from vaultdream.reflect import automatic
 from vaultdream.storage.background import Background
-from vaultdream.storage.claim import claim
+from vaultdream.storage.claim import attempt
 from vaultdream.storage.state import State, Target
 
 
@@ -36,7 +36,7 @@ def serve_hooks() -> None:
     state = State(settings.state_folder())
     files = Background(state.folder)
     while files.asked():
-        with claim(files.worker) as is_ours:
+        with attempt(files.worker) as is_ours:
             if not is_ours:
                 return
             askers = [each.removeprefix(hook.DUE) for each in files.take_requests() if each.startswith(hook.DUE)]

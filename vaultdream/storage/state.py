@@ -1,21 +1,18 @@
 """What is private to the user and outside the vault. All of it can be lost without losing a word."""
 
 import json
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import FORMAT
 from vaultdream.storage import disk, json_files
-from vaultdream.storage.claim import claim
+from vaultdream.storage.claim import hold
 from vaultdream.text.words import digest
 
 PRIVATE_FOLDERS = ("projects", "background")
-QUIET_ATTEMPTS = 20  # At the lock, in the second before the user is told of the wait.
 
 
 class Target(NamedTuple):
@@ -38,16 +35,10 @@ class State:
 
     @contextmanager
     def lock(self, on_wait: Callable[[], None]) -> Iterator[None]:
-        """One cycle at a time on this machine. The lock dies with its holder, so a crash leaves none behind."""
-        for attempt in count():
-            with claim(self.folder / "lock") as is_ours:
-                if is_ours:
-                    self._close_to_others()
-                    yield
-                    return
-            if attempt == QUIET_ATTEMPTS:
-                on_wait()
-            time.sleep(1 / QUIET_ATTEMPTS)
+        """Hold the lock that lets one cycle at a time run on this machine."""
+        with hold(self.folder / "lock", on_wait):
+            self._close_to_others()
+            yield
 
     def _close_to_others(self) -> None:
         """Make the folders in the state private, whoever made them. The state folder itself may be the user's own."""
