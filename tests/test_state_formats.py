@@ -7,7 +7,7 @@ from vaultdream.model import Commit, Recall, Signal
 from vaultdream.storage import harvest, last_sync
 from vaultdream.storage.leases import Lease, Leases
 from vaultdream.storage.state import State, Target
-from vaultdream.storage.swap import Keeper, Swap
+from vaultdream.storage.swap import FileSwapper, Swap
 
 DAY, NOON = date(2026, 3, 4), "2026-03-04T12:00:00+00:00"
 
@@ -68,7 +68,7 @@ def test_what_the_transcripts_gave_keeps_its_format(tmp_path):
 def test_the_list_of_displaced_files_keeps_its_format(tmp_path):
     note = tmp_path.resolve() / "a.md"
     note.write_bytes(b"caf\xe9")
-    Keeper(tmp_path / "kept", 60).swap([Swap(note, b"caf\xe9", b"tea")])
+    FileSwapper(tmp_path / "kept", 60).swap([Swap(note, b"caf\xe9", b"tea")])
 
     (manifest,) = tmp_path.glob("kept/*/manifest.json")
     assert stored(manifest) == {"kept": [{"name": "0", "path": str(note), "base": "café", "staged": "tea"}]}

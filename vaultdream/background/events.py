@@ -35,7 +35,7 @@ class Events:
         self._watches: dict[Path, tuple[ObservedWatch, _Handler]] = {}
 
     def follow(self, folders: Collection[Path]) -> None:
-        """Watch just these. A folder that has gone, come or been replaced counts as stirred."""
+        """Watch just these folders. One that has gone, come or been replaced counts as stirred."""
         for folder, (watch, handler) in list(self._watches.items()):
             if folder not in folders or handler.inode != _inode(folder) or not self._is_alive(watch):
                 assert self._observer
@@ -52,11 +52,11 @@ class Events:
         self._queue.put((folder, time.monotonic()))
 
     def wake(self) -> None:
-        """Ends a `wait`. It is safe in a signal handler."""
+        """End a `wait`. This is safe in a signal handler."""
         self._queue.put(None)
 
     def wait(self, seconds: float) -> dict[Path, float]:
-        """When each folder last stirred. Returns as soon as one has."""
+        """Wait until a folder stirs or the time is up, and return when each last stirred."""
         found = []
         with suppress(Empty):
             found.append(self._queue.get(timeout=seconds))
@@ -84,7 +84,7 @@ class Events:
 
     def _is_alive(self, watch: ObservedWatch) -> bool:
         emitters = self._observer.emitters if self._observer else ()
-        return any(each.watch == watch and each.is_alive() for each in emitters)
+        return any(emitter.watch == watch and emitter.is_alive() for emitter in emitters)
 
 
 class _Handler(events.FileSystemEventHandler):

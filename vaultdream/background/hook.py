@@ -1,6 +1,6 @@
 """What a hook does inside the agent's session: leave a request, and see that a worker will find it.
 
-A worker looks for requests again after it lets go of its claim. So a hook that finds the claim held can leave, and its
+A worker looks for requests again after it lets go of its lock. So a hook that finds the lock held can leave, and its
 request is still served, however many hooks fire meanwhile.
 """
 
@@ -19,7 +19,7 @@ BETWEEN_TASKS = ("SessionStart", "SessionEnd")
 
 
 def run() -> None:
-    """Nothing that goes wrong here may reach the session."""
+    """Handle the event on standard input. Nothing that goes wrong here may reach the agent's session."""
     if "VAULTDREAM_CHILD" not in os.environ:  # It marks a session that vaultdream itself started.
         with suppress(Exception):
             fire(b"" if sys.stdin.isatty() else sys.stdin.buffer.read())
@@ -32,13 +32,13 @@ def fire(event: bytes) -> None:
     files = Background(state)
     files.ask(request(event))
     if not is_held(files.worker):
-        from vaultdream.background.spawning import start_worker
+        from vaultdream.storage.detaching import start_worker  # It is slow to import, and seldom needed.
 
         start_worker(files)
 
 
 def request(event: bytes) -> str:
-    """An event that is unknown or unreadable only captures."""
+    """Return the request that an event makes. One that is unknown or unreadable only asks for a capture."""
     try:
         fields = json.loads(event)
         # A session also starts anew after a compaction, in the middle of the agent's work.

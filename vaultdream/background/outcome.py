@@ -3,21 +3,19 @@
 import json
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from vaultdream.cycle.report import Report
 from vaultdream.text.words import count
 
-if TYPE_CHECKING:
-    from vaultdream.cycle.report import Report
-
 RESCUED = ("removed", "reworded")
-UNSETTLED = ("skipped", "busy", "changed-meanwhile")
+LEFT_FOR_LATER = ("skipped", "busy", "changed-meanwhile")
 
 
 class Outcome(NamedTuple):
     line: str = ""  # Empty where there was nothing to do.
     failed: bool = False  # Or put off. Either way it has to be tried again.
-    unsettled: bool = False  # It left a note alone that may only have been in the middle of a save.
+    incomplete: bool = False  # It left a note alone that may only have been in the middle of a save.
     warnings: Sequence[str] = ()
     changed: Sequence[str] = ()
     pages: str = ""  # The project's folder in the vault, which the user may have moved.
@@ -28,7 +26,7 @@ class Outcome(NamedTuple):
             {
                 "line": self.line,
                 "failed": self.failed,
-                "unsettled": self.unsettled,
+                "unsettled": self.incomplete,
                 "warnings": self.warnings,
                 "changed": self.changed,
                 "pages": self.pages,
@@ -41,14 +39,14 @@ class Outcome(NamedTuple):
         return cls(
             line=sent["line"],
             failed=sent["failed"],
-            unsettled=sent["unsettled"],
+            incomplete=sent["unsettled"],
             warnings=sent["warnings"],
             changed=sent["changed"],
             pages=sent["pages"],
         )
 
 
-def tell(report: "Report", due: str) -> Outcome:
+def summarise(report: Report, due: str) -> Outcome:
     if report.deferred:
         return Outcome(f"not now. {report.deferred}", failed=True)
     is_rescued = Counter(entry.kind in RESCUED for entry in report.entries)
@@ -66,10 +64,12 @@ def tell(report: "Report", due: str) -> Outcome:
     if due and not any(notice.kind in ("branch", "git-failed") for notice in report.notices):
         review = f"; {count(len(report.proposals), 'proposal')} to review" if report.proposals else ""
         line = f"consolidated ({due}): {line or 'nothing to change'}{review}"
+    if line:
+        line += f" (cycle {report.cycle})." if report.cycle else "."
     return Outcome(
-        line and f"{line}{f' (cycle {report.cycle})' if report.cycle else ''}.",
-        unsettled=any(notice.kind in UNSETTLED for notice in report.notices),
-        warnings=tuple(f"{each.path}: {each.text}." for each in report.notices if each.path),
+        line,
+        incomplete=any(notice.kind in LEFT_FOR_LATER for notice in report.notices),
+        warnings=tuple(f"{notice.path}: {notice.text}." for notice in report.notices if notice.path),
         changed=report.changed,
         pages=str(report.overview.parent) if report.overview else "",
     )

@@ -14,7 +14,7 @@ GROWTH = Size(10, 1250)  # What makes it worth another try, when a consolidation
 CLOCK_SLACK = timedelta(days=1)
 
 
-class Facts(NamedTuple):
+class Circumstances(NamedTuple):
     consolidated: datetime | None = None
     sessions: tuple[float, ...] = ()  # When each session that has a transcript last wrote to it.
     index_now: Size | None = None
@@ -28,18 +28,18 @@ class Decision(NamedTuple):
     earliest: datetime | None = None  # Where it waits for a time.
 
 
-def decide(settings: Settings, facts: Facts, now: datetime) -> Decision:
-    if facts.consolidated and facts.consolidated > now + CLOCK_SLACK:
-        facts = facts._replace(consolidated=None)  # The clock was wrong then, and that must not stop all cycles.
+def decide(settings: Settings, found: Circumstances, now: datetime) -> Decision:
+    if found.consolidated and found.consolidated > now + CLOCK_SLACK:
+        found = found._replace(consolidated=None)  # The clock was wrong then, and that must not stop all cycles.
     if not settings.prune:
         return Decision(False, "`prune = true` in the settings; until then memory is only copied")
-    if facts.ticked:
-        return Decision(True, f"you ticked {count(facts.ticked, 'proposal')}")
+    if found.ticked:
+        return Decision(True, f"you ticked {count(found.ticked, 'proposal')}")
     if settings.schedule == "off":
         return Decision(False, "you to run `vaultdream sync`, as the schedule is off")
     if settings.schedule == "on":
-        return _by_the_clock(settings, facts.consolidated, now)
-    return _by_need(settings, facts, now)
+        return _by_the_clock(settings, found.consolidated, now)
+    return _by_need(settings, found, now)
 
 
 def describe(settings: Settings) -> str:
@@ -54,7 +54,7 @@ def describe(settings: Settings) -> str:
 
 
 def span(length: timedelta) -> str:
-    """Rounded to the unit that a person would use."""
+    """Return a length of time in words, rounded to the unit that a person would use."""
     minutes = math.ceil(length.total_seconds() / 60)
     if minutes < 120:
         return count(minutes, "minute")
@@ -72,33 +72,33 @@ def _by_the_clock(settings: Settings, last: datetime | None, now: datetime) -> D
 
 
 def _next_daily(at: str, last: datetime) -> datetime:
-    """By the wall clock, once a day, also when summer time skips or repeats that hour."""
+    """Return when the wall clock next shows `at`. That is once a day, even if summer time skips or repeats it."""
     hour, minute = map(int, at.split(":"))
     day = last.astimezone().date()
     times = (datetime.combine(day + timedelta(days), time(hour, minute)).timestamp() for days in range(3))
-    return datetime.fromtimestamp(next(each for each in times if each > last.timestamp())).astimezone()
+    return datetime.fromtimestamp(next(moment for moment in times if moment > last.timestamp())).astimezone()
 
 
-def _by_need(settings: Settings, facts: Facts, now: datetime) -> Decision:
-    if pressing := _pressing(facts):
+def _by_need(settings: Settings, found: Circumstances, now: datetime) -> Decision:
+    if pressing := _pressing(found):
         return Decision(True, pressing)
-    last = facts.consolidated
+    last = found.consolidated
     earliest = last + timedelta(hours=settings.after_hours) if last else now
-    sessions = sum(not last or each > last.timestamp() for each in facts.sessions)
+    sessions = sum(not last or written > last.timestamp() for written in found.sessions)
     # An agent that leaves no transcripts has no sessions to wait for.
-    missing = max(settings.after_sessions - sessions, 0) if facts.sessions else 0
+    missing = max(settings.after_sessions - sessions, 0) if found.sessions else 0
     waits = [f"{span(earliest - now)} to pass"] if earliest > now else []
     waits += [count(missing, "more session")] if missing else []
     if waits:
         return Decision(False, " and ".join(waits), earliest if earliest > now else None)
     if not last:
         return Decision(True, "it has never been consolidated")
-    passed = f"{span(now - last)} and {count(sessions, 'session')}" if facts.sessions else span(now - last)
+    passed = f"{span(now - last)} and {count(sessions, 'session')}" if found.sessions else span(now - last)
     return Decision(True, f"{passed} since the last consolidation")
 
 
-def _pressing(facts: Facts) -> str:
-    index, left = facts.index_now, facts.index_left
+def _pressing(found: Circumstances) -> str:
+    index, left = found.index_now, found.index_left
     if not index or index.under(budget.CROWDED):
         return ""
     if left and not left.under(budget.CROWDED):

@@ -1,4 +1,7 @@
-"""How a project stands, from a few small files and the ages of the rest. The vault's record is never opened."""
+"""How this machine and its projects stand, from a few small files and the ages of the rest.
+
+The schedule decides by it, and `status` reports it. Only the list of cycles opens the vault's record.
+"""
 
 import re
 import time
@@ -6,16 +9,20 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from vaultdream import settings
 from vaultdream.agents import claude
 from vaultdream.agents.transcripts import locating
 from vaultdream.background import schedule
-from vaultdream.background.schedule import Decision, Facts
-from vaultdream.errors import Unreadable
+from vaultdream.background.schedule import Circumstances, Decision
+from vaultdream.cycle.project import Project
+from vaultdream.errors import Unreadable, VaultdreamError
 from vaultdream.lazy import cached_property
-from vaultdream.model import Form, Lines
+from vaultdream.model import Form, Lines, Settings
 from vaultdream.storage import last_sync
+from vaultdream.storage.background import Background
+from vaultdream.storage.last_sync import Setback
 from vaultdream.storage.state import State, Target
 from vaultdream.text import budget, forms
 from vaultdream.text.budget import Size
@@ -23,8 +30,8 @@ from vaultdream.text.budget import Size
 TICKED = re.compile(r"^\s*[-*+] \[[xX]\](?:(?!\n\s*[-*+] \[).)*?\^p-[0-9a-f]{10}\b", re.MULTILINE | re.DOTALL)
 
 
-class Standing:
-    """One look: each file is read once, and only if it is asked about."""
+class ProjectStatus:
+    """One look at a project. Each file is read once, and only if it is asked about."""
 
     def __init__(self, target: Target, pages: Path | None = None) -> None:
         self.target = Target(target.project, target.vault.resolve(), target.memory.resolve())
@@ -35,14 +42,14 @@ class Standing:
 
     @cached_property
     def decision(self) -> Decision:
-        return schedule.decide(self.settings, self.facts, self.now)
+        return schedule.decide(self.settings, self.circumstances, self.now)
 
     @cached_property
-    def facts(self) -> Facts:
+    def circumstances(self) -> Circumstances:
         consolidated = datetime.fromisoformat(self.last.consolidated).astimezone() if self.last.consolidated else None
         left = Size(*self.last.index_left) if self.last.index_left else None
         index = budget.size(*self.index) if self.index and not self.is_workspace else None
-        return Facts(consolidated, tuple(self.sessions.values()), index, left, self.ticked)
+        return Circumstances(consolidated, tuple(self.sessions.values()), index, left, self.ticked)
 
     @cached_property
     def index(self) -> tuple[Lines, Form] | None:
@@ -53,7 +60,7 @@ class Standing:
 
     @cached_property
     def is_workspace(self) -> bool:
-        """OpenClaw's `MEMORY.md` is content and no index, so its size makes nothing due."""
+        """Whether this is an OpenClaw workspace. Its `MEMORY.md` is no index, so its size makes nothing due."""
         if not any((self.target.memory / name).exists() for name in ("memory", "SOUL.md")):
             return False  # Without the import, which is slow.
         from vaultdream.agents import openclaw
@@ -69,7 +76,7 @@ class Standing:
 
     @cached_property
     def sessions(self) -> dict[str, float]:
-        """When each session last wrote to its transcript, by id."""
+        """The time at which each of the agent's sessions last wrote to its transcript, by id."""
         found = {}
         for path in locating.sessions(self.target.memory):
             with suppress(OSError):
@@ -77,13 +84,112 @@ class Standing:
         return found
 
     def is_in_use(self, but: Collection[str] = ()) -> bool:
-        """Whether a session that is running now is at work on this memory."""
+        """Whether a running session of the agent, apart from those in `but`, is at work on this memory."""
         return any(
             session in self.sessions and session not in but and (is_busy or self.until_idle([self.sessions[session]]))
             for session, is_busy in claude.running_sessions()
         )
 
     def until_idle(self, writes: Iterable[float]) -> float:
-        """Seconds until the last of these writes is `idle_minutes` old. Files age by the real clock."""
+        """Return the seconds until the last of these writes is `idle_minutes` old. Files age by the real clock."""
         now, idle = time.time(), self.settings.idle_minutes * 60
-        return max([0, *(each + idle - now for each in writes if each < now + idle)]) if idle else 0
+        return max([0, *(write + idle - now for write in writes if write < now + idle)]) if idle else 0
+
+
+def of_machine() -> dict[str, Any]:
+    files = Background(settings.state_folder())
+    watcher, fired, through = files.running_watcher(), files.last_asked(), claude.hooks_through()
+    return {
+        "watcher": {
+            "running": bool(watcher),
+            "pid": watcher.pid if watcher else None,
+            "projects": watcher.projects if watcher else [],
+        },
+        "hooks": {
+            "installed": through is not None,
+            "through": through,
+            "last_fired": datetime.fromtimestamp(int(fired)).astimezone().isoformat() if fired else None,
+        },
+        "log": files.log if files.log.exists() else None,
+    }
+
+
+def of_project(target: Target) -> dict[str, Any]:
+    """Return a project's status as plain values. One that cannot be synced has a `problem`, and nothing is raised."""
+    head = {"name": target.project, "vault": target.vault, "memory": target.memory}
+    try:
+        status = ProjectStatus(target)
+    except (VaultdreamError, OSError) as error:
+        return head | {"mode": None, "due": False, "problem": str(error)}
+    decision, last = status.decision, status.last
+    missing = [
+        f"The {name} {path} is missing."
+        for name, path in (("vault", target.vault), ("memory folder", target.memory))
+        if not path.is_dir()
+    ]
+    return head | {
+        "mode": status.settings.schedule,
+        "mode_source": settings.source(settings.config_folder(), target.project, "schedule"),
+        "schedule": schedule.describe(status.settings),
+        "due": decision.due,
+        "due_because": decision.why if decision.due else None,
+        "waits_for": None if decision.due else decision.why,
+        "earliest": decision.earliest.isoformat() if decision.earliest else None,
+        "in_use": status.is_in_use(),
+        "last_sync": last.time or None,
+        "last_consolidation": last.consolidated or None,
+        "last_cycle": last.cycle,
+        "setback": _setback(last.setback) if last.setback else None,
+        "index": _index(*status.index) if status.index and not status.is_workspace else None,
+        "content": _content(*status.index, status.settings) if status.index and status.is_workspace else None,
+        "proposals": last.proposals,
+        "ticked": status.ticked,
+        "problem": " ".join(missing) or None,
+    }
+
+
+def _setback(setback: Setback) -> dict[str, Any]:
+    return {
+        "time": setback.time,
+        "outcome": setback.outcome,
+        "reason": setback.reason,
+        "consolidating": setback.consolidating,
+    }
+
+
+def _index(lines: Lines, form: Form) -> dict[str, Any]:
+    size = budget.size(lines, form)
+    lost = budget.cut_off(lines, form) if not size.loads else []
+    return {
+        "lines": size.lines,
+        "units": size.units,
+        "loads": size.loads,
+        "near_limit": not size.under(budget.CROWDED),
+        "cut_off": lost,
+    }
+
+
+def _content(lines: Lines, form: Form, chosen: Settings) -> dict[str, Any]:
+    content = budget.Content.of(lines, form, chosen.content_budget)
+    return {"characters": content.characters, "budget": content.budget, "loads": content.loads}
+
+
+def cycles(target: Target) -> list[dict[str, Any]]:
+    """Return a project's cycles from its record, newest first."""
+    from vaultdream.cycle.session import Session  # It is slow to import, and only `status --cycles` needs it.
+
+    with Session.reading(Project(target)) as session:
+        return [
+            {
+                "id": cycle.id,
+                "kind": cycle.kind,
+                "time": cycle.time.isoformat(),
+                "seen": len(cycle.seen),
+                "changed": len(cycle.changed),
+                "entries": len(cycle.entries),
+                "reflections": len(cycle.reflections),
+                "undone": cycle.id in session.record.undone,
+                "finished": cycle.finished,
+            }
+            for cycle in reversed(session.record.cycles)
+        ]

@@ -1,18 +1,21 @@
 """One project under the watcher: when to look at it, when to capture, and when to consolidate."""
 
 import math
+import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
-from vaultdream.background import stamps
 from vaultdream.background.outcome import Outcome
-from vaultdream.background.standing import Standing
+from vaultdream.background.standing import ProjectStatus
 from vaultdream.cycle import sync
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import CAPTURE, Options, Settings
+from vaultdream.storage import stats
 from vaultdream.storage.state import Target
+from vaultdream.text import file_names
 
 # In seconds.
 RESCAN, SHORTEST_POLL, DECIDE = 300, 1, 60
@@ -22,8 +25,15 @@ PAGE_QUIET, LONGEST_QUIET = 5, 30
 POLL_SHARE = 0.01  # Of a core.
 
 
-class Watched:
-    """All times are those of the monotonic clock."""
+class Stamp(NamedTuple):
+    """All that the watcher keeps of a folder: two numbers, from the sizes and times of its notes."""
+
+    digest: int
+    newest: float  # When a note was last written by someone else.
+
+
+class WatchedProject:
+    """Decides when one project is looked at and synced. All times are those of the monotonic clock."""
 
     def __init__(self, target: Target, cycle: Callable[[Target, str], Outcome], tell: Callable[[str], None]) -> None:
         self.target, self._cycle, self._tell = target, cycle, tell
@@ -31,7 +41,7 @@ class Watched:
         self.pages = target.vault / self.settings.folder / target.project
         self.is_polled = False
         self._stirred: dict[Path, tuple[float, float]] = {}  # When a folder first and last stirred.
-        self._seen: dict[Path, stamps.Stamp] = {}
+        self._seen: dict[Path, Stamp] = {}
         self._covered: list[int] = []  # The stamps from just before the last cycle.
         self._own: dict[str, int] = {}
         self._told: set[str] = set()
@@ -43,11 +53,11 @@ class Watched:
         return self.target.memory, self.pages
 
     def start_afresh(self) -> None:
-        """At the start, after sleep and when the settings have changed."""
+        """Drop all waits and read the settings again, as is needed at the start, after sleep and when they change."""
         self._decide_at = self._retry_at = self._consolidate_at = self._failures = self._tries = 0
         with suppress(VaultdreamError):  # The cycle meets the same mistake, and tells of it.
-            standing = Standing(self.target)
-            self.settings, self.pages = standing.settings, standing.pages
+            status = ProjectStatus(self.target)
+            self.settings, self.pages = status.settings, status.pages
 
     def stir(self, folder: Path, when: float) -> None:
         self._stirred[folder] = self._stirred.get(folder, (when, when))[0], when
@@ -57,7 +67,7 @@ class Watched:
         return min(times if self._stirred else [*times, self._decide_at])
 
     def attend(self) -> None:
-        """Does whatever it is time for."""
+        """Scan, capture or consolidate, whichever it is time for."""
         now = time.monotonic()
         if now >= self._scan_at:
             self._poll(now)
@@ -75,7 +85,7 @@ class Watched:
         return min(last + quiet, first + LONGEST_QUIET * quiet)
 
     def _poll(self, now: float) -> None:
-        """Now and then even with events, since some drives send none."""
+        """Scan the folders for changes. This happens now and then even with events, since some drives send none."""
         before, started = self._seen, time.process_time()
         self._scan()
         for folder, stamp in self._seen.items():
@@ -89,7 +99,7 @@ class Watched:
             self.is_polled, self._scan_at = is_polled, 0
 
     def _scan(self) -> list[int]:
-        self._seen = {folder: stamps.of(folder, self._own) for folder in self.folders}
+        self._seen = {folder: _stamp(folder, self._own) for folder in self.folders}
         return [stamp.digest for stamp in self._seen.values()]
 
     def _capture(self, is_retry: bool) -> None:
@@ -105,7 +115,7 @@ class Watched:
         if self._failures:
             self._told.clear()
             self._tell("works again.")
-        self._retry_at = time.monotonic() + FIRST_RETRY if outcome.unsettled and has_changed else math.inf
+        self._retry_at = time.monotonic() + FIRST_RETRY if outcome.incomplete and has_changed else math.inf
         self._failures = 0
 
     def _is_sync_needless(self) -> bool:
@@ -117,17 +127,17 @@ class Watched:
     def _consolidate(self, now: float) -> None:
         self._decide_at = now + DECIDE
         try:
-            standing = Standing(self.target, self.pages)
-            decision = standing.decision
+            status = ProjectStatus(self.target, self.pages)
+            decision = status.decision
         except (VaultdreamError, OSError):
             return
         if not decision.due:
             self._consolidate_at = self._tries = 0
             if decision.earliest:  # Listing the sessions costs something, and until then they make no difference.
-                self._decide_at = now + min((decision.earliest - standing.now).total_seconds(), RESCAN)
+                self._decide_at = now + min((decision.earliest - status.now).total_seconds(), RESCAN)
         elif now >= self._consolidate_at and not self._failures:
-            wait = standing.until_idle([self._seen[self.target.memory].newest, *standing.sessions.values()])
-            if wait or standing.is_in_use():
+            wait = status.until_idle([self._seen[self.target.memory].newest, *status.sessions.values()])
+            if wait or status.is_in_use():
                 self._decide_at = now + min(wait or DECIDE, DECIDE)
                 self._tell_once("a consolidation is due, and waits until the agent is idle.")
                 return
@@ -157,3 +167,14 @@ class Watched:
 
 def _backoff(first: float, times: int) -> float:
     return min(first * (1 << min(times, 12)), LONGEST_RETRY)
+
+
+def _stamp(folder: Path, own: Mapping[str, int] = {}) -> Stamp:
+    """Sum up a folder without opening a file. `own` has the mtimes that vaultdream's own writes left, by path."""
+    digest = newest = 0
+    for path, stat in stats.of([stats.Watched(str(folder), (".md",))]).items():
+        if (written := stats.mtime_ns(stat)) is not None and file_names.is_note(path.rpartition(os.sep)[2]):
+            digest ^= hash((path, stat))
+            if own.get(path) != written:
+                newest = max(newest, written)
+    return Stamp(digest, newest / 1e9)

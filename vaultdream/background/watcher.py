@@ -11,11 +11,11 @@ from pathlib import Path
 from vaultdream import settings
 from vaultdream.background.events import Events
 from vaultdream.background.outcome import Outcome
-from vaultdream.background.spawning import start_worker
-from vaultdream.background.watched import Watched
+from vaultdream.background.watched import WatchedProject
 from vaultdream.errors import VaultdreamError
 from vaultdream.storage.background import Background
 from vaultdream.storage.claim import attempt
+from vaultdream.storage.detaching import start_worker
 from vaultdream.storage.state import Target
 
 TICK, OVERSLEPT, LONGEST_CYCLE = 1.0, 10, 2 * 3600  # Seconds.
@@ -30,12 +30,12 @@ class Watcher:
         self._choices = (settings.config_folder() / settings.FILE, settings.state_folder() / "projects.json")
         self._chosen: list[bytes | None] = []
         self._events = Events()
-        self._projects: dict[Target, Watched] = {}
+        self._projects: dict[Target, WatchedProject] = {}
         self._worker: subprocess.Popen[bytes] | None = None
         self._is_stopping = False
 
     def run(self) -> None:
-        """Until a signal. The first lets a running cycle finish; a second cuts it short, which loses nothing."""
+        """Watch until a signal. The first lets a running cycle finish; a second cuts it short, which loses nothing."""
         with self._alone():
             for number in SIGNALS:
                 if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
@@ -50,7 +50,7 @@ class Watcher:
     def step(self) -> None:
         self._follow_choices()
         self._follow_folders()
-        soonest = min((each.next_time() for each in self._projects.values()), default=float("inf"))
+        soonest = min((project.next_time() for project in self._projects.values()), default=float("inf"))
         before = time.time()
         stirred = self._events.wait(max(0, min(soonest - time.monotonic(), TICK)))
         if time.time() - before > OVERSLEPT:
@@ -82,7 +82,7 @@ class Watcher:
         self._events.wake()
 
     def _follow_choices(self) -> None:
-        """The settings and the accepted projects."""
+        """Take up changes to the settings and to the list of accepted projects."""
         before, self._chosen = self._chosen, [_content(path) for path in self._choices]
         if before == self._chosen:
             return
@@ -100,13 +100,13 @@ class Watcher:
         self._files.announce(target.project for target in targets)
         for target in targets:
             if target not in self._projects:
-                self._projects[target] = Watched(target, self._cycle, partial(self._tell, target.project))
+                self._projects[target] = WatchedProject(target, self._cycle, partial(self._tell, target.project))
                 self._projects[target].start_afresh()
                 self._tell(target.project, f"watching {target.memory}")
 
     def _follow_folders(self) -> None:
         projects = self._projects.values()
-        self._events.follow({folder for each in projects if not each.settings.poll for folder in each.folders})
+        self._events.follow({folder for project in projects if not project.settings.poll for folder in project.folders})
         for project in projects:
             causes = [self._events.refused[folder] for folder in project.folders if folder in self._events.refused]
             if causes and not project.is_polled:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from vaultdream import settings
 from vaultdream.background import hook
-from vaultdream.background.outcome import Outcome, tell
-from vaultdream.background.standing import Standing
+from vaultdream.background.outcome import Outcome, summarise
+from vaultdream.background.standing import ProjectStatus
 from vaultdream.cycle import sync
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import CAPTURE, PASSES, Options
@@ -19,12 +19,12 @@ from vaultdream.storage.state import State, Target
 
 
 def cycle(target: Target, due: str = "") -> Outcome:
-    """A capture, or with the reason that it is `due`, a consolidation. No failure gets past it."""
+    """Run a capture, or a consolidation if given the reason that one is `due`. A failure is an outcome too."""
     try:
         report = sync.run(target, Options(PASSES if due else CAPTURE, explicit=False))
         if not report.deferred:
             automatic.start(target)
-        return tell(report, due)
+        return summarise(report, due)
     except (VaultdreamError, OSError) as error:
         return Outcome(f"failed. {error}", failed=True)
     except Exception as error:
@@ -39,7 +39,7 @@ def serve_hooks() -> None:
         with attempt(files.worker) as is_ours:
             if not is_ours:
                 return
-            askers = [each.removeprefix(hook.DUE) for each in files.take_requests() if each.startswith(hook.DUE)]
+            askers = [name.removeprefix(hook.DUE) for name in files.take_requests() if name.startswith(hook.DUE)]
             for target in state.projects().values():
                 if line := cycle(target, _due(target, askers) if askers else "").line:
                     files.note(f"{target.project}: {line}")
@@ -47,8 +47,8 @@ def serve_hooks() -> None:
 
 def _due(target: Target, askers: Collection[str]) -> str:
     try:
-        standing = Standing(target)
-        return standing.decision.why if standing.decision.due and not standing.is_in_use(but=askers) else ""
+        status = ProjectStatus(target)
+        return status.decision.why if status.decision.due and not status.is_in_use(but=askers) else ""
     except (VaultdreamError, OSError):
         return ""  # The capture meets the same fault, and logs it.
 

@@ -121,7 +121,7 @@ def prune(session: Session, folder: Folder, files: Mapping[str, File | None], st
         missed = (
             [swap.path for swap in swaps]
             if stop_early and (blocked or (number == DELETED and left))
-            else session.notes_keeper.swap(swaps)
+            else session.note_swapper.swap(swaps)
         )
         left |= {path.relative_to(session.memory).as_posix() for path in missed}
         blocked = blocked or (number == GAINING and bool(missed))

@@ -11,7 +11,7 @@ from vaultdream.storage import harvest
 from vaultdream.storage.caches import Cache
 from vaultdream.storage.journal import Journal
 from vaultdream.storage.search_index import SearchIndex
-from vaultdream.storage.swap import Keeper
+from vaultdream.storage.swap import FileSwapper
 from vaultdream.text import secrets
 from vaultdream.vault import log
 from vaultdream.vault.page import Page
@@ -27,8 +27,8 @@ def erase(session: Session, cycle: Cycle) -> list[Notice]:
     _erase_from_harvest(session)
     notices = [Notice("not-forgotten", session.vault.shown(path), SET_ASIDE) for path in session.vault.set_aside()]
     notices += publishing.publish(session, proposals={})
-    session.notes_keeper.purge()
-    session.pages_keeper.purge()
+    session.note_swapper.purge()
+    session.page_swapper.purge()
     return notices
 
 
@@ -73,8 +73,8 @@ def _erase_from_state(session: Session, cycle: Cycle) -> None:
         if not cycles.isdisjoint(journal.files()):
             journal.rewrite(lambda text: "\n".join(erasing.erased(tuple(text.split("\n")), ids, keys)))
             if folder != session.state_folder:
-                Keeper(folder / "kept-notes", 0).purge()
-                Keeper(folder / "kept-pages", 0).purge()
+                FileSwapper(folder / "kept-notes", 0).purge()
+                FileSwapper(folder / "kept-pages", 0).purge()
         SearchIndex(folder).remove()
         Cache(folder).clear()
 

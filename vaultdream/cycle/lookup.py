@@ -28,11 +28,11 @@ def find_cycle(record: Record, name: str) -> Cycle:
 
 
 def ids_called(record: Record, name: str) -> list[str]:
-    """An entry's or a reflection's: by the id, the start of it, or a whole link or status line that has it."""
+    """Return the ids of entries and reflections that match an id, its start, or a link or status line with it."""
     # A reflection's line links to its sources first, and ends in its own id.
     match = ENTRY.search(name.strip().lower().rpartition("]] ^")[2])
     start = f"vd-{match[1] or match[2]}" if match else None
-    return [each for each in (*record.entries, *record.reflections) if start and each.startswith(start)]
+    return [known for known in (*record.entries, *record.reflections) if start and known.startswith(start)]
 
 
 def find_id(record: Record, name: str) -> str:
@@ -55,15 +55,15 @@ def find_entry(record: Record, name: str) -> Entry:
 
 
 def find_note(record: Record, name: str) -> Revision | None:
-    """By path, file stem, topic page or id. A note that is in memory goes before one that is gone."""
+    """Find a note by path, file stem, topic page or id. One that is in memory goes before one that is gone."""
     wanted = nfc(name).lower().removeprefix("./")
     notes = sorted(record.notes.values(), key=lambda revision: revision.lines is None)
     by_path = [
-        each
-        for each in notes
-        if wanted in (nfc(each.path).lower(), nfc(each.path).lower()[:-3], each.topic.lower(), each.note)
+        note
+        for note in notes
+        if wanted in (nfc(note.path).lower(), nfc(note.path).lower()[:-3], note.topic.lower(), note.note)
     ]
-    by_stem = [each for each in notes if wanted.removesuffix(".md") == nfc(links.stem(each.path)).lower()]
-    if not by_path and len({each.path for each in by_stem}) > 1:
-        raise VaultdreamError(f"{name} could be {' or '.join(each.path for each in by_stem[:4])}. Give the path.")
+    by_stem = [note for note in notes if wanted.removesuffix(".md") == nfc(links.stem(note.path)).lower()]
+    if not by_path and len({note.path for note in by_stem}) > 1:
+        raise VaultdreamError(f"{name} could be {' or '.join(note.path for note in by_stem[:4])}. Give the path.")
     return next(iter(by_path or by_stem), None)

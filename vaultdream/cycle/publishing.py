@@ -53,7 +53,7 @@ def publish(session: Session, proposals: Mapping[str, Change] | None = None) -> 
     )
     base = vault.home / "Status.base"
     if not base.exists():
-        session.pages_keeper.swap([Swap(base, None, (bundled("templates") / base.name).read_bytes())])
+        session.page_swapper.swap([Swap(base, None, (bundled("templates") / base.name).read_bytes())])
     notices: list[Notice] = []
 
     def current() -> Iterator[tuple[Page, Lines]]:

@@ -39,7 +39,7 @@ class FreshnessCheck:
 
     def __init__(self, project: Project) -> None:
         self._project, self._before = project, stats.of(_inputs(project))
-        self._is_reliable = stats.are_telling(self._before)
+        self._is_reliable = stats.timestamps_are_reliable(self._before)
         self._after: tuple[Stats, Stats] | None = None
 
     def cached_report(self, options: Options) -> Report | None:
@@ -73,7 +73,7 @@ class FreshnessCheck:
         """Store what a second sync would report, unless the one that is `done` left work for it."""
         if (
             self._after
-            and all(map(stats.are_telling, self._after))
+            and all(map(stats.timestamps_are_reliable, self._after))
             and UNFINISHED.isdisjoint(notice.kind for notice in done.notices)
         ):
             lasting = tuple(notice for notice in done.notices if notice.kind not in TOLD_ONCE)

@@ -69,11 +69,11 @@ def close_gap(session: Session) -> Iterator[str]:
     lost |= sources.difference(record.entries, record.reflections, wanted)
     if not (lost - record.lost or wanted or vault.names.topics.keys() - record.notes.keys()):
         return
-    salvage = Salvage(session)
-    entries = [entry for entry in map(salvage.entry, wanted) if entry.passages]
+    salvaged = Salvage(session)
+    entries = [entry for entry in map(salvaged.entry, wanted) if entry.passages]
     lost |= set(wanted) - {entry.id for entry in entries}
-    pruned = [Event("pruned", entry.id) for entry in entries if salvage.is_pruned(entry)]
-    record_gap(session, lost - record.lost, tuple(salvage.notes.values()), entries, pruned)
+    pruned = [Event("pruned", entry.id) for entry in entries if salvaged.is_pruned(entry)]
+    record_gap(session, lost - record.lost, tuple(salvaged.notes.values()), entries, pruned)
     yield f"recorded a gap in the record, and read {count(len(entries), 'entry', 'entries')} back from the log"
 
 

@@ -80,14 +80,14 @@ class Session:
             project.state.projects()  # This refuses the state of a newer version.
             session = cls(project, cached)
             session.templates.check()
-            swappers = [session.notes_keeper] if project.memory.is_dir() else []
-            session.owed = frozenset(path for swapper in swappers for path in swapper.settle_patiently())
-            if session.pages_keeper.settle():
-                session.pages_keeper.settle_patiently()
+            swappers = [session.note_swapper] if project.memory.is_dir() else []
+            session.owed = frozenset(path for swapper in swappers for path in swapper.await_late_writes())
+            if session.page_swapper.merge_late_writes():
+                session.page_swapper.await_late_writes()
                 session.reload()
             yield session
             lost = losses.notices(session.vault, session.record)
-            busy = (path for swapper in (*swappers, session.pages_keeper) for path in swapper.settle_patiently())
+            busy = (path for swapper in (*swappers, session.page_swapper) for path in swapper.await_late_writes())
             session.closing_notices = (*lost, *(Notice("busy", path.name, BUSY) for path in busy))
 
     @property
@@ -297,14 +297,14 @@ class Session:
         return Reading(situation, found, transcripts, tuple(_left_alone(found, len(shared))))
 
     @cached_property
-    def notes_keeper(self) -> swap.Keeper:
-        return swap.keeper_for(self.memory, self.state_folder / "kept-notes", KEEP_NOTES, self.memory)
+    def note_swapper(self) -> swap.FileSwapper:
+        return swap.swapper_for(self.memory, self.state_folder / "kept-notes", KEEP_NOTES, self.memory)
 
     @cached_property
-    def pages_keeper(self) -> swap.Keeper:
+    def page_swapper(self) -> swap.FileSwapper:
         """The writer of pages. It makes the project's folder only if that was missing at the start, as on first use."""
         root = self.vault.folder if self.vault.folder.is_dir() else self.project.target.vault
-        return swap.keeper_for(self.vault.folder, self.state_folder / "kept-pages", KEEP_PAGES, root)
+        return swap.swapper_for(self.vault.folder, self.state_folder / "kept-pages", KEEP_PAGES, root)
 
     def write_pages(self, pages: Iterable[tuple[Page, Lines | None]]) -> list[Path]:
         """Write or delete pages, and read them back. Return those that someone else changed first."""
@@ -317,7 +317,7 @@ class Session:
                     written.append(page.file)
                     yield Swap(page.path, page.data, None if lines is None else page.encode(lines))
 
-        missed = self.pages_keeper.swap(swaps())
+        missed = self.page_swapper.swap(swaps())
         if written:
             self.vault.reread(written)
             if self.vault.of_kind("changes") != before:

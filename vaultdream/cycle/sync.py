@@ -53,7 +53,7 @@ def sync(project: Project, options: Options) -> Report:
             notices += git_commit.commit_if_wanted(session, cycle, options)
 
             session.save_caches(reading)
-            freshness.note_own_writes(session.notes_keeper.written | session.pages_keeper.written)
+            freshness.note_own_writes(session.note_swapper.written | session.page_swapper.written)
     except Deferred as reason:
         return Report(project.name, deferred=str(reason))
     done = report.of(session, reading, planned.plan, cycle, notices)

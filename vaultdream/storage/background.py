@@ -1,4 +1,4 @@
-"""The files of what runs unasked: its log, its claims, and what the hooks have asked for. None holds a note's text."""
+"""The files of what runs unasked: its log, its locks, and what the hooks have asked for. None holds a note's text."""
 
 import os
 import time
@@ -30,7 +30,7 @@ class Background:
         self._announcement = self.folder / "watcher.json"
 
     def open_log(self) -> TextIO:
-        """For appending. A full log is rotated first."""
+        """Open the log for appending. A full one is rotated first."""
         disk.make_private_folder(self.folder)
         with suppress(OSError):  # There is none yet, or another process is rotating it.
             if self.log.stat().st_size > LOG_BYTES:
@@ -38,18 +38,18 @@ class Background:
         return self.log.open("a", encoding="utf-8", errors="backslashreplace")
 
     def note(self, line: str) -> None:
-        """A full disk costs the line, and stops nothing."""
+        """Add a line to the log. A full disk costs the line, and stops nothing."""
         with suppress(OSError), self.open_log() as log:
             log.write(f"{time.strftime('%Y-%m-%d %H:%M:%S')} {line}\n")
 
     def ask(self, request: str) -> None:
-        """A request is an empty file, so asking twice is asking once."""
+        """Leave a request for the worker. It is an empty file, so asking twice is asking once."""
         disk.make_private_folder(self._requests)
         (self._requests / request).touch()
 
     def asked(self) -> list[str]:
         try:
-            return sorted(each.name for each in os.scandir(self._requests) if each.is_file())
+            return sorted(entry.name for entry in os.scandir(self._requests) if entry.is_file())
         except FileNotFoundError:
             return []
 
@@ -63,7 +63,7 @@ class Background:
         return self._requests.stat().st_mtime if self._requests.is_dir() else None
 
     def announce(self, projects: Iterable[str]) -> None:
-        """What the watcher covers. It counts only while the watcher's claim is held."""
+        """Publish which projects the watcher covers. That counts only while the watcher's lock is held."""
         with suppress(OSError):
             json_files.save(self._announcement, {"pid": os.getpid(), "projects": sorted(projects)})
 

@@ -21,4 +21,4 @@ def save(folder: Path, receipts: dict[str, list[str]]) -> None:
 
 
 def _receipts(stored: Stored) -> dict[str, list[str]]:
-    return {key: [*map(str, each)] for key, each in stored["receipts"].items()}
+    return {key: [*map(str, receipt)] for key, receipt in stored["receipts"].items()}

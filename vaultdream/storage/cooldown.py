@@ -12,7 +12,7 @@ class Cooldown:
         self.path, self.lock = state / "cooldown.json", state / "cooldown.lock"
 
     def is_over(self, now: datetime) -> bool:
-        """One that began in the future is, since the clock was wrong then."""
+        """Whether the wait has ended. One that began in the future has, since the clock was wrong then."""
 
         def lasts(stored: Stored) -> bool:
             return datetime.fromisoformat(stored["since"]) <= now < datetime.fromisoformat(stored["until"])

@@ -12,7 +12,7 @@ WINDOWS_APART = 0x08000200  # CREATE_NO_WINDOW and CREATE_NEW_PROCESS_GROUP
 
 
 def detach(files: Background, module: str, *arguments: str, output: int | None = None) -> "subprocess.Popen[bytes]":
-    """It has a session of its own, so neither Ctrl-C nor the end of the agent cuts a cycle short."""
+    """Run a module in a process group of its own, so that neither Ctrl-C nor the agent's end cuts it short."""
     folders = {name: str(Path(os.environ[name]).expanduser().absolute()) for name in FOLDERS if os.environ.get(name)}
     with files.open_log() as log:
         return subprocess.Popen(
@@ -25,3 +25,8 @@ def detach(files: Background, module: str, *arguments: str, output: int | None =
             start_new_session=True,
             creationflags=WINDOWS_APART if sys.platform == "win32" else 0,
         )
+
+
+def start_worker(files: Background, *arguments: str, output: int | None = None) -> "subprocess.Popen[bytes]":
+    """Start the short-lived process in which the cycles of the hooks and the watcher run."""
+    return detach(files, "vaultdream.background.worker", *arguments, output=output)

@@ -35,7 +35,7 @@ def read(path: Path | str) -> bytes | None:
 
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
-    """The system's error for a failed write names no file. This adds it, and for a full disk the volume too."""
+    """Add the file's name to the error of a failed write, and for a full disk the volume too."""
     try:
         yield
     except OSError as error:
@@ -48,7 +48,7 @@ def writing(path: Path) -> Iterator[None]:
 
 
 def write_new(path: Path, data: Data, mode: int | None = None, mtime_ns: int | None = None, wait: bool = True) -> None:
-    """A file that must not exist yet, on disk by the time this returns, or else once `sync_files` does."""
+    """Write a file that must not exist yet. It is on disk on return, or without `wait` after `sync_files`."""
     with writing(path), path.open("xb", BUFFER) as file:
         if mode is not None:
             path.chmod(mode)
@@ -61,7 +61,7 @@ def write_new(path: Path, data: Data, mode: int | None = None, mtime_ns: int | N
 
 
 def sync_files(paths: Sequence[Path]) -> None:
-    """Several at once, so that the disk commits them together."""
+    """Wait until files are on disk. Several go at once, so that the disk can write them together."""
     if len(paths) <= 4 * SYNCS_AT_ONCE:
         _sync_each(paths)
         return
@@ -92,7 +92,7 @@ def write_private(path: Path, data: Data) -> None:
 
 
 def write_cache(path: Path, data: Data) -> None:
-    """A private file that may be lost. It needs no lock, and does not wait for the disk."""
+    """Replace a private file that may be lost. That needs no lock, and does not wait for the disk."""
     make_private_folder(path.parent)
     staged = path.with_name(f"{path.name}.{os.getpid()}.new")
     with writing(path), open(staged, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
@@ -101,7 +101,7 @@ def write_cache(path: Path, data: Data) -> None:
 
 
 def make_folder(folder: Path, mode: int = 0o777, root: Path | None = None) -> None:
-    """Neither `root` nor a folder above it is ever made: if it is missing, it has been moved or unmounted."""
+    """Make a folder and its parents, but never `root`: if that is missing, it has been moved or unmounted."""
     if folder.is_dir():
         return
     if root and root.is_relative_to(folder):
@@ -154,7 +154,7 @@ def publish(staged: Path, path: Path) -> bool:
 
 
 def move_aside(path: Path, kept: Path) -> bool:
-    """`kept` is a fresh name of our own, so nothing is overwritten."""
+    """Rename a file, and return whether it was there. `kept` has to be a fresh name, so nothing is overwritten."""
     try:
         patiently(lambda: path.rename(kept))
     except FileNotFoundError:
@@ -163,7 +163,7 @@ def move_aside(path: Path, kept: Path) -> bool:
 
 
 def exchange(one: Path, other: Path) -> bool:
-    """Swap two files in one step. False where the system or the volume cannot."""
+    """Swap two files in one step. Return False where the system or the volume cannot."""
     import ctypes
 
     first, second = os.fsencode(one), os.fsencode(other)
@@ -179,7 +179,7 @@ def exchange(one: Path, other: Path) -> bool:
 
 
 def patiently(call: Callable[[], T]) -> T:
-    """Windows refuses to move a file for as long as a scanner or an editor has it open."""
+    """Retry a call that is refused. Windows moves no file for as long as a scanner or an editor has it open."""
     for wait in RETRY_WAITS:
         try:
             return call()

@@ -40,7 +40,7 @@ class Harvest:
     drafts: list[Commit] = field(default_factory=list)
 
     def trim(self) -> None:
-        """Keep the newest of each."""
+        """Drop the oldest items of each kind that has more than its limit."""
         self.written = _last(self.written, MOST["written"])
         self.recalls = _last(self.recalls, MOST["recalls"])
         self.orders = _last(self.orders, MOST["orders"])
@@ -48,8 +48,8 @@ class Harvest:
 
     def expire(self, today: date) -> None:
         since = today - timedelta(days=DAYS)
-        self.written = {key: each for key, each in self.written.items() if each[0] >= since}
-        self.recalls = {key: each for key, each in self.recalls.items() if each.day >= since}
+        self.written = {key: origin for key, origin in self.written.items() if origin[0] >= since}
+        self.recalls = {key: recall for key, recall in self.recalls.items() if recall.day >= since}
         size = 0
         for at, draft in reversed(list(enumerate(self.drafts))):
             size += sum(len(line) for texts in draft.notes.values() for text in texts for line in text)

@@ -13,11 +13,11 @@ class Journal:
         self.folder = folder
 
     def add(self, day: date, number: int, cycle: str, pieces: Iterable[bytes]) -> None:
-        parts = (b"\n" * bool(at) + piece.strip(b"\n") + b"\n" for at, piece in enumerate(pieces))
+        parts = ((b"\n" if at else b"") + piece.strip(b"\n") + b"\n" for at, piece in enumerate(pieces))
         disk.write_private(self.folder / f"{day}_{number:06}_{cycle}.md", parts)
 
     def files(self) -> dict[str, str]:
-        """Their names by cycle id, oldest first."""
+        """Return the names of the journal's files by cycle id, oldest first."""
         names = sorted(os.listdir(self.folder)) if self.folder.is_dir() else []  # noqa: PTH208
         return {name[:-3].rpartition("_")[2]: name for name in names if name.endswith(".md") and name.count("_") == 2}
 

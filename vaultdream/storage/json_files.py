@@ -13,7 +13,7 @@ Stored = dict[str, Any]
 
 
 def load(path: Path, parse: Callable[[Stored], T]) -> T | None:
-    """`parse` may take the file's shape for granted: if it trips, the file is damaged."""
+    """Return a file's parsed value, or None. `parse` may take its shape for granted: if it raises, it is damaged."""
     try:
         stored = json.loads(disk.read(path) or b"")
         return parse(stored) if stored.get("format", FORMAT) == FORMAT else None
@@ -26,5 +26,5 @@ def save(path: Path, values: Mapping[str, object], indent: int | None = None) ->
 
 
 def encode(values: Mapping[str, object], indent: int | None = None) -> bytes:
-    """Days and paths become text."""
+    """Return the bytes of a file with these values. Days and paths become text."""
     return json.dumps({"format": FORMAT, **values}, indent=indent, default=str).encode()

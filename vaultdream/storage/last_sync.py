@@ -20,7 +20,7 @@ class Setback(NamedTuple):
 
 
 class LastSync(NamedTuple):
-    """Times are ISO 8601, and empty for never."""
+    """What is known of a project's last syncs. Times are ISO 8601, and empty for never."""
 
     time: str = ""
     consolidated: str = ""  # The last sync with all of its passes, whether or not they found anything.

@@ -24,7 +24,7 @@ class Leases:
         self.folder = state / "leases"
 
     def all(self) -> dict[str, Lease]:
-        """A lease that is damaged is left out, so its items are free again."""
+        """Return the leases by batch. One that is damaged is left out, so its items are free again."""
         found = (json_files.load(path, partial(_from_json, path.stem)) for path in self.folder.glob("*.json"))
         return {lease.batch: lease for lease in found if lease}
 

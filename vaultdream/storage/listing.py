@@ -39,12 +39,12 @@ def below(
 
 
 def real(path: Entry | Path | str) -> Path:
-    """Where a path leads. Unlike `Path.resolve`, this does not raise for a loop of links."""
+    """Return where a path leads. Unlike `Path.resolve`, this does not raise for a loop of links."""
     return Path(os.path.realpath(path))
 
 
 def _leads_on(folder: Entry, root: str, followed: set[Path]) -> bool:
-    """A link is followed once, and never to a folder that holds the link or the root."""
+    """Whether to enter a folder. A link is followed once, and never to a folder that holds it or the root."""
     if not folder.is_symlink():
         return True
     link, target = real(Path(folder).parent) / folder.name, real(folder)

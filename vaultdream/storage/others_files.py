@@ -11,7 +11,7 @@ BACKUP = ".before-vaultdream-"
 
 
 def back_up(path: Path, data: bytes, now: datetime) -> Path:
-    """Beside the file and private, since it may hold keys. The same bytes are not kept twice."""
+    """Keep a copy beside a file, private since it may hold keys. The same bytes are not kept twice."""
     for earlier in sorted(path.parent.iterdir()):
         if earlier.name.startswith(path.name + BACKUP) and disk.read(earlier) == data:
             return earlier
@@ -22,7 +22,10 @@ def back_up(path: Path, data: bytes, now: datetime) -> Path:
 
 
 def replace(path: Path, before: bytes | None, after: bytes | None) -> bool:
-    """None stands for no file. False if it no longer holds `before`. A link stays a link, and permissions stay."""
+    """Replace a file if it still holds `before`, and return whether it did.
+
+    None stands for no file. A link stays a link, and permissions stay.
+    """
     real = path.resolve()
     if after is None:
         if is_unchanged := disk.read(real) == before:

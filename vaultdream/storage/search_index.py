@@ -57,7 +57,7 @@ class SearchIndex:
         self.path = folder / "search.db"
 
     def stamp(self) -> str | None:
-        """What the index was last brought up to, or None if there is no usable one."""
+        """Return the stamp of the record that the index was brought up to, or None if there is no usable index."""
         if not self.path.exists():
             return None
         try:
@@ -68,7 +68,7 @@ class SearchIndex:
             return None
 
     def update(self, stamp: str, documents: Callable[[], Mapping[str, Iterable[Indexed]]]) -> None:
-        """Groups of documents, each under a key that changes when it does. Only a new one is read."""
+        """Bring the index up to date. Each group of documents has a key that changes with it, and is read if new."""
         if self.path.exists() and self._is_of_another_version():
             self.remove()
         try:
@@ -82,7 +82,7 @@ class SearchIndex:
             path.unlink(missing_ok=True)
 
     def matching(self, terms: Sequence[str], filters: Filters) -> dict[Document, dict[str, float]]:
-        """For each document that has any of the phrases, how well it matches each."""
+        """Return, for each document that has any of the phrases, how well it matches each of them."""
         query = (
             f"SELECT {COLUMNS}, -bm25(words, 2.0, 1.0) FROM words JOIN documents d ON d.rowid = words.rowid WHERE "
             f"words MATCH :term AND {FILTERS}"
@@ -90,13 +90,13 @@ class SearchIndex:
         found: dict[Document, dict[str, float]] = {}
         with self._open() as db:
             for term in terms:
-                phrase = '"{}"'.format(term.removesuffix("*").replace('"', '""')) + "*" * term.endswith("*")
+                phrase = '"{}"'.format(term.removesuffix("*").replace('"', '""')) + ("*" if term.endswith("*") else "")
                 for *row, score in db.execute(query, {"term": phrase, **filters._asdict()}):
                     found.setdefault(Document(*row), {})[term] = score
         return found
 
     def vectors(self, filters: Filters, model: str, embed: Callable[[Document], bytes]) -> dict[Document, bytes]:
-        """Each is made when it is first needed, so that a sync never waits for the model."""
+        """Return the documents' vectors. Each is made when first needed, so that no sync waits for the model."""
         query = f"""SELECT d.key, v.vector, {COLUMNS} FROM documents d
             LEFT JOIN vectors v ON v.rowid = d.rowid AND v.model = :model WHERE {FILTERS}"""
         found = {}
@@ -119,7 +119,7 @@ class SearchIndex:
             return [Document(*row) for row in rows]
 
     def _is_of_another_version(self) -> bool:
-        """Version 0 is an index that another process has only just begun."""
+        """Whether another version made the index. Version 0 is one that another process has only just begun."""
         try:
             with self._open() as db:
                 return db.execute("PRAGMA user_version").fetchone()[0] not in (0, VERSION)

@@ -17,7 +17,7 @@ def create(folder: Path) -> None:
 
 
 def change(folder: Path, project: str | None, values: Mapping[str, Any]) -> Path:
-    """For one project, or for all. None removes a key. A missing file starts as the commented list of all settings."""
+    """Change settings for one project or for all. None removes a key, and a new file lists all settings."""
     path = (folder / settings.FILE).resolve()
     disk.write_private(path, changed(folder, project, values))
     return path
@@ -29,7 +29,7 @@ def current(folder: Path) -> bytes:
 
 
 def changed(folder: Path, project: str | None, values: Mapping[str, Any]) -> bytes:
-    """What `change` would write."""
+    """Return what `change` would write."""
     settings.load(folder, project or "")  # A file with a mistake is reported, and not written over.
     lines, form = forms.decode(current(folder))
     text = "".join(f"{line}\n" for line in lines)

@@ -48,18 +48,18 @@ class State:
                 folder.chmod(0o700)
 
     def projects(self) -> dict[str, Target]:
-        """The projects that have been accepted or synced from here, by name."""
+        """Return the projects that have been accepted or synced from here, by name."""
         return self._load().projects
 
     def declined(self) -> frozenset[Path]:
-        """Memory folders that were found, and that the user does not want."""
+        """Return the memory folders that were found and that the user does not want."""
         return self._load().declined
 
     def default_vault(self) -> Path | None:
         return self._load().vault
 
     def fitting(self, name: str | None, vault: Path | None, memory: Path | None) -> list[Target]:
-        """The projects that these name. What they leave open comes from the known ones."""
+        """Return the projects that fit a name, a vault and a folder. What is not given comes from the known ones."""
         if name is not None and vault and memory:
             return [Target(name, vault, memory)]
 
@@ -69,7 +69,7 @@ class State:
             return (not memory or known.memory == memory.resolve()) and (not vault or known.vault == vault.resolve())
 
         found = filter(fits, sorted(self.projects().values()))
-        return [Target(each.project, vault or each.vault, memory or each.memory) for each in found]
+        return [Target(known.project, vault or known.vault, memory or known.memory) for known in found]
 
     def remember(self, target: Target) -> None:
         known = self._load()
@@ -82,11 +82,11 @@ class State:
     def decline(self, memory: Path) -> None:
         """Stop covering a folder, and stop listing it as new. Its notes, pages and journal stay."""
         known = self._load()
-        others = {name: each for name, each in known.projects.items() if each.memory != memory}
+        others = {name: target for name, target in known.projects.items() if target.memory != memory}
         self._save(known._replace(projects=others, declined=known.declined | {memory}))
 
     def remove(self, project: str) -> None:
-        """As `decline`, by name. Another project of the same folder stays."""
+        """Stop covering a project, and decline its folder. Another project of the same folder stays."""
         known = self._load()
         if removed := known.projects.pop(project, None):
             self._save(known._replace(declined=known.declined | {removed.memory}))
@@ -105,8 +105,8 @@ class State:
                 )
             return _Known(
                 {
-                    name: Target(name, Path(each["vault"]), Path(each["memory"]))
-                    for name, each in stored.get("projects", {}).items()
+                    name: Target(name, Path(paths["vault"]), Path(paths["memory"]))
+                    for name, paths in stored.get("projects", {}).items()
                 },
                 frozenset(map(Path, stored.get("declined", ()))),
                 Path(stored["vault"]) if stored.get("vault") else None,
@@ -117,14 +117,16 @@ class State:
     def _save(self, known: _Known) -> None:
         if known == self._load():
             return
-        listed = {name: {"vault": str(each.vault), "memory": str(each.memory)} for name, each in known.projects.items()}
+        listed = {
+            name: {"vault": str(target.vault), "memory": str(target.memory)} for name, target in known.projects.items()
+        }
         optional = {"declined": sorted(map(str, known.declined)), "vault": known.vault and str(known.vault)}
         stored = {"projects": listed} | {key: value for key, value in optional.items() if value}
         json_files.save(self.folder / "projects.json", stored, indent=2)
 
     def folders_of(self, project: str) -> list[Path]:
-        """One for each vault that a project of this name has been synced to."""
-        return [each for each in self.folder.glob("projects/*") if each.name.rpartition("-")[0] == project]
+        """Return a project's state folders: one for each vault that it has been synced to."""
+        return [folder for folder in self.folder.glob("projects/*") if folder.name.rpartition("-")[0] == project]
 
     def of(self, target: Target) -> Path:
         return self.folder / "projects" / f"{target.project}-{digest(str(target.vault), length=8)}"

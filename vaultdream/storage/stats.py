@@ -24,16 +24,16 @@ class Watched(NamedTuple):
 
 def of(watched: Iterable[Watched]) -> Stats:
     found: Stats = {}
-    for each in watched:
+    for source in watched:
         with suppress(OSError):
-            found[each.path] = _stat(os.stat(each.path))  # noqa: PTH116
-            if len(found[each.path]) == 1:
-                _add_inside(found, each)
+            found[source.path] = _stat(os.stat(source.path))  # noqa: PTH116
+            if len(found[source.path]) == 1:
+                _add_inside(found, source)
     return found
 
 
 def digest(stats: Stats) -> str:
-    """In any order. A folder that holds none of the files makes no difference, unless it is shut."""
+    """Sum up stats, whatever their order. A folder counts only through its files, unless it cannot be opened."""
     files = [
         (crc32(path.encode(errors="surrogatepass")), stat)
         for path, stat in stats.items()
@@ -42,14 +42,14 @@ def digest(stats: Stats) -> str:
     return f"{hash(frozenset(files)):x}"  # The hash of a number, unlike that of text, is the same in every process.
 
 
-def are_telling(stats: Stats) -> bool:
-    """Some file systems count in seconds, so that a file can change once more and keep its times."""
+def timestamps_are_reliable(stats: Stats) -> bool:
+    """Whether another change would show in these stats. If a file system counts in seconds, it might not yet."""
     now = time.time_ns()
     return all(stat[-1] % 10**9 for stat in stats.values() if now - COARSE_TICK < stat[-1] < now + COARSE_TICK)
 
 
 def mtime_ns(stat: tuple[int, ...]) -> int | None:
-    """None for a folder, and for what could not be looked at."""
+    """Return a file's mtime, or None for a folder and for what could not be looked at."""
     return stat[3] if len(stat) > 1 else None
 
 
@@ -66,7 +66,7 @@ def _add_inside(found: Stats, watched: Watched) -> None:
 
 
 def _stat(info: os.stat_result) -> tuple[int, ...]:
-    """A folder's own times say nothing that its list does not."""
+    """Return the parts of a stat that show a change. A folder's times add nothing to its list, and are left out."""
     if info.st_mode & 0o040000:
         return (info.st_mode,)
     return info.st_mode, info.st_size, info.st_ino, info.st_mtime_ns, info.st_ctime_ns

@@ -20,7 +20,7 @@ from vaultdream.errors import Unreadable
 from vaultdream.storage import disk, json_files, stats
 from vaultdream.text import diff, forms
 
-MANIFEST, SETTLED, HIDDEN = "manifest.json", "settled", ".vaultdream-kept"
+MANIFEST, MERGED, HIDDEN = "manifest.json", "settled", ".vaultdream-kept"
 KEPT_ENDINGS = (*"0123456789", ".aside")
 QUIET = 1.0  # Seconds without a write, after which a file is taken to be whole.
 GRACE = 0.1  # Seconds for a writer that opened a file just before the exchange.
@@ -29,7 +29,7 @@ BATCH = 500  # Files that are held in memory at once.
 
 
 class Swap(NamedTuple):
-    """None stands for a file that does not exist."""
+    """One file to write, with the bytes that it has to hold still. None stands for a file that does not exist."""
 
     path: Path
     before: bytes | None
@@ -47,7 +47,7 @@ class Kept:
     staged: str | None
 
 
-class Keeper:
+class FileSwapper:
     """Swaps files through a private folder on their file system, and keeps what it displaces for `seconds`.
 
     It makes the folders that a new file needs, but never `root`. A write fails once that has gone.
@@ -59,7 +59,7 @@ class Keeper:
         self._last_swap = 0.0
 
     def swap(self, swaps: Iterable[Swap]) -> list[Path]:
-        """Returns the files that were left as they are, because they no longer hold what was read."""
+        """Write the files, and return those that were left alone because they no longer hold what was read."""
         waiting = iter(swaps)
         return [path for batch in iter(lambda: list(islice(waiting, BATCH)), []) for path in self._swap_batch(batch)]
 
@@ -98,13 +98,13 @@ class Keeper:
             disk.remove_folder(batch)
         return left
 
-    def settle(self) -> set[Path]:
-        """Merge late writes into the live files, and expire old copies. Returns the files that are still owed text."""
+    def merge_late_writes(self) -> set[Path]:
+        """Merge late writes into the live files, and expire old copies. Return the files that are still owed text."""
         owed: set[Path] = set()
         for batch in sorted(self.folder.glob("[0-9]*")):
             is_old = time.time() - int(batch.name.partition("-")[0]) / 1e9 > self.seconds
             found = stats.of([stats.Watched(str(batch), KEPT_ENDINGS)])
-            if not is_old and disk.read(batch / SETTLED) == stats.digest(found).encode():
+            if not is_old and disk.read(batch / MERGED) == stats.digest(found).encode():
                 continue  # No one has written to it since it was last read.
             try:
                 kept = _load(batch)
@@ -112,26 +112,28 @@ class Keeper:
                 kept = []  # Cut short before any exchange.
             except (ValueError, KeyError, TypeError):
                 continue  # Damaged, but it may hold someone's text.
-            bases = [each.base for each in kept]
-            open_debts = {Path(each.path) for each in kept if not self._settle(batch, each)}
+            bases = [file.base for file in kept]
+            open_debts = {Path(file.path) for file in kept if not self._merge_from(batch, file)}
             owed |= open_debts
             if not open_debts and (not kept or is_old):
                 self._discard(batch)
-            elif bases != [each.base for each in kept]:
+            elif bases != [file.base for file in kept]:
                 _save(batch, kept)
-            elif not open_debts and stats.are_telling(found):
-                disk.write_cache(batch / SETTLED, stats.digest(found).encode())
+            elif not open_debts and stats.timestamps_are_reliable(found):
+                disk.write_cache(batch / MERGED, stats.digest(found).encode())
         return owed
 
-    def settle_patiently(self) -> set[Path]:
+    def await_late_writes(self) -> set[Path]:
+        """Merge late writes, and wait some seconds for writers that are still busy. Return the files still owed."""
         time.sleep(max(0.0, self._last_swap + GRACE - time.monotonic()))
         deadline = time.monotonic() + PATIENCE
-        while (owed := self.settle()) and time.monotonic() < deadline:
+        while (owed := self.merge_late_writes()) and time.monotonic() < deadline:
             time.sleep(QUIET / 4)
         return owed
 
     def purge(self) -> None:
-        if not self.settle_patiently():
+        """Delete all displaced files, unless one of them still has text that is owed."""
+        if not self.await_late_writes():
             for batch in self.folder.glob("[0-9]*"):
                 self._discard(batch)
 
@@ -139,8 +141,11 @@ class Keeper:
         (batch / MANIFEST).unlink(missing_ok=True)
         disk.remove_folder(batch)
 
-    def _settle(self, batch: Path, kept: Kept) -> bool:
-        """Whether nothing is owed. A stale writer may undo a repair, so only a quiet read closes a debt."""
+    def _merge_from(self, batch: Path, kept: Kept) -> bool:
+        """Merge what one displaced file has gained, and return whether nothing is owed any more.
+
+        A stale writer may undo a merge, so only a read of a quiet file closes a debt.
+        """
         path, staged, aside = Path(kept.path), batch / kept.name, batch / f"{kept.name}.aside"
         source = aside if aside.exists() else staged
         if source is aside and staged.exists():
@@ -173,11 +178,11 @@ class Keeper:
         return False
 
 
-def keeper_for(folder: Path, state: Path, seconds: float, root: Path) -> Keeper:
-    """The kept files go in the private state if a file can be moved there, and else in a hidden part of `folder`."""
+def swapper_for(folder: Path, state: Path, seconds: float, root: Path) -> FileSwapper:
+    """Return a swapper that keeps files in `state` if they can be moved there, and else hidden in `folder`."""
     here, there = _nearest(folder), _nearest(state)
     same_volume = here.stat().st_dev == there.stat().st_dev and _mount(here) == _mount(there)
-    return Keeper(state if same_volume else folder / HIDDEN, seconds, root)
+    return FileSwapper(state if same_volume else folder / HIDDEN, seconds, root)
 
 
 def _swap(swap: Swap, path: Path, staged: Path, root: Path | None) -> bool:
@@ -197,7 +202,7 @@ def _swap(swap: Swap, path: Path, staged: Path, root: Path | None) -> bool:
 
 
 def _merged(base: bytes, displaced: bytes, live: bytes | None) -> bytes | None:
-    """A displaced file that is empty was caught between a writer's truncation and its write: it deletes nothing."""
+    """Merge a late write into the live bytes. An empty file was caught half written, and deletes nothing."""
     if live is None or not displaced.strip():
         return displaced if live is None and displaced.strip() else live
     with suppress(Unreadable, UnicodeEncodeError):
@@ -223,7 +228,7 @@ def _text(data: bytes | None) -> str | None:
 
 
 def _mode(path: Path) -> int | None:
-    """An exchange does not carry permissions over."""
+    """Return a file's permissions, which an exchange does not carry over."""
     try:
         return stat.S_IMODE(path.stat().st_mode)
     except OSError:
@@ -238,11 +243,11 @@ def _is_quiet(path: Path) -> bool:
 
 
 def _nearest(path: Path) -> Path:
-    return next(each for each in (path, *path.parents) if each.exists()).resolve()
+    return next(place for place in (path, *path.parents) if place.exists()).resolve()
 
 
 def _mount(path: Path) -> str:
-    """A bind mount shares its device with its source, and still no file can be moved across it."""
+    """Return a path's mount point. No file can be moved across a bind mount, though the device is the same."""
     return max((point for point in _mount_points() if path.is_relative_to(point)), key=len, default="")
 
 
