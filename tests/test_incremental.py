@@ -12,10 +12,10 @@ import pytest
 from workspace import CRON, kinds, note, story
 
 from vaultdream.assets import bundled
-from vaultdream.cycle import publishing, remembering, sync, sync_plan
+from vaultdream.cycle import caches, publisher, sync, sync_plan
 from vaultdream.model import CAPTURE, Options
 from vaultdream.storage import stats, swap
-from vaultdream.storage.caches import Cache
+from vaultdream.storage.cache import Cache
 from vaultdream.storage.state import Target
 from vaultdream.text.markdown import parser
 from vaultdream.vault.page import Page
@@ -122,7 +122,7 @@ def test_whatever_a_sync_depends_on_makes_it_needed_again(synced, change):
 
 
 def test_verify_uses_no_cache(synced, monkeypatch):
-    monkeypatch.setattr(remembering, "load", lambda cache: pytest.fail("A cache was loaded."))
+    monkeypatch.setattr(caches, "load", lambda cache: pytest.fail("A cache was loaded."))
     synced.edit_page("Changes 2026-06", "Suspected the queue", "Suspected the quail")
 
     assert "has been altered" in synced.run("verify", code=1).output
@@ -138,11 +138,11 @@ def test_freshness_ends_with_the_day_and_covers_no_more_than_was_done(synced, mo
 
 
 def test_a_write_during_a_sync_is_not_taken_for_its_own(space, monkeypatch):
-    def publish_while_the_agent_writes(*args, publish=publishing.publish):
+    def publish_while_the_agent_writes(*args, publish=publisher.publish):
         space.write({"cron.md": space.read("cron.md") + "\nA new rule.\n"})
         return publish(*args)
 
-    monkeypatch.setattr(publishing, "publish", publish_while_the_agent_writes)
+    monkeypatch.setattr(publisher, "publish", publish_while_the_agent_writes)
     space.with_cron().sync()
     assert not is_fresh(space)
 
@@ -243,10 +243,10 @@ def test_a_page_that_could_not_follow_a_new_link_does_so_later(synced, monkeypat
 
 
 def test_an_older_page_that_is_put_back_follows_its_links_again(synced, monkeypatch):
-    monkeypatch.setattr(remembering, "RECENT_SHARE", 0)
+    monkeypatch.setattr(caches, "RECENT_SHARE", 0)
     synced.write({"n0.md": synced.read("n0.md") + "\nSee [[later]].\n"}).sync()
     older = synced.page("n0").read_bytes()
-    monkeypatch.setattr(remembering, "RECENT_SHARE", 1)  # What was known of that page stays in the cache.
+    monkeypatch.setattr(caches, "RECENT_SHARE", 1)  # What was known of that page stays in the cache.
     synced.write({"later.md": "A fact.\n"}).sync()
     synced.write({"n1.md": synced.read("n1.md") + "\nIt is blue.\n"}).sync()
     synced.page("n0").write_bytes(older)

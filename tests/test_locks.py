@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from vaultdream.storage.claim import attempt, is_held
+from vaultdream.storage.lock import attempt, is_held
 
 pytestmark = pytest.mark.posix("flock")
 

@@ -12,7 +12,7 @@ from contextlib import suppress
 
 from vaultdream import settings
 from vaultdream.storage.background import Background
-from vaultdream.storage.claim import is_held
+from vaultdream.storage.lock import is_held
 
 CAPTURE, DUE = "capture", "due-"  # The second is followed by the id of the session that asks.
 BETWEEN_TASKS = ("SessionStart", "SessionEnd")
@@ -32,7 +32,7 @@ def fire(event: bytes) -> None:
     files = Background(state)
     files.ask(request(event))
     if not is_held(files.worker):
-        from vaultdream.storage.detaching import start_worker  # It is slow to import, and seldom needed.
+        from vaultdream.storage.processes import start_worker  # It is slow to import, and seldom needed.
 
         start_worker(files)
 

@@ -11,11 +11,11 @@ from pathlib import Path
 from vaultdream import settings
 from vaultdream.background.events import Events
 from vaultdream.background.outcome import Outcome
-from vaultdream.background.watched import WatchedProject
+from vaultdream.background.watched_project import WatchedProject
 from vaultdream.errors import VaultdreamError
 from vaultdream.storage.background import Background
-from vaultdream.storage.claim import attempt
-from vaultdream.storage.detaching import start_worker
+from vaultdream.storage.lock import attempt
+from vaultdream.storage.processes import start_worker
 from vaultdream.storage.state import Target
 
 TICK, OVERSLEPT, LONGEST_CYCLE = 1.0, 10, 2 * 3600  # Seconds.

@@ -8,13 +8,13 @@ from pathlib import Path
 from vaultdream import settings
 from vaultdream.background import hook
 from vaultdream.background.outcome import Outcome, summarise
-from vaultdream.background.standing import ProjectStatus
+from vaultdream.background.status import ProjectStatus
 from vaultdream.cycle import sync
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import CAPTURE, PASSES, Options
 from vaultdream.reflect import automatic
 from vaultdream.storage.background import Background
-from vaultdream.storage.claim import attempt
+from vaultdream.storage.lock import attempt
 from vaultdream.storage.state import State, Target
 
 

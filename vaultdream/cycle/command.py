@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from vaultdream.cycle import applying, publishing, recovery, report
+from vaultdream.cycle import publisher, recovery, report, transaction
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.report import Report
 from vaultdream.cycle.session import Session
@@ -26,10 +26,10 @@ def run(
         session.require_history()
         reading = session.read(through_links=True)
         plan = make_plan(session, reading.situation)
-        cycle, unfinished = applying.apply(session, plan, kind, reading.folder)
+        cycle, unfinished = transaction.apply(session, plan, kind, reading.folder)
         if kind == "forget":
             session.reload()
-        notices += [*reading.notices, *unfinished, *publishing.publish(session), *afterwards(session)]
+        notices += [*reading.notices, *unfinished, *publisher.publish(session), *afterwards(session)]
     return report.of(session, reading, plan, cycle, notices)
 
 

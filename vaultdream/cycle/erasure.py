@@ -3,12 +3,12 @@
 It is the last step of that cycle, so recovery runs it again if the command in `forget` is cut short.
 """
 
-from vaultdream.cycle import archive, publishing
+from vaultdream.cycle import archive, publisher
 from vaultdream.cycle.session import Session
 from vaultdream.model import Commit, Cycle, Lines, Notice
 from vaultdream.passes import signals
 from vaultdream.storage import harvest
-from vaultdream.storage.caches import Cache
+from vaultdream.storage.cache import Cache
 from vaultdream.storage.journal import Journal
 from vaultdream.storage.search_index import SearchIndex
 from vaultdream.storage.swap import FileSwapper
@@ -26,7 +26,7 @@ def erase(session: Session, cycle: Cycle) -> list[Notice]:
     _erase_from_state(session, cycle)
     _erase_from_harvest(session)
     notices = [Notice("not-forgotten", session.vault.shown(path), SET_ASIDE) for path in session.vault.set_aside()]
-    notices += publishing.publish(session, proposals={})
+    notices += publisher.publish(session, proposals={})
     session.note_swapper.purge()
     session.page_swapper.purge()
     return notices

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vaultdream import settings
 from vaultdream.model import Progress, Settings, silent
-from vaultdream.storage.caches import Cache
+from vaultdream.storage.cache import Cache
 from vaultdream.storage.state import State, Target
 from vaultdream.text.words import digest
 

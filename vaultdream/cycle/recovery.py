@@ -1,7 +1,7 @@
 """Bring the record back to a whole state: finish a cycle that was cut short, and mend the rest from the journal."""
 
 from vaultdream import reverse
-from vaultdream.cycle import applying, archive
+from vaultdream.cycle import archive, transaction
 from vaultdream.cycle.losses import has_text
 from vaultdream.cycle.session import Session
 from vaultdream.errors import VaultdreamError
@@ -47,12 +47,12 @@ def _resume(session: Session, cycle: Cycle) -> list[Notice]:
     # If a note that was to take in text has changed instead, no other may give that text up.
     # Nor may any if damage to the record has left an entry with no text to archive.
     is_held = is_sync and (left or not all(map(has_text, (*cycle.entries, *wanted))))
-    left |= set(files) if is_held else applying.prune(session, reading.folder, files, stop_early=is_sync)
+    left |= set(files) if is_held else transaction.prune(session, reading.folder, files, stop_early=is_sync)
     journalled = session.journal.read(cycle.id) if cycle.id in session.journal.files() else ""
     pieces = [Piece.of(tuple(journalled.split("\n")))] if journalled else []
     return [
         *reading.notices,
-        *applying.finish(session, cycle, pieces, left),
+        *transaction.finish(session, cycle, pieces, left),
         Notice("resumed", "Changes", f"cycle {cycle.id} had been cut short, and is finished now"),
     ]
 

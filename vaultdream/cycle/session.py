@@ -11,7 +11,7 @@ from typing import NamedTuple
 from vaultdream.agents import folder, machine
 from vaultdream.agents.folder import Folder
 from vaultdream.agents.git import Repository
-from vaultdream.cycle import losses, remembering
+from vaultdream.cycle import caches, losses
 from vaultdream.cycle.evidence import TranscriptEvidence
 from vaultdream.cycle.project import Project
 from vaultdream.errors import Deferred, GitFailed, VaultdreamError, disk_errors
@@ -56,7 +56,7 @@ class Session:
         self.owed: frozenset[Path] = frozenset()  # Notes that a late write has yet to reach. They are not pruned.
         self.git_failure = ""  # Why git gave no answer. Nothing is pruned until it does.
         self.closing_notices: tuple[Notice, ...] = ()  # What was still amiss when a locked session ended.
-        self.replay = self._cached_replay = remembering.load(project.cache) if cached else replaying.Replay()
+        self.replay = self._cached_replay = caches.load(project.cache) if cached else replaying.Replay()
         self._thorough = False
         self.reload()
 
@@ -122,8 +122,8 @@ class Session:
 
     def save_caches(self, reading: Reading) -> None:
         """Leave what has been worked out for the next session that is opened with `cached`."""
-        remembering.save_facts(self.project.cache, self.vault, self.record, reading.folder.files)
-        remembering.save_replay(self.project.cache, self.replay, self._cached_replay)
+        caches.save_facts(self.project.cache, self.vault, self.record, reading.folder.files)
+        caches.save_replay(self.project.cache, self.replay, self._cached_replay)
 
     def stats_show_all_work(self, reading: Reading) -> bool:
         """Whether any reason for another sync would show in the stats that the freshness check goes by."""

@@ -6,9 +6,9 @@ Most syncs have nothing to do. So the heavy modules are imported only once the f
 from collections.abc import Mapping
 
 from vaultdream.cycle import bookkeeping, report
+from vaultdream.cycle.freshness import FreshnessCheck
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.report import Report
-from vaultdream.cycle.resting import FreshnessCheck
 from vaultdream.errors import Deferred, disk_errors
 from vaultdream.model import Change, Options, Progress, silent
 from vaultdream.storage.state import Target
@@ -34,7 +34,7 @@ def sync(project: Project, options: Options) -> Report:
     if done := freshness.cached_report(options):
         bookkeeping.note_sync(project, done, project.settings.prune and bookkeeping.consolidates(options.passes))
         return done
-    from vaultdream.cycle import applying, git_commit, publishing, recovery, sync_plan
+    from vaultdream.cycle import git_commit, publisher, recovery, sync_plan, transaction
     from vaultdream.cycle.session import Session
 
     try:
@@ -45,11 +45,11 @@ def sync(project: Project, options: Options) -> Report:
 
             reading = sync_plan.read(session, options)
             planned = sync_plan.make(session, reading, options)  # It includes the safety check.
-            cycle, unfinished = applying.apply(session, planned.plan, "sync", reading.folder, always=adopting)
+            cycle, unfinished = transaction.apply(session, planned.plan, "sync", reading.folder, always=adopting)
             notices += [*reading.notices, *planned.notices, *unfinished]
             reading.transcripts.save(session.record, planned.passes)
             consolidated = bookkeeping.consolidates(planned.passes)
-            notices += publishing.publish(session, planned.plan.proposals if consolidated else None)
+            notices += publisher.publish(session, planned.plan.proposals if consolidated else None)
             notices += git_commit.commit_if_wanted(session, cycle, options)
 
             session.save_caches(reading)

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple, TextIO
 
 from vaultdream.storage import disk, json_files
-from vaultdream.storage.claim import is_held
 from vaultdream.storage.json_files import Stored
+from vaultdream.storage.lock import is_held
 
 LOG_BYTES, OLD_LOGS = 1_000_000, 2
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import FORMAT
 from vaultdream.storage import disk, json_files
-from vaultdream.storage.claim import hold
+from vaultdream.storage.lock import hold
 from vaultdream.text.words import digest
 
 PRIVATE_FOLDERS = ("projects", "background")

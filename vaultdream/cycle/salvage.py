@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from itertools import count as counting
 from pathlib import Path
 
-from vaultdream.cycle import applying, archive, losses
+from vaultdream.cycle import archive, losses, transaction
 from vaultdream.cycle.session import Session
 from vaultdream.model import Change, Entry, Event, File, Lines, Passage, Plan, Revision, Snapshot, Written
 from vaultdream.passes.memory import Memory
@@ -87,7 +87,7 @@ def record_gap(
     """Record a repair's cycle. `lost` names cycles, entries and pages whose absence is no longer a fault."""
     reason = f"part of it was lost, and {count(len(entries), 'entry', 'entries')} could be read back from the log"
     change = Change("repair", "", "A gap in the record", reason, entries=tuple(entries))
-    applying.record_repair(session, Plan(notes, (change,), events=(Event("gap", "", tuple(sorted(lost))), *events)))
+    transaction.record_repair(session, Plan(notes, (change,), events=(Event("gap", "", tuple(sorted(lost))), *events)))
 
 
 class Salvage:

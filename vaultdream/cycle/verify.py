@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from vaultdream import audit
-from vaultdream.cycle import archive, losses, publishing, recovery, salvaging
+from vaultdream.cycle import archive, losses, publisher, recovery, salvage
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.session import Session
 from vaultdream.errors import Deferred, VaultdreamError
@@ -281,15 +281,15 @@ def _repair(session: Session) -> Iterator[str | Notice]:
     """Mend what can be mended. Yield a phrase for each thing that was, and the notices that came up."""
     session.require_owner()
     session.require_writable()
-    yield from salvaging.set_aside_damaged(session)
+    yield from salvage.set_aside_damaged(session)
     session.require_whole_vault()  # A page that is only out of reach is not lost.
     if mended := recovery.mend_record(session):
         yield f"put back {count(mended, 'cycle')} of the record from the journal"
-    yield from salvaging.put_back_intact_blocks(session)
+    yield from salvage.put_back_intact_blocks(session)
     session.require_owner()
     if session.replay.pending:
         yield from recovery.finish_interrupted_cycle(session)
-    yield from salvaging.close_gap(session)
+    yield from salvage.close_gap(session)
     session.require_history()
     missing = [
         entry
@@ -309,14 +309,14 @@ def _repair(session: Session) -> Iterator[str | Notice]:
     session.write_pages(list(pages.items()))
     session.reload()
     yield from _relink(session)
-    yield from publishing.publish(session)
+    yield from publisher.publish(session)
     session.reload()
     files, _ = _notes(session)
     if lost := {_missing_end(session, link) for link in _links(session, files) if _is_beyond_repair(session, link)} - {
         ""
     }:
-        salvaging.record_gap(session, lost)
-        yield from publishing.publish(session)
+        salvage.record_gap(session, lost)
+        yield from publisher.publish(session)
         session.reload()
         yield f"recorded the loss of {count(len(lost), 'entry or page', 'entries and pages')} that links lead to"
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from vaultdream.model import File, Revision
 from vaultdream.record import Record
-from vaultdream.storage.caches import Cache
+from vaultdream.storage.cache import Cache
 from vaultdream.text import memo
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.record.replaying import Replay

@@ -1,7 +1,7 @@
 """Bring text back into memory: undo a cycle, restore an entry, or rebuild the whole folder."""
 
 from vaultdream import reverse
-from vaultdream.cycle import applying, command, publishing, recovery, report
+from vaultdream.cycle import command, publisher, recovery, report, transaction
 from vaultdream.cycle.lookup import find_cycle, find_entry
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.report import Report
@@ -67,6 +67,6 @@ def rebuild(project: Project) -> Report:
         notices = recovery.finish_interrupted_cycle(session) if must_resume else []
         reading = session.read(may_be_empty=True)
         plan = reverse.rebuild(reading.situation)
-        cycle, unfinished = applying.apply(session, plan, "restore", reading.folder, always=adopting)
-        notices += [*reading.notices, *unfinished, *publishing.publish(session)]
+        cycle, unfinished = transaction.apply(session, plan, "restore", reading.folder, always=adopting)
+        notices += [*reading.notices, *unfinished, *publisher.publish(session)]
     return report.of(session, reading, plan, cycle, notices)

@@ -42,9 +42,9 @@ def search(
 
 
 def _index_anew(project: Project) -> None:
-    from vaultdream.cycle import publishing, recalling
+    from vaultdream.cycle import publisher, queries
 
-    publishing.update_search_index(recalling.opened(project), anew=True)
+    publisher.update_search_index(queries.opened(project), anew=True)
 
 
 @lru_cache(maxsize=1)

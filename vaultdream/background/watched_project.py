@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vaultdream.background.outcome import Outcome
-from vaultdream.background.standing import ProjectStatus
+from vaultdream.background.status import ProjectStatus
 from vaultdream.cycle import sync
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import CAPTURE, Options, Settings
