@@ -18,7 +18,7 @@ from click.testing import CliRunner
 from generated import Writer
 
 from vaultdream.background import worker
-from vaultdream.background.standing import Standing
+from vaultdream.background.status import ProjectStatus
 from vaultdream.cli import main
 from vaultdream.storage.state import Target
 
@@ -184,7 +184,7 @@ def simulate(root, days, seed=1, backlog=0):
         longest = max(longest, agent.read(INDEX).count("\n"))
         found = list(faults_in_memory(agent)) if day > FIRST_DAY else []
         os.environ["VAULTDREAM_NOW"] = f"{day}T23:00"
-        decision = Standing(target).decision
+        decision = ProjectStatus(target).decision
         outcome = worker.cycle(target, decision.why)
         found += [*["no cycle was due"] * (not decision.due), *[outcome.line] * outcome.failed]
         found += [*(each for each in outcome.warnings if "fault in vaultdream" in each), *faults_in_memory(agent)]

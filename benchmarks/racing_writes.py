@@ -15,7 +15,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from vaultdream.storage.swap import Keeper, Swap
+from vaultdream.storage.swap import FileSwapper, Swap
 
 HEAD = b"# Notes\n"
 GAP = 0.0002
@@ -67,7 +67,7 @@ def race(kind: str, writes: int, control: bool) -> tuple[int, int]:
     with tempfile.TemporaryDirectory() as scratch:
         path, archive, replaced = Path(scratch, "note.md"), set[bytes](), 0
         path.write_bytes(HEAD)
-        keeper = Keeper(Path(scratch, "kept"), seconds=0)
+        keeper = FileSwapper(Path(scratch, "kept"), seconds=0)
         writer = multiprocessing.get_context("spawn").Process(target=write_all, args=(kind, path, writes))
         writer.start()
         while writer.is_alive():
@@ -78,7 +78,7 @@ def race(kind: str, writes: int, control: bool) -> tuple[int, int]:
         writer.join()
         if writer.exitcode:
             raise SystemExit(f"the {kind} writer failed")
-        while keeper.settle_patiently():
+        while keeper.await_late_writes():
             pass
         found = archive | set(path.read_bytes().splitlines())
         return sum(b"write %d" % number not in found for number in range(writes)), replaced

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from workspace import story
 
-from vaultdream.cycle import running
+from vaultdream.cycle import sync
 from vaultdream.model import Options
 from vaultdream.storage.state import Target
 
@@ -20,7 +20,7 @@ def with_stories(space, number=2, more=""):
     stories = "\n".join(story(name, f"2026-0{3 + at // 28}-{at % 28 + 1:02}") for at, name in enumerate(names))
     space.write({"MEMORY.md": "- [Feeds](feeds.md) — what broke\n", "feeds.md": stories + more})
     # The command would start the runner in the background.
-    running.run(Target(space.project, space.vault, space.memory), Options())
+    sync.run(Target(space.project, space.vault, space.memory), Options())
     return space
 
 

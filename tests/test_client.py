@@ -14,7 +14,7 @@ from workspace import Workspace
 from vaultdream import settings
 from vaultdream.agents import claude
 from vaultdream.storage.background import Background
-from vaultdream.storage.claim import is_held
+from vaultdream.storage.lock import is_held
 
 CHECKOUT = Path(__file__).parent.parent
 PLUGIN = CHECKOUT / "plugin"

@@ -10,12 +10,12 @@ from click.testing import CliRunner
 from unattended import claude_space, mirrored, running, session, until
 from workspace import CRON, Workspace
 
-from vaultdream.background import spawning, worker
+from vaultdream.background import worker
 from vaultdream.cli import main
-from vaultdream.cycle import running as cycles
-from vaultdream.storage import background
+from vaultdream.cycle import sync as cycles
+from vaultdream.storage import background, processes
 from vaultdream.storage.background import Background
-from vaultdream.storage.claim import is_held
+from vaultdream.storage.lock import is_held
 from vaultdream.storage.state import State
 
 
@@ -32,7 +32,7 @@ def space(tmp_path):
 def workers(monkeypatch):
     """The workers that hooks ask for. None is started, so a test can play the worker's part when it likes."""
     started = []
-    monkeypatch.setattr(spawning, "start_worker", started.append)
+    monkeypatch.setattr(processes, "start_worker", started.append)
     return started
 
 

@@ -6,8 +6,8 @@ from itertools import pairwise
 import pytest
 from workspace import CRON, NOW, Workspace, kinds, tree
 
-from vaultdream.cycle import resting
-from vaultdream.cycle.project import Project
+from vaultdream.cycle import freshness
+from vaultdream.cycle.session import Session
 from vaultdream.model import File, Pages, Recall, Settings, Snapshot
 from vaultdream.passes.promote import score
 from vaultdream.plan import Situation, plan
@@ -42,15 +42,16 @@ def claw(tmp_path):
 @pytest.fixture
 def recalls(monkeypatch):
     """Look-ups, as if transcripts had told of them."""
-    found, read = [], Project.read
+    found, read = [], Session.read
 
-    def with_recalls(project, *args, **options):
-        situation = read(project, *args, **options)
+    def with_recalls(session, *args, **options):
+        reading = read(session, *args, **options)
+        situation = reading.situation
         evidence = situation.snapshot.evidence._replace(recalls=tuple(found))
-        return situation._replace(snapshot=situation.snapshot._replace(evidence=evidence))
+        return reading._replace(situation=situation._replace(snapshot=situation.snapshot._replace(evidence=evidence)))
 
-    monkeypatch.setattr(Project, "read", with_recalls)
-    monkeypatch.setattr(resting.Stillness, "report", lambda *_: None)  # No file shows that there are new ones.
+    monkeypatch.setattr(Session, "read", with_recalls)
+    monkeypatch.setattr(freshness.FreshnessCheck, "cached_report", lambda *_: None)  # No file shows the new ones.
     return found
 
 

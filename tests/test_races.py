@@ -8,10 +8,10 @@ from itertools import product
 import pytest
 from workspace import CRON, kinds, short, story
 
-from vaultdream.cycle import applying
+from vaultdream.cycle import archive
 from vaultdream.storage import disk, swap
 from vaultdream.storage.state import State
-from vaultdream.storage.swap import Keeper, Swap
+from vaultdream.storage.swap import FileSwapper, Swap
 
 BEFORE, PRUNED, LINE = b"one\nstory\ntwo\n", b"one\ntwo\n", b"late\n"
 
@@ -54,14 +54,14 @@ def test_every_ordering_of_a_writers_steps_and_ours(tmp_path, monkeypatch, write
         def at(moment, call, until=until):
             return lambda *args: (until(moment), call(*args))[1]
 
-        keeper = Keeper(tmp_path / f"kept-{number}", 60)
+        keeper = FileSwapper(tmp_path / f"kept-{number}", 60)
         with monkeypatch.context() as patch:
             patch.setattr(disk, "read", at(0, real["read"]))
             patch.setattr(disk, "exchange", at(1, real["exchange"] if exchange else lambda *_: False))
             patch.setattr(disk, "publish", at(2, real["publish"]))
             keeper.swap([Swap(path, BEFORE, PRUNED)])
         until(3)
-        assert not keeper.settle_patiently()
+        assert not keeper.await_late_writes()
 
         assert [line for line in path.read_bytes().splitlines() if line != b"story"] == [b"one", b"two", b"late"], (
             timing
@@ -69,19 +69,19 @@ def test_every_ordering_of_a_writers_steps_and_ours(tmp_path, monkeypatch, write
 
 
 def test_a_late_write_stays_owed_until_a_quiet_read_shows_it(tmp_path, monkeypatch):
-    path, keeper = tmp_path / "note.md", Keeper(tmp_path / "kept", 60)
+    path, keeper = tmp_path / "note.md", FileSwapper(tmp_path / "kept", 60)
     path.write_bytes(BEFORE)
     with path.open("ab") as file:
         keeper.swap([Swap(path, BEFORE, PRUNED)])
         file.write(LINE)
 
-    assert keeper.settle() == {path}
+    assert keeper.merge_late_writes() == {path}
     path.write_bytes(PRUNED + b"from a stale read\n")
-    assert not keeper.settle_patiently()
+    assert not keeper.await_late_writes()
     assert path.read_bytes() == PRUNED + LINE + b"from a stale read\n"
 
     path.write_bytes(PRUNED)
-    assert not keeper.settle() and path.read_bytes() == PRUNED
+    assert not keeper.merge_late_writes() and path.read_bytes() == PRUNED
 
 
 def test_a_file_held_open_across_cycles_loses_nothing(space):
@@ -96,11 +96,11 @@ def test_a_file_held_open_across_cycles_loses_nothing(space):
 
 
 def test_kept_files_expire(tmp_path):
-    path, keeper = tmp_path / "note.md", Keeper(tmp_path / "kept", 0)
+    path, keeper = tmp_path / "note.md", FileSwapper(tmp_path / "kept", 0)
     path.write_bytes(BEFORE)
     keeper.swap([Swap(path, BEFORE, PRUNED)])
 
-    keeper.settle()
+    keeper.merge_late_writes()
 
     assert not list(keeper.folder.iterdir())
 
@@ -116,15 +116,15 @@ def test_state_on_another_volume_keeps_files_beside_the_notes(space, monkeypatch
 @pytest.mark.parametrize("name", ["cron.md", "MEMORY.md"])
 def test_a_note_written_after_the_plan_is_left_for_the_next_cycle(space, monkeypatch, name):
     space.with_cron().write({"MEMORY.md": "See cron.md.\n\n" + story("Slow cart")})
-    archive = applying.archive
+    add_entries = archive.add_entries
 
     def archive_and_write(*args):
-        archive(*args)
+        add_entries(*args)
         with (space.memory / name).open("a") as file:
             file.write("\n## Backups\nThey run at four.\n")
 
     with monkeypatch.context() as patch:
-        patch.setattr(applying, "archive", archive_and_write)
+        patch.setattr(archive, "add_entries", archive_and_write)
         report = space.sync()
 
     assert "changed-meanwhile" in kinds(report) and name not in report["changed"]

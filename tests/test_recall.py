@@ -286,7 +286,7 @@ def test_with_the_extra_a_question_finds_a_story_that_has_none_of_its_words(sync
     assert titles(synced, "unsent bills") == []
     model = WordGroups()
     monkeypatch.setattr(semantic, "is_installed", lambda: True)
-    monkeypatch.setattr("vaultdream.cycle.searching._embedder", lambda *_: model)
+    monkeypatch.setattr("vaultdream.cycle.search._embedder", lambda *_: model)
 
     assert titles(synced, "unsent bills") == ["Cron outage"]
     assert titles(synced, "unsent bills", "--until", "2026-06-01") == []
@@ -310,7 +310,7 @@ def test_with_the_extra_a_name_in_a_question_outranks_a_nearer_text(synced, monk
     model = WordGroups()
     model.nearness = lambda text, vectors: [(0.5, True) if each == b"1" else (0.2, False) for each in vectors]
     monkeypatch.setattr(semantic, "is_installed", lambda: True)
-    monkeypatch.setattr("vaultdream.cycle.searching._embedder", lambda *_: model)
+    monkeypatch.setattr("vaultdream.cycle.search._embedder", lambda *_: model)
 
     assert titles(synced, "list ADR-0042") == ["misc", "Cron outage"]
     assert titles(synced, "x9z q7w") == []

@@ -18,7 +18,7 @@ from vaultdream.reflect import automatic, running
 from vaultdream.reflect.runners import asking, claude, openai, truncation
 from vaultdream.reflect.task import Refused
 from vaultdream.storage.background import Background
-from vaultdream.storage.claim import claim, is_held
+from vaultdream.storage.lock import attempt, is_held
 from vaultdream.storage.state import Target
 
 KEY = "plain-words-that-no-pattern-finds"
@@ -83,7 +83,7 @@ def test_a_dry_run_needs_no_model_and_writes_nothing(space):
 
 def test_a_refused_answer_goes_back_with_the_reason_and_no_lock_is_held_meanwhile(space, server):
     def while_another_command_has_the_lock():
-        with claim(space.state / "lock") as was_free:
+        with attempt(space.state / "lock") as was_free:
             assert was_free
             return completion(f"<think>Say {{less}}.</think>\n```json\n{json.dumps(GOOD)}\n```", usage=False)
 
@@ -429,7 +429,7 @@ def test_a_run_starts_only_with_a_model_the_setting_and_the_cooldown_over(space,
 def test_the_background_run_spares_a_small_backlog_yields_to_another_and_logs_failures(space, server, monkeypatch):
     automatic.work(target_of(with_stories(space, 2)))
     with_stories(space, 6).configure(server.settings())
-    with claim(Background(space.state).folder / automatic.LOCK):
+    with attempt(Background(space.state).folder / automatic.LOCK):
         automatic.work(target_of(space))
     assert not server.requests and not log_of(space)
     server.script = [(404, {}, {"error": "no such model"}), completion("No.")]

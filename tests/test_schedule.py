@@ -12,7 +12,7 @@ from click.testing import CliRunner
 from unattended import claude_space, running, session
 from workspace import CRON, NOW, Workspace, story, tree
 
-from vaultdream.background.schedule import Facts, decide
+from vaultdream.background.schedule import Circumstances, decide
 from vaultdream.cli import main
 from vaultdream.model import Settings
 from vaultdream.reflect import automatic
@@ -38,21 +38,21 @@ def sessions(*hours):
 @pytest.mark.parametrize(
     ("facts", "due", "why"),
     [
-        (Facts(ago(24), sessions(1, 2, 3, 4, 5)), True, "24 hours and 5 sessions since the last consolidation"),
-        (Facts(ago(20), sessions(1, 2, 3, 4, 5)), False, "4 hours to pass"),
-        (Facts(ago(30), sessions(1, 2, 3, 4, 31)), False, "1 more session"),
-        (Facts(ago(23.5), sessions(1, 2)), False, "30 minutes to pass and 3 more sessions"),
-        (Facts(ago(25)), True, "25 hours since the last consolidation"),
-        (Facts(), True, "it has never been consolidated"),
-        (Facts(None, sessions(1, 900)), False, "3 more sessions"),
-        (Facts(ago(-24 * 365)), True, "it has never been consolidated"),
-        (Facts(ago(1), (), Size(160, 900), Size(155, 800)), True, "the index is near its limit"),
-        (Facts(ago(1), (), Size(20, 20_000)), True, "the index is near its limit"),
-        (Facts(ago(1), (), Size(159, 19_999)), False, "23 hours to pass"),
-        (Facts(ago(1), (), Size(175, 900), Size(170, 800)), False, "23 hours to pass"),
-        (Facts(ago(1), (), Size(180, 900), Size(170, 800)), True, "the index is near its limit"),
-        (Facts(ago(1), (), Size(201, 900), Size(199, 800)), True, "the index does not load whole"),
-        (Facts(ago(1), (), Size(251, 900), Size(250, 800)), False, "23 hours to pass"),
+        (Circumstances(ago(24), sessions(1, 2, 3, 4, 5)), True, "24 hours and 5 sessions since the last consolidation"),
+        (Circumstances(ago(20), sessions(1, 2, 3, 4, 5)), False, "4 hours to pass"),
+        (Circumstances(ago(30), sessions(1, 2, 3, 4, 31)), False, "1 more session"),
+        (Circumstances(ago(23.5), sessions(1, 2)), False, "30 minutes to pass and 3 more sessions"),
+        (Circumstances(ago(25)), True, "25 hours since the last consolidation"),
+        (Circumstances(), True, "it has never been consolidated"),
+        (Circumstances(None, sessions(1, 900)), False, "3 more sessions"),
+        (Circumstances(ago(-24 * 365)), True, "it has never been consolidated"),
+        (Circumstances(ago(1), (), Size(160, 900), Size(155, 800)), True, "the index is near its limit"),
+        (Circumstances(ago(1), (), Size(20, 20_000)), True, "the index is near its limit"),
+        (Circumstances(ago(1), (), Size(159, 19_999)), False, "23 hours to pass"),
+        (Circumstances(ago(1), (), Size(175, 900), Size(170, 800)), False, "23 hours to pass"),
+        (Circumstances(ago(1), (), Size(180, 900), Size(170, 800)), True, "the index is near its limit"),
+        (Circumstances(ago(1), (), Size(201, 900), Size(199, 800)), True, "the index does not load whole"),
+        (Circumstances(ago(1), (), Size(251, 900), Size(250, 800)), False, "23 hours to pass"),
     ],
 )
 def test_auto(facts, due, why):
@@ -60,7 +60,7 @@ def test_auto(facts, due, why):
 
 
 def test_only_auto_heeds_the_index_and_a_tick_counts_in_every_mode():
-    crowded = Facts(ago(1), (), Size(300, 9000))
+    crowded = Circumstances(ago(1), (), Size(300, 9000))
     for mode in ("off", "on"):
         assert not decide(Settings(schedule=mode), crowded, NOON).due
         assert decide(Settings(schedule=mode), crowded._replace(ticked=2), NOON)[:2] == (True, "you ticked 2 proposals")
@@ -69,8 +69,8 @@ def test_only_auto_heeds_the_index_and_a_tick_counts_in_every_mode():
 
 def test_an_interval_runs_from_the_last_consolidation():
     settings = Settings(schedule="on", interval="3h")
-    assert decide(settings, Facts(ago(2)), NOON) == (False, "2026-06-25 13:00, in 60 minutes", ago(-1))
-    assert decide(settings, Facts(ago(3)), NOON).due
+    assert decide(settings, Circumstances(ago(2)), NOON) == (False, "2026-06-25 13:00, in 60 minutes", ago(-1))
+    assert decide(settings, Circumstances(ago(3)), NOON).due
 
 
 @pytest.mark.parametrize(
@@ -88,7 +88,7 @@ def test_a_daily_time_comes_once_a_day_when_the_clocks_change(monkeypatch, start
     runs = []
     for step in range(3 * 24 * 4):
         now = (first + step * timedelta(minutes=15)).astimezone()
-        if decide(Settings(schedule="on", at=at), Facts(last), now).due:
+        if decide(Settings(schedule="on", at=at), Circumstances(last), now).due:
             last = now
             runs.append(f"{now:%d %H:%M}")
     assert runs == expected

@@ -9,7 +9,7 @@ import pytest
 from machine import put
 from workspace import Workspace, kinds, tree
 
-from vaultdream.cycle import running
+from vaultdream.cycle import sync
 from vaultdream.model import Options
 from vaultdream.storage.state import Target
 
@@ -114,14 +114,14 @@ def test_what_lies_behind_a_link_is_mirrored_and_not_pruned(space, common, link,
 def test_a_change_behind_a_linked_folder_ends_a_rest(hives, common):
     target = Target(hives.project, hives.vault, hives.memory)
     (hives.memory / "club").symlink_to(common)
-    assert not running.is_at_rest(target, Options())
+    assert not sync.is_needless(target, Options())
     hives.sync()
     hives.sync()
-    assert running.is_at_rest(target, Options())
+    assert sync.is_needless(target, Options())
 
     (common / "swarms.md").write_text("Swarms come in May.\n")
 
-    assert not running.is_at_rest(target, Options())
+    assert not sync.is_needless(target, Options())
 
 
 @links

@@ -12,7 +12,7 @@ from workspace import Workspace, story, tree
 from vaultdream.agents import claude
 from vaultdream.cli import main
 from vaultdream.storage.background import Background
-from vaultdream.storage.claim import claim
+from vaultdream.storage.lock import attempt
 
 
 def status(*args):
@@ -145,7 +145,7 @@ def test_past_cycles_are_listed_newest_first(space):
 def test_the_quick_commands_import_nothing_heavy(space, command):
     space.with_cron().sync()
 
-    with claim(Background(space.state).worker):  # So that the hook starts no process.
+    with attempt(Background(space.state).worker):  # So that the hook starts no process.
         imports = subprocess.run(
             [sys.executable, "-X", "importtime", "-m", "vaultdream", *command], input="", capture_output=True, text=True
         ).stderr

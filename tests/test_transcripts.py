@@ -15,8 +15,9 @@ from workspace import CRON, LEGWORK, note, short, story
 
 from vaultdream.agents.transcripts import locating, patches, stream, versions
 from vaultdream.agents.transcripts.tools import Wrote
-from vaultdream.cycle.evidence import Gathered
+from vaultdream.cycle.evidence import TranscriptEvidence
 from vaultdream.cycle.project import Project
+from vaultdream.cycle.session import Session as Opened
 from vaultdream.storage.state import Target
 
 INDEX = {"MEMORY.md": "- [Notes](n.md) — working notes\n"}
@@ -31,8 +32,8 @@ def space(tmp_path):
 
 def recalls(space):
     project = Project(Target(space.project, space.vault, space.memory))
-    project.load()
-    return project.read().snapshot.evidence.recalls
+    with Opened.reading(project) as session:
+        return session.read().situation.snapshot.evidence.recalls
 
 
 def lose_state(space):
@@ -351,14 +352,14 @@ def test_drafts_and_signals_wait_for_their_pass_even_if_the_transcript_goes(spac
 
 
 def test_a_write_that_comes_after_the_snapshot_is_not_taken_for_a_removal(space, monkeypatch):
-    gather = Gathered._gather
+    gather = TranscriptEvidence._gather
 
     def late(self):
         Session(space).edits("n.md", "cents.", f"cents.\n\n{DRAFT}")
         gather(self)
 
     with monkeypatch.context() as patched:
-        patched.setattr(Gathered, "_gather", late)
+        patched.setattr(TranscriptEvidence, "_gather", late)
         space.sync()
     space.sync()
     assert DRAFT in space.read("n.md") and not space.entry_ids()

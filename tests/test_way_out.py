@@ -10,11 +10,11 @@ from faults import interrupted
 from workspace import Workspace, tree
 
 from vaultdream.background import worker
-from vaultdream.cycle import applying
+from vaultdream.cycle import archive, transaction
 from vaultdream.errors import VaultdreamError
 from vaultdream.storage import disk, listing
 from vaultdream.storage.state import Target
-from vaultdream.storage.swap import Keeper
+from vaultdream.storage.swap import FileSwapper
 
 JULY, AUGUST = "2026-07-02T12:00:00+00:00", "2026-08-03T12:00:00+00:00"
 INDEX = "- [Ferry](ferry.md) — the crossing\n- [Quay](quay.md) — moorings\n"
@@ -262,16 +262,18 @@ GOING = {
 
 @pytest.mark.parametrize("is_first", [True, False])
 @pytest.mark.parametrize("going", GOING)
-@pytest.mark.parametrize("step", ["_append_to_record", "archive", "_prune"])
-def test_a_vault_that_vanishes_stops_the_cycle_and_is_not_made_anew(space, monkeypatch, step, going, is_first):
+@pytest.mark.parametrize(
+    ("module", "step"), [(archive, "add_to_cycle"), (archive, "add_entries"), (transaction, "prune")]
+)
+def test_a_vault_that_vanishes_stops_the_cycle_and_is_not_made_anew(space, monkeypatch, module, step, going, is_first):
     if not is_first:
         space.write({"MEMORY.md": "See ferry.md.\n", "ferry.md": RULE}).sync()
     memory, real = (
         tree(space.write({"MEMORY.md": "See ferry.md.\n", "ferry.md": f"{RULE}\n{HORN}"}).memory),
-        getattr(applying, step),
+        getattr(module, step),
     )
     with monkeypatch.context() as patch:
-        patch.setattr(applying, step, lambda *args, **options: (GOING[going](space), real(*args, **options))[1])
+        patch.setattr(module, step, lambda *args, **options: (GOING[going](space), real(*args, **options))[1])
         assert "moved or unmounted" in space.run("sync", code=1).stderr
 
     assert tree(space.memory) == memory and not list(space.vault.glob("*"))
@@ -290,8 +292,8 @@ def test_a_folder_that_goes_just_as_a_page_is_written_is_not_made_anew(ferry, mo
             (ferry.root / gone).rename(ferry.root / "away")
         return real(keeper, waiting)
 
-    real, memory = Keeper.swap, tree(ferry.write({"quay.md": HORN.replace("horn", "bell")}).memory)
-    monkeypatch.setattr(Keeper, "swap", swap)
+    real, memory = FileSwapper.swap, tree(ferry.write({"quay.md": HORN.replace("horn", "bell")}).memory)
+    monkeypatch.setattr(FileSwapper, "swap", swap)
     ferry.now = "2026-09-01T12:00:00+00:00"
 
     assert "moved or unmounted" in ferry.run("sync", code=1).stderr
@@ -345,7 +347,7 @@ def test_a_capture_does_not_hide_that_consolidating_fails(ferry, monkeypatch):
     ferry.write({"quay.md": f"{ferry.read('quay.md')}\n{HORN.replace('horn', 'bell').replace('relay', 'clapper')}"})
     in_the_background(ferry)
     with monkeypatch.context() as patch:
-        patch.setattr(applying, "commit", refuse)
+        patch.setattr(transaction, "apply", refuse)
         in_the_background(ferry, due="it is time")
 
     in_the_background(ferry)

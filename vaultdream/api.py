@@ -12,9 +12,10 @@ from datetime import date
 from pathlib import Path
 
 from vaultdream import settings
-from vaultdream.cycle import recalling, running, searching
-from vaultdream.cycle.place import Place
+from vaultdream.cycle import queries
+from vaultdream.cycle import search as searching
 from vaultdream.cycle.project import Project
+from vaultdream.cycle.sync import run as run_sync
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import PASSES, Options
 from vaultdream.model import Change as Decision
@@ -126,7 +127,7 @@ def search(
     filters = Filters(
         f"{since:%Y-%m-%d}" if since else None, f"{until:%Y-%m-%d}" if until else None, tier, min_importance
     )
-    place = Place(_target(project, vault, project and vault))
+    place = Project(_target(project, vault, project and vault))
     hits = searching.search(place, query, filters, warnings.warn, limit, may_download=True)
     return [
         Hit(each.id, each.tier, date.fromisoformat(each.date) if each.date else None, each.title, each.text, hit.link)
@@ -139,8 +140,8 @@ def lineage(name: str | None = None, project: str | None = None, *, vault: Folde
     """Of an entry or a reflection by its id, of a note by its name, or else of the whole project."""
     from vaultdream.lineage import exports, tracing
 
-    opened = recalling.opened(Project(_target(project, vault, project and vault)))
-    found = exports.to_json(tracing.subgraph(*recalling.lineage(opened, name)))
+    opened = queries.opened(Project(_target(project, vault, project and vault)))
+    found = exports.to_json(tracing.subgraph(*queries.lineage(opened, name)))
     return Lineage(
         tuple(Node(each["id"], each["kind"], each["title"]) for each in found["nodes"]),
         tuple(Edge(each["source"], each["relation"], each["target"]) for each in found["edges"]),
@@ -150,7 +151,7 @@ def lineage(name: str | None = None, project: str | None = None, *, vault: Folde
 def _run(target: Target, passes: Collection[str] | None, dry_run: bool) -> Result:
     if unknown := set(passes or ()) - set(PASSES):
         raise VaultdreamError(f"There is no pass called {min(unknown)!r}. The passes are {', '.join(PASSES)}.")
-    report = running.run(target, Options(PASSES if passes is None else tuple(passes)), dry_run)
+    report = run_sync(target, Options(PASSES if passes is None else tuple(passes)), dry_run)
     return Result(
         report.project,
         report.cycle,

@@ -10,15 +10,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime, tzinfo
 from pathlib import Path
-from zlib import crc32
 
 from vaultdream.agents.openclaw import is_workspace
 from vaultdream.errors import Unreadable, VaultdreamError
 from vaultdream.model import File, Form, Lines, Revision
 from vaultdream.record import Record
 from vaultdream.storage import disk, listing
-from vaultdream.storage.stats import Sightings
-from vaultdream.text import conflict_copies, file_names, forms, memo, openclaw
+from vaultdream.text import conflict_copies, file_names, forms, openclaw
 
 MAX_BYTES = 2_000_000
 MAX_LINE = 100_000
@@ -60,9 +58,7 @@ class Folder:
         return forms.encode(file.lines, file.form) if file else None
 
 
-def read(
-    root: Path, zone: tzinfo | None, record: Record, exclude: Path, tick: Callable[[], None], sightings: Sightings
-) -> Folder:
+def read(root: Path, zone: tzinfo | None, record: Record, exclude: Path, tick: Callable[[], None]) -> Folder:
     """`exclude` is vaultdream's folder in the vault, which may lie inside or behind a link."""
     if root.name == "memory" and is_workspace(root.parent):
         raise VaultdreamError(
@@ -86,7 +82,7 @@ def read(
             _leave_copy(folder, record, path, "it is a sync-conflict copy. Merge it into its note and delete it")
         else:
             try:
-                _read_note(folder, path, zone, known.get(path), sightings)
+                _read_note(folder, path, zone, known.get(path))
             except Unreadable as error:
                 folder.skipped[path] = str(error)
             except OSError as error:
@@ -215,20 +211,14 @@ def _leave_copy(folder: Folder, record: Record, path: str, cause: str) -> None:
     (folder.skipped if path in record.present else folder.ignored)[path] = cause
 
 
-def _read_note(folder: Folder, path: str, zone: tzinfo | None, last: Lines | None, sightings: Sightings) -> None:
+def _read_note(folder: Folder, path: str, zone: tzinfo | None, last: Lines | None) -> None:
     file = f"{folder.root}/{path}"
     info = os.stat(file)  # noqa: PTH116
     if not stat.S_ISREG(info.st_mode):
         raise Unreadable("it is not a regular file")
     if info.st_size > MAX_BYTES:
         raise Unreadable(f"it is larger than {MAX_BYTES // 1_000_000} MB, the limit. Split it")
-    name = str(crc32(path.encode()))  # A file's name can be a secret.
-    seen = sightings.of(name, info)
-    if last and seen and seen[0] == memo.key_of(path, last):
-        lines, form = last, seen[1]
-    else:
-        lines, form = _text(file, last)
-        sightings.add(name, info, (memo.key_of(path, lines), form))
+    lines, form = _text(file, last)
     read_only = not info.st_mode & stat.S_IWUSR or not folder.is_writable(path.rpartition("/")[0])
     fixed = folder.is_workspace and not openclaw.may_be_edited(path, lines)
     if read_only and not fixed:

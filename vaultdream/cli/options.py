@@ -75,18 +75,18 @@ def meant(targets: list[Target], options: Mapping[str, Any], only_reads: bool) -
     """The one that has what was named. Only a command that just reads may go by the current folder."""
     if len(targets) == 1:
         return targets[0]
-    from vaultdream.cycle import choosing
+    from vaultdream.cycle import selection
 
     given = (options.get(key) or () for key in WITH_AN_ID)
     names = [name for value in given for name in ([value] if isinstance(value, str) else value)]
     if "all" in names:
         raise which_project(targets)
     for name in names:
-        if not (found := choosing.having(targets, name)):
+        if not (found := selection.having(targets, name)):
             listed = " or ".join(each.project for each in targets)
             raise VaultdreamError(f"There is no {name} in {listed}. Nothing was changed. Check how it is spelled.")
         targets = found
-    here = choosing.around(targets, Path.cwd()) if only_reads and len(targets) > 1 else []
+    here = selection.around(targets, Path.cwd()) if only_reads and len(targets) > 1 else []
     if len(here or targets) > 1:
         raise which_project(targets)
     return (here or targets)[0]

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vaultdream import settings
-from vaultdream.cycle import choosing
+from vaultdream.cycle import selection
 from vaultdream.cycle.project import Project
 from vaultdream.errors import VaultdreamError
 from vaultdream.storage.state import State, Target
@@ -41,4 +41,4 @@ class Projects(NamedTuple):
 
 def _of_this_session(served: list[Target]) -> list[Target]:
     folder = Path(os.environ.get("CLAUDE_PROJECT_DIR") or os.path.realpath(".")).resolve()
-    return served if len(served) == 1 else choosing.around(served, folder)
+    return served if len(served) == 1 else selection.around(served, folder)

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from vaultdream.cycle import lookup, privacy, recalling, searching
-from vaultdream.cycle.project import Project
+from vaultdream.cycle import lookup, privacy, queries, search
+from vaultdream.cycle.session import Session
 from vaultdream.errors import VaultdreamError
 from vaultdream.mcp_server import texts
 from vaultdream.mcp_server.projects import Projects
@@ -44,9 +44,9 @@ class Tools:
         filters = Filters(str(since) if since else None, str(until) if until else None, tier, min_importance)
         if not (query.strip() or any(filters)):
             raise VaultdreamError("Give a query, or a period with since and until.")
-        opened = recalling.opened(self._projects.open(project))
+        opened = queries.opened(self._projects.open(project))
         private = privacy.withheld(opened)
-        hits = [hit for hit in searching.search(opened, query, filters, _warn) if hit.document.id not in private]
+        hits = [hit for hit in search.search(opened.project, query, filters, _warn) if hit.document.id not in private]
         hits.sort(key=lambda hit: -hit.score if query.strip() else hit.document.date or "")
         if not hits:
             return f"Nothing found in {opened.name}."
@@ -54,15 +54,15 @@ class Tools:
 
     def read(self, id: Id, page: Page = 1, project: Name = None) -> str:
         """Read the whole story behind a status line or a search result: an entry, a reflection or a note."""
-        opened = recalling.opened(self._projects.open(project))
+        opened = queries.opened(self._projects.open(project))
         return texts.paged(opened.name, _text_of(opened, id.strip()), page)
 
     def lineage(self, id: Id, page: Page = 1, project: Name = None) -> str:
         """Show where an entry, a reflection or a note came from, and what replaced it or sums it up."""
         from vaultdream.lineage import tracing
 
-        opened = recalling.opened(self._projects.open(project))
-        graph, root = recalling.lineage(opened, id.strip())
+        opened = queries.opened(self._projects.open(project))
+        graph, root = queries.lineage(opened, id.strip())
         private = privacy.withheld(opened)
         _refuse_if_private(root or id, private)
         # A status line's node is named after its entry and its note.
@@ -74,8 +74,8 @@ class Tools:
 
     def history(self, note: str | None = None, as_of: date | None = None, page: Page = 1, project: Name = None) -> str:
         """Show the timeline of the project or of one note, newest first. With as_of, show the text on that day."""
-        opened = recalling.opened(self._projects.open(project))
-        record, wanted = opened.record, recalling.note(opened, note).note if note else None
+        opened = queries.opened(self._projects.open(project))
+        record, wanted = opened.record, queries.note(opened, note).note if note else None
         private = privacy.withheld(opened)
         if not as_of:
             moments = (each for each in reversed(past.timeline(record, wanted)) if each.id not in private)
@@ -114,27 +114,27 @@ class Tools:
         return json.dumps({"ids": batches.commit(self._projects.open(project), batch_id, answer)})
 
 
-def _text_of(project: Project, name: str) -> list[str]:
-    record = project.record
+def _text_of(session: Session, name: str) -> list[str]:
+    record = session.record
     if lookup.find_note(record, name) or not lookup.ENTRY.search(name.lower()):
-        return _note(project, name)
+        return _note(session, name)
     found = lookup.find_id(record, name)
     if record.state(found) == "forgotten":
         raise VaultdreamError(f"{found} was erased at the user's request.")
-    _refuse_if_private(found, privacy.withheld(project))
+    _refuse_if_private(found, privacy.withheld(session))
     if found in record.reflections:
         return texts.reflection(record.reflections[found], record)
     return texts.entry(record.entries[found], record)
 
 
-def _note(project: Project, name: str) -> list[str]:
+def _note(session: Session, name: str) -> list[str]:
     """A note that is gone is given as it last stood."""
-    note = recalling.note(project, name)
-    _refuse_if_private(note.path, privacy.withheld(project))
-    texts_of_it = [each.lines for _, each, _ in project.record.revisions() if each.note == note.note and each.lines]
+    note = queries.note(session, name)
+    _refuse_if_private(note.path, privacy.withheld(session))
+    texts_of_it = [each.lines for _, each, _ in session.record.revisions() if each.note == note.note and each.lines]
     when = "as of the last sync" if note.lines is not None else "no longer in memory, as it last stood"
     lines = note.lines if note.lines is not None else next(reversed(texts_of_it), ())
-    return [f"{note.path} | {when}", *texts.shown(lines, project.record)]
+    return [f"{note.path} | {when}", *texts.shown(lines, session.record)]
 
 
 def _refuse_if_private(name: str, private: frozenset[str]) -> None:

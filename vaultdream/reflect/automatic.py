@@ -11,8 +11,8 @@ from pathlib import Path
 from vaultdream import settings
 from vaultdream.errors import VaultdreamError
 from vaultdream.storage.background import Background
-from vaultdream.storage.claim import claim
 from vaultdream.storage.cooldown import Cooldown
+from vaultdream.storage.lock import attempt
 from vaultdream.storage.state import State, Target
 
 COOLDOWN = timedelta(minutes=30)
@@ -31,7 +31,7 @@ def start(target: Target) -> bool:
             return False
         target = Target(target.project, target.vault.resolve(), target.memory.resolve())
         cooldown = Cooldown(state.of(target))
-        with claim(cooldown.lock) as is_ours:
+        with attempt(cooldown.lock) as is_ours:
             if not (is_ours and cooldown.is_over(now)):
                 return False
             cooldown.begin(now, COOLDOWN)  # Now and not at the end, or every sync meanwhile would start one more.
@@ -45,7 +45,7 @@ def start(target: Target) -> bool:
 def _detach(target: Target, files: Background) -> None:
     import threading
 
-    from vaultdream.storage.detaching import detach
+    from vaultdream.storage.processes import detach
 
     process = detach(files, "vaultdream.reflect.automatic", *map(str, target))
     threading.Thread(target=process.wait, daemon=True).start()  # A caller that lives on is left with no zombie.
@@ -76,7 +76,7 @@ def _reflect(target: Target, state: State) -> list[str]:
     )
     if not tasks:
         return []
-    with claim(Background(state.folder).folder / LOCK) as is_ours:
+    with attempt(Background(state.folder).folder / LOCK) as is_ours:
         if not is_ours:
             return []
         report = running.run(target, list(tasks), running.Limits(batches=MOST_BATCHES))

@@ -6,8 +6,9 @@ from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any, NamedTuple
 
-from vaultdream.cycle import applying, publishing
+from vaultdream.cycle import publisher, recovery
 from vaultdream.cycle.project import Project
+from vaultdream.cycle.session import Session
 from vaultdream.errors import VaultdreamError, disk_errors
 from vaultdream.reflect import pruning, tiers
 from vaultdream.reflect.task import Item, Task
@@ -37,19 +38,19 @@ def to_json(batch: Batch | None) -> dict[str, Any]:
     }
 
 
-def waiting(project: Project, task: str, by_name: bool = False) -> Iterator[list[Item]]:
-    """The batches that checkouts would give, in order. The project has to be loaded.
+def waiting(session: Session, task: str, by_name: bool = False) -> Iterator[list[Item]]:
+    """The batches that checkouts would give, in order.
 
     A task that is asked for `by_name` does not wait until it has enough items.
     """
-    leases = Leases(project.state_folder).all().values()
+    leases = Leases(session.state_folder).all().values()
     held = {
         key
         for each in leases
-        if each.task == task and each.ids is None and each.expires > project.now
+        if each.task == task and each.ids is None and each.expires > session.now
         for key in each.keys
     }
-    free = [item for item in TASKS[task].backlog(project) if item.key not in held]
+    free = [item for item in TASKS[task].backlog(session) if item.key not in held]
     return _in_batches(free, TASKS[task], 1 if by_name else TASKS[task].fewest_items)
 
 
@@ -62,10 +63,10 @@ def tasks_named(tier: int | None, prune: bool) -> Sequence[str]:
 
 def checkout(project: Project, tasks: Sequence[str] = REFLECTING) -> Batch | None:
     """The oldest items that no other batch holds, of the first task that is due. One task alone always is."""
-    with _turn(project) as leases:
+    with _turn(project) as (session, leases):
         leases.expire(project.now)
         for task in tasks:
-            if items := next(waiting(project, task, by_name=len(tasks) == 1), None):
+            if items := next(waiting(session, task, by_name=len(tasks) == 1), None):
                 lease = Lease(f"b-{secrets.token_hex(6)}", task, [item.key for item in items], project.now + LEASE)
                 leases.save(lease)
                 return Batch(lease, items)
@@ -74,14 +75,14 @@ def checkout(project: Project, tasks: Sequence[str] = REFLECTING) -> Batch | Non
 
 def commit(project: Project, batch: str, answer: Any) -> list[str]:
     """A refused answer leaves the lease as it is. A repeated commit gives the same ids, and writes nothing."""
-    with _turn(project) as leases:
+    with _turn(project) as (session, leases):
         lease = leases.all().get(batch)
         if lease and lease.ids is not None:
             return lease.ids
         # The record knows of a commit whose lease is lost, or that was killed before it could mark it.
-        if recorded := [each.id for each in project.record.reflections.values() if each.batch == batch]:
+        if recorded := [each.id for each in session.record.reflections.values() if each.batch == batch]:
             if lease:
-                publishing.publish(project)
+                publisher.publish(session)
                 leases.save(lease._replace(ids=recorded))
             return recorded
         if not lease or lease.task not in TASKS:
@@ -92,8 +93,8 @@ def commit(project: Project, batch: str, answer: Any) -> list[str]:
                 "Nothing was changed. Check out a new batch."
             )
         task = TASKS[lease.task]
-        items = {item.key: item for item in task.backlog(project)}
-        ids = task.store(project, batch, [items.get(key) for key in lease.keys], answer)
+        items = {item.key: item for item in task.backlog(session)}
+        ids = task.store(session, batch, [items.get(key) for key in lease.keys], answer)
         leases.save(lease._replace(ids=ids))
         return ids
 
@@ -107,14 +108,14 @@ def release(project: Project, batch: Batch) -> None:
 
 
 @contextmanager
-def _turn(project: Project) -> Iterator[Leases]:
+def _turn(project: Project) -> Iterator[tuple[Session, Leases]]:
     """Under the lock of all cycles, with the record whole. The memory folder is not needed."""
-    with applying.turn(project):
-        project.require_history()
-        project.require_owner()
-        project.require_whole_vault()
-        applying.recover(project)
-        yield Leases(project.state_folder)
+    with Session.locked(project) as session:
+        session.require_history()
+        session.require_owner()
+        session.require_whole_vault()
+        recovery.finish_interrupted_cycle(session)
+        yield session, Leases(project.state_folder)
 
 
 def _in_batches(items: Iterable[Item], task: Task, fewest: int) -> Iterator[list[Item]]:

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from vaultdream.cycle import recalling
+from vaultdream.cycle import queries
 from vaultdream.cycle.project import Project
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import Progress, silent
@@ -87,11 +87,11 @@ def tasks_for(tier: int | None = None, prune: bool | None = None) -> list[str]:
 
 def waiting(project: Project, tasks: Sequence[str]) -> list[Waiting]:
     """What a run would send. It leases nothing."""
-    recalling.opened(project)
+    session = queries.opened(project)
     return [
         Waiting(task, items, _tokens(task, items))
         for task in tasks
-        for items in batches.waiting(project, task, by_name=len(tasks) == 1)
+        for items in batches.waiting(session, task, by_name=len(tasks) == 1)
     ]
 
 
@@ -137,7 +137,7 @@ class _Run:
 
     def _has_enough(self, task: str) -> bool:
         """A checkout of one task does not ask this."""
-        return batches.TASKS[task].fewest_items == 1 or any(batches.waiting(recalling.opened(self._project()), task))
+        return batches.TASKS[task].fewest_items == 1 or any(batches.waiting(queries.opened(self._project()), task))
 
     def _answer(self, batch: Batch, done: Answered) -> None:
         request, number = Request(batches.to_json(batch)), len(self.report.batches) + 1
@@ -167,7 +167,7 @@ class _Run:
 
     def _still_waits(self, batch: Batch) -> bool:
         """What was forgotten or made private meanwhile is not sent again."""
-        backlog = batches.TASKS[batch.lease.task].backlog(recalling.opened(self._project()))
+        backlog = batches.TASKS[batch.lease.task].backlog(queries.opened(self._project()))
         return {item.key for item in backlog}.issuperset(batch.lease.keys)
 
     def _release(self, batch: Batch, done: Answered) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from vaultdream.errors import VaultdreamError
 
 if TYPE_CHECKING:
-    from vaultdream.cycle.project import Project
+    from vaultdream.cycle.session import Session
 
 
 class Item(NamedTuple):
@@ -22,10 +22,10 @@ class Refused(VaultdreamError):
 class Task(NamedTuple):
     contract: dict[str, Any]  # Its `version`, `task`, `instructions` and the answer's JSON `schema`.
     # All that waits, oldest first.
-    backlog: Callable[["Project"], Sequence[Item]]
+    backlog: Callable[["Session"], Sequence[Item]]
     # Checks a batch's answer, keeps it and returns the new ids.
     # An item is None if it has left the backlog since the checkout, as a forgotten one does.
-    store: Callable[["Project", str, Sequence[Item | None], Any], list[str]]
+    store: Callable[["Session", str, Sequence[Item | None], Any], list[str]]
     most_items: int = 40
     most_characters: int = 24_000
     fewest_items: int = 1  # With fewer it is not due, unless it is asked for by name.

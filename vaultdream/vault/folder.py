@@ -9,7 +9,6 @@ from vaultdream.errors import Unreadable, VaultdreamError
 from vaultdream.lazy import cached_property
 from vaultdream.model import Notice, Pages
 from vaultdream.storage import listing
-from vaultdream.storage.stats import Sightings
 from vaultdream.text import conflict_copies, file_names
 from vaultdream.text.words import nfc
 from vaultdream.vault.page import Page
@@ -45,10 +44,8 @@ def is_vault(root: Path) -> bool:
 class Vault:
     """The pages of one project as they are on disk. With `thorough`, every page of the vault is opened to find them."""
 
-    def __init__(
-        self, root: Path, folder_name: str, project: str, sightings: Sightings, thorough: bool = False
-    ) -> None:
-        self.root, self.project, self._sightings, self._prefix = root, project, sightings, str(root)
+    def __init__(self, root: Path, folder_name: str, project: str, thorough: bool = False) -> None:
+        self.root, self.project, self._prefix = root, project, str(root)
         self.unavailable: dict[Path, str] = {}  # Pages and folders of the project that could not be read, and why.
         self.damaged: set[Path] = set()  # Those of them that waiting will not bring back.
         self.files = self._list(root / folder_name / project)
@@ -184,7 +181,7 @@ class Vault:
                     self.unavailable[Path(file).with_name(original)] = "it is a cloud placeholder. Download it"
             elif own or f"({self.project})" in nfc(name) or (thorough and _has_our_properties(Path(file))):
                 try:
-                    page = Page.read(file, own, self._sightings)
+                    page = Page.read(file, own)
                 except Unreadable:
                     if own:
                         self.unavailable[Path(file)] = DAMAGED

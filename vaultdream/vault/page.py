@@ -12,7 +12,6 @@ from typing import NamedTuple
 from vaultdream.lazy import cached_property
 from vaultdream.model import Form, Lines
 from vaultdream.storage import disk
-from vaultdream.storage.stats import Sightings
 from vaultdream.text import forms, memo
 from vaultdream.text.markdown import header
 from vaultdream.text.markdown.disarm import JOINER
@@ -54,15 +53,10 @@ class Page(memo.Knowing):
         return page
 
     @classmethod
-    def read(cls, path: Path | str, own: bool, sightings: Sightings | None = None) -> "Page":
+    def read(cls, path: Path | str, own: bool) -> "Page":
         """A page that is no text fails here, and not later."""
-        name, info, sightings = str(path), os.stat(path), sightings or Sightings()  # noqa: PTH116
-        page = cls(name, sightings.of(name, info) or "", own)
-        if page.content_key and page.knows(_card) and not page.card.text_edit:
-            return page
-        page = cls.holding(name, disk.contents(name), own)
-        sightings.add(name, info, page.content_key)
-        return page if page.card.text_edit else cls(name, page.content_key, own)
+        page = cls.holding(path, disk.contents(path), own)
+        return page if page.card.text_edit else cls(path, page.content_key, own)
 
     def becoming(self, lines: Lines, page_id: str, project: str | None) -> "Page":
         """With these lines from `regenerated`. A new page is all ours, so reading it back will need no parsing."""

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 @on_vault
 def diff(project: "Project", cycle: str | None, as_json: bool) -> None:
     """Show a cycle, by default the last that changed memory."""
-    from vaultdream.cycle.showing import show
+    from vaultdream.cycle.queries import show
 
     shown = show(project, cycle)
     found = shown.cycle

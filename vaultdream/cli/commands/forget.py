@@ -23,12 +23,12 @@ def forget(project: "Project", name: str, hidden: bool, yes: bool, as_json: bool
     The text goes from the log, the record and vaultdream's private state, and is never imported again. Given a note,
     all that the vault has of that note goes. The note in memory stays as it is. Reflections on the text go too.
     """
-    from vaultdream.cycle import applying, bringing_back
+    from vaultdream.cycle import forget as forgetting
+    from vaultdream.cycle import queries
 
-    with applying.looking(project):
-        project.require_history()
-        entries, note = bringing_back.to_forget(project, name)
-        reflection = bringing_back.reflection_to_forget(project, name)
+    record = queries.opened(project).record
+    entries, note = forgetting.to_forget(record, name)
+    reflection = forgetting.reflection_to_forget(record, name)
     if hidden and not note:
         raise click.UsageError(f"--hidden takes the name of a note, and {name} is none.")
     if not yes and (entries or note or reflection):
@@ -38,9 +38,9 @@ def forget(project: "Project", name: str, hidden: bool, yes: bool, as_json: bool
             say(f"  {entry.id}  {entry.day}  {entry.title}", error=True)
         terminal.Progress.stop()
         what = "this reflection" if reflection else "this entry"
-        what = f"every copy of {project.record.notes[note].path} in the vault" if note else what
+        what = f"every copy of {record.notes[note].path} in the vault" if note else what
         what = f"the private text and secrets in {what}" if hidden else what
         click.confirm(f"Erase {what}? This cannot be undone (--yes skips the question)", abort=True, err=True)
     erased = f"what {name} hides" if hidden else name
-    report = bringing_back.forget(project, name, only_hidden=hidden)
+    report = forgetting.forget(project, name, only_hidden=hidden)
     reports.present(report, as_json, f"{erased} is erased from the vault and the journal")

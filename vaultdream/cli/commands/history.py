@@ -25,11 +25,12 @@ if TYPE_CHECKING:
 @options.on_vault
 def history(project: "Project", note: str | None, as_of: datetime | None, as_json: bool) -> None:
     """Show the timeline of the project or a note, or its text on a past day."""
-    from vaultdream.cycle import recalling
+    from vaultdream.cycle import queries
     from vaultdream.recall import history as past
 
-    record = recalling.opened(project).record
-    wanted = recalling.note(project, note).note if note else None
+    session = queries.opened(project)
+    record = session.record
+    wanted = queries.note(session, note).note if note else None
     if as_of:
         then = past.as_of(record, as_of.date()).values()
         notes = {

@@ -28,18 +28,19 @@ def lineage(project: "Project", name: str | None, form: str, as_json: bool) -> N
 
     An export with no ID or NOTE has the whole project.
     """
-    from vaultdream.cycle import recalling
+    from vaultdream.cycle import queries
     from vaultdream.lineage import exports, tracing
 
     if not name and form == "tree" and not as_json:
         raise click.UsageError("Name an entry or a note, or export the whole project with --format.")
-    graph, root = recalling.lineage(recalling.opened(project), name)
+    session = queries.opened(project)
+    graph, root = queries.lineage(session, name)
     if as_json or form == "json":
         terminal.print_json(exports.to_json(tracing.subgraph(graph, root)))
     elif form == "mermaid":
         terminal.print_text(exports.to_mermaid(tracing.subgraph(graph, root)) + "\n")
     elif form == "canvas":
-        paths = {page.name: project.vault.shown(page.path) for page in project.vault.pages.values()}
+        paths = {page.name: session.vault.shown(page.path) for page in session.vault.pages.values()}
         terminal.print_json(exports.to_canvas(tracing.subgraph(graph, root), paths))
     elif root:
         say(*_node(graph, root))

@@ -12,7 +12,7 @@ from vaultdream.text.words import shorten
 
 if TYPE_CHECKING:
     from vaultdream.cycle.project import Project
-    from vaultdream.cycle.promoting import Explanation
+    from vaultdream.cycle.promotion import Explanation
     from vaultdream.passes.promote.candidates import Candidate
 
 STYLES = {"promote": "bold green", "propose": "bold yellow", "hold": "bold"}
@@ -28,13 +28,13 @@ def promote(project: "Project", words: tuple[str, ...], apply: bool, as_json: bo
 
     WORDS picks candidates by their text, a note or an entry, and shows all their gates. Only --apply writes.
     """
-    from vaultdream.cycle import promoting
+    from vaultdream.cycle import promotion
 
     if apply and words:
         raise click.UsageError("--apply promotes all that passes, so it takes no WORDS.")
-    found = promoting.explain(project, " ".join(words))
+    found = promotion.explain(project, " ".join(words))
     due = any(each.verdict == "promote" for each in found.candidates)
-    report = promoting.apply(project) if apply and due else None
+    report = promotion.apply(project) if apply and due else None
     if as_json:
         candidates, done = [*map(_to_json, found.candidates)], reports.to_json(report) if report else None
         terminal.print_json({"project": project.name, "candidates": candidates, "applied": done})

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 @on_project
 def restore(project: "Project", entry: str | None, everything: bool, as_json: bool) -> None:
     """Put an entry back in memory, where it then stays."""
-    from vaultdream.cycle import bringing_back
+    from vaultdream.cycle import restore as bringing_back
 
     if bool(entry) == everything:
         raise click.UsageError("Give either an entry's id or --all.")

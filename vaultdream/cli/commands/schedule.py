@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from vaultdream import settings
-from vaultdream.background import reporting
+from vaultdream.background import status as reporting
 from vaultdream.background.schedule import describe
 from vaultdream.cli import terminal
 from vaultdream.cli.options import fitting, naming_a_project

@@ -39,8 +39,8 @@ def search(
 
     Ask in plain words. With only --since or --until, it lists that period in order.
     """
-    from vaultdream.cycle import searching
-    from vaultdream.cycle.place import Place
+    from vaultdream.cycle import search as searching
+    from vaultdream.cycle.project import Project
     from vaultdream.storage.search_index import Filters
 
     if not (words or since or until or tier or min_importance):
@@ -51,7 +51,7 @@ def search(
     most = limit or (HITS if words else None)
     for target in targets:
         try:
-            hits += searching.search(Place(target), " ".join(words), filters, _warn, most, may_download=True)
+            hits += searching.search(Project(target), " ".join(words), filters, _warn, most, may_download=True)
         except VaultdreamError as error:
             if len(targets) == 1:
                 raise

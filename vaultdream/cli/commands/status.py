@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from vaultdream import settings
-from vaultdream.background import reporting
+from vaultdream.background import status as reporting
 from vaultdream.cli import status_report, terminal
 from vaultdream.cli.options import fitting, naming_a_project
 from vaultdream.cli.terminal import say
@@ -46,7 +46,7 @@ def status(
 
 
 def _cycles(target: Target, limit: int) -> dict[str, Any]:
-    from vaultdream.background.past import cycles
+    from vaultdream.background.status import cycles
 
     try:
         found = cycles(target)

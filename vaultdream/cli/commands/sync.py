@@ -79,7 +79,7 @@ def sync(
 
 def _sync(target: "Target", options: Options, dry_run: bool, as_json: bool) -> dict[str, Any]:
     """Shows the result, or else returns it for JSON."""
-    from vaultdream.cycle import running
+    from vaultdream.cycle.sync import run
     from vaultdream.reflect import automatic
 
     if not dry_run:
@@ -93,7 +93,7 @@ def _sync(target: "Target", options: Options, dry_run: bool, as_json: bool) -> d
             say((f"{target.project}: ", "bold"), f"{state}. It waits for {waits_for}.")
         return reports.to_json(Report(target.project, dry_run=dry_run)) | timing
     with terminal.Progress() as progress:
-        report = running.run(target, options, dry_run, progress)
+        report = run(target, options, dry_run, progress)
     if not (dry_run or report.deferred):
         automatic.start(target)
     if as_json:
@@ -103,9 +103,9 @@ def _sync(target: "Target", options: Options, dry_run: bool, as_json: bool) -> d
 
 
 def _timing(target: "Target") -> dict[str, Any]:
-    from vaultdream.background.standing import Standing
+    from vaultdream.background.status import ProjectStatus
 
-    standing = Standing(target)
+    standing = ProjectStatus(target)
     if not standing.decision.due:
         return {"due": False, "waits_for": standing.decision.why}
     return {"due": True, "waits_for": "the agent to be idle" if standing.is_in_use() else None}

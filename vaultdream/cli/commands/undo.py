@@ -20,14 +20,13 @@ def undo(project: "Project", cycle: str | None, as_json: bool) -> None:
     By default it is the last one that changed memory. Its entries stay in the log, marked as returned, and the text
     is not pruned again until you run `sync --redo`.
     """
-    from vaultdream.cycle import bringing_back
+    from vaultdream.cycle import restore
 
-    report = bringing_back.undo(project, cycle)
-    undone = [event.id for each, event in project.record.events("undone") if each.id == report.cycle]
+    report = restore.undo(project, cycle)
     reports.present(
         report,
         as_json,
-        f"cycle {undone[0]} is undone, and will not be done again unasked"
-        if undone
+        f"cycle {report.undone} is undone, and will not be done again unasked"
+        if report.undone
         else "undone in part; run the command again",
     )

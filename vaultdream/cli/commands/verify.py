@@ -39,7 +39,7 @@ def verify(vault: Path | None, memory: Path | None, project: str | None, repair:
 
 
 def _verify(target: Target, repair: bool, as_json: bool) -> dict[str, Any]:
-    from vaultdream.cycle import verifying
+    from vaultdream.cycle import verify as verifying
     from vaultdream.cycle.project import Project
 
     with terminal.Progress() as progress:

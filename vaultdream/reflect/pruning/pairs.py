@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from vaultdream.cycle import sync
-from vaultdream.cycle.project import Project
+from vaultdream.cycle.session import Session
 from vaultdream.passes import ruled_pairs
 from vaultdream.passes.statements import Statement
 from vaultdream.reflect.pruning import shared
@@ -38,11 +38,11 @@ class Rulings(shared.Strict):
     items: list[Ruling]
 
 
-def _backlog(project: Project) -> list[Item]:
+def _backlog(session: Session) -> list[Item]:
     # Finding the proposals takes a whole plan.
-    if not project.settings.prune or not last_sync.load(project.state_folder).proposals:
+    if not session.settings.prune or not last_sync.load(session.state_folder).proposals:
         return []
-    proposals, memory = sync.proposals(project), shared.memory_of(project)
+    proposals, memory = sync.proposals(session.project), shared.memory_of(session)
     pairs = (ruled_pairs.pair(memory, change) for change in proposals.values() if change.doubt)
     return [
         Item(key, str(pair.leaving.day or pair.leaving.written), _shown(pair))
@@ -65,13 +65,13 @@ def _side(name: str, statement: Statement) -> str:
     return "\n".join((f"{name}, in {note.path}, {when}{under}:", *lines))
 
 
-def _store(project: Project, batch: str, items: Sequence[Item | None], answer: Any) -> list[str]:
+def _store(session: Session, batch: str, items: Sequence[Item | None], answer: Any) -> list[str]:
     given = {
         item.key: each.ruling
         for each in shared.checked(Rulings, answer, len(items)).items
         if (item := items[each.item - 1])
     }
-    rulings.add(project.state_folder, given)
+    rulings.add(session.state_folder, given)
     return list(given)
 
 

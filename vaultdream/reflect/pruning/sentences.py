@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import Field
 
-from vaultdream.cycle.project import Project
+from vaultdream.cycle.session import Session
 from vaultdream.passes.stories import labels
 from vaultdream.passes.stories import sheets as showing
 from vaultdream.reflect.pruning import shared
@@ -76,18 +76,18 @@ class Selections(shared.Strict):
     items: list[Selection]
 
 
-def _sheets(project: Project) -> dict[str, showing.Sheet]:
-    found = showing.sheets(shared.memory_of(project)) if project.settings.prune else []
+def _sheets(session: Session) -> dict[str, showing.Sheet]:
+    found = showing.sheets(shared.memory_of(session)) if session.settings.prune else []
     return {digest(*sheet.keys, length=16): sheet for sheet in found}
 
 
-def _backlog(project: Project) -> list[Item]:
-    return [Item(key, str(sheet.day), sheet.text) for key, sheet in _sheets(project).items()]
+def _backlog(session: Session) -> list[Item]:
+    return [Item(key, str(sheet.day), sheet.text) for key, sheet in _sheets(session).items()]
 
 
-def _store(project: Project, batch: str, items: Sequence[Item | None], answer: Any) -> list[str]:
+def _store(session: Session, batch: str, items: Sequence[Item | None], answer: Any) -> list[str]:
     """An item whose note has changed since the checkout is passed over, and is asked again."""
-    sheets, given, ids = _sheets(project), dict[str, labels.Label](), []
+    sheets, given, ids = _sheets(session), dict[str, labels.Label](), []
     for selection in shared.checked(Selections, answer, len(items)).items:
         item = items[selection.item - 1]
         if not item or item.key not in sheets:
@@ -99,7 +99,7 @@ def _store(project: Project, batch: str, items: Sequence[Item | None], answer: A
             if given.get(key, "story") == "story":
                 given[key] = "unsure" if number in unsure else "story" if number in story else "live"
         ids.append(item.key)
-    rulings.add(project.state_folder, {key: labels.ruling(label, project.now.date()) for key, label in given.items()})
+    rulings.add(session.state_folder, {key: labels.ruling(label, session.now.date()) for key, label in given.items()})
     return ids
 
 

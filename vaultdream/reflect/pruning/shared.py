@@ -4,7 +4,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from vaultdream.cycle.project import Project
+from vaultdream.cycle.session import Session
 from vaultdream.passes.memory import Memory
 from vaultdream.reflect.task import Refused
 from vaultdream.text.words import count
@@ -21,9 +21,9 @@ class OnItem(Strict):
 Answer = TypeVar("Answer", bound=Strict)
 
 
-def memory_of(project: Project) -> Memory:
-    project.require_memory()
-    return project.read().memory()
+def memory_of(session: Session) -> Memory:
+    session.require_memory()
+    return session.read().situation.memory()
 
 
 def checked(form: type[Answer], answer: Any, items: int) -> Answer:

@@ -6,7 +6,7 @@ from datetime import date
 from typing import NamedTuple
 
 from vaultdream.cycle import privacy
-from vaultdream.cycle.project import Project
+from vaultdream.cycle.session import Session
 from vaultdream.model import Entry, Lines, Reflection
 from vaultdream.record import Record
 from vaultdream.text import secrets
@@ -23,15 +23,15 @@ class Shown(NamedTuple):
     text: str
 
 
-def entries(project: Project, done: Set[str]) -> list[Shown]:
+def entries(session: Session, done: Set[str]) -> list[Shown]:
     """Oldest first."""
-    record = project.record
+    record = session.record
     waiting = [
         entry
         for entry in record.entries.values()
         if entry.id not in done and entry.kind in TELLS_OF_AN_EVENT and record.state(entry.id) != "forgotten"
     ]
-    private = privacy.withheld(project) if waiting else frozenset()
+    private = privacy.withheld(session) if waiting else frozenset()
     return [
         Shown(entry.day, entry.id, _fit(_told(entry, record), record))
         for entry in sorted(waiting, key=lambda entry: entry.day)
@@ -39,15 +39,15 @@ def entries(project: Project, done: Set[str]) -> list[Shown]:
     ]
 
 
-def summaries(project: Project, done: Set[str]) -> list[Shown]:
+def summaries(session: Session, done: Set[str]) -> list[Shown]:
     """Oldest first."""
-    record = project.record
+    record = session.record
     waiting = [
         each
         for each in record.reflections.values()
         if each.id not in done and each.tier == 2 and record.state(each.id) != "forgotten"
     ]
-    private = privacy.withheld(project) if waiting else frozenset()
+    private = privacy.withheld(session) if waiting else frozenset()
     return [
         Shown(each.until, each.id, _fit(_rated(each), record))
         for each in sorted(waiting, key=lambda each: each.until)
