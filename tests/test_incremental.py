@@ -12,15 +12,16 @@ import pytest
 from workspace import CRON, kinds, note, story
 
 from vaultdream.assets import bundled
-from vaultdream.cycle import remembering, running, sync
+from vaultdream.cycle import caches, publisher, sync, sync_plan
 from vaultdream.model import CAPTURE, Options
-from vaultdream.storage import caches, stats, swap
+from vaultdream.storage import stats, swap
+from vaultdream.storage.cache import Cache
 from vaultdream.storage.state import Target
 from vaultdream.text.markdown import parser
 from vaultdream.vault.page import Page
 from vaultdream.vault.record import reader
 
-HEAVY = ("markdown_it", "jinja2", "pydantic", "rich", "networkx", "yaml", "vaultdream.plan")
+HEAVY = ("filelock", "markdown_it", "jinja2", "pydantic", "rich", "networkx", "yaml", "vaultdream.plan")
 # Each of these does something to another, in the same note or not.
 PIECES = (
     "Always run the linter before you push a branch.\n",
@@ -41,8 +42,8 @@ PIECES = (
 NAMES = ("a.md", "b.md", "sub/c.md", "session-1.md", "session-2.md")
 
 
-def is_at_rest(space, **options):
-    return running.is_at_rest(Target(space.project, space.vault, space.memory), Options(**options))
+def is_fresh(space, **options):
+    return sync.is_needless(Target(space.project, space.vault, space.memory), Options(**options))
 
 
 def drop_caches(space):
@@ -56,7 +57,7 @@ def drop_caches(space):
 def synced(space):
     others = {f"n{at}.md": note(f"The {at}th pump has its own valve number {at}.\n") for at in range(5)}
     space.with_cron().write(others).sync()
-    assert is_at_rest(space)
+    assert is_fresh(space)
     return space
 
 
@@ -112,40 +113,38 @@ def _same_size_and_time(space):
         lambda space: (space.vault / ".obsidian/daily-notes.json").write_text('{"folder": "Days"}'),
         lambda space: space.configure("keep_days = 1"),
         lambda space: next(space.state.rglob("kept-notes/*/0")).write_text(CRON + "A late write.\n"),
-        lambda space: next(space.state.rglob("rest.cache")).write_bytes(b"damaged"),
+        lambda space: next(space.state.rglob("report.cache")).write_bytes(b"damaged"),
     ],
 )
-def test_whatever_a_sync_depends_on_ends_the_rest(synced, change):
+def test_whatever_a_sync_depends_on_makes_it_needed_again(synced, change):
     change(synced)
-    assert not is_at_rest(synced)
+    assert not is_fresh(synced)
 
 
-def test_verify_reads_every_page_whatever_the_caches_say(synced, monkeypatch):
-    monkeypatch.setattr(stats.Sightings, "of", lambda self, path, info: self._earlier.get(path, (None, None))[1])
+def test_verify_uses_no_cache(synced, monkeypatch):
+    monkeypatch.setattr(caches, "load", lambda cache: pytest.fail("A cache was loaded."))
     synced.edit_page("Changes 2026-06", "Suspected the queue", "Suspected the quail")
 
     assert "has been altered" in synced.run("verify", code=1).output
 
 
-def test_the_rest_ends_with_the_day_and_covers_no_more_than_was_done(synced, monkeypatch):
-    assert is_at_rest(synced, passes=CAPTURE, explicit=False)
-    assert not is_at_rest(synced, redo=True) and not is_at_rest(synced, from_git=True)
+def test_freshness_ends_with_the_day_and_covers_no_more_than_was_done(synced, monkeypatch):
+    assert is_fresh(synced, passes=CAPTURE, explicit=False)
+    assert not is_fresh(synced, redo=True) and not is_fresh(synced, from_git=True)
     synced.write({"n9.md": "A fact.\n"}).sync("--include", "rescue")
-    assert is_at_rest(synced, passes=["rescue"]) and not is_at_rest(synced)
+    assert is_fresh(synced, passes=["rescue"]) and not is_fresh(synced)
     monkeypatch.setenv("VAULTDREAM_NOW", "2026-06-26T00:00:01+00:00")
-    assert not is_at_rest(synced, passes=["rescue"])
+    assert not is_fresh(synced, passes=["rescue"])
 
 
 def test_a_write_during_a_sync_is_not_taken_for_its_own(space, monkeypatch):
-    from vaultdream.cycle import publishing
-
-    def publish_while_the_agent_writes(*args, publish=publishing.publish):
+    def publish_while_the_agent_writes(*args, publish=publisher.publish):
         space.write({"cron.md": space.read("cron.md") + "\nA new rule.\n"})
-        publish(*args)
+        return publish(*args)
 
-    monkeypatch.setattr(publishing, "publish", publish_while_the_agent_writes)
+    monkeypatch.setattr(publisher, "publish", publish_while_the_agent_writes)
     space.with_cron().sync()
-    assert not is_at_rest(space)
+    assert not is_fresh(space)
 
 
 @pytest.mark.parametrize("command", ["sync", "status", "search lock", "hook"])
@@ -163,12 +162,12 @@ def test_the_quick_commands_import_nothing_heavy(synced, command):
 
 
 def test_a_record_that_is_damaged_during_a_sync_is_mended_by_the_next(synced, monkeypatch):
-    def plan_while_a_page_goes(*args, plan=sync.plan, **options):
+    def plan_while_a_page_goes(*args, plan=sync_plan.plan, **options):
         synced.page("Changes 2026-06").unlink()
         return plan(*args, **options)
 
     with monkeypatch.context() as patch:
-        patch.setattr(sync, "plan", plan_while_a_page_goes)
+        patch.setattr(sync_plan, "plan", plan_while_a_page_goes)
         synced.write({"n9.md": "A fact.\n"}).sync()
     assert "mended" in kinds(synced.sync())
     synced.run("verify")
@@ -180,9 +179,9 @@ def test_times_in_whole_seconds_are_not_trusted_while_they_are_fresh(space, monk
     monkeypatch.setattr(stats, "time", SimpleNamespace(time_ns=lambda: next(clock, second + 60 * 10**9)))
     monkeypatch.setattr(stats, "_stat", lambda info, real=stats._stat: (*real(info)[:3], second)[: len(real(info))])
     space.with_cron().sync()
-    assert not is_at_rest(space)
+    assert not is_fresh(space)
     space.sync()
-    assert is_at_rest(space)
+    assert is_fresh(space)
 
 
 def test_reading_on_notices_a_lost_page_while_another_grows_in_two_copies(synced, tmp_path):
@@ -208,17 +207,16 @@ def test_a_plan_is_the_same_when_no_tree_is_kept(space, monkeypatch):
     assert len(usual["changes"]) > 5 and space.sync("--dry-run") == usual
 
 
-def test_a_cache_that_is_cut_short_or_altered_anywhere_is_missing(tmp_path, monkeypatch):
-    monkeypatch.setattr(caches, "PART", 2)
-    path, bulk = tmp_path / "some.cache", [["one"], ["two"], ["three"]]
-    caches.save(path, {"all": bulk, "last": bulk[2]}, bulk=bulk)
-    data, found = path.read_bytes(), caches.load(path)
-    assert found == {"all": bulk, "last": ["three"]} and found["last"] is found["all"][2]
+def test_a_cache_that_is_cut_short_or_altered_anywhere_is_missing(tmp_path):
+    cache, path = Cache(tmp_path), tmp_path / "facts.cache"
+    cache.save("facts", {"all": ["one", "two"]}, "today")
+    data = path.read_bytes()
+    assert cache.load("facts", "today") == {"all": ["one", "two"]} and cache.load("facts", "tomorrow") is None
 
     for at in range(len(data)):
         for damaged in (data[:at], data[:at] + b"?" + data[at + 1 :], data[:at] + b"9" * 14 + data[at:]):
             path.write_bytes(damaged)
-            assert damaged == data or caches.load(path) is None
+            assert damaged == data or cache.load("facts", "today") is None
 
 
 def test_no_cache_holds_private_text_or_its_marks(space):
@@ -245,10 +243,10 @@ def test_a_page_that_could_not_follow_a_new_link_does_so_later(synced, monkeypat
 
 
 def test_an_older_page_that_is_put_back_follows_its_links_again(synced, monkeypatch):
-    monkeypatch.setattr(remembering, "RECENT_SHARE", 0)
+    monkeypatch.setattr(caches, "RECENT_SHARE", 0)
     synced.write({"n0.md": synced.read("n0.md") + "\nSee [[later]].\n"}).sync()
     older = synced.page("n0").read_bytes()
-    monkeypatch.setattr(remembering, "RECENT_SHARE", 1)  # What was known of that page stays in the cache.
+    monkeypatch.setattr(caches, "RECENT_SHARE", 1)  # What was known of that page stays in the cache.
     synced.write({"later.md": "A fact.\n"}).sync()
     synced.write({"n1.md": synced.read("n1.md") + "\nIt is blue.\n"}).sync()
     synced.page("n0").write_bytes(older)

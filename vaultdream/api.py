@@ -12,9 +12,10 @@ from datetime import date
 from pathlib import Path
 
 from vaultdream import settings
-from vaultdream.cycle import recalling, running, searching
-from vaultdream.cycle.place import Place
+from vaultdream.cycle import queries
+from vaultdream.cycle import search as searching
 from vaultdream.cycle.project import Project
+from vaultdream.cycle.sync import run as run_sync
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import PASSES, Options
 from vaultdream.model import Change as Decision
@@ -127,7 +128,7 @@ def search(
     filters = Filters(
         f"{since:%Y-%m-%d}" if since else None, f"{until:%Y-%m-%d}" if until else None, tier, min_importance
     )
-    place = Place(_target(project, vault, project and vault))
+    place = Project(_target(project, vault, project and vault))
     hits = searching.search(place, query, filters, warnings.warn, limit, may_download=True)
     return [_hit(hit) for hit in hits]
 
@@ -136,8 +137,8 @@ def lineage(name: str | None = None, project: str | None = None, *, vault: Folde
     """Return the lineage of an entry or a reflection by its id, of a note by its name, or of the whole project."""
     from vaultdream.lineage import exports, trace
 
-    opened = recalling.opened(Project(_target(project, vault, project and vault)))
-    found = exports.to_json(trace.subgraph(*recalling.lineage(opened, name)))
+    opened = queries.opened(Project(_target(project, vault, project and vault)))
+    found = exports.to_json(trace.subgraph(*queries.lineage(opened, name)))
     return Lineage(
         tuple(Node(node["id"], node["kind"], node["title"]) for node in found["nodes"]),
         tuple(Edge(edge["source"], edge["relation"], edge["target"]) for edge in found["edges"]),
@@ -147,7 +148,7 @@ def lineage(name: str | None = None, project: str | None = None, *, vault: Folde
 def _run(target: Target, passes: Collection[str] | None, dry_run: bool) -> Result:
     if unknown := set(passes or ()) - set(PASSES):
         raise VaultdreamError(f"There is no pass called {min(unknown)!r}. The passes are {', '.join(PASSES)}.")
-    report = running.run(target, Options(PASSES if passes is None else tuple(passes)), dry_run)
+    report = run_sync(target, Options(PASSES if passes is None else tuple(passes)), dry_run)
     return Result(
         report.project,
         report.cycle,

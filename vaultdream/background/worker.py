@@ -1,6 +1,5 @@
 """The process in which unasked cycles run. With no argument it serves the hooks; with one, a job of the watcher's."""
 
-import json
 import sys
 import traceback
 from collections.abc import Collection
@@ -8,24 +7,24 @@ from pathlib import Path
 
 from vaultdream import settings
 from vaultdream.background import hook
-from vaultdream.background.outcome import Outcome, tell
-from vaultdream.background.standing import Standing
-from vaultdream.cycle import running
+from vaultdream.background.outcome import Outcome, summarise
+from vaultdream.background.status import ProjectStatus
+from vaultdream.cycle import sync
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import CAPTURE, PASSES, Options
 from vaultdream.reflect import automatic
 from vaultdream.storage.background import Background
-from vaultdream.storage.claim import claim
+from vaultdream.storage.lock import attempt
 from vaultdream.storage.state import State, Target
 
 
 def cycle(target: Target, due: str = "") -> Outcome:
-    """A capture, or with the reason that it is `due`, a consolidation. No failure gets past it."""
+    """Run a capture, or a consolidation if given the reason that one is `due`. A failure is an outcome too."""
     try:
-        report = running.run(target, Options(PASSES if due else CAPTURE, explicit=False))
+        report = sync.run(target, Options(PASSES if due else CAPTURE, explicit=False))
         if not report.deferred:
             automatic.start(target)
-        return tell(report, due)
+        return summarise(report, due)
     except (VaultdreamError, OSError) as error:
         return Outcome(f"failed. {error}", failed=True)
     except Exception as error:
@@ -37,10 +36,10 @@ def serve_hooks() -> None:
     state = State(settings.state_folder())
     files = Background(state.folder)
     while files.asked():
-        with claim(files.worker) as is_ours:
+        with attempt(files.worker) as is_ours:
             if not is_ours:
                 return
-            askers = [each.removeprefix(hook.DUE) for each in files.take_requests() if each.startswith(hook.DUE)]
+            askers = [name.removeprefix(hook.DUE) for name in files.take_requests() if name.startswith(hook.DUE)]
             for target in state.projects().values():
                 if line := cycle(target, _due(target, askers) if askers else "").line:
                     files.note(f"{target.project}: {line}")
@@ -48,8 +47,8 @@ def serve_hooks() -> None:
 
 def _due(target: Target, askers: Collection[str]) -> str:
     try:
-        standing = Standing(target)
-        return standing.decision.why if standing.decision.due and not standing.is_in_use(but=askers) else ""
+        status = ProjectStatus(target)
+        return status.decision.why if status.decision.due and not status.is_in_use(but=askers) else ""
     except (VaultdreamError, OSError):
         return ""  # The capture meets the same fault, and logs it.
 
@@ -57,7 +56,7 @@ def _due(target: Target, askers: Collection[str]) -> str:
 def main(arguments: list[str]) -> None:
     if arguments:
         project, vault, memory, due = arguments
-        print(json.dumps(cycle(Target(project, Path(vault), Path(memory)), due)._asdict()))
+        print(cycle(Target(project, Path(vault), Path(memory)), due).to_json())
     else:
         serve_hooks()
 

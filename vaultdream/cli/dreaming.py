@@ -7,7 +7,6 @@ from vaultdream.cli import hints, prompts, reflect_report, reports, terminal
 from vaultdream.cli.output import cycles
 from vaultdream.cli.output.reflection import Dream, ReflectPreview
 from vaultdream.cli.terminal import row, say
-from vaultdream.cycle import running as syncing
 from vaultdream.cycle import sync
 from vaultdream.cycle.project import Project
 from vaultdream.errors import VaultdreamError
@@ -58,7 +57,7 @@ def run(target: Target, limits: Limits, as_json: bool) -> Dream:
     if not (chosen.dream_edits or as_json) and prompts.has_terminal():
         ask_for_consent([target])
     with terminal.Progress() as progress:
-        synced = syncing.run(target, Options(), progress=progress)
+        synced = sync.run(target, Options(), progress=progress)
     if not as_json:
         reports.present(synced, as_json=False)
         _list([change for change in synced.changes if is_by_a_model(change)])

@@ -6,8 +6,9 @@ from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any, NamedTuple
 
-from vaultdream.cycle import applying, publishing
+from vaultdream.cycle import publisher, recovery
 from vaultdream.cycle.project import Project
+from vaultdream.cycle.session import Session
 from vaultdream.errors import VaultdreamError, disk_errors
 from vaultdream.reflect import pruning, tiers
 from vaultdream.reflect.editing import Editing
@@ -38,19 +39,19 @@ def to_json(batch: Batch | None) -> dict[str, Any]:
     }
 
 
-def waiting(project: Project, task: str, by_name: bool = False) -> Iterator[list[Item]]:
-    """The batches that checkouts would give, in order. The project has to be loaded.
+def waiting(session: Session, task: str, by_name: bool = False) -> Iterator[list[Item]]:
+    """The batches that checkouts would give, in order.
 
     A task that is asked for `by_name` does not wait until it has enough items.
     """
-    leases = Leases(project.state_folder).all().values()
+    leases = Leases(session.state_folder).all().values()
     held = {
         key
         for each in leases
-        if each.task == task and each.ids is None and each.expires > project.now
+        if each.task == task and each.ids is None and each.expires > session.now
         for key in each.keys
     }
-    return TASKS[task].waiting(project, held, by_name)
+    return TASKS[task].waiting(session, held, by_name)
 
 
 def tasks_named(tier: int | None, prune: bool, edit: bool) -> Sequence[str]:
@@ -64,12 +65,12 @@ def tasks_named(tier: int | None, prune: bool, edit: bool) -> Sequence[str]:
 
 def checkout(project: Project, tasks: Sequence[str] = REFLECTING) -> Batch | None:
     """The oldest items that no other batch holds, of the first task that is due. One task alone always is."""
-    with _turn(project) as leases:
+    with _turn(project) as (session, leases):
         if tuple(tasks) != EDITING:  # A model may edit before the first sync, so that no rule gets there first.
-            project.require_history()
+            session.require_history()
         leases.expire(project.now)
         for task in tasks:
-            if items := next(waiting(project, task, by_name=len(tasks) == 1), None):
+            if items := next(waiting(session, task, by_name=len(tasks) == 1), None):
                 lease = Lease(f"b-{secrets.token_hex(6)}", task, [item.key for item in items], project.now + LEASE)
                 leases.save(lease)
                 return Batch(lease, items)
@@ -78,25 +79,25 @@ def checkout(project: Project, tasks: Sequence[str] = REFLECTING) -> Batch | Non
 
 def commit(project: Project, batch: str, answer: Any) -> Kept:
     """A refused answer leaves the lease as it is. A repeated commit gives the same ids, and writes nothing."""
-    with _turn(project) as leases:
+    with _turn(project) as (session, leases):
         lease = leases.all().get(batch)
         if lease and lease.ids is not None:
             return Kept(lease.ids)
         # The record knows of a commit whose lease is lost, or that was killed before it could mark it.
-        if recorded := [each.id for each in project.record.reflections.values() if each.batch == batch]:
+        if recorded := [each.id for each in session.record.reflections.values() if each.batch == batch]:
             if lease:
-                publishing.publish(project)
+                publisher.publish(session)
                 leases.save(lease._replace(ids=recorded))
             return Kept(recorded)
         if not lease or lease.task not in TASKS:
-            project.require_history()
+            session.require_history()
             raise VaultdreamError(f"{project.name} has no batch {batch}. `vaultdream reflect checkout` gives one.")
         if lease.expires <= project.now:
             raise VaultdreamError(
                 f"The lease on batch {batch} ran out at {lease.expires:%Y-%m-%d %H:%M}, and its items are free again. "
                 "Nothing was changed. Check out a new batch."
             )
-        kept = TASKS[lease.task].keep(project, batch, lease.keys, answer)
+        kept = TASKS[lease.task].keep(session, batch, lease.keys, answer)
         leases.save(lease._replace(ids=kept.ids))
         return kept
 
@@ -110,10 +111,10 @@ def release(project: Project, batch: Batch) -> None:
 
 
 @contextmanager
-def _turn(project: Project) -> Iterator[Leases]:
+def _turn(project: Project) -> Iterator[tuple[Session, Leases]]:
     """Under the lock of all cycles, with the record whole. The memory folder is not needed."""
-    with applying.turn(project):
-        project.require_owner()
-        project.require_whole_vault()
-        applying.recover(project)
-        yield Leases(project.state_folder)
+    with Session.locked(project) as session:
+        session.require_owner()
+        session.require_whole_vault()
+        recovery.finish_interrupted_cycle(session)
+        yield session, Leases(project.state_folder)

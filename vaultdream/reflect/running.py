@@ -6,8 +6,9 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from vaultdream.cycle import recalling
+from vaultdream.cycle import queries
 from vaultdream.cycle.project import Project
+from vaultdream.cycle.session import Session
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import Progress, silent
 from vaultdream.reflect import batches, runners
@@ -88,11 +89,11 @@ def tasks_for(tier: int | None = None, prune: bool | None = None) -> list[str]:
 
 def waiting(project: Project, tasks: Sequence[str]) -> list[Waiting]:
     """What a run would send. It leases nothing."""
-    (_loaded if tuple(tasks) == batches.EDITING else recalling.opened)(project)
+    session = _loaded(project) if tuple(tasks) == batches.EDITING else queries.opened(project)
     return [
         Waiting(task, items, _tokens(task, items))
         for task in tasks
-        for items in batches.waiting(project, task, by_name=len(tasks) == 1)
+        for items in batches.waiting(session, task, by_name=len(tasks) == 1)
     ]
 
 
@@ -138,7 +139,7 @@ class _Run:
 
     def _has_enough(self, task: str) -> bool:
         """A checkout of one task does not ask this."""
-        return task not in batches.REFLECTING or any(batches.waiting(recalling.opened(self._project()), task))
+        return task not in batches.REFLECTING or any(batches.waiting(queries.opened(self._project()), task))
 
     def _answer(self, batch: Batch, done: Answered) -> None:
         request, number = Request(batches.to_json(batch)), len(self.report.batches) + 1
@@ -176,9 +177,10 @@ class _Run:
         return Project(self.target, self.progress)
 
 
-def _loaded(project: Project) -> Project:
-    project.load()
-    return project
+def _loaded(project: Project) -> Session:
+    """Open a project that need not have been synced yet."""
+    with Session.reading(project) as session:
+        return session
 
 
 def _tokens(task: str, items: Sequence[Item]) -> int:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 from vaultdream.errors import VaultdreamError
 
 if TYPE_CHECKING:
-    from vaultdream.cycle.project import Project
+    from vaultdream.cycle.session import Session
 
 
 class Item(NamedTuple):
@@ -32,13 +32,13 @@ class Task(Protocol):
     def contract(self) -> dict[str, Any]:
         """Its `version`, `task`, `instructions` and the answer's JSON `schema`."""
 
-    def waiting(self, project: "Project", held: Set[str], by_name: bool) -> Iterator[list[Item]]:
+    def waiting(self, session: "Session", held: Set[str], by_name: bool) -> Iterator[list[Item]]:
         """Yield the batches that are due, without the items whose keys other batches hold."""
 
-    def is_current(self, project: "Project", keys: Sequence[str]) -> bool:
+    def is_current(self, session: "Session", keys: Sequence[str]) -> bool:
         """Whether a batch may be sent again. It may not if something in it was forgotten or made private."""
 
-    def keep(self, project: "Project", batch: str, keys: Sequence[str], answer: Any) -> Kept:
+    def keep(self, session: "Session", batch: str, keys: Sequence[str], answer: Any) -> Kept:
         """Check a batch's answer and keep it."""
 
 
@@ -47,18 +47,18 @@ class Queue(NamedTuple):
 
     contract: dict[str, Any]
     # All that waits, oldest first.
-    backlog: Callable[["Project"], Sequence[Item]]
+    backlog: Callable[["Session"], Sequence[Item]]
     # Checks a batch's answer, keeps it and returns the new ids.
     # An item is None if it has left the backlog since the checkout, as a forgotten one does.
-    store: Callable[["Project", str, Sequence[Item | None], Any], list[str]]
+    store: Callable[["Session", str, Sequence[Item | None], Any], list[str]]
     most_items: int = 40
     most_characters: int = 24_000
     fewest_items: int = 1  # With fewer it is not due, unless it is asked for by name.
 
-    def waiting(self, project: "Project", held: Set[str], by_name: bool) -> Iterator[list[Item]]:
+    def waiting(self, session: "Session", held: Set[str], by_name: bool) -> Iterator[list[Item]]:
         batch: list[Item] = []
         size = 0
-        for item in (item for item in self.backlog(project) if item.key not in held):
+        for item in (item for item in self.backlog(session) if item.key not in held):
             if batch and (len(batch) == self.most_items or size + len(item.text) > self.most_characters):
                 yield batch
                 batch, size = [], 0
@@ -67,9 +67,9 @@ class Queue(NamedTuple):
         if len(batch) >= (1 if by_name else self.fewest_items):
             yield batch
 
-    def is_current(self, project: "Project", keys: Sequence[str]) -> bool:
-        return {item.key for item in self.backlog(project)}.issuperset(keys)
+    def is_current(self, session: "Session", keys: Sequence[str]) -> bool:
+        return {item.key for item in self.backlog(session)}.issuperset(keys)
 
-    def keep(self, project: "Project", batch: str, keys: Sequence[str], answer: Any) -> Kept:
-        items = {item.key: item for item in self.backlog(project)}
-        return Kept(self.store(project, batch, [items.get(key) for key in keys], answer))
+    def keep(self, session: "Session", batch: str, keys: Sequence[str], answer: Any) -> Kept:
+        items = {item.key: item for item in self.backlog(session)}
+        return Kept(self.store(session, batch, [items.get(key) for key in keys], answer))

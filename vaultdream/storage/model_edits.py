@@ -21,7 +21,7 @@ def load(folder: Path) -> Handed:
 
 
 def save(folder: Path, handed: Handed) -> None:
-    json_files.save(folder / FILE, {"edits": [edit._asdict() for edit in handed.edits], "read": sorted(handed.read)})
+    json_files.save(folder / FILE, {"edits": [*map(_to_json, handed.edits)], "read": sorted(handed.read)})
 
 
 def drop_edits(folder: Path) -> None:
@@ -34,7 +34,41 @@ def _from_json(stored: Stored) -> Handed:
     return Handed(tuple(map(_edit, stored["edits"])), frozenset(stored["read"]))
 
 
+def _to_json(edit: ModelEdit) -> Stored:
+    return {
+        "kind": edit.kind,
+        "path": edit.path,
+        "start": edit.start,
+        "old": edit.old,
+        "new": edit.new,
+        "written": edit.written,
+        "why": edit.why,
+        "group": edit.group,
+        "by_path": edit.by_path,
+        "by": edit.by,
+        "marker": edit.marker,
+        "title": edit.title,
+        "day": edit.day,
+        "doubt": edit.doubt,
+        "was_invited": edit.was_invited,
+    }
+
+
 def _edit(stored: Stored) -> ModelEdit:
-    lines = {key: tuple(stored[key]) for key in ("old", "new", "written", "by")}
-    values: Stored = stored | lines | {"day": stored["day"] and date.fromisoformat(stored["day"])}
-    return ModelEdit(**values)
+    return ModelEdit(
+        kind=stored["kind"],
+        path=stored["path"],
+        start=stored["start"],
+        old=tuple(stored["old"]),
+        new=tuple(stored["new"]),
+        written=tuple(stored["written"]),
+        why=stored["why"],
+        group=stored["group"],
+        by_path=stored["by_path"],
+        by=tuple(stored["by"]),
+        marker=stored["marker"],
+        title=stored["title"],
+        day=date.fromisoformat(stored["day"]) if stored["day"] else None,
+        doubt=stored["doubt"],
+        was_invited=stored["was_invited"],
+    )

@@ -1,21 +1,18 @@
 """What is private to the user and outside the vault. All of it can be lost without losing a word."""
 
 import json
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import FORMAT
 from vaultdream.storage import disk, json_files
-from vaultdream.storage.claim import claim
+from vaultdream.storage.lock import hold
 from vaultdream.text.words import digest
 
 PRIVATE_FOLDERS = ("projects", "background")
-QUIET_ATTEMPTS = 20  # At the lock, in the second before the user is told of the wait.
 
 
 class Target(NamedTuple):
@@ -38,16 +35,10 @@ class State:
 
     @contextmanager
     def lock(self, on_wait: Callable[[], None]) -> Iterator[None]:
-        """One cycle at a time on this machine. The lock dies with its holder, so a crash leaves none behind."""
-        for attempt in count():
-            with claim(self.folder / "lock") as is_ours:
-                if is_ours:
-                    self._close_to_others()
-                    yield
-                    return
-            if attempt == QUIET_ATTEMPTS:
-                on_wait()
-            time.sleep(1 / QUIET_ATTEMPTS)
+        """Hold the lock that lets one cycle at a time run on this machine."""
+        with hold(self.folder / "lock", on_wait):
+            self._close_to_others()
+            yield
 
     def _close_to_others(self) -> None:
         """Make the folders in the state private, whoever made them. The state folder itself may be the user's own."""
@@ -57,18 +48,18 @@ class State:
                 folder.chmod(0o700)
 
     def projects(self) -> dict[str, Target]:
-        """The projects that have been accepted or synced from here, by name."""
+        """Return the projects that have been accepted or synced from here, by name."""
         return self._load().projects
 
     def declined(self) -> frozenset[Path]:
-        """Memory folders that were found, and that the user does not want."""
+        """Return the memory folders that were found and that the user does not want."""
         return self._load().declined
 
     def default_vault(self) -> Path | None:
         return self._load().vault
 
     def fitting(self, name: str | None, vault: Path | None, memory: Path | None) -> list[Target]:
-        """The projects that these name. What they leave open comes from the known ones."""
+        """Return the projects that fit a name, a vault and a folder. What is not given comes from the known ones."""
         if name is not None and vault and memory:
             return [Target(name, vault, memory)]
 
@@ -78,7 +69,7 @@ class State:
             return (not memory or known.memory == memory.resolve()) and (not vault or known.vault == vault.resolve())
 
         found = filter(fits, sorted(self.projects().values()))
-        return [Target(each.project, vault or each.vault, memory or each.memory) for each in found]
+        return [Target(known.project, vault or known.vault, memory or known.memory) for known in found]
 
     def remember(self, target: Target) -> None:
         known = self._load()
@@ -91,11 +82,11 @@ class State:
     def decline(self, memory: Path) -> None:
         """Stop covering a folder, and stop listing it as new. Its notes, pages and journal stay."""
         known = self._load()
-        others = {name: each for name, each in known.projects.items() if each.memory != memory}
+        others = {name: target for name, target in known.projects.items() if target.memory != memory}
         self._save(known._replace(projects=others, declined=known.declined | {memory}))
 
     def remove(self, project: str) -> None:
-        """As `decline`, by name. Another project of the same folder stays."""
+        """Stop covering a project, and decline its folder. Another project of the same folder stays."""
         known = self._load()
         if removed := known.projects.pop(project, None):
             self._save(known._replace(declined=known.declined | {removed.memory}))
@@ -114,8 +105,8 @@ class State:
                 )
             return _Known(
                 {
-                    name: Target(name, Path(each["vault"]), Path(each["memory"]))
-                    for name, each in stored.get("projects", {}).items()
+                    name: Target(name, Path(paths["vault"]), Path(paths["memory"]))
+                    for name, paths in stored.get("projects", {}).items()
                 },
                 frozenset(map(Path, stored.get("declined", ()))),
                 Path(stored["vault"]) if stored.get("vault") else None,
@@ -126,14 +117,16 @@ class State:
     def _save(self, known: _Known) -> None:
         if known == self._load():
             return
-        listed = {name: {"vault": str(each.vault), "memory": str(each.memory)} for name, each in known.projects.items()}
+        listed = {
+            name: {"vault": str(target.vault), "memory": str(target.memory)} for name, target in known.projects.items()
+        }
         optional = {"declined": sorted(map(str, known.declined)), "vault": known.vault and str(known.vault)}
         stored = {"projects": listed} | {key: value for key, value in optional.items() if value}
         json_files.save(self.folder / "projects.json", stored, indent=2)
 
     def folders_of(self, project: str) -> list[Path]:
-        """One for each vault that a project of this name has been synced to."""
-        return [each for each in self.folder.glob("projects/*") if each.name.rpartition("-")[0] == project]
+        """Return a project's state folders: one for each vault that it has been synced to."""
+        return [folder for folder in self.folder.glob("projects/*") if folder.name.rpartition("-")[0] == project]
 
     def of(self, target: Target) -> Path:
         return self.folder / "projects" / f"{target.project}-{digest(str(target.vault), length=8)}"

@@ -28,12 +28,13 @@ def lineage(project: "Project", name: str | None, form: str, as_json: bool) -> N
 
     An export with no ID or NOTE has the whole project.
     """
-    from vaultdream.cycle import recalling
+    from vaultdream.cycle import queries
     from vaultdream.lineage import exports, trace
 
     if not name and form == "tree" and not as_json:
         raise click.UsageError("Name an entry or a note, or export the whole project with --format.")
-    graph, root = recalling.lineage(recalling.opened(project), name)
+    session = queries.opened(project)
+    graph, root = queries.lineage(session, name)
     if as_json or form == "json":
         from vaultdream.cli.output.recall import Lineage
 
@@ -41,7 +42,7 @@ def lineage(project: "Project", name: str | None, form: str, as_json: bool) -> N
     elif form == "mermaid":
         terminal.print_text(exports.to_mermaid(trace.subgraph(graph, root)) + "\n")
     elif form == "canvas":
-        paths = {page.name: project.vault.shown(page.path) for page in project.vault.pages.values()}
+        paths = {page.name: session.vault.shown(page.path) for page in session.vault.pages.values()}
         terminal.print_json(exports.to_canvas(trace.subgraph(graph, root), paths))
     elif root:
         say(*_node(graph, root))

@@ -12,7 +12,7 @@ from vaultdream.text.words import shorten
 
 if TYPE_CHECKING:
     from vaultdream.cycle.project import Project
-    from vaultdream.cycle.promoting import Explanation
+    from vaultdream.cycle.promotion import Explanation
     from vaultdream.passes.promote.candidates import Candidate
 
 STYLES = {"promote": "bold green", "propose": "bold yellow", "hold": "bold"}
@@ -28,19 +28,19 @@ def promote(project: "Project", words: tuple[str, ...], apply: bool, as_json: bo
 
     WORDS picks candidates by their text, a note or an entry, and shows all their gates. Only --apply writes.
     """
-    from vaultdream.cycle import promoting
+    from vaultdream.cycle import promotion
 
     if apply and words:
         raise click.UsageError("--apply promotes all that passes, so it takes no WORDS.")
-    found = promoting.explain(project, " ".join(words))
+    found = promotion.explain(project, " ".join(words))
     due = any(candidate.verdict == "promote" for candidate in found.candidates)
-    report = promoting.apply(project) if apply and due else None
+    report = promotion.apply(project) if apply and due else None
     if as_json:
         from vaultdream.cli.output import cycles, promotion
 
-        candidates = [promotion.Candidate.of(candidate) for candidate in found.candidates]
+        candidates = [output.Candidate.of(candidate) for candidate in found.candidates]
         applied = cycles.Report.of(report) if report else None
-        terminal.print_json(promotion.Promotion(project=project.name, candidates=candidates, applied=applied))
+        terminal.print_json(output.Promotion(project=project.name, candidates=candidates, applied=applied))
     elif report:
         reports.present(report, as_json=False)
     else:

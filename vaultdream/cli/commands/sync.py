@@ -104,7 +104,7 @@ def _print_json(results: list[Synced | Failed], new_folders: list[Path] | None) 
 
 def _sync(target: "Target", options: Options, dry_run: bool, as_json: bool) -> Synced:
     """Sync one project unless the schedule holds it back, and show the result unless JSON is wanted."""
-    from vaultdream.cycle import running
+    from vaultdream.cycle.sync import run
     from vaultdream.reflect import automatic
 
     if not dry_run:
@@ -118,7 +118,7 @@ def _sync(target: "Target", options: Options, dry_run: bool, as_json: bool) -> S
             say((f"{target.project}: ", "bold"), f"{state}. It waits for {waits_for}.")
         return Synced(Report(target.project, dry_run=dry_run), timing)
     with terminal.Progress() as progress:
-        report = running.run(target, options, dry_run, progress)
+        report = run(target, options, dry_run, progress)
     if not (dry_run or report.deferred):
         automatic.start(target)
     if not as_json:
@@ -127,9 +127,9 @@ def _sync(target: "Target", options: Options, dry_run: bool, as_json: bool) -> S
 
 
 def _timing(target: "Target") -> dict[str, Any]:
-    from vaultdream.background.standing import Standing
+    from vaultdream.background.status import ProjectStatus
 
-    standing = Standing(target)
+    standing = ProjectStatus(target)
     if not standing.decision.due:
         return {"due": False, "waits_for": standing.decision.why}
     return {"due": True, "waits_for": "the agent to be idle" if standing.is_in_use() else None}

@@ -13,7 +13,7 @@ from vaultdream.storage.state import Target
 from vaultdream.text.words import count
 
 if TYPE_CHECKING:
-    from vaultdream.cycle.verifying import Audit
+    from vaultdream.cycle.verify import Audit
 
 
 @click.command(epilog="Example: vaultdream verify --repair")
@@ -51,7 +51,7 @@ def verify(vault: Path | None, memory: Path | None, project: str | None, repair:
 
 
 def _verify(target: Target, repair: bool, as_json: bool) -> "Audit":
-    from vaultdream.cycle import verifying
+    from vaultdream.cycle import verify as verifying
     from vaultdream.cycle.project import Project
 
     with terminal.Progress() as progress:

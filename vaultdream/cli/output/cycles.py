@@ -12,7 +12,7 @@ from vaultdream.cli.output.base import Failure, Notice, Output
 
 if TYPE_CHECKING:
     from vaultdream.cycle import report as cycle_report
-    from vaultdream.cycle.showing import Shown
+    from vaultdream.cycle.queries import Shown
 
 
 class IndexSize(Output):

@@ -8,7 +8,8 @@ from pydantic import Field
 from vaultdream.cli.output.base import Output
 
 if TYPE_CHECKING:
-    from vaultdream.recall import history, searching
+    from vaultdream.recall import history
+    from vaultdream.recall import search as text_search
 
 
 class Hit(Output):
@@ -28,7 +29,7 @@ class Hit(Output):
     superseded_by: str | None
 
     @classmethod
-    def of(cls, hit: "searching.Hit") -> Self:
+    def of(cls, hit: "text_search.Hit") -> Self:
         document = hit.document
         return cls(
             id=document.id,

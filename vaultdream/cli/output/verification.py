@@ -7,7 +7,7 @@ from pydantic import Field
 from vaultdream.cli.output.base import Notice, Output
 
 if TYPE_CHECKING:
-    from vaultdream.cycle.verifying import Audit
+    from vaultdream.cycle.verify import Audit
 
 
 class Verification(Output):

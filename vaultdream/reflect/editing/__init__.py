@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from vaultdream.cycle import privacy
-from vaultdream.cycle.project import Project
+from vaultdream.cycle.session import Session
 from vaultdream.model import Entry, ModelEdit
 from vaultdream.passes.dream import changes, reading
 from vaultdream.passes.memory import Memory
@@ -27,12 +27,12 @@ MOST_SAID, MOST_ARCHIVED = 25, 15
 class Editing:
     contract = CONTRACT
 
-    def waiting(self, project: Project, held: Set[str], by_name: bool) -> Iterator[list[Item]]:
-        if not project.settings.prune:
+    def waiting(self, session: Session, held: Set[str], by_name: bool) -> Iterator[list[Item]]:
+        if not session.settings.prune:
             return
-        memory, taken = _memory(project), {key for keys in held for key in keys.split()}
-        every, budget = passages.of(memory), int(project.settings.dream_tokens * BYTES_PER_TOKEN)
-        said, withheld = _said(memory), privacy.withheld(project)
+        memory, taken = _memory(session), {key for keys in held for key in keys.split()}
+        every, budget = passages.of(memory), int(session.settings.dream_tokens * BYTES_PER_TOKEN)
+        said, withheld = _said(memory), privacy.withheld(session)
         new = [entry for entry in said.values() if entry.id not in memory.verdicts.read | taken]
         for own in list(batching.parts(every, taken, budget)) or [[]] * bool(new):
             context = batching.context(memory, every, own, " ".join(map(signals.quote, new)), budget)
@@ -40,16 +40,16 @@ class Editing:
                 yield [_background(memory, said, new, own, withheld), *passages.items(memory, every, own, context)]
             new = []
 
-    def is_current(self, project: Project, keys: Sequence[str]) -> bool:
-        memory = _memory(project)
+    def is_current(self, session: Session, keys: Sequence[str]) -> bool:
+        memory = _memory(session)
         known = {*_said(memory), *(passage.key() for passage in passages.of(memory))}
         return all(key.lstrip("~") in known for each in keys for key in each.split())
 
-    def keep(self, project: Project, batch: str, keys: Sequence[str], answer: Any) -> Kept:
+    def keep(self, session: Session, batch: str, keys: Sequence[str], answer: Any) -> Kept:
         """A note that has changed since the checkout takes no edit, and is asked about again."""
         if not isinstance(answer, dict) or not isinstance(answer.get("edits"), list):
             raise Refused('The answer was refused: it needs the form {"edits": [...]}. Nothing was changed.')
-        memory, leased = _memory(project), {key for each in keys for key in each.split()}
+        memory, leased = _memory(session), {key for each in keys for key in each.split()}
         shown = [each for each in passages.of(memory) if not leased.isdisjoint((each.key(), each.key(True)))]
         earlier = [
             edit._replace(start=placed.start)
@@ -64,13 +64,13 @@ class Editing:
             key for each in shown if each.key() in leased for row in each.rows for key in reading.keys(each.note, row)
         }
         read |= (leased & _said(memory).keys()) | {key for edit in edits for key in reading.keys_of(edit.new)}
-        model_edits.save(project.state_folder, model_edits.Handed(tuple(every), memory.verdicts.read | read))
+        model_edits.save(session.state_folder, model_edits.Handed(tuple(every), memory.verdicts.read | read))
         return Kept([f"e-{digest(edit.path, *edit.old, length=10)}" for edit in edits], dropped)
 
 
-def _memory(project: Project) -> Memory:
-    project.require_memory()
-    return project.read().memory()
+def _memory(session: Session) -> Memory:
+    session.require_memory()
+    return session.read().situation.memory()
 
 
 def _said(memory: Memory) -> dict[str, Entry]:

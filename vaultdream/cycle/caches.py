@@ -1,0 +1,57 @@
+"""What one sync leaves for the next, so that it need work out only what has changed. All of it may be lost."""
+
+from collections.abc import Mapping
+
+from vaultdream.model import File, Revision
+from vaultdream.record import Record
+from vaultdream.storage.cache import Cache
+from vaultdream.text import memo
+from vaultdream.vault.folder import Vault
+from vaultdream.vault.record.reader import Replay
+
+RECENT_SHARE = 0.1  # Until so many of the facts are new, only those are written.
+RECENT_CYCLES = 20  # So many cycles are read from the vault again, before the replay is written anew.
+
+
+def load(cache: Cache) -> Replay:
+    """Make the cached facts known, and return the cached replay of the record, which may be empty."""
+    replay, keys = cache.load("replay") or (Replay(), ())
+    memo.start_from(cache.load("facts") or {}, cache.load("recent-facts") or {}, keys)
+    return replay
+
+
+def save_replay(cache: Cache, replay: Replay, cached: Replay) -> None:
+    """Store the replay, unless the next sync can quickly read on from the one that is `cached`."""
+    is_continued = cached.cycles and replay.cycles and cached.cycles[0] is replay.cycles[0]
+    is_close = len(replay.cycles) < len(cached.cycles) + RECENT_CYCLES
+    if is_continued and is_close and len(replay.pages.keys() - cached.pages.keys()) <= 1:
+        return
+    keys = [(revision.path, revision.lines or (), _key(revision)) for revision in _on_pages(replay.record)]
+    cache.save("replay", (replay, keys))
+
+
+def save_facts(cache: Cache, vault: Vault, record: Record, files: Mapping[str, File]) -> None:
+    """Store the facts about notes and pages. Of text that the vault lacks, only facts that hold no secret are kept."""
+    shown = set(map(_key, _on_pages(record)))
+    differing = {
+        memo.key_of(path, files[path].lines)
+        for path, revision in record.present.items()
+        if path in files and files[path].lines != revision.lines
+    }
+    pages = (page.content_key for page in vault.pages.values())
+    every, recent = memo.about((*shown, *pages), differing - shown)
+    if len(recent) > RECENT_SHARE * len(every):
+        cache.save("facts", every)
+        cache.remove("recent-facts")
+    else:
+        cache.save("recent-facts", recent)
+
+
+def _key(revision: Revision) -> str:
+    return memo.key_of(revision.path, revision.lines or ())
+
+
+def _on_pages(record: Record) -> list[Revision]:
+    """Return the revisions that pages are made from."""
+    earlier = (revision for revision in record.arrivals if revision is not record.notes[revision.note])
+    return [*earlier, *record.notes.values()]

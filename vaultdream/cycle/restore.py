@@ -1,0 +1,72 @@
+"""Bring text back into memory: undo a cycle, restore an entry, or rebuild the whole folder."""
+
+from vaultdream import reverse
+from vaultdream.cycle import command, publisher, recovery, report, transaction
+from vaultdream.cycle.lookup import find_cycle, find_entry
+from vaultdream.cycle.project import Project
+from vaultdream.cycle.report import Report
+from vaultdream.cycle.session import Session
+from vaultdream.errors import VaultdreamError
+from vaultdream.model import Plan
+from vaultdream.plan import Situation
+from vaultdream.storage import disk
+
+
+def undo(project: Project, name: str | None) -> Report:
+    """Take back the cycle with that name, or else the last one that changed memory."""
+
+    def make_plan(session: Session, situation: Situation) -> Plan:
+        record = session.record
+        standing = [
+            cycle
+            for cycle in record.cycles
+            if cycle.changed and cycle.kind in ("sync", "restore") and cycle.id not in record.undone
+        ]
+        cycle = find_cycle(record, name) if name else standing[-1] if standing else None
+        if cycle and cycle.kind == "forget":
+            raise VaultdreamError(f"Cycle {cycle.id} erased text for good, so it cannot be undone.")
+        if not cycle:
+            return command.nothing("No cycle has a change left to undo")
+        if not cycle.changed:
+            return command.nothing(f"Cycle {cycle.id} changed no note")
+        if cycle.id in record.undone:
+            return command.nothing(f"Cycle {cycle.id} is undone already")
+        return reverse.undo(situation, cycle)
+
+    return command.run(project, "undo", make_plan)
+
+
+def restore(project: Project, name: str) -> Report:
+    """Put the text of one entry back into memory."""
+
+    def make_plan(session: Session, situation: Situation) -> Plan:
+        entry = find_entry(session.record, name)
+        if session.record.state(entry.id) == "forgotten":
+            raise VaultdreamError(f"The entry {entry.id} was forgotten, so there is nothing to restore.")
+        if entry.kind == "signal":
+            raise VaultdreamError(
+                f"The entry {entry.id} is something that you said, and was never taken from memory. Nothing was "
+                "changed. `vaultdream review` offers to remember it, or you can add it on a topic page."
+            )
+        plan = reverse.restore(situation, entry)
+        return plan if plan.files else command.nothing(f"The text of {entry.id} is in memory already")
+
+    return command.run(project, "restore", make_plan)
+
+
+def rebuild(project: Project) -> Report:
+    """Write all notes anew from the vault alone, on any machine, and make this folder the project's owner."""
+    with Session.locked(project) as session:
+        session.require_history()
+        session.require_writable()
+        disk.make_folder(project.memory)
+        session.require_memory()
+        session.require_calm()
+        adopting, pending = session.record.cycles[-1].owner != session.owner, session.replay.pending
+        must_resume = not adopting and pending and pending.kind != "sync"
+        notices = recovery.finish_interrupted_cycle(session) if must_resume else []
+        reading = session.read(may_be_empty=True)
+        plan = reverse.rebuild(reading.situation)
+        cycle, unfinished = transaction.apply(session, plan, "restore", reading.folder, always=adopting)
+        notices += [*reading.notices, *unfinished, *publisher.publish(session)]
+    return report.of(session, reading, plan, cycle, notices)
