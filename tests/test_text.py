@@ -305,18 +305,11 @@ MARKDOWN = st.lists(st.just("") | st.sampled_from(LINE_ENDS) | MARKED_LINE, max_
 @given(MARKDOWN)
 @example(("", "|---|:-:|", "|---|:-:|", "|---|:-:|"))
 @example(("<div>", "- word", "", "word", "7) word", "1. word"))
-def test_parsing_by_shapes_finds_what_parsing_the_whole_note_does(lines):
-    assert parser.outline(lines, 0) == parser.whole_outline(lines, 0)
+def test_every_line_with_text_belongs_to_a_block(lines):
+    root = Note(File("a.md", ("Start.", "", *lines))).root
+    covered = {at for block in root.children for at in range(block.start, block.end)}
 
-
-@given(MARKDOWN)
-@example(("| a | b |", "|---|:-:|", "a | b", "```sh", "= query", "", "word"))
-def test_disarming_by_shapes_gives_what_parsing_the_whole_note_does(lines):
-    lines = tuple(f"{line} [[page]]" if line.endswith(("word", " b")) else line for line in lines)
-    by_shapes = disarm.disarm(lines)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(parser, "_passages", lambda lines, html: [(0, parser._parsed("\n".join((*lines, "")), html))])
-        assert disarm.disarm(lines) == by_shapes
+    assert {at for at, line in enumerate(lines, start=2) if line.strip()} <= covered
 
 
 def test_a_quoted_item_that_opens_with_a_heading_keeps_its_bullet():

@@ -11,7 +11,10 @@ from vaultdream.text.words import flat
 
 
 class Block(NamedTuple):
-    """Lines `start` to `end`, of which those before `body` are its own: a heading, or an item's first paragraph."""
+    """A block spans the lines `start` to `end`.
+
+    Those before `body` are its own, such as a section's heading or an item's first paragraph.
+    """
 
     kind: str
     start: int
@@ -28,10 +31,11 @@ class Block(NamedTuple):
 
     @property
     def blocks(self) -> list["Block"]:
-        """What stands before the first subsection."""
+        """The children that stand before the first subsection."""
         return list(takewhile(lambda child: child.kind != "section", self.children))
 
     def walk(self) -> Iterator["Block"]:
+        """Yield this block and all the blocks inside it, in the order of their lines."""
         waiting = [self]
         while waiting:
             yield (block := waiting.pop())
@@ -40,12 +44,12 @@ class Block(NamedTuple):
 
 
 def tree(lines: Lines, start: int, found: Outline) -> Block:
-    """The whole note from line `start`, as a section of level 0."""
+    """Return the whole note from line `start` as a section of level 0."""
     return _close(Block("section", start, start, start), _nest(_blocks(iter(found), lines)[::-1], 0))
 
 
 def _blocks(stream: Iterator[tuple[str, int, int, int, str] | None], lines: Lines) -> list[Block]:
-    """The blocks up to the end of the enclosing list item."""
+    """Read blocks from an outline, up to the end of the enclosing list item."""
     found = []
     for kind, start, end, level, title in iter(partial(next, stream, None), None):
         if kind == "item":
