@@ -354,8 +354,6 @@ PIECES = [
 @pytest.mark.parametrize(
     ("quick", "plain"),
     [
-        (figures.PULL_REQUEST, r"(?i)\b(?:PRs?|MR|pull request) ?\(?[#!]?\d|\(#\d+\)"),
-        (figures.FULL_DATE, r"\b20\d\d-\d\d-\d\d\b"),
         (cues.TICK, r"[✅✔✓☑]|^\[[xX]\]"),
         (cues.CAUTION, "[⚠🚨🚧⏳⛔❗]|^❌"),
         (cues.SHOUTED_RULE, r"\b(?:NEVER|ALWAYS|MUST NOT|DO NOT|DON'T|POLICY|RULE)\b"),

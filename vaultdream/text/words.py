@@ -10,14 +10,11 @@ from operator import itemgetter
 from vaultdream.text.patterns import lazily
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-ASCII, NOT_CJK_IN_UTF8 = bytes(range(128)), bytes([*range(0xE3), *range(0xEE, 0x100)])
+UNSPACED = lazily(f"[{CJK}]")
 WORD, SPACED_WORD = lazily(rf"[{CJK}]|[^\W_{CJK}]+"), lazily(r"[^\W_]+")
 CODE_SPAN = lazily(r"(`(?<![`\\]`)`{0,7}+)(?!`)(.{1,500}?)(?<!`)\1(?!`)", re.S)
 MARKS = r"[ \t]*+(?:(?:[-*+](?!\S)|>|\#{1,6}+(?!\S)|\d{1,9}+[.)](?!\S))[ \t]*+)*+"
 LINE_MARKS, NEXT_LINE_MARKS = lazily(f"^{MARKS}", re.M), lazily(f"\n{MARKS}", re.M)
-ASCII_WORDS = bytes(
-    ord(" " if letter.isascii() and not letter.isalnum() else letter) for letter in map(chr, range(256))
-).lower()
 LINK_TARGET = lazily(r"\[([^\[\]\n]{0,300}+)\]\((?:[^()\n]|\([^()\n]{0,100}+\)){0,500}+\)")
 WIKILINK_MARKS = lazily(r"\[\[(?:[^\[\]|\n]{0,300}+\|)?([^\[\]\n]{0,300}+)\]\]")
 BOLD_OR_STRUCK = lazily(r"\*\*|~~")
@@ -30,7 +27,7 @@ SENTENCE_END = lazily(r"[.!?。！？](?:(?<=[.!?])[*_)\"”]{0,4}+\s++(?=[^a-z\
 ABBREVIATION = lazily(r"(?i)(?:\b(?:e\.g|i\.e|vs|cf|etc|approx|incl|fig|eq|sec|no|al|resp|[a-z])|^\W*\d+)\.$")
 
 nfc = partial(unicodedata.normalize, "NFC")
-first_group = itemgetter(1)  # Quicker in `sub` than a template.
+first_group = itemgetter(1)
 
 
 def digest(*parts: str, length: int = 12) -> str:
@@ -38,40 +35,28 @@ def digest(*parts: str, length: int = 12) -> str:
 
 
 def beyond_ascii(text: str) -> set[str]:
-    return set() if text.isascii() else set(text.encode(errors="replace").translate(None, ASCII).decode())
+    """Return the characters of a text that are not ASCII."""
+    return set() if text.isascii() else {letter for letter in set(text) if not letter.isascii()}
 
 
 def is_unspaced(letter: str) -> bool:
-    return any(first <= letter <= last for first, last in zip(CJK[::3], CJK[2::3], strict=True))
+    """Tell whether a letter belongs to a script that puts no spaces between its words."""
+    return not letter.isascii() and bool(UNSPACED.match(letter))
 
 
 def may_be_unspaced(text: str) -> bool:
-    """If not, a pattern can do without `CJK`, which takes milliseconds to compile wherever it stands."""
-    return not text.isascii() and bool(text.encode(errors="replace").translate(None, NOT_CJK_IN_UTF8))
-
-
-class _Spacing(dict[int, str]):
-    """For `str.translate`: what `WORD` leaves out becomes a space, and a character that is a word stands apart."""
-
-    def __missing__(self, code: int) -> str:
-        letter = chr(code)
-        self[code] = found = f" {letter} " if is_unspaced(letter) else letter if letter.isalnum() else " "
-        return found
-
-
-_SPACING = _Spacing()
+    """Tell whether a text has any letter of a script that puts no spaces between its words."""
+    return not text.isascii() and bool(UNSPACED.search(text))
 
 
 def words(text: str) -> list[str]:
-    """What `WORD` finds, in lower case. Cutting the bytes at ASCII marks is several times quicker."""
-    if text.isascii() or (text := text.replace("—", " ").replace("→", " ")).isascii():
-        return text.encode().translate(ASCII_WORDS).decode().split()
-    pieces = nfc(text).encode(errors="replace").translate(ASCII_WORDS).decode().split()
-    return " ".join([piece if piece.isascii() else piece.lower().translate(_SPACING) for piece in pieces]).split()
+    """Return the words of a text in lower case. In an unspaced script, each character is a word."""
+    return WORD.findall(nfc(text).lower())
 
 
 @lru_cache(maxsize=8192)
 def stem(word: str) -> str:
+    """Return an English word without its inflection, so that "locks" and "locked" compare as equal."""
     if not word.isalpha() or not word.isascii():
         return word
     word = (
@@ -86,34 +71,29 @@ def triples(text: str) -> set[tuple[str, str, str]]:
 
 
 def flat(lines: Iterable[str]) -> str:
-    """One line of text, blind to wrapping, indentation, bullets and heading levels."""
-    text = "\n" + "\n".join(lines)
-    text = NEXT_LINE_MARKS.sub(" ", nfc(text)).strip()
-    return text if text.isprintable() and "  " not in text else " ".join(text.split())
+    """Join lines into one, without their wrapping, indentation, bullets and heading marks."""
+    return " ".join(NEXT_LINE_MARKS.sub(" ", nfc("\n" + "\n".join(lines))).split())
 
 
 def ends_in_a_colon(text: str) -> bool:
-    """Also in bold. Such text introduces what follows, and the two must not part."""
+    """Tell whether a text, bold or not, ends in a colon. It then introduces what follows, and must stay with it."""
     return text.rstrip("*").endswith((":", "："))
 
 
 def blank_code(text: str, filler: str = "_") -> str:
-    """Code spans filled in, so that offsets hold and nothing in them is taken for prose."""
+    """Fill in the code spans of a text, so that offsets hold and nothing in them is taken for prose."""
     return CODE_SPAN.sub(lambda span: filler * len(span[0]), text) if "`" in text else text
 
 
 def plain(text: str) -> str:
-    """A line for use as a title: no links and no bold."""
+    """Return a line without its links, bold and strike-through, for use as a title."""
     text = LINK_TARGET.sub(first_group, text) if "](" in text else text
     text = WIKILINK_MARKS.sub(first_group, text) if "[[" in text else text
-    if "~~" in text or "**" in text[text.find("`") : text.rfind("`")]:
-        text = outside_code(text, BOLD_OR_STRUCK, "")
-    else:
-        text = text.replace("**", "")
-    return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
+    return " ".join(outside_code(text, BOLD_OR_STRUCK, "").split())
 
 
 def outside_code(text: str, pattern: re.Pattern[str], replacement: str) -> str:
+    """Replace each match of a pattern, except in code spans."""
     if "`" not in text:
         return pattern.sub(replacement, text)
     pieces, at = [], 0
@@ -124,7 +104,7 @@ def outside_code(text: str, pattern: re.Pattern[str], replacement: str) -> str:
 
 
 def sentences(text: str) -> list[str]:
-    """Pieces that join up to `text` again. None ends inside code or brackets."""
+    """Split a text into sentences that join up to it again. None of them ends inside code or brackets."""
     if not SENTENCE_END.search(text):
         return [text] if text else []
     masked, pieces, start, depth, counted = blank_code(text, "X"), [], 0, 0, 0
@@ -138,7 +118,7 @@ def sentences(text: str) -> list[str]:
 
 
 def shorten(text: str, limit: int) -> str:
-    """At most `limit` characters, cut after a sentence, a clause or at least a word, and never inside markup."""
+    """Cut a text to `limit` characters: after a sentence, a clause or at least a word, and never inside markup."""
     if len(text) <= limit:
         return text
     head = _without_markup(text, limit)
@@ -155,7 +135,7 @@ def shorten(text: str, limit: int) -> str:
 
 
 def whole_clauses(text: str, limit: int) -> str:
-    """The most of a text that fits `limit` and ends where a sentence or clause does. It is empty if no clause fits."""
+    """Return as many whole sentences or clauses of a text as fit in `limit` characters, which may be none."""
     if len(text) <= limit:
         return text
     head = _without_markup(text, limit + 3)
@@ -169,7 +149,7 @@ def whole_clauses(text: str, limit: int) -> str:
 
 
 def _without_markup(text: str, limit: int) -> str:
-    """The first `limit` characters, with code, links, bold text and brackets filled in so that none is cut."""
+    """Return the first `limit` characters, with code, links, bold text and brackets filled in so that none is cut."""
     masked = blank_code(text[: limit + 600], "x")
     for markup in (LINK_TARGET, WIKILINK_MARKS, SPANS):
         masked = markup.sub(lambda match: "x" * len(match[0]), masked)
@@ -183,5 +163,5 @@ def count(number: int, noun: str, plural: str = "") -> str:
 def did_you_mean(name: str, names: Iterable[str]) -> str:
     from difflib import get_close_matches
 
-    by_lower = {each.lower(): each for each in sorted(names)}
-    return "".join(f" (did you mean {by_lower[each]}?)" for each in get_close_matches(name.lower(), by_lower, 1))
+    by_lower = {known.lower(): known for known in sorted(names)}
+    return "".join(f" (did you mean {by_lower[near]}?)" for near in get_close_matches(name.lower(), by_lower, 1))

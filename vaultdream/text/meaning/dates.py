@@ -26,17 +26,15 @@ SPELLINGS = [
     r"(?<!\d)(?P<m>\d\d?) ?[月월] ?(?P<d>\d\d?) ?[日일]",
 ]
 ISO = lazily(SPELLINGS[0])
-CENTURIES = lazily(r"19\d\d[-/.]"), lazily(r"20\d\d[-/.]")
 SHORT = lazily(r"(?:^|(?<=[(（]))(?P<a>\d\d?)[./-](?P<b>\d\d?)(?![\w%]|[./-]\d)")
 MAY_BE_A_DAY = lazily(r"\d(?:\d{3}| ?[月월])")  # With no month's name, every spelling has this.
-ADDED = r"\((?:week of )?\d{4}-\d\d(?:-\d\d)?\)"
-ADDED_DAY, WITH_ITS_SPACE = lazily(ADDED), lazily(f" ?{ADDED}")  # The first is much quicker to search for.
+ADDED_DAY = lazily(r" ?\((?:week of )?\d{4}-\d\d(?:-\d\d)?\)")
 NO_DAYS = frozenset[date]()
 NEAR = timedelta(days=14)
 
 
 class Found(NamedTuple):
-    """A day and where it stands. For a whole month it is the last day, and not `exact`."""
+    """A day and its place in a text. A whole month is given as its last day, and is not `exact`."""
 
     day: date
     start: int
@@ -45,18 +43,19 @@ class Found(NamedTuple):
 
 
 def may_be_in(text: str) -> bool:
+    """Tell whether a text has a year, or a number beside the name of a month."""
     return bool(DIGIT.search(text) and (MAY_BE_A_DAY.search(text) or not MONTHS.keys().isdisjoint(words(text))))
 
 
 @lru_cache(maxsize=4096)
 def find(text: str, written: date, nearby: frozenset[date] = NO_DAYS) -> tuple[Found, ...]:
-    """The days in `text`, in order. `nearby` are the note's full dates, which settle a missing year or order."""
+    """Return the days in a text, in order. `nearby` are the note's full dates, which settle a missing year or order."""
     if not DIGIT.search(text):
         return ()
     has_month, found = not MONTHS.keys().isdisjoint(words(text)), list[Found]()
 
     def take(match: re.Match[str]) -> str:
-        """So that no other spelling reads it again."""
+        """Note the day that was matched, and blank it so that no other spelling reads it again."""
         found.extend(days := _read(match, written, nearby))
         return "_" * len(match[0]) if days else match[0]
 
@@ -76,7 +75,7 @@ def _pattern(spelling: str) -> re.Pattern[str]:
 
 @lru_cache(maxsize=4096)
 def in_heading(text: str, written: date, nearby: frozenset[date] = NO_DAYS) -> tuple[Found, ...]:
-    """Also `4.27` and `08-07`, where a full date in the note is close to exactly one reading."""
+    """Return the days in a heading. `4.27` and `08-07` count too, if just one reading is near a day in `nearby`."""
     if found := find(text, written, nearby):
         return found
     for match in SHORT.finditer(text):
@@ -100,15 +99,13 @@ def without(text: str, written: date) -> str:
 
 
 def without_added_days(line: str) -> str:
-    """A line as it was before the `dates` pass wrote a day beside its "yesterday"."""
-    return WITH_ITS_SPACE.sub("", line) if "(" in line and ADDED_DAY.search(line) else line
+    """Return a line as it was before the `dates` pass wrote a day beside its "yesterday"."""
+    return ADDED_DAY.sub("", line) if "(" in line else line
 
 
 def full_dates(text: str) -> frozenset[date]:
-    # A search that starts with a fixed character is many times quicker than `ISO`'s own.
-    starts = (year.start() for century in CENTURIES for year in century.finditer(text))
-    matches = filter(None, (ISO.match(text, start) for start in starts))
-    days = [day for match in matches for day in _valid(int(match["y"]), int(match["m"]), int(match["d"]))]
+    """Return the days that a text gives with the year first, as in 2026-06-01."""
+    days = [day for match in ISO.finditer(text) for day in _valid(int(match["y"]), int(match["m"]), int(match["d"]))]
     return frozenset(days) if days else NO_DAYS
 
 
