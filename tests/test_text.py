@@ -13,11 +13,11 @@ from workspace import CRON, Workspace, note, short, text
 from vaultdream.errors import Unreadable
 from vaultdream.model import File, Form
 from vaultdream.passes import open_work
-from vaultdream.text import budget, diff, forms, languages
+from vaultdream.text import budget, diff, forms, languages, secrets
 from vaultdream.text.line_finder import LineFinder
-from vaultdream.text.markdown import disarm, header, links, parser
-from vaultdream.text.meaning import cues, dates, figures, glance
-from vaultdream.text.note import Note
+from vaultdream.text.markdown import disarm, header, links
+from vaultdream.text.meaning import cues, dates
+from vaultdream.text.note import CUE_KINDS, Note
 from vaultdream.text.words import flat, sentences
 from vaultdream.vault.record import fenced
 
@@ -321,14 +321,35 @@ def test_a_quoted_item_that_opens_with_a_heading_keeps_its_bullet():
     )
 
 
-@pytest.mark.parametrize("kind", glance.LOOKED_FOR)
-def test_a_glance_sees_every_phrase_in_the_block_that_has_it(kind):
-    for phrase in languages.phrases(kind, languages.ALL):
-        pumps = Note(File("pumps.md", ("# Pumps", "- Pump", f"  - Pump: **{' '.join(phrase).title()}**.", "- Valve")))
-        outer, other = pumps.top.children
+@pytest.mark.parametrize("kind", sorted(kind for kind in CUE_KINDS if languages.phrases(kind, languages.ENGLISH)))
+def test_a_cue_of_any_kind_is_found_in_the_block_that_has_it(kind):
+    for phrase in filter(None, languages.phrases(kind, languages.ENGLISH)):
+        pumps = Note(File("pumps.md", ("- Pump", f"  - Pump: **{' '.join(phrase).title()}**.", "- Valve")))
+        outer, _ = pumps.root.children
 
-        assert pumps.may_say(kind) and pumps.glance.at(outer.children[0], kind) and pumps.glance.within(outer, kind)
-        assert not pumps.glance.at(outer, kind) and not pumps.glance.within(other, kind)
+        assert pumps.blocks_with(kind) == [outer.children[0]]
+        assert pumps.says(outer.children[0], kind) and not pumps.says(outer, kind)
+
+
+def test_asking_for_an_unknown_kind_of_cue_is_an_error():
+    with pytest.raises(ValueError, match="rules"):
+        Note(File("a.md", ("Never drain the pump.",))).blocks_with("done", "rules")
+
+
+def first_title(note):
+    return note.root.sections[0].title
+
+
+def test_a_fact_from_before_a_line_was_forgotten_does_not_bring_it_back():
+    file = File("a.md", ("# The spare pump", "It is red."))
+    assert Note(file).fact(first_title) == "The spare pump"
+
+    assert Note(file, forgotten=frozenset({secrets.line_key(file.lines[0])})).fact(first_title) == secrets.FORGOTTEN
+
+
+def test_two_nameless_functions_cannot_share_a_fact():
+    with pytest.raises(TypeError, match="no name of its own"):
+        Note(File("a.md", ())).fact(lambda note: note.path)
 
 
 PIECES = [
@@ -364,10 +385,6 @@ def test_a_pattern_that_is_written_for_speed_finds_what_its_plain_form_does(quic
         assert bool(quick.search(sample)) == bool(re.search(plain, sample)), sample
 
 
-def test_a_marker_in_the_name_of_a_note_is_seen():
-    assert Note(File("cron (done).md", ("Restarted the workers.",))).may_say("done")
-
-
 def test_a_clause_that_reads_as_an_order_holds_its_sentence_even_inside_code():
     assert cues.in_force("Traced it to the line `cd app; run all jobs` in PR #7.", languages.ENGLISH) == "rule"
 
@@ -383,4 +400,4 @@ def test_no_sentence_scores_below_the_lowest():
 
 @pytest.mark.parametrize("line", ["Cool to 4 \u212aelvin first", "The cafe\u0301 opens at nine"])
 def test_a_line_is_found_whatever_its_normal_form(line):
-    assert LineFinder([("Another line", line)], lambda each: flat([each])).places(flat([line])) == [(0, 1)]
+    assert LineFinder([("Another line", line)], lambda line: flat([line])).places(flat([line])) == [(0, 1)]

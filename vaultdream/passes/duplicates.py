@@ -1,9 +1,9 @@
 """Say each thing once. Exactly one copy stays, whatever the order of the files."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import chain, permutations
+from itertools import permutations
 
 from vaultdream.model import Change, Question, Relation
 from vaultdream.passes import pairing, statements, titles
@@ -22,16 +22,9 @@ SHARED_WORDS, SHARED_PART = 3, 0.25
 
 
 def exact_repeats(memory: Memory) -> Iterator[Change]:
-    copies: dict[str, list[Statement]] = defaultdict(list)
-    sketches = statements.sketches(memory)
-    alike = {note: sketch.texts for note, sketch in sketches.items()}
-    twice = {text for text, times in Counter(chain.from_iterable(alike.values())).items() if times > 1}
-    for statement in statements.of(memory, (note for note, texts in alike.items() if not twice.isdisjoint(texts))):
-        if statement.checksum in twice and statement.size >= MIN_WORDS:
-            copies[statement.comparable].append(statement)
-    for group in copies.values():
+    for group in _copies(memory):
         kept: list[Statement] = []
-        for copy in sorted(group, key=rank) if len(group) > 1 else ():
+        for copy in sorted(group, key=rank):
             survivor = next((other for other in kept[:20] if may_merge(copy, other)), None)
             if survivor and copy.may_leave(memory) and not _came_back(memory, copy, survivor):
                 yield merge(memory, copy, survivor, "an exact repeat")
@@ -39,8 +32,20 @@ def exact_repeats(memory: Memory) -> Iterator[Change]:
                 kept.append(copy)
 
 
+def _copies(memory: Memory) -> list[list[Statement]]:
+    """Return the groups of statements that repeat one another exactly."""
+    copies: dict[str, list[Statement]] = defaultdict(list)
+    for statement in statements.of(memory):
+        if statement.size >= MIN_WORDS:
+            copies[statement.comparable].append(statement)
+    return [group for group in copies.values() if len(group) > 1]
+
+
 def in_other_words(memory: Memory) -> Iterator[Change | Question]:
-    """The copy that stays is never the older, and has every number and code span of the one that goes."""
+    """Merge the statements that say the same in other words.
+
+    The copy that stays is never the older, and has every number and code span of the one that goes.
+    """
     leaving: set[Statement] = set()
     staying: set[Statement] = set()
     # With no model, only shared words can tell.
@@ -98,7 +103,7 @@ def _is_a_warning(statement: Statement) -> bool:
 
 
 def _is_the_same_lesson(memory: Memory, copy: Statement, survivor: Statement) -> bool:
-    """The one that stays has every number and code span of the other, and they share some words beside those."""
+    """Tell whether the survivor has every number and code span of the copy, and some of its other words too."""
     a, b = copy.said, survivor.said
     shared = set(a.of("word")) & set(b.of("word"))
     is_alike = len(shared) >= SHARED_WORDS and len(shared) >= SHARED_PART * len(set(a.of("word")))
@@ -115,7 +120,7 @@ def _is_the_same_lesson(memory: Memory, copy: Statement, survivor: Statement) ->
 
 
 def _forbidden(said: Said) -> set[str]:
-    """The code spans that follow a "not" or "never"."""
+    """Return the code spans that follow a "not" or "never"."""
     return {token.text for token in said.tokens if token.kind == "code" and token.negated}
 
 
@@ -130,7 +135,7 @@ def _may_give_way(memory: Memory, copy: Statement, survivor: Statement) -> bool:
     outranks = (copy.note.is_index or copy.note.is_timeless) and copy.note is not survivor.note
     is_event = cues.storyness(copy.text, copy.note.spoken) >= cues.PLAINLY_PAST
     is_field = cues.is_story_label(cues.lead_in(copy.text)[0], copy.note.spoken)
-    clauses, more = (len({token.clause for token in each.tokens}) for each in (a, b))
+    clauses, more = (len({token.clause for token in said.tokens}) for said in (a, b))
     is_list = more > clauses + 2 or clauses > 4
     elsewhere = (
         copy.subject
@@ -147,9 +152,12 @@ def _may_give_way(memory: Memory, copy: Statement, survivor: Statement) -> bool:
 
 
 def _model_may_judge(copy: Statement, survivor: Statement) -> bool:
-    """It takes a narrower rule for the wider one, is weak on who does what to whom, and was trained on English."""
+    """Tell whether the entailment model can be trusted with this pair.
+
+    It takes a narrower rule for the wider one, is weak on who does what to whom, and was trained on English.
+    """
     a, b = copy.said, survivor.said
-    english = all(languages.looks_english(each.words) for each in (copy, survivor))
+    english = all(languages.looks_english(statement.words) for statement in (copy, survivor))
     in_order = copy.is_before(survivor) or len(copy.text) <= len(survivor.text)
     narrower = set(a.content) < set(b.content) and not b.tokens[-1].clause
     turned = bool(a.of("negation")) != bool(b.of("negation")) or (b.of("change") and not a.of("change"))
@@ -173,7 +181,7 @@ def _is_likely(copy: Statement, survivor: Statement) -> bool:
 
 
 def _leans_on_its_note(copy: Statement, survivor: Statement) -> bool:
-    """ "Never restart it" is another rule in a note on another service."""
+    """Tell whether the copy needs its own note to be understood, as "Never restart it" does."""
     titled = copy.note.top.title and survivor.note.top.title and copy.note.top.title != survivor.note.top.title
     first_clause = cues.read(re.split(r"[,;:]| or ", copy.text)[0], copy.note.spoken)
     return copy.note is not survivor.note and (
@@ -182,14 +190,14 @@ def _leans_on_its_note(copy: Statement, survivor: Statement) -> bool:
 
 
 def rank(statement: Statement) -> tuple[bool, bool, bool, int, str, int]:
-    """Best first: the copy that the agent is sure to see, then one that is there to stay, then the newest."""
+    """Return a key that sorts the best copy first: one that the agent is sure to see, one that stays, the newest."""
     note = statement.note
     newest = -statement.day.toordinal() if statement.day else 0
     return not note.is_index, not note.is_timeless, not note.pinned, newest, note.path, statement.block.start
 
 
 def may_merge(copy: Statement, survivor: Statement) -> bool:
-    """The same words under two headings can be two facts: "No migration needed" under each of two versions."""
+    """Tell whether two exact copies state one fact. "No migration needed" under each of two versions states two."""
     same_note = copy.note is survivor.note
     if same_note and copy.section is survivor.section:
         return copy.parent is survivor.parent and copy.lead == survivor.lead
@@ -205,7 +213,7 @@ def may_merge(copy: Statement, survivor: Statement) -> bool:
 
 
 def _came_back(memory: Memory, copy: Statement, survivor: Statement) -> bool:
-    """A value that returns after another is a new period, and no repeat of the first."""
+    """Tell whether another value held between the two copies, so that the later one starts a new period."""
     return copy.is_before(survivor) and any(
         copy.is_before(other)
         and other.is_before(survivor)

@@ -5,7 +5,7 @@ from datetime import date
 from typing import NamedTuple
 
 from vaultdream.passes import titles
-from vaultdream.passes.stories import markers
+from vaultdream.passes.stories import closure, markers
 from vaultdream.record import Record
 from vaultdream.text.meaning import cues, dates
 from vaultdream.text.note import Note
@@ -21,14 +21,14 @@ class News(NamedTuple):
 
 
 def find(record: Record, notes: dict[str, Note]) -> Iterator[News]:
-    """`notes` are those in memory, by id."""
+    """Yield each note's arrival, and the finished work in `notes`, which are the notes in memory by their ids."""
     today = record.cycles[-1].time.date()
     for revision in record.arrivals:
         note = Note.of(revision)
         if not (note.is_index or record.notes[revision.note].private or record.is_daily(revision.path)):
             yield News(min(revision.written).day, revision.note, "", note.fact(_about))
     for note_id, note in notes.items():
-        if note.may_say("done") and not note.is_timeless and not record.is_daily(note.path):
+        if not note.is_timeless and not record.is_daily(note.path):
             yield from _finished(note, note_id, record, today)
 
 
@@ -46,28 +46,20 @@ def _finished(note: Note, note_id: str, record: Record, today: date) -> Iterator
 
 
 def _told(note: Note, heading: str, marker: cues.Marker, written: date) -> tuple[list[date], str]:
-    """The days that a heading names, and its title."""
-    days = [each.day for each in dates.find(heading, written, note.days) if each.exact]
+    """Return the days that a heading names, and its title without them and without its marker."""
+    days = [found.day for found in dates.find(heading, written, note.days) if found.exact]
     return days, titles.tidy(dates.without(heading[: marker.start] + heading[marker.end :], written))
 
 
 def _marked(note: Note) -> tuple[tuple[int, str, cues.Marker], ...]:
-    """The blocks that say that their work is done."""
+    """Return the first line, the heading and the marker of each block that says that its work is done."""
     found = []
-    for section in note.root.walk():
-        for block in (section, *section.blocks) if section.kind == "section" else ():
-            first = block.children[0] if block.level and block.children else block
-            if (
-                block == note.root
-                or block.kind not in ("section", "paragraph", "item")
-                or not note.glance.at(block, "done")
-            ):
-                continue
-            heading = "" if status.parse(note.lines[first.start]) else nfc(markers.heading(note, block))
-            if (
-                (marker := cues.marker(heading, note.spoken))
-                and not marker.shelved
-                and (block.level or marker.is_alone)
-            ):
-                found.append((block.start, heading, marker))
+    for block, _ in closure.headed_blocks(note):
+        first = block.children[0] if block.level and block.children else block
+        if status.parse(note.lines[first.start]) or not cues.may_be_marked(block.text):
+            continue
+        heading = nfc(markers.heading(note, block))
+        marker = cues.marker(heading, note.spoken)
+        if marker and not marker.shelved and (block.level or marker.is_alone):
+            found.append((block.start, heading, marker))
     return tuple(found)

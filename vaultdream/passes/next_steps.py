@@ -30,7 +30,7 @@ class Pointer(NamedTuple):
 
 
 def labelled(memory: Memory) -> Iterator[Change]:
-    """An older dated `Next` under a newer one for the same work: in one note, with one label, on one subject."""
+    """Retire a dated `Next` that has a newer one in the same note, with the same label and subject."""
     for group in _groups(memory):
         dated = [(pointer.day, pointer.statement) for pointer in group if pointer.day and pointer.statement.next_label]
         newest, successor = max(dated, key=lambda pair: pair[0], default=(None, None))
@@ -40,10 +40,7 @@ def labelled(memory: Memory) -> Iterator[Change]:
 
 
 def in_prose(memory: Memory) -> Iterator[Change]:
-    """A paragraph that ends in an older pointer tells of other things too, so it is only proposed.
-
-    So is an undated one.
-    """
+    """Propose to retire an overtaken pointer that has no date, or that ends a paragraph about other things too."""
     for group in _groups(memory):
         newest = group[0]
         for pointer in group:
@@ -60,9 +57,9 @@ def in_prose(memory: Memory) -> Iterator[Change]:
 
 
 def _groups(memory: Memory) -> Iterator[list[Pointer]]:
-    """The pointers that seem to be for one piece of work."""
+    """Yield the groups of pointers that seem to be for one piece of work."""
     groups: dict[tuple[object, ...], list[Pointer]] = defaultdict(list)
-    notes = (note for note in memory.in_order if note.may_say("next_label") and not note.is_timeless)
+    notes = (note for note in memory.in_order if not note.is_timeless and note.blocks_with("next_label"))
     for statement in statements.of(memory, notes):
         label, said = _pointing(statement)
         if label:
@@ -79,7 +76,7 @@ def _groups(memory: Memory) -> Iterator[list[Pointer]]:
 
 
 def _pointing(statement: Statement) -> tuple[str, str]:
-    """The words by which a statement points ahead, and the sentence that does."""
+    """Return the words by which a statement points ahead, and the sentence that does."""
     if statement.next_label:
         return statement.next_label, statement.undated
     last = "".join(sentences(statement.text)[-1:]) if statement.size <= MAX_WORDS else ""
@@ -88,7 +85,7 @@ def _pointing(statement: Statement) -> tuple[str, str]:
 
 
 def _may_go(memory: Memory, pointer: Statement) -> bool:
-    """A pointer that carries a rule or a dead end is more than a pointer."""
+    """Tell whether a pointer may leave. One that also carries a rule, a dead end or an open box stays."""
     says_more = cues.read(pointer.text, pointer.note.spoken).has("rule", "dead_end")
     is_flagged = cues.OPEN_BOX.match(pointer.text) or cues.SHOUTED_RULE.search(pointer.text)
     return not says_more and not is_flagged and pointer.may_leave(memory)

@@ -10,19 +10,21 @@ from vaultdream.text.words import plain, sentences, shorten
 
 LENGTH = 160
 PER_NOTE = 6
+OPEN_LABELS = ("open_label", "next_label")
 
 
 def items(note: Note) -> list[str]:
-    may_have = note.may_say("open_label", "next_label") or any(map(cues.OPEN_BOX.search, note.lines))
-    found = _items(note, note.root, listed=False) if may_have and not note.is_timeless else ()
-    return list(dict.fromkeys(found))[:PER_NOTE]
+    """Return the first few things that a note says are still to do."""
+    if note.is_timeless or not (note.blocks_with(*OPEN_LABELS) or any(map(cues.OPEN_BOX.search, note.lines))):
+        return []
+    return list(dict.fromkeys(_items(note, note.root, listed=False)))[:PER_NOTE]
 
 
 def _items(note: Note, parent: Block, listed: bool) -> Iterator[str]:
-    glance = note.glance
+    """Yield the open work inside a block. It is `listed` if a heading or label above it calls all of it open."""
     for block in parent.children:
-        if not (listed or glance.at(block, "open_label", "next_label", "ledger_label") or block.text.startswith("[")):
-            yield from _items(note, block, listed=False) if block.children else ()
+        if not (listed or note.says(block, *OPEN_LABELS, "ledger_label") or block.text.startswith("[")):
+            yield from _items(note, block, listed=False)
         elif block.kind == "section":
             heads_a_list = (listed or _says_open(block.title, note, most=4)) and not cues.marker(
                 block.title, note.spoken
@@ -52,10 +54,10 @@ def _items(note: Note, parent: Block, listed: bool) -> Iterator[str]:
 
 def _says_open(label: str, note: Note, most: int) -> bool:
     reading = cues.read(label.partition("(")[0], note.spoken)
-    return len(reading.words) <= most and reading.has("open_label", "next_label") and not reading.has("rule")
+    return len(reading.words) <= most and reading.has(*OPEN_LABELS) and not reading.has("rule")
 
 
 def _ends_open(title: str, note: Note) -> bool:
-    """As in "Export hangs — OPEN"."""
+    """Tell whether a title ends by calling its work open, as "Export hangs — OPEN" does."""
     tail = title.replace("*", "").rstrip(" )").replace("(", "—").replace(" - ", "—").rpartition("—")
     return bool(tail[1]) and cues.read(tail[2], note.spoken).is_just("open_label")

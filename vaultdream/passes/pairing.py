@@ -1,133 +1,85 @@
 """Find the statements that are alike enough to compare, in time that grows with their number and not its square."""
 
-from array import array
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cache, partial
-from itertools import accumulate, chain, repeat
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, permutations
 from math import log
-from typing import NamedTuple
+from operator import attrgetter
 
 from vaultdream.passes import statements
 from vaultdream.passes.memory import Memory
-from vaultdream.passes.statements import Sketch, Statement
-from vaultdream.text.note import Note
+from vaultdream.passes.statements import MAX_WORDS, Statement
 
-TOO_COMMON = 40
-PARTNERS = 4
-FAIR_SHARE = 0.25
-SMALL_NOTE = 4
-# Of a word, by the number of statements that have it.
+TOO_COMMON = 40  # A word in more statements than this does not tell them apart.
+PARTNERS = 4  # A statement picks at most so many others.
+FAIR_SHARE = 0.25  # A partner has at least this share of the weight of a statement's rare words.
+SMALL_NOTE = 4  # In a note with no more statements than this, every two are compared.
+# The weight of a word, by the number of statements that have it.
 WEIGHTS = [0, *(round(100 * log(1 + TOO_COMMON / times)) for times in range(1, TOO_COMMON + 1))]
 
 
-class _Pairs(NamedTuple):
-    """Statements are numbered through all notes, and are made only if a pair is worth a look."""
-
-    notes: list[Note]
-    places: list[int]  # In its note.
-    words: "_Words"
-    partners: Mapping[int, Iterable[int]]
-
-    def each(self) -> Iterator[tuple[int, list[int]]]:
-        return ((one, sorted(set(self.partners[one]))) for one in sorted(self.partners))
-
-    def statement(self, memory: Memory, number: int) -> Statement:
-        return statements.in_note(memory, self.notes[number])[self.places[number]]
-
-
 def alike(memory: Memory, least: float = 0.0) -> Iterator[tuple[Statement, Statement]]:
-    """Each statement with its closest partners, in both orders.
+    """Yield each statement with each of its closest partners, so that a pair may come in both orders.
 
-    The second has to have all of the first one's content words, or the two `least` of theirs in common.
+    The second has all of the first one's content words, or the two have the share `least` of theirs in common.
     """
-    found = memory.per_state(_pairs)
-    for one, others in found.each():
-        own = set(found.words.of(one))
+    for statement, others in memory.per_state(_partners).items():
+        own = set(statement.content)
         for other in others:
-            shared = len(own.intersection(theirs := found.words.of(other)))
-            if shared == len(own) or shared >= least * (len(own) + len(theirs) - shared):
-                yield found.statement(memory, one), found.statement(memory, other)
+            shared = len(own.intersection(other.content))
+            if shared == len(own) or shared >= least * (len(own) + len(other.content) - shared):
+                yield statement, other
 
 
 def in_order(memory: Memory) -> Iterator[tuple[Statement, Statement]]:
-    """Those of the pairs of which the first is the older."""
-    found = memory.per_state(_pairs)
-    span = cache(partial(statements.span_of_days, memory))
-    for one, others in found.each():
-        first = span(found.notes[one])[0]
-        for other in others:
-            last = span(found.notes[other])[1]
-            if not (first and last) or first < last:
-                older, newer = found.statement(memory, one), found.statement(memory, other)
-                if older.is_before(newer):
-                    yield older, newer
+    """Yield the pairs of partners in which the first is the older."""
+    for statement, others in memory.per_state(_partners).items():
+        yield from ((statement, other) for other in others if statement.is_before(other))
 
 
 def partners(memory: Memory, statement: Statement) -> list[Statement]:
+    """Return the statements that are most like this one, and those that it is most like."""
     return memory.per_state(_partners).get(statement, [])
 
 
 def _partners(memory: Memory) -> dict[Statement, list[Statement]]:
-    found: dict[Statement, list[Statement]] = {}
-    for one, other in alike(memory):
-        found.setdefault(one, []).append(other)
-    return found
+    compared = [
+        statement
+        for statement in statements.of(memory)
+        if 2 <= statement.size <= MAX_WORDS and statement.stands_alone and statement.content
+    ]
+    pairs: dict[Statement, list[Statement]] = {statement: [] for statement in compared}
+    for statement, other in (*_sharing_rare_words(compared), *_in_small_notes(compared)):
+        pairs[statement].append(other)
+        pairs[other].append(statement)
+    position = {statement: number for number, statement in enumerate(compared)}
+    return {statement: sorted(set(others), key=position.__getitem__) for statement, others in pairs.items() if others}
 
 
-def _pairs(memory: Memory) -> _Pairs:
-    sketches = statements.sketches(memory)
-    compared = [sketch.compared for sketch in sketches.values()]
-    notes, places = list(chain.from_iterable(map(repeat, sketches, map(len, compared)))), list(chain(*compared))
-    words = _Words(sketches.values())
-    having = words.rare()
-    pairs: dict[int, array[int]] = defaultdict(lambda: array("I"))
-    for number in range(len(notes)):
-        lists = [having[word] for word in words.of(number) if word in having]
-        for other in _closest(number, lists) + _neighbours(notes, number):
-            pairs[number].append(other)
-            pairs[other].append(number)
-    return _Pairs(notes, places, words, pairs)
+def _in_small_notes(compared: Sequence[Statement]) -> Iterator[tuple[Statement, Statement]]:
+    for _, group in groupby(compared, attrgetter("note")):
+        if len(in_note := list(group)) <= SMALL_NOTE:
+            yield from permutations(in_note, 2)
 
 
-def _neighbours(notes: list[Note], number: int) -> list[int]:
-    """In a small note, every statement is compared with every other."""
-    start = max(0, number - SMALL_NOTE)
-    around = notes[start : number + SMALL_NOTE + 1]
-    if around.count(notes[number]) > SMALL_NOTE:
-        return []
-    return [other for other, note in enumerate(around, start) if note is notes[number] and other != number]
+def _sharing_rare_words(compared: Sequence[Statement]) -> Iterator[tuple[Statement, Statement]]:
+    having: dict[str, list[Statement]] = defaultdict(list)
+    for statement in compared:
+        for word in statement.content:
+            having[word].append(statement)
+    rare = {word: holders for word, holders in having.items() if len(holders) <= TOO_COMMON}
+    for statement in compared:
+        for other in _closest(statement, (rare[word] for word in statement.content if word in rare)):
+            yield statement, other
 
 
-class _Words:
-    """The content words of all statements, in one row. Two words with one checksum only add a pair to look at."""
-
-    def __init__(self, sketches: Collection[Sketch]) -> None:
-        self._row = array("I", b"".join([sketch.content for sketch in sketches]))
-        self._ends = array("I", accumulate(chain.from_iterable([sketch.sizes for sketch in sketches])))
-
-    def of(self, number: int) -> Sequence[int]:
-        return self._row[self._ends[number - 1] if number else 0 : self._ends[number]]
-
-    def rare(self) -> dict[int, "array[int]"]:
-        """The statements that have each word, for the words that are rare enough to tell statements apart."""
-        found: dict[int, array[int]] = defaultdict(lambda: array("I"))
-        for number in range(len(self._ends)):
-            for word in self.of(number):
-                found[word].append(number)
-        return {word: having for word, having in found.items() if len(having) <= TOO_COMMON}
-
-
-def _closest(number: int, lists: Iterable[Sequence[int]]) -> list[int]:
-    """The statements that share its rarest words. `lists` holds the statements that have each of its rare words."""
-    lists = sorted(lists, key=len)
-    weights = [WEIGHTS[len(having)] for having in lists]
-    left, least = sum(weights), FAIR_SHARE * sum(weights)
-    shared: dict[int, int] = {}
-    for having, weight in zip(lists, weights, strict=True):
-        # The commonest words weigh too little to bring in a statement by themselves.
-        for other in having if left >= least else filter(shared.__contains__, having):
-            shared[other] = shared.get(other, 0) + weight
-        left -= weight
-    best = [other for other, weight in shared.items() if weight >= least and other != number]
+def _closest(statement: Statement, holders_by_word: Iterable[Sequence[Statement]]) -> list[Statement]:
+    """Return the statements that share most of this one's rare words, given the statements that have each of them."""
+    shared: dict[Statement, int] = {}
+    for holders in sorted(holders_by_word, key=len):
+        weight = WEIGHTS[len(holders)]
+        for holder in holders:
+            shared[holder] = shared.get(holder, 0) + weight
+    least = FAIR_SHARE * shared.pop(statement, 0)
+    best = [other for other, weight in shared.items() if weight >= least]
     return sorted(best, key=shared.__getitem__, reverse=True)[:PARTNERS]

@@ -11,7 +11,6 @@ from vaultdream.model import Change, Edit, Notice
 from vaultdream.passes.memory import Memory
 from vaultdream.text.markdown.blocks import Block
 from vaultdream.text.meaning import cues, dates, relative
-from vaultdream.text.meaning.glance import RELATIVE_DAY
 from vaultdream.text.meaning.relative import Phrase
 from vaultdream.text.note import Note
 from vaultdream.text.ours import status
@@ -38,7 +37,7 @@ def anchor(memory: Memory) -> Iterator[Change | Notice]:
 def _anchor(memory: Memory, note: Note) -> list[Change | Notice]:
     results: list[Change | Notice] = []
     unknown = []
-    for block, sections in _prose(note, note.root, ()) if note.may_say(RELATIVE_DAY) else ():
+    for block, sections in _with_relative_days(note):
         text = "\n".join(note.lines[block.start : block.body])
         starts = [0, *accumulate(len(line) + 1 for line in note.lines[block.start : block.body])]
         phrases_in_order = sorted(_meant_as_days(text, note), key=lambda phrase: phrase.end)
@@ -52,7 +51,7 @@ def _anchor(memory: Memory, note: Note) -> list[Change | Notice]:
             elif days := [(phrase, day) for phrase in in_line if (day := phrase.resolved(written))]:
                 results.append(_change(note, at, days, written))
     if unknown:
-        more = f" and {len(unknown) - 1} more" * (len(unknown) > 1)
+        more = f" and {len(unknown) - 1} more" if len(unknown) > 1 else ""
         results.append(
             Notice("undated", note.path, f"has {unknown[0]}{more}, and nothing says on which day that was written")
         )
@@ -74,12 +73,21 @@ def _change(note: Note, at: int, days: Sequence[tuple[Phrase, object]], written:
     return Change("dates", note.path, title, f"the line was written on {written}", (edit,), keys=(key,))
 
 
+def _with_relative_days(note: Note) -> Iterator[tuple[Block, tuple[Block, ...]]]:
+    """Yield the prose that has a phrase such as "yesterday", each block with the sections that it stands in."""
+    if starts := note.fact(_starts_of_relative_days):
+        yield from ((block, sections) for block, sections in _prose(note, note.root, ()) if block.start in starts)
+
+
+def _starts_of_relative_days(note: Note) -> tuple[int, ...]:
+    return tuple(block.start for block, _ in _prose(note, note.root, ()) if any(relative.find(block.text)))
+
+
 def _prose(note: Note, parent: Block, sections: tuple[Block, ...]) -> Iterator[tuple[Block, tuple[Block, ...]]]:
-    glance = note.glance
     for block in parent.children:
-        if glance.within(block, RELATIVE_DAY):
-            is_prose = block.kind in ("paragraph", "item") and not status.is_ours(note.lines[block.start])
-            yield from [(block, sections)] if is_prose and glance.at(block, RELATIVE_DAY) else ()
+        if block.kind in ("paragraph", "item") and not status.is_ours(note.lines[block.start]):
+            yield block, sections
+        if block.children:
             yield from _prose(note, block, (*sections, block) if block.level else sections)
 
 
@@ -98,7 +106,7 @@ def _meant_as_days(text: str, note: Note) -> Iterator[Phrase]:
 
 
 def _is_a_day(sentence: str, phrase: Phrase, spoken: frozenset[str]) -> bool:
-    """Not a habit, not a length of time, and not "today" for "at present"."""
+    """Tell whether a phrase means a calendar day, and not a habit, a length of time or "at present"."""
     reading = cues.read(sentence, spoken)
     past, present = cues.tenses(sentence, spoken)
     if (
@@ -133,7 +141,7 @@ def _is_the_clock(sentence: str, phrase: Phrase) -> bool:
 
 
 def _day_of_writing(memory: Memory, note: Note, block: Block, sections: tuple[Block, ...], at: int) -> date | None:
-    """A line that a cycle or a commit saw arrive, or else one in an entry that leads with its day."""
+    """Return the day that a line's entry leads with, or else the day on which a cycle or a commit saw it arrive."""
     written = memory.tracker.revision(note).written[at]
     for place in (block.text[:14], *(section.title for section in reversed(sections))):
         found = dates.find(place, written.day, note.days)

@@ -22,14 +22,19 @@ ENDS = (
 
 
 def propose(memory: Memory) -> Iterator[Change]:
-    """One proposal for each note, with all of its statements that rely on the name."""
-    every = [statement for statement in statements.of(memory) if statement.size <= 2 * MAX_WORDS]
-    removals = {name: statement for statement in every for name in _removed_names(statement)}
+    """Propose, for each note and each removed name, to retire the statements that rely on that name."""
+    removals = {
+        name: statement
+        for statement in statements.saying(memory, "removal", "removed")
+        if statement.size <= 2 * MAX_WORDS
+        for name in _removed_names(statement)
+    }
+    spelt = {name: f" {' '.join(words(name))} " for name in removals}
     relying: dict[tuple[str, str], list[Statement]] = defaultdict(list)
-    for statement in every if removals else ():
-        text = f" {' '.join(words(statement.text))} "
-        for name in (name for name in removals if f" {' '.join(words(name))} " in text):
-            if _is_older_use(statement, removals[name]) and statement.may_leave(memory):
+    for statement in statements.saying(memory, "usage"):
+        text = f" {' '.join(statement.words)} "
+        for name, removal in removals.items():
+            if spelt[name] in text and _is_older_use(statement, removal) and statement.may_leave(memory):
                 relying[name, statement.note.path].append(statement)
     for (name, _), older in relying.items():
         if sum(len(found) for (other, _), found in relying.items() if other == name) <= MOST_MENTIONS:
@@ -38,8 +43,6 @@ def propose(memory: Memory) -> Iterator[Change]:
 
 def _removed_names(statement: Statement) -> Iterator[str]:
     spoken = statement.note.spoken
-    if not cues.read(statement.text, spoken).has("removal", "removed"):
-        return
     before, after = ("|".join(map(" ".join, languages.phrases(kind, spoken))) for kind in ("removal", "removed"))
     for sentence in sentences(plain(statement.undated)):
         if not cues.read(sentence, spoken).has("modal", "general", "plan", "open"):
@@ -50,12 +53,11 @@ def _removed_names(statement: Statement) -> Iterator[str]:
 
 
 def _is_older_use(statement: Statement, removal: Statement) -> bool:
-    """Whether it says in the present that something is used, and is older than the removal or has no day at all."""
+    """Tell whether a statement about using something is in the present, and is older than the removal or undated."""
     spoken = statement.note.spoken
-    reading = cues.read(statement.text, spoken)
-    if statement is removal or statement.size > MAX_WORDS or reading.has("removal", "removed", "negation"):
+    if statement is removal or statement.size > MAX_WORDS or statement.says("removal", "removed", "negation"):
         return False
-    if not reading.has("usage") or cues.storyness(statement.undated, spoken) >= cues.PLAINLY_PAST:
+    if cues.storyness(statement.undated, spoken) >= cues.PLAINLY_PAST:
         return False
     day = statement.day or max(dates.full_dates("\n".join(statement.note.whole(statement.section))), default=None)
     if day and removal.day:

@@ -1,16 +1,13 @@
 """Paragraphs and list items as statements that can be compared: what each says, where, and since when."""
 
-from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import NamedTuple
-from zlib import crc32
+from functools import lru_cache
 
 from vaultdream.lazy import cached_property
 from vaultdream.model import Edit, Lines, Passage, Written
 from vaultdream.passes.memory import Memory, When
-from vaultdream.text import languages, memo
 from vaultdream.text.markdown import links
 from vaultdream.text.markdown.blocks import Block
 from vaultdream.text.meaning import comparing, cues, dates, figures, numbering
@@ -22,7 +19,6 @@ from vaultdream.text.patterns import lazily
 from vaultdream.text.words import CODE_SPAN, blank_code, ends_in_a_colon, plain, words
 
 MIN_WORDS, MAX_WORDS = 4, 60  # Rules about single statements say nothing about scraps or paragraphs.
-ANY_DAY = date(2024, 12, 31)  # A sketch has no dates, so it does not matter when the note was written.
 FORMULA = lazily(r"\\[a-zA-Z]{2,}[{_^ ]|\\[\[\]]|\$\$")  # A line of TeX is part of a formula, and no statement.
 ENDS_IN_A_NUMBER = lazily(r"^(?:[A-ZÀ-Þ]\w*+ (?:[a-z]{1,3} )?){1,6}\d[\d.]*+\W*+$")  # As in "Notes on Workshop 1.2".
 TALLY = lazily(
@@ -34,17 +30,19 @@ SUBJECTLESS = ("filler", "session", "live_label", "rule_label", "next_label", "d
 
 @dataclass(eq=False)
 class Statement:
+    """A paragraph or a list item, with its place in its note."""
+
     note: Note
     block: Block
     text: str
     parent: Block
     sections: tuple[Block, ...]  # From the whole note down to the nearest heading.
     lead: str  # The paragraph that introduces its list, if there is one.
-    days: Sequence[Written]  # Of the note's lines.
+    days: Sequence[Written]  # When each line of the note was written.
 
     @cached_property
     def since(self) -> Written:
-        return max(self.days[self.block.start : self.block.body], default=Written(ANY_DAY))
+        return max(self.days[self.block.start : self.block.body])
 
     @property
     def written(self) -> date:
@@ -62,46 +60,43 @@ class Statement:
     def words(self) -> list[str]:
         return words(self.text)
 
-    @property
+    @cached_property
     def size(self) -> int:
-        return self.note.glance.sizes[self.block.start]
+        return len(self.words)
 
     @property
     def said(self) -> Said:
         return comparing.said(self.undated, self.note.spoken)
 
-    def says(self, kind: str) -> bool:
-        """It is one of the kinds that a glance looks for."""
-        return self.note.glance.at(self.block, kind) and cues.read(self.text, self.note.spoken).has(kind)
+    @cached_property
+    def content(self) -> tuple[str, ...]:
+        """The words, numbers and code spans that carry the statement's meaning, each once."""
+        return comparing.content(self.undated, self.note.spoken)
 
-    @property
+    def says(self, *kinds: str) -> bool:
+        """Tell whether the statement has a cue of one of these kinds."""
+        return self.note.says(self.block, *kinds)
+
+    @cached_property
     def comparable(self) -> str:
-        """For exact repeats. In code `-f` and `-F` are two things, and so are 5 MB and 5 Mb."""
+        """The form in which exact repeats are equal. Case counts only in code, units and links: 5 MB is not 5 Mb."""
         spans = [span[0] for span in CODE_SPAN.finditer(self.text)] if "`" in self.text else ()
         return self.text.lower().rstrip(".") + "".join(
             (*spans, *UNIT.findall(self.text), *(link.target for link in links.find(self.text)))
         )
 
     @property
-    def checksum(self) -> int:
-        return crc32(self.text.lower().rstrip(".").encode(errors="replace"))
-
-    @property
     def named(self) -> str:
-        """The code span that it leads with."""
+        """The code span that the statement leads with, if there is one."""
         may_have = "`" in self.text and self.text.partition("`")[0].count(" ") < 8
         return comparing.named(self.undated, self.note.spoken) if may_have else ""
 
-    @property
-    def may_be_a_dead_end(self) -> bool:
-        glance = self.note.glance
-        return glance.at(self.block, "dead_end") or glance.at(self.section, "dead_end")
-
-    @property
+    @cached_property
     def _own_day(self) -> Found | None:
-        """A day that it leads with, or gives in brackets: "2026-06-01: ...", "Port (2026-06-01): ..."."""
-        has_one = self.note.days and figures.FULL_DATE.search(self.text)
-        for found in dates.find(self.text, self.written, self.note.days) if has_one else ():
+        """The day that the statement leads with, or gives in brackets: "2026-06-01: ...", "Port (2026-06-01): ..."."""
+        if not (self.note.days and figures.FULL_DATE.search(self.text)):
+            return None
+        for found in dates.find(self.text, self.written, self.note.days):
             if not self.text[: found.start].strip("*[ ") or (
                 self.text[found.start - 1] == "(" and self.text[found.end : found.end + 1] == ")"
             ):
@@ -110,6 +105,7 @@ class Statement:
 
     @property
     def undated(self) -> str:
+        """The text without the day that it leads with or gives in brackets."""
         found = self._own_day
         return (
             (self.text[: found.start].rstrip("([") + self.text[found.end :].lstrip(")]")).lstrip(":—- ")
@@ -119,14 +115,12 @@ class Statement:
 
     @cached_property
     def session(self) -> int:
-        numbers = (
-            numbering.session(title, self.note.spoken)
-            for title in (*(section.title for section in reversed(self.sections)), links.stem(self.note.path))
-        )
-        return next((number[1] for number in numbers if number), 0)
+        """The number of the session that a heading above it or its note's name gives, or else 0."""
+        titles = (*(section.title for section in reversed(self.sections)), links.stem(self.note.path))
+        return _session_in(titles, self.note.spoken)
 
     def is_before(self, other: "Statement") -> bool:
-        """By date, sequence number or time of writing, and never by position."""
+        """Tell whether this is the older statement, by date, session or time of writing, and never by position."""
         if self.day and other.day and self.day != other.day:
             return self.day < other.day
         if self.session and other.session and self.session != other.session:
@@ -139,7 +133,7 @@ class Statement:
 
     @cached_property
     def day(self) -> date | None:
-        """Its own day, or that of the nearest dated heading."""
+        """The statement's own day, or that of the nearest dated heading."""
         if self._own_day:
             return self._own_day.day
         for section in reversed(self.sections):
@@ -149,7 +143,7 @@ class Statement:
 
     @cached_property
     def subject(self) -> frozenset[str]:
-        """What the headings above it are about, apart from dates and words such as "Notes"."""
+        """The words of the headings above the statement, apart from dates and words such as "Notes"."""
         about: set[str] = set()
         for section in self.sections:
             if section != self.note.top:
@@ -166,10 +160,8 @@ class Statement:
 
     @cached_property
     def next_label(self) -> str:
-        """The label that makes it a pointer to what comes next, with its date if it has one: "Next batch
-        (2026-06-01)".
-        """
-        if not self.note.glance.at(self.block, "next_label"):
+        """The label that makes the statement a pointer to what comes next, such as "Next batch (2026-06-01)"."""
+        if not self.says("next_label"):
             return ""
         label, colon, _ = self.undated.replace("**", "").replace("：", ":").partition(":")
         bare = cues.read(dates.without(label, self.written) if colon and len(label) < 60 else "", self.note.spoken)
@@ -177,9 +169,9 @@ class Statement:
 
     @property
     def is_a_record(self) -> bool:
-        """Whether it reports on one occasion, as a title, a tally or a field of a session does.
+        """Whether the statement reports on one occasion, as a title, a tally or a field of a session does.
 
-        No later one replaces it.
+        No later statement replaces such a record.
         """
         label, rest = cues.lead_in(self.undated)
         spoken = self.note.spoken
@@ -189,19 +181,18 @@ class Statement:
         is_a_title = not label and not any(cues.tenses(rest, spoken)) and bool(ENDS_IN_A_NUMBER.search(rest))
         return is_a_field or is_a_title or bool(figures.TEST_COUNT.search(self.text) or TALLY.search(self.text))
 
-    @property
+    @cached_property
     def stands_alone(self) -> bool:
-        """It reads the same wherever it stands. A pointer does not: it repeats its note on purpose."""
+        """Whether the statement reads the same wherever it stands. A pointer to a note repeats it on purpose."""
         if "[" in self.text[:30] and (link := links.LINK.search(blank_code(self.text))) and link.start() < 30:
             return False
         if self.lead or (self.parent.kind != "section" and not status.parse(self.note.lines[self.parent.start])):
             return False
-        may_lean = languages.may_start("refers_back", words(self.text[:40]))
-        return not (may_lean and cues.read(self.text, self.note.spoken).starts("refers_back"))
+        return not (self.says("refers_back") and cues.read(self.text, self.note.spoken).starts("refers_back"))
 
     @cached_property
     def span(self) -> Block:
-        """Its block, or its whole section if that would be left empty."""
+        """The block that leaves with the statement: its own, or its whole section if that would be left empty."""
         alone = self.section.children == (self.block,) and self.section != self.note.top and self.section.level
         return self.section if alone else self.block
 
@@ -227,72 +218,22 @@ class Statement:
         )
 
 
-class Sketch(NamedTuple):
-    """Enough of a note's statements, in their order, to tell without parsing it whether any is like another."""
-
-    compared: Sequence[int]  # The places of those that are short and stand alone.
-    sizes: Sequence[int]  # How many content words each of these has.
-    content: "array[int]"  # A checksum of each such word.
-    texts: Sequence[int]  # A checksum of each that could be repeated exactly.
-    working: tuple[str, ...]  # The code spans that they lead with, where they may tell of a success.
-    dead_ends: tuple[str, ...]  # And of a dead end.
-    is_dated: bool  # If not, none has a day or a session.
-
-
 def of(memory: Memory, notes: Iterable[Note] | None = None) -> Iterator[Statement]:
-    """By default, those of all notes."""
-    for note in _compared(memory, memory.in_order if notes is None else notes):
-        yield from memory.per_note(_of_note, note)
+    """Yield the statements of these notes, or of all notes, leaving out the notes that are compared with no other."""
+    for note in memory.in_order if notes is None else notes:
+        # A read-only note may belong to another project too, so nothing gives way to what it says.
+        if not (note.private or note.file.read_only or memory.is_daily(note.path)):
+            yield from in_note(memory, note)
+
+
+def saying(memory: Memory, *kinds: str) -> Iterator[Statement]:
+    """Yield the statements that have a cue of one of these kinds."""
+    notes = (note for note in memory.in_order if not note.private and note.blocks_with(*kinds))
+    return (statement for statement in of(memory, notes) if statement.says(*kinds))
 
 
 def in_note(memory: Memory, note: Note) -> list[Statement]:
     return memory.per_note(_of_note, note)
-
-
-def sketches(memory: Memory) -> dict[Note, Sketch]:
-    return memory.per_state(_sketches)
-
-
-def _sketches(memory: Memory) -> dict[Note, Sketch]:
-    notes = _compared(memory, memory.in_order)
-    return {note: note.fact(_sketch, note.hidden) for note in notes}
-
-
-@memo.discreet
-def _sketch(note: Note, hidden: frozenset[int]) -> Sketch:
-    compared, sizes, content, texts = [], [], list[str](), array("I")
-    working, dead_ends, is_dated, glance = set(), set(), False, note.glance
-    for at, each in enumerate(_walk(note, note.root, (note.root,), ())):
-        size, undated = glance.sizes[each.block.start], each.undated
-        is_dated |= undated != each.text
-        if 2 <= size <= MAX_WORDS and each.stands_alone and (found := comparing.content(undated, note.spoken)):
-            compared.append(at)
-            sizes.append(len(found))
-            content += found
-        if size >= MIN_WORDS:
-            texts.append(each.checksum)
-        if size <= MAX_WORDS and "`" in undated:
-            working |= {each.named} if glance.at(each.block, "success") else set()
-            dead_ends |= {each.named} if each.may_be_a_dead_end else set()
-    headings = (block.title for block in note.root.walk() if block.level)
-    is_dated |= bool(any(map(figures.DIGIT.search, headings)) or numbering.session(links.stem(note.path), note.spoken))
-    checksums = array("I", map(crc32, "\0".join(content).encode(errors="replace").split(b"\0")) if content else ())
-    return Sketch(
-        tuple(compared), tuple(sizes), checksums, texts, tuple(working - {""}), tuple(dead_ends - {""}), is_dated
-    )
-
-
-def span_of_days(memory: Memory, note: Note) -> tuple[date, date] | tuple[None, None]:
-    """The first on which a line was written, and the last that is known. None if it has days of its own."""
-    if sketches(memory)[note].is_dated:
-        return None, None
-    written = set(memory.tracker.revision(note).written)
-    return min(written).day, max((each.day for each in written if not each.vague), default=date.min)
-
-
-def _compared(memory: Memory, notes: Iterable[Note]) -> Iterator[Note]:
-    """A read-only note may belong to another project too, so nothing gives way to what it says."""
-    return (note for note in notes if not (note.private or note.file.read_only or memory.is_daily(note.path)))
 
 
 def _of_note(memory: Memory, note: Note) -> list[Statement]:
@@ -300,21 +241,29 @@ def _of_note(memory: Memory, note: Note) -> list[Statement]:
 
 
 def _walk(note: Note, parent: Block, sections: tuple[Block, ...], days: Sequence[Written]) -> Iterator[Statement]:
-    lead, lines, promoted, hidden = "", note.lines, note.promoted, note.hidden
+    lead = ""
     for block in parent.children:
-        kind, start, _, end, children, _, _, text = block
-        if (
-            kind in ("paragraph", "item")
-            and not FORMULA.search(text)
-            and not (
-                status.is_ours(lines[start])
-                or start in promoted
-                or (hidden and not hidden.isdisjoint(range(start, end)))
-            )
-        ):
-            yield Statement(note, block, text, parent, sections, lead if kind == "item" else "", days)
-        if kind != "item":
-            introduces = kind == "paragraph" and (ends_in_a_colon(text) or text[:2] == "**" == text[-2:])
+        text = block.text
+        if _is_a_statement(note, block):
+            yield Statement(note, block, text, parent, sections, lead if block.kind == "item" else "", days)
+        if block.kind != "item":
+            introduces = block.kind == "paragraph" and (ends_in_a_colon(text) or text[:2] == "**" == text[-2:])
             lead = text if introduces else ""
-        if children:
-            yield from _walk(note, block, (*sections, block) if kind == "section" else sections, days)
+        if block.children:
+            yield from _walk(note, block, (*sections, block) if block.kind == "section" else sections, days)
+
+
+def _is_a_statement(note: Note, block: Block) -> bool:
+    """Tell whether a block is prose that the agent wrote, with no secret in it."""
+    return (
+        block.kind in ("paragraph", "item")
+        and not FORMULA.search(block.text)
+        and not status.is_ours(note.lines[block.start])
+        and block.start not in note.promoted
+        and not (note.hidden and note.hidden.intersection(range(block.start, block.end)))
+    )
+
+
+@lru_cache(maxsize=4096)
+def _session_in(titles: tuple[str, ...], spoken: cues.Spoken) -> int:
+    return next((found.number for title in titles if (found := numbering.session(title, spoken))), 0)

@@ -22,11 +22,11 @@ def conflicts(memory: Memory) -> Iterator[Change]:
         for older, later in rivals.items()
         if (verdicts := {newer: verdict for newer in later if (verdict := _conflict(newer, older))})
     }
-    back = {each for older in contested for each in _flipped_back(memory, older, rivals[older], contested[older])}
+    back = {step for older in contested for step in _flipped_back(memory, older, rivals[older], contested[older])}
     for older, verdicts in contested.items():
         if older.may_leave(memory):
             newer, (doubt, why) = min(
-                verdicts.items(), key=lambda each: (each[1][0], -(each[0].day or each[0].written).toordinal())
+                verdicts.items(), key=lambda pair: (pair[1][0], -(pair[0].day or pair[0].written).toordinal())
             )
             sequence = _sequence(memory, older, rivals[older]) if older in back or newer in back else ""
             careful = older.subject != newer.subject or older.note.is_timeless or older.note is not newer.note
@@ -40,7 +40,7 @@ def conflicts(memory: Memory) -> Iterator[Change]:
 
 
 def _conflict(newer: Statement, older: Statement) -> tuple[float, str] | None:
-    """The doubt and the reason, if the newer seems to replace the older."""
+    """Return the doubt and the reason, if the newer statement seems to replace the older."""
     new, old = newer.said, older.said
     if len(set(old.content).difference(new.content)) <= 1 and (
         overtaking.new_value(new, old) or overtaking.is_corrected(new, old)
@@ -64,42 +64,38 @@ def _conflict(newer: Statement, older: Statement) -> tuple[float, str] | None:
 
 
 def disproved(memory: Memory) -> Iterator[Change]:
-    """A dead end that a later success with the same named thing calls into question. It is only ever proposed."""
-    sketches = statements.sketches(memory)
-    # It takes a success, and a dead end with the same name.
-    names = {name for each in sketches.values() for name in each.working}
-    names &= {name for each in sketches.values() for name in each.dead_ends}
-    notes = (note for note, each in sketches.items() if not names.isdisjoint((*each.working, *each.dead_ends)))
-    every = [
-        each
-        for each in statements.of(memory, notes if names else ())
-        if (each.may_be_a_dead_end or each.says("success")) and each.size <= MAX_WORDS and each.named in names
-    ]
+    """Propose to retire each dead end that a later success with the same named thing calls into question."""
     working: dict[str, list[Statement]] = defaultdict(list)
-    for statement in every:
-        if (
-            (named := statement.named)
-            and _says(statement, "success")
-            and not statement.said.clauses({0}).of("negation")
-            and not _says(statement, "failure", "dead_end")
-        ):
-            working[named].append(statement)
-    for older in every:
-        newer = next((each for each in working.get(older.named, ()) if older.is_before(each)), None)
-        is_dead_end = newer and (
-            _says(older, "dead_end") or cues.read(older.section.title, older.note.spoken).has("dead_end")
-        )
-        if newer and is_dead_end and older.may_leave(memory):
+    for statement in statements.saying(memory, "success"):
+        if statement.size <= MAX_WORDS and statement.named and _tells_of_success(statement):
+            working[statement.named].append(statement)
+    notes = (note for note in memory.in_order if not note.private and note.blocks_with("dead_end"))
+    for older in statements.of(memory, notes):
+        if older.size > MAX_WORDS or not _is_a_dead_end(older):
+            continue
+        newer = next((success for success in working.get(older.named, ()) if older.is_before(success)), None)
+        if newer and older.may_leave(memory):
             reason = f"a dead end that may be disproved: {newer.note.path} says “{titles.opening(newer.lines)}”"
             yield retire(memory, older, newer, older.when(memory), reason)._replace(doubt=0.6)
 
 
+def _tells_of_success(statement: Statement) -> bool:
+    is_negated = statement.said.clauses({0}).of("negation")
+    return _says(statement, "success") and not is_negated and not _says(statement, "failure", "dead_end")
+
+
+def _is_a_dead_end(statement: Statement) -> bool:
+    in_its_text = statement.says("dead_end") and _says(statement, "dead_end")
+    return in_its_text or statement.note.says(statement.section, "dead_end")
+
+
 def _says(statement: Statement, *kinds: str) -> bool:
+    """Tell whether a statement has a cue of these kinds before its first bracket or semicolon."""
     return cues.read(re.split(r"[(;]", statement.text)[0], statement.note.spoken).has(*kinds)
 
 
 def _may_cross(older: Statement, newer: Statement) -> bool:
-    """Across notes, only a statement that names its own subject in full is retired unasked."""
+    """Tell whether another note may retire a statement unasked, which takes one that names its subject in full."""
     return (
         not older.note.is_timeless
         and older.subject == newer.subject
@@ -111,14 +107,14 @@ def _may_cross(older: Statement, newer: Statement) -> bool:
 def _flipped_back(
     memory: Memory, older: Statement, later: list[Statement], against: Collection[Statement]
 ) -> list[Statement]:
-    """The statements of a sequence in which a value returns, in memory or from the log."""
+    """Return the statements of a sequence in which a value comes back, whether from memory or from the log."""
     same = [
-        each
-        for each in later
-        if each.said.content == older.said.content and each.said.of("negation") == older.said.of("negation")
+        other
+        for other in later
+        if other.said.content == older.said.content and other.said.of("negation") == older.said.of("negation")
     ]
-    between = [each for each in against if each not in same and any(each.is_before(last) for last in same)]
-    return [older, *between, *same] if between else [each for each in against if _retired_before(memory, each)]
+    between = [other for other in against if other not in same and any(other.is_before(last) for last in same)]
+    return [older, *between, *same] if between else [other for other in against if _retired_before(memory, other)]
 
 
 def _retired_before(memory: Memory, statement: Statement) -> list[Entry]:
@@ -143,8 +139,8 @@ def _sequence(memory: Memory, older: Statement, later: list[Statement]) -> str:
         for other in pairing.partners(memory, older)
         if _conflict(other, older) or other.said.content == older.said.content
     }
-    steps = {(each.day or each.written, titles.opening(each.lines)) for each in (older, *peers)}
-    steps |= {(entry.day, entry.title) for each in later for entry in _retired_before(memory, each)}
+    steps = {(other.day or other.written, titles.opening(other.lines)) for other in (older, *peers)}
+    steps |= {(entry.day, entry.title) for other in later for entry in _retired_before(memory, other)}
     return " → ".join(f"“{title}” ({day})" for day, title in sorted(steps))
 
 
@@ -171,7 +167,7 @@ def retire(memory: Memory, older: Statement, newer: Statement, when: When, reaso
 
 
 def _with_value(text: str, older: Statement, old: str, new: str) -> str:
-    """A description or hook that gives the old value, for the same thing, gets the new one."""
+    """Put the new value into a description or index line that gives the old value for the same thing."""
     shared = set(comparing.said(text, older.note.spoken).content) & set(older.said.content)
     return (
         re.sub(rf"(?<![\w.]){re.escape(old)}(?![\w]|\.\d)", lambda _: new, text, count=1)

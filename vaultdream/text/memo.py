@@ -1,6 +1,6 @@
-"""What has been worked out about a text, kept by its content, so that the next sync need not parse it again.
+"""A cache of what has been worked out about each text, kept by its content from one sync to the next.
 
-A fact depends on nothing but the text and its own arguments. So this is a cache, and never changes a result.
+A fact is the result of a function that reads nothing but the text and its own arguments. To lose one costs only time.
 """
 
 from collections import defaultdict
@@ -12,53 +12,46 @@ from vaultdream.model import Lines
 from vaultdream.text.words import digest
 
 T = TypeVar("T")
-Work = TypeVar("Work", bound=Callable[..., object])
 Facts = dict[Hashable, Any]
 Keyed = tuple[Lines, str]
 
 GENERAL = "general"  # The key of the facts that are about no text of the user's.
-VERSIONS = 3  # Of one note, whose keys are kept at hand.
+VERSIONS = 3  # So many versions of one note have their keys kept at hand.
 
 _known: dict[str, Facts] = defaultdict(dict)
 _new: set[str] = set()
-_discreet: set[str] = set()
 _keys: dict[str, tuple[Keyed, ...]] = {}
 
 
 class Knowing:
-    """A text with facts."""
+    """A text whose facts are cached under its `content_key`."""
 
-    def __init__(self, content_key: str = GENERAL) -> None:
-        self.content_key, self.facts = content_key, _known[content_key]
+    def __init__(self, content_key: str = GENERAL, context: tuple[Hashable, ...] = ()) -> None:
+        """`context` is whatever else changes how the text is read. A fact holds only in the context that it is from."""
+        self.content_key, self.facts, self._context = content_key, _known[content_key], context
 
     def fact(self, work: Callable[..., T], *given: Hashable) -> T:
-        name = (_name(work), *given) if given else _name(work)
-        try:
-            found: T = self.facts[name]
-        except KeyError:
-            found = work(self, *given)
-            self.learn(name, found)
+        """Return `work(self, *given)`, which is called only if its result is not known yet."""
+        name = self._fact_name(work, given)
+        if name not in self.facts:
+            self.learn(name, work(self, *given))
+        found: T = self.facts[name]
         return found
 
     def knows(self, work: Callable[..., object], *given: Hashable) -> bool:
-        return ((_name(work), *given) if given else _name(work)) in self.facts
+        return self._fact_name(work, given) in self.facts
 
     def learn(self, name: Hashable, value: object) -> None:
-        """A function for a name says what that function would find."""
-        self.facts[_name(name) if callable(name) else name] = value
+        """Store a fact under a name. If the name is a function, the value is what that function would return."""
+        self.facts[self._fact_name(name, ()) if callable(name) else name] = value
         _new.add(self.content_key)
 
-
-def discreet(work: Work) -> Work:
-    """Marks work whose result has no word of a note's hidden lines, and may be kept even if there are some.
-
-    Which lines are hidden can change, so work that depends on that takes them as an argument, if only as its key.
-    """
-    _discreet.add(_name(work))
-    return work
+    def _fact_name(self, work: Callable[..., object], given: tuple[Hashable, ...]) -> Hashable:
+        return (_name(work), self._context, *given) if given or self._context else _name(work)
 
 
 def key_of(path: str, lines: Lines) -> str:
+    """Return the key under which the facts about this version of a note are kept."""
     versions = _keys.get(path, ())
     for text, key in versions:
         if text is lines or text == lines:
@@ -69,15 +62,16 @@ def key_of(path: str, lines: Lines) -> str:
 
 
 def one_copy(path: str, lines: Lines) -> Lines:
-    """The same text as it is in memory already, if it is."""
+    """Return equal lines that are loaded already, if there are any, so that a text takes up room only once."""
     return next((text for text, _ in _keys.get(path, ()) if text == lines), lines)
 
 
 def start_from(
     stored: Mapping[str, Facts], recent: Mapping[str, Facts], keys: Iterable[tuple[str, Lines, str]]
 ) -> None:
-    for each in (_keys, _known, _new):
-        each.clear()
+    """Replace all that is known by the facts that an earlier sync stored, and by the keys of its texts."""
+    for table in (_keys, _known, _new):
+        table.clear()
     _known.update(stored)
     _known.update(recent)
     _new.update(recent)
@@ -86,14 +80,17 @@ def start_from(
 
 
 def about(keys: Iterable[str], with_secrets: Iterable[str]) -> tuple[dict[str, Facts], dict[str, Facts]]:
-    """All that may be kept of what is known about these texts, and the part that is recent."""
-    found = {key: _known[key] for key in (GENERAL, *keys) if key in _known}
-    for key in _known.keys() & with_secrets:
-        facts = _known[key].items()
-        found[key] = {name: fact for name, fact in facts if (name[0] if isinstance(name, tuple) else name) in _discreet}
+    """Return the facts to store about these texts, and the recent ones among them.
+
+    Any fact may quote its text, so there are none about the texts `with_secrets`.
+    """
+    withheld = set(with_secrets)
+    found = {key: _known[key] for key in (GENERAL, *keys) if key in _known and key not in withheld}
     return found, {key: found[key] for key in _new if key in found}
 
 
 @cache
 def _name(work: Callable[..., Any]) -> str:
-    return f"{work.__module__}.{work.__name__}"
+    if "<" in work.__qualname__:
+        raise TypeError(f"{work.__qualname__} has no name of its own. Define it at the top of its module.")
+    return f"{work.__module__}.{work.__qualname__}"

@@ -1,63 +1,53 @@
 """One memory file with all that can be read from it. Each part is worked out on first use."""
 
-import marshal
 import re
+from collections import defaultdict
 from datetime import date
 from fnmatch import translate
-from functools import cache, lru_cache
+from functools import cache
 
 from vaultdream.lazy import cached_property
 from vaultdream.model import INDEX, File, Lines, Revision, Settings
-from vaultdream.text import memo, openclaw, secrets
+from vaultdream.text import languages, memo, openclaw, secrets
 from vaultdream.text.markdown import blocks, header, links, parser
 from vaultdream.text.markdown.blocks import Block
-from vaultdream.text.meaning import dates
-from vaultdream.text.meaning.glance import Glance
+from vaultdream.text.meaning import cues, dates
 from vaultdream.text.ours import promoted
 from vaultdream.text.patterns import lazily
-from vaultdream.text.words import blank_code, flat, nfc, plain
+from vaultdream.text.words import blank_code, flat, nfc, plain, words
 
 KEEP = lazily(r"(?i)<!--\s*+keep\s*+-->")
 RULES = ("feedback", "user")
 NO_LINES = frozenset[int]()  # An empty set is large, and there would be several for each note.
-TREES = 1500  # A tree is several times the size of its note, so only the latest are kept.
+CUE_KINDS = frozenset(kind for lists in languages.LANGUAGES.values() for kind in lists) - languages.NO_HITS
 KIND_IN_NAME = lazily(r"(feedback|user|reference)(?:$|[_ -])")
 
 
 class Note(memo.Knowing):
     def __init__(self, file: File, settings: Settings = Settings(), forgotten: frozenset[str] = frozenset()) -> None:
-        super().__init__(memo.key_of(file.path, file.lines))
+        super().__init__(memo.key_of(file.path, file.lines), context=(forgotten,) if forgotten else ())
         self.file, self.settings, self.forgotten = file, settings, forgotten
         self.path, self.lines, self.is_index = file.path, file.lines, file.path.lower() == INDEX.lower()
+        self._cue_lines: dict[tuple[str, ...], frozenset[int]] = {}
 
     @classmethod
     def of(cls, revision: Revision) -> "Note":
-        """A note as the vault knows it."""
+        """Return a note as the vault knows it."""
         return cls(File(revision.path, revision.lines or ()))
 
     @property
     def properties(self) -> dict[str, str]:
         return self.fact(_properties)
 
-    @property
-    def root(self) -> Block:
-        """It may be built anew, so blocks are compared by value."""
-        if not (kept := _place_of_tree(self.content_key, self.forgotten)):
-            kept.append(self._tree())
-        return kept[0]
-
     @cached_property
-    def glance(self) -> Glance:
-        if not (kept := _place_of_glance(self.content_key)):
-            kept.append(Glance("\n".join((links.stem(self.path), *self.lines[: self.root.start])), self.root))
-        return kept[0]
-
-    def _tree(self) -> Block:
-        """Its titles are redacted, because entries and new notes are named after them."""
-        start, outline = marshal.loads(self.fact(_outline))
-        for at, each in enumerate(outline) if self.hidden else ():
-            if each and each[0] == "section" and not self.hidden.isdisjoint(range(each[1], each[2])):
-                outline[at] = (*each[:4], flat(self.shown[each[1] : each[1] + 1]))
+    def root(self) -> Block:
+        """The note's tree of blocks. Its titles are redacted, because entries and new notes are named after them."""
+        start, outline = self.fact(_outline)
+        if self.hidden:
+            outline = list(outline)
+            for at, found in enumerate(outline):
+                if found and found[0] == "section" and not self.hidden.isdisjoint(range(found[1], found[2])):
+                    outline[at] = (*found[:4], flat([self.shown[found[1]]]))
         return blocks.tree(self.lines, start, outline)
 
     @property
@@ -68,7 +58,7 @@ class Note(memo.Knowing):
 
     @cached_property
     def title(self) -> str:
-        """Redacted, like the description, because both are quoted elsewhere."""
+        """The note's title. Like its description it is redacted, because both are quoted elsewhere."""
         name, sections = self.public.properties.get("name", ""), self.public.root.sections
         if " " not in name and sections and sections[0].level == 1:
             return plain(sections[0].title)
@@ -80,7 +70,7 @@ class Note(memo.Knowing):
 
     @property
     def kind(self) -> str:
-        """The note's `type`. Without one, the prefix that agents give such files."""
+        """The note's `type`, or else the prefix of its file name, as in `feedback_tests.md`."""
         return self.fact(_kind)
 
     @property
@@ -89,7 +79,7 @@ class Note(memo.Knowing):
 
     @property
     def is_timeless(self) -> bool:
-        """Nothing in it gets less true with age."""
+        """Whether the note is of a kind that gets no less true with age."""
         return self.kind in (*RULES, "reference")
 
     @cached_property
@@ -105,18 +95,18 @@ class Note(memo.Knowing):
 
     @property
     def holds_credentials(self) -> bool:
-        """Patterns miss some secrets, so such a note is private until the user says otherwise."""
+        """Whether the note seems to be a list of credentials, which is private because patterns miss some secrets."""
         is_a_token, says_so = self.fact(_signs_of_credentials)
         return is_a_token or (says_so and not self.matches(self.settings.not_private))
 
     @cached_property
     def shown(self) -> Lines:
         """The note as the vault may hold it, line for line."""
-        return self.fact(_redacted, self.forgotten) or self.lines
+        return self.fact(_redacted) or self.lines
 
     @property
     def public(self) -> "Note":
-        """To quote from."""
+        """The note without its secrets and private text, which is safe to quote from."""
         return self._without_hidden if self.hidden else self
 
     @cached_property
@@ -125,7 +115,7 @@ class Note(memo.Knowing):
 
     @cached_property
     def hidden(self) -> frozenset[int]:
-        """Lines that the vault cannot hold, and that therefore never leave."""
+        """The numbers of the lines that the vault cannot hold, and that therefore never leave the note."""
         if self.shown is self.lines:
             return NO_LINES
         return frozenset(
@@ -134,7 +124,7 @@ class Note(memo.Knowing):
 
     @cached_property
     def kept(self) -> frozenset[int]:
-        """Lines under `<!-- keep -->`: the block after the mark, or the one whose line it shares."""
+        """The numbers of the lines under `<!-- keep -->`: the block after the mark, or the one that shares its line."""
         marks = {at for at, line in enumerate(self.lines) if "<!--" in line and KEEP.search(blank_code(line))}
         if not marks:
             return NO_LINES
@@ -148,7 +138,7 @@ class Note(memo.Knowing):
 
     @cached_property
     def promoted(self) -> frozenset[int]:
-        """Lines that rose from daily notes, by OpenClaw's hand or by ours. No pass takes them for the agent's."""
+        """The numbers of the lines that OpenClaw or vaultdream promoted. No pass takes them for the agent's."""
         if not self.is_index:
             return NO_LINES
         return frozenset(
@@ -161,16 +151,32 @@ class Note(memo.Knowing):
 
     @cached_property
     def spoken(self) -> frozenset[str]:
-        return self.fact(_vocabulary)[0]
+        """The languages that the note is written in."""
+        return self.fact(_spoken)
 
-    def may_say(self, *kinds: str) -> bool:
-        """If not, it has no phrase of those kinds, which are those of a `Glance`."""
-        return not self.fact(_vocabulary)[1].isdisjoint(kinds)
+    def blocks_with(self, *kinds: str) -> list[Block]:
+        """Return the blocks whose own text has a cue of one of these kinds, such as "next_label" or "rule".
+
+        The kinds are the lists in `text/languages/`. Any other name raises a `ValueError`.
+        """
+        starts = self._lines_with(kinds)
+        return [block for block in self.root.walk() if block.text and block.start in starts] if starts else []
+
+    def says(self, block: Block, *kinds: str) -> bool:
+        """Tell whether a block is among `blocks_with` these kinds."""
+        return block.start in self._lines_with(kinds) and bool(block.text)
+
+    def _lines_with(self, kinds: tuple[str, ...]) -> frozenset[int]:
+        if kinds not in self._cue_lines:
+            if unknown := set(kinds) - CUE_KINDS:
+                raise ValueError(f"No kind of cue is called {', '.join(sorted(unknown))}.")
+            starts = [start for kind in kinds for start in self.fact(_cues).get(kind, ())]
+            self._cue_lines[kinds] = frozenset(starts) or NO_LINES
+        return self._cue_lines[kinds]
 
     @property
     def references(self) -> tuple[links.Reference, ...]:
-        found: tuple[links.Reference, ...] = marshal.loads(self.fact(_references))
-        return found
+        return self.fact(_references)
 
     @cached_property
     def prose(self) -> Lines:
@@ -182,7 +188,7 @@ class Note(memo.Knowing):
         return tuple(lines)
 
     def reveal(self, shown: Lines) -> Lines:
-        """Redacted text with this note's own hidden lines put back, in their order."""
+        """Put this note's hidden lines back into redacted text, in their order."""
         real: dict[str, list[str]] = {self.shown[at]: [] for at in self.hidden}
         for line, as_shown in zip(reversed(self.lines), reversed(self.shown), strict=True):
             real.get(as_shown, []).append(line)
@@ -198,24 +204,13 @@ class Note(memo.Knowing):
         return bool(pattern.match(path) or pattern.match(path.rpartition("/")[2]))
 
 
-@lru_cache(maxsize=TREES)
-def _place_of_tree(content_key: str, forgotten: frozenset[str]) -> list[Block]:
-    return []
-
-
-@lru_cache(maxsize=TREES)
-def _place_of_glance(content_key: str) -> list[Glance]:
-    return []
-
-
 def _properties(note: Note) -> dict[str, str]:
     return header.properties(note.lines)
 
 
-def _outline(note: Note) -> bytes:
-    """Packed, since most syncs need that of few notes."""
+def _outline(note: Note) -> tuple[int, parser.Outline]:
     start = header.find(note.lines).stop
-    return marshal.dumps((start, parser.outline(note.lines, start)))
+    return start, parser.outline(note.lines, start)
 
 
 def _kind(note: Note) -> str:
@@ -224,7 +219,7 @@ def _kind(note: Note) -> str:
 
 
 def _signs_of_credentials(note: Note) -> tuple[bool, bool]:
-    """Whether its very name is a secret, and whether it says that it holds some."""
+    """Return whether the note's very name is a secret, and whether the note says that it holds some."""
     labels = (links.stem(note.path), note.properties.get("name", ""), note.properties.get("description", ""))
     return (
         bool(secrets.TOKEN.search(note.path.replace("_", " ", 1)) or secrets.TOKEN.search(note.path)),
@@ -232,31 +227,33 @@ def _signs_of_credentials(note: Note) -> tuple[bool, bool]:
     )
 
 
-@memo.discreet
-def _redacted(note: Note, forgotten: frozenset[str]) -> Lines | None:
-    shown = secrets.redact(note.lines, forgotten)
+def _redacted(note: Note) -> Lines | None:
+    """Return the lines without their secrets, or None if they have none."""
+    shown = secrets.redact(note.lines, note.forgotten)
     return None if shown == note.lines else shown
 
 
-@memo.discreet
-def _vocabulary(note: Note) -> tuple[frozenset[str], frozenset[str]]:
-    return _shared((note.glance.spoken, note.glance.kinds))
+def _spoken(note: Note) -> frozenset[str]:
+    texts = (links.stem(note.path), *note.lines[: note.root.start], *(block.text for block in note.root.walk()))
+    return languages.spoken_in(words("\n".join(texts)))
 
 
-@cache
-def _shared(value: tuple[frozenset[str], frozenset[str]]) -> tuple[frozenset[str], frozenset[str]]:
-    """One copy for all the notes that have it."""
-    return value
+def _cues(note: Note) -> dict[str, tuple[int, ...]]:
+    """Return, for each kind of cue, the first lines of the blocks that have one."""
+    starts = defaultdict(list)
+    for block in note.root.walk():
+        for kind in cues.read(block.text, note.spoken).kinds:
+            starts[kind].append(block.start)
+    return {kind: tuple(lines) for kind, lines in starts.items()}
 
 
-def _references(note: Note) -> bytes:
-    """Packed, like the outline."""
-    return marshal.dumps(tuple(links.references(note.lines, note.path)))
+def _references(note: Note) -> tuple[links.Reference, ...]:
+    return tuple(links.references(note.lines, note.path))
 
 
 @cache
 def _pattern(globs: tuple[str, ...]) -> re.Pattern[str]:
     tidied = (nfc(glob).lower().removeprefix("./").rstrip("/") for glob in globs)
     return re.compile(
-        "|".join(translate(each) for glob in tidied for each in (glob, f"{glob}/*", glob.removeprefix("**/")))
+        "|".join(translate(form) for glob in tidied for form in (glob, f"{glob}/*", glob.removeprefix("**/")))
     )

@@ -9,7 +9,6 @@ from vaultdream.model import Relation
 from vaultdream.passes import titles
 from vaultdream.passes.memory import Memory, When
 from vaultdream.passes.stories import days, markers
-from vaultdream.text import memo
 from vaultdream.text.markdown.blocks import Block
 from vaultdream.text.meaning import cues, dates
 from vaultdream.text.note import Note
@@ -41,13 +40,11 @@ class Claim(NamedTuple):
 
 
 def closed(memory: Memory) -> dict[str, tuple[Closed, ...]]:
-    """Only work that some note calls open is looked at."""
+    """Return, by the path of each note, the open work in it that later text has closed."""
     spoken_of = {
-        note: note.fact(_handles, note.hidden)
+        note: note.fact(_handles)
         for note in memory.notes.values()
-        if not (note.private or note.file.read_only)
-        and note.may_say("done", "state_open")
-        and not memory.is_daily(note.path)
+        if not (note.private or note.file.read_only) and not memory.is_daily(note.path)
     }
     wanted = {handle for handles in spoken_of.values() for handle, is_open in handles.items() if is_open}
     # A claim goes by its ticket and by its name, and either can close it.
@@ -77,7 +74,7 @@ def closed(memory: Memory) -> dict[str, tuple[Closed, ...]]:
 
 
 def _order(earlier: Claim, later: Claim) -> int:
-    """1 if they are in this order, -1 if in the other, and 0 if nothing says."""
+    """Return 1 if two claims were made in this order, -1 if in the other, and 0 if nothing says."""
     if earlier.day and later.day and earlier.day != later.day:
         return 1 if earlier.day < later.day else -1
     if earlier.session and later.session and earlier.session != later.session:
@@ -93,9 +90,8 @@ def _are_different_tickets(one: Claim, other: Claim) -> bool:
     return bool(mine and theirs and mine.isdisjoint(theirs))
 
 
-@memo.discreet
-def _handles(note: Note, hidden: frozenset[int]) -> dict[str, bool]:
-    """The tickets and names of the work that it speaks of, and whether it calls each open."""
+def _handles(note: Note) -> dict[str, bool]:
+    """Return the tickets and names of the work that a note speaks of, and whether it calls that work open."""
     found: dict[str, bool] = {}
     for _, _, heading, done in _headings(note):
         found |= {handle: found.get(handle, False) or not done for handle in _handles_in(heading, note)}
@@ -109,30 +105,38 @@ def _handles_in(heading: str, note: Note) -> tuple[str, ...]:
     return (*handles, " ".join(name)) if len(name) > 1 else tuple(handles)
 
 
-def _headings(note: Note) -> Iterator[tuple[Block, Block, str, bool]]:
-    """The blocks that call some work open or done, each with its section, its heading and whether it is done."""
-    glance = note.glance
+def headed_blocks(note: Note) -> Iterator[tuple[Block, Block]]:
+    """Yield the sections, and the paragraphs and items that stand directly in one, each with its section."""
     for section in note.root.walk():
-        may_have = section.kind == "section" and (
-            glance.within(section, "done") or glance.within(section, "state_open")
-        )
-        for block in (section, *(each for each in section.blocks if glance.at(each, "done"))) if may_have else ():
-            if block == note.root or block.kind not in ("section", "paragraph", "item"):
-                continue
-            if note.hidden and not note.hidden.isdisjoint(range(block.start, block.body)):
-                continue
-            if ours := status.parse(note.lines[block.start]):
-                heading, done = ours.title, cues.read(ours.marker, note.spoken).is_just("done")
-            else:
-                heading = markers.heading(note, block)
-                marker = markers.of_block(note, block)
-                done = bool(marker and not marker.shelved)
-            if done or (not ours and block.level and markers.is_open(note, block)):
-                yield block, section, heading, done
+        if section.kind == "section":
+            if section.level:
+                yield section, section
+            yield from ((block, section) for block in section.blocks if block.kind in ("paragraph", "item"))
+
+
+def _headings(note: Note) -> Iterator[tuple[Block, Block, str, bool]]:
+    """Yield the blocks that call some work open or done, each with its section, its heading and whether it is done."""
+    for block, section in headed_blocks(note):
+        if not _has_a_state(note, block) or not note.hidden.isdisjoint(range(block.start, block.body)):
+            continue
+        if ours := status.parse(note.lines[block.start]):
+            heading, done = ours.title, cues.read(ours.marker, note.spoken).is_just("done")
+        else:
+            heading, marker = markers.heading(note, block), markers.of_block(note, block)
+            done = bool(marker and not marker.shelved)
+        if done or (not ours and block.level and markers.is_open(note, block)):
+            yield block, section, heading, done
+
+
+def _has_a_state(note: Note, block: Block) -> bool:
+    """Tell whether a block has a word such as "fixed" or "open". A tick alone closes nothing elsewhere."""
+    if not block.level:
+        return cues.may_be_marked(block.text)
+    return any(note.says(inner, "state_open") or cues.may_be_marked(inner.text) for inner in block.walk())
 
 
 def _claims(memory: Memory, note: Note) -> list[Claim]:
-    return [_claim(memory, note, *each) for each in _headings(note)]
+    return [_claim(memory, note, *found) for found in _headings(note)]
 
 
 def _claim(memory: Memory, note: Note, block: Block, section: Block, heading: str, done: bool) -> Claim:

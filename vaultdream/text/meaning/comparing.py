@@ -1,7 +1,7 @@
 """Compare two short statements by their words. Every test here errs towards "they are different"."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
@@ -12,15 +12,13 @@ from vaultdream.text import languages
 from vaultdream.text.meaning import cues
 from vaultdream.text.meaning.cues import Spoken
 from vaultdream.text.patterns import lazily
-from vaultdream.text.words import CJK, may_be_unspaced, nfc, plain, stem
+from vaultdream.text.words import CJK, nfc, plain, stem
 
-TOKEN = (
-    r"`[^`]++`|(?:[#$€£]|(?<![\w)])[-+−±^~](?=\d))?{letter}++(?:[.:/_,-](?<!\D,){letter}++)*+(?:%|[+#]++(?!\w))?"
-    r"|[<-]?[<>=≤≥≠→←⇒⇐↔↑↓]++-?|[✅✔✓☑❌✗✘⛔🚫]|\[[ xX]\]|[,;:()—，；：]|\.(?= )"
+LETTER = rf"[^\W_{CJK}]"
+TOKEN = lazily(
+    rf"`[^`]++`|(?:[#$€£]|(?<![\w)])[-+−±^~](?=\d))?{LETTER}++(?:[.:/_,-](?<!\D,){LETTER}++)*+(?:%|[+#]++(?!\w))?"
+    rf"|[<-]?[<>=≤≥≠→←⇒⇐↔↑↓]++-?|[✅✔✓☑❌✗✘⛔🚫]|\[[ xX]\]|[,;:()—，；：]|\.(?= )|[{CJK}]"
 )
-# Each is quicker than the next, to run or to compile.
-ASCII_TOKEN, SPACED_TOKEN = (lazily(TOKEN.format(letter=letter)) for letter in ("[a-zA-Z0-9]", r"[^\W_]"))
-ANY_TOKEN = lazily(TOKEN.format(letter=rf"[^\W_{CJK}]") + f"|[{CJK}]")
 BREAKS = frozenset(",;:()—，；：.")
 SIGNS = "<>=≤≥≠→←⇒⇐↔↑↓✅✔✓☑❌✗✘⛔🚫["  # Two statements that differ in one of these are two statements.
 UNIT = lazily(r"(?<=\d) ?(?:[kKmMGT]i?[bB](?:ps|/s)?|[mM][WAVJ]|[mM]Hz)\b")  # Its case counts: MB and Mb, mW and MW.
@@ -57,7 +55,7 @@ class Said:
 
     @cached_property
     def facts(self) -> set[str]:
-        """Its numbers, code spans and units."""
+        """The statement's numbers, code spans and units."""
         exact = {
             text for text in self.content if not text.isalpha() and (text[0] == "`" or any(map(str.isdigit, text)))
         }
@@ -65,7 +63,7 @@ class Said:
 
     @cached_property
     def signs(self) -> list[str]:
-        """Its ticks, crosses, arrows and comparisons, in order."""
+        """The statement's ticks, crosses, arrows and comparisons, in order."""
         return [text for text in self.of("role") if not text.isalpha()]
 
     def clauses(self, wanted: set[int]) -> "Said":
@@ -73,11 +71,13 @@ class Said:
 
 
 class _Lexicon(dict[str, tuple[str, str]]):
-    """What each word of a text is compared as, and its kind. Most words come up again and again."""
+    """A table from each word of a text to the form in which it is compared, and its kind. It fills as it is used."""
 
     def __init__(self, spoken: Spoken) -> None:
         kinds = ("small", "role", "change", "joins", "negation")
-        self._lists = {each[0]: kind for kind in kinds for each in languages.phrases(kind, spoken) if len(each) == 1}
+        self._lists = {
+            phrase[0]: kind for kind in kinds for phrase in languages.phrases(kind, spoken) if len(phrase) == 1
+        }
         self._lists |= dict.fromkeys(BREAKS, "joins")
 
     def __missing__(self, raw: str) -> tuple[str, str]:
@@ -112,13 +112,13 @@ def said(text: str, spoken: Spoken) -> Said:
     return Said(text, spoken, tuple(tokens))
 
 
-def content(text: str, spoken: Spoken) -> Collection[str]:
-    """The content words of `said`, each once, at a fraction of its cost."""
-    return {word: None for word, kind in _read(text, spoken) if kind in CONTENT}
+def content(text: str, spoken: Spoken) -> tuple[str, ...]:
+    """Return the words, numbers and code spans that carry a text's meaning, each once."""
+    return tuple({word: None for word, kind in _read(text, spoken) if kind in CONTENT})
 
 
 def named(text: str, spoken: Spoken) -> str:
-    """The code span among its first three tokens."""
+    """Return the code span among the first three tokens of a text, if there is one."""
     head = text[: text.find("`") + NAME_WITHIN]
     first = islice((token for token in _read(head, spoken) if token[1] != "joins"), 3)
     return next((word for word, kind in first if kind == "code"), "")
@@ -126,12 +126,11 @@ def named(text: str, spoken: Spoken) -> str:
 
 def _read(text: str, spoken: Spoken) -> Iterator[tuple[str, str]]:
     text = nfc(plain(text)).replace("no longer", "not")
-    token = ASCII_TOKEN if text.isascii() else ANY_TOKEN if may_be_unspaced(text) else SPACED_TOKEN
-    return map(_lexicon(spoken).__getitem__, token.findall(text))
+    return map(_lexicon(spoken).__getitem__, TOKEN.findall(text))
 
 
 def says_all_of(newer: Said, older: Said) -> bool:
-    """Whether whole clauses of `newer` have the words of `older` and no others, in the same roles."""
+    """Tell whether whole clauses of `newer` have the words of `older` and no others, in the same roles."""
     wanted = set(older.content)
     if (
         len(wanted) < 3
@@ -146,7 +145,7 @@ def says_all_of(newer: Said, older: Said) -> bool:
     if set(matching.content) != wanted or limits_it(newer, matching) or matching.of("change") != older.of("change"):
         return False
     negated = [
-        {token.text for token in each.tokens if token.negated and token.text in wanted} for each in (older, matching)
+        {token.text for token in side.tokens if token.negated and token.text in wanted} for side in (older, matching)
     ]
     same_polarity = len(older.of("negation")) == len(matching.of("negation")) and (
         negated[0] <= negated[1] or negated[1] <= negated[0]
@@ -157,20 +156,20 @@ def says_all_of(newer: Said, older: Said) -> bool:
 
 
 def is_swapped(one: Said, other: Said) -> bool:
-    """As in "from the lake to the warehouse" and its reverse: two parts change places, or "and" and "or" do."""
+    """Tell whether "and" and "or" change places, or two parts do, as in "from A to B" and "from B to A"."""
     joined = [
         {
-            tuple(token.text for token in each.tokens[at - 1 : at + 2])
-            for at, token in enumerate(each.tokens)
+            tuple(token.text for token in side.tokens[at - 1 : at + 2])
+            for at, token in enumerate(side.tokens)
             if at and token.text in ("and", "or")
         }
-        for each in (one, other)
+        for side in (one, other)
     ]
     if any((left, "or" if word == "and" else "and", *right) in joined[1] for left, word, *right in joined[0]):
         return True
     a, b = (
-        [token.text for token in each.tokens if token.text not in ARTICLES and token.kind != "change"]
-        for each in (one, other)
+        [token.text for token in side.tokens if token.text not in ARTICLES and token.kind != "change"]
+        for side in (one, other)
     )
     if Counter(a) != Counter(b) or a == b:
         return _neighbours(one, "to") != _neighbours(other, "to") and bool(
@@ -178,10 +177,10 @@ def is_swapped(one: Said, other: Said) -> bool:
         )
     parts = [
         Counter(
-            " ".join(token.text for token in each.clauses({clause}).tokens)
-            for clause in {token.clause for token in each.tokens}
+            " ".join(token.text for token in side.clauses({clause}).tokens)
+            for clause in {token.clause for token in side.tokens}
         )
-        for each in (one, other)
+        for side in (one, other)
     ]
     rotated = " ".join(a) in " ".join(b + b) and len(parts[0]) + len(parts[1]) > 2
     moved_a_clause = any(
@@ -203,7 +202,7 @@ def _share(statement: Said, clause: int, wanted: set[str]) -> float:
 
 
 def limits_it(whole: Said, part: Said) -> bool:
-    """Whether the other clauses narrow the statement down or take it back: "On staging, ...", "..., except ..."."""
+    """Tell whether the other clauses narrow `part` down or take it back: "On staging, ...", "..., except ..."."""
     used = {token.clause for token in part.tokens}
     rest = [token for token in whole.tokens if token.clause not in used]
     starts = {
@@ -218,7 +217,7 @@ def limits_it(whole: Said, part: Said) -> bool:
 
 def _same_roles(one: Said, other: Said) -> bool:
     roles = set(one.of("role"))
-    following = ([set(_neighbours(each, role, number)) for each in (one, other) for number in (1, 2)] for role in roles)
+    following = ([set(_neighbours(side, role, number)) for side in (one, other) for number in (1, 2)] for role in roles)
     return roles == set(other.of("role")) and all(a <= d and c <= b for a, b, c, d in following)
 
 
@@ -227,13 +226,13 @@ def _same_tense(one: Said, other: Said) -> bool:
 
 
 def _neighbours(statement: Said, word: str, number: int = 1) -> list[str]:
-    """The content that follows a word."""
+    """Return the first `number` content words after each use of a word, within its clause."""
     found = []
     for at, token in enumerate(statement.tokens):
         if token.text == word:
             found += [
-                each.text
-                for each in statement.tokens[at + 1 :]
-                if each.kind in ("word", "value", "code") and each.clause == token.clause
+                later.text
+                for later in statement.tokens[at + 1 :]
+                if later.kind in CONTENT and later.clause == token.clause
             ][:number]
     return found

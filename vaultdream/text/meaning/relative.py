@@ -47,13 +47,6 @@ class Phrase(NamedTuple):
         return f"{written.replace(day=15) + timedelta(days=30 * step):%Y-%m}"
 
 
-def fixed_words() -> Iterator[tuple[str, ...]]:
-    """A text has a phrase only if it has all the words of one of these."""
-    for fixed in map(_fixed, range(len(PHRASES))):
-        days = WEEKDAYS if "weekday" in fixed else ("",)
-        yield from (tuple(day if word == "weekday" else word for word in fixed) for day in days)
-
-
 def find(text: str) -> Iterator[Phrase]:
     possible = _possible(set(words(text)))
     for match in _pattern(possible).finditer(text) if possible else ():
