@@ -87,6 +87,26 @@ def test_whatever_can_be_decoded_is_encoded_to_the_same_bytes(data):
     assert forms.encode(*decoded) == data
 
 
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le", "utf-16-be", "utf-8"])
+@pytest.mark.parametrize("line", ["é", "€50", "“x”", "Café", "± ½ × 3", "Größe: 5 µm", '<meta charset="utf-16"> né'])
+def test_a_short_note_with_no_mark_is_read_as_it_was_typed(line, encoding):
+    line = f"- {line}"
+    assert forms.decode(f"{line}\n".encode(encoding)) == ((line,), Form(encoding))
+
+
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=40))
+def test_valid_utf8_is_never_read_as_anything_else(body):
+    assert forms.decode(body.encode())[1].encoding == "utf-8"
+
+
+@pytest.mark.parametrize(
+    "data", [b"The van is blue.\0\n", "ポンプは赤い".encode("shift_jis"), "Αντλία".encode("cp1253"), b"caf\x81\n"]
+)
+def test_bytes_that_only_happen_to_decode_are_refused(data):
+    with pytest.raises(Unreadable, match="Save it as UTF-8"):
+        forms.decode(data)
+
+
 @pytest.mark.parametrize(
     ("front", "wanted"),
     [
