@@ -3,8 +3,8 @@
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import groupby
 from typing import Literal, NamedTuple
@@ -73,13 +73,18 @@ def _languages() -> dict[str, dict[str, str]]:
 
 @cache
 def _pattern() -> re.Pattern[str]:
-    """Match the longest label at a place. Labels are grouped by first letter, so that few are tried at each."""
+    """Match the longest label at a place. Only the labels in the script of the letter at that place are tried."""
     labels = sorted({label for kind in KINDS for label in listed(kind)}, key=lambda label: (label[0], -len(label)))
-    return re.compile(
-        "|".join(
-            f"{re.escape(first)}(?:{'|'.join(_as_pattern(label[1:]) for label in group)})"
-            for first, group in groupby(labels, lambda label: label[0])
-        )
+    latin = _any_of(label for label in labels if label[0].isascii())
+    others = _any_of(label for label in labels if not label[0].isascii())
+    return re.compile(rf"{latin}|(?=[^\0-\x7f])(?:{others})")
+
+
+def _any_of(labels: Iterable[str]) -> str:
+    """Return a pattern for any of these sorted labels, grouped by their first letters."""
+    return "|".join(
+        f"{re.escape(first)}(?:{'|'.join(_as_pattern(label[1:]) for label in group)})"
+        for first, group in groupby(labels, lambda label: label[0])
     )
 
 
@@ -92,6 +97,7 @@ def _kinds() -> dict[str, Kind]:
     return {re.sub("[ .]", "", label): kind for kind in KINDS for label in listed(kind)}
 
 
+@lru_cache(maxsize=1024)
 def _kind_of(label: str) -> Kind:
     joined = re.sub("[ ._-]", "", label)
     stems = (f"{joined[:length]}*" for length in range(len(joined), 0, -1))

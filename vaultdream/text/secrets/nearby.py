@@ -37,7 +37,8 @@ PHRASE = lazily(rf"[^\W\d_{CJK}]++(?:[ ,]{{1,2}}+[^\W_{CJK}]++){{2,23}}+")
 DIGIT_GROUPS = lazily(r"\d{2,6}(?: \d{2,6}){1,7}(?![\w-])|(?:[A-Za-z0-9]{4} ){3,11}[A-Za-z0-9]{4}(?![\w-])")
 NEW_BLOCK = lazily(r"[ \t>]*+(?:$|[-*+] |\d++[.)] |[#|]|```|~~~|[\w\"*. -]{1,40}[:=])", re.M)
 LINE_MARKS = lazily(r"[ \t>]*+(?:(?:[-*+]|\d++[.)]) (?:\[.\] )?)?+")
-LONG_WITH_A_DIGIT = lazily(r"(?<!\S)(?=\S{8})[^\s\d]*+\d\S*+")
+# With no label, a secret has to be long and to mix digits, capitals and small letters.
+LONG_AND_MIXED = lazily(r"(?<!\S)(?=\S{8})(?=[^\s\d]*+\d)(?=[^\sA-Z]*+[A-Z])(?=[^\sa-z]*+[a-z])\S++")
 # What stands between a value and a label that follows it: " is the root " or " (the ".
 NAMING = lazily(r"""[`"'”*]*+ (?:(?:is|as|ist|als|est|comme|es|como|é|это|是) |[—←(] ?|<- )(?:[^\W\d][\w'-]*+ ){0,4}""")
 # What stands between a label and a value that is stated outright: " for the shed is" or " was changed to".
@@ -215,7 +216,7 @@ def _in_line(text: str, start: int, end: int, kind: Kind, is_stated: bool) -> It
 
 def unlabelled(text: str) -> Iterator[Span]:
     """Yield the values that could hardly be anything but a secret, wherever they stand."""
-    for run in LONG_WITH_A_DIGIT.finditer(text):
+    for run in LONG_AND_MIXED.finditer(text):
         for word in () if "://" in run[0] or "](" in run[0] else _words(text, *run.span()):
             if span := _secret_in(text, word, "password", Tie.NONE):
                 yield span
@@ -286,8 +287,8 @@ def _words(text: str, start: int, end: int) -> Iterator[Word]:
 def _trimmed(match: re.Match[str]) -> Word:
     start, end = match.span("value") if match["value"] else match.span()
     value = match.string[start:end]
-    start += len(value) - len(value.lstrip("*('"))
-    text = value.lstrip("*('").rstrip(".,;:)]}*'\\")
+    opened = value.lstrip("*('")
+    start, text = end - len(opened), opened.rstrip(".,;:)]}*'\\")
     return Word(text, start, start + len(text), match[0])
 
 

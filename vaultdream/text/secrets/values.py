@@ -85,13 +85,14 @@ SYMBOL = lazily(r"[!@#$%&*]|\?(?!$)")
 TYPED = lazily(r"[\w!@#$%^&*+~?.=-]++$")
 FORMULA = lazily(r"[~=.]|^\W|[\d)]\*|\*\d|_.*_")
 RANDOM_FROM = 16  # Characters. A shorter value is judged as a password.
+SHORTEST_PASSWORD = 6  # A shorter value counts only if a label leads to it.
 COMMIT_LENGTHS = (*range(7, 13), 40)
 
 
 def looks_secret(value: str, kind: Kind, tie: Tie) -> bool:
     if value.isalpha() and len(value) < RANDOM_FROM and tie < Tie.STATED:
         return False
-    if len(value) < 3 or PLACEHOLDER.match(value) or _is_remark(value):
+    if len(value) < (SHORTEST_PASSWORD if tie <= Tie.NEAR else 3) or PLACEHOLDER.match(value) or _is_remark(value):
         return False
     if DIGITS.match(value):
         return _is_code(value, kind, tie)
@@ -155,7 +156,7 @@ def _is_token(value: str, kind: Kind, tie: Tie) -> bool:
 
 def _is_password(value: str, kind: Kind, tie: Tie) -> bool:
     """Judge a value that a person may have chosen, by its mix of letters, digits and symbols."""
-    if len(value) < 6 or " " in value or ADDRESS.match(value):
+    if len(value) < SHORTEST_PASSWORD or " " in value or ADDRESS.match(value):
         return False
     rest = TECHNICAL.sub("", value)
     letters, numbers = sum(map(str.isalpha, rest)), sum(run.isdigit() for run in RUN.findall(rest))
