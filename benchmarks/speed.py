@@ -1,10 +1,11 @@
 """CPU time, wall time and peak memory of whole commands, beside two floors that are measured in the same run.
 
-    python benchmarks/speed.py [--notes 100 1000 10000] [--memory DIR] [--basic-memory PROGRAM] [--quick]
+    python benchmarks/speed.py [--notes 100 1000 10000] [--memory DIR] [--basic-memory PROGRAM] [--quick] [--runs N]
 
 --memory also measures a copy of a real folder. --basic-memory names the `bm` of an environment of its own
 (`python3.12 -m venv bm && bm/bin/pip install basic-memory`), and runs it on 1,000 notes, which takes minutes.
-Each figure is the median of its runs. It needs Linux or macOS.
+Each figure is the median of its runs, and is shown with its target if it has one.
+It needs Linux or macOS.
 """
 
 import argparse
@@ -47,7 +48,13 @@ BASIC_MEMORY = {
     "LITELLM_LOCAL_MODEL_COST_MAP": "True",
     "FASTMCP_CHECK_FOR_UPDATES": "off",
 }
-SLOW_RUNS, QUICK_RUNS = 7, 15
+SLOW_RUNS = 7
+# A target is the most CPU time that a command should take, as a multiple of its floor.
+ANY_FOLDER = {"sync, nothing changed": 5, "search": 5, "status": 5, "hook": 2}
+REAL_NOTES = ANY_FOLDER | {"first sync": 10}
+THOUSAND_NOTES = ANY_FOLDER | {"first sync": 7, "capture, one note changed": 15}
+MOST_GROWTH = 12  # Ten times the input should take at most so many times as long.
+MOST_MEGABYTES = 400  # This holds for up to 10,000 notes.
 
 
 class Cost(NamedTuple):
@@ -78,7 +85,10 @@ def repeated(work):
 
 
 def in_turns(works, runs):
-    """The first is the floor. A shared machine's speed drifts, so each run is set against the floor of its own turn."""
+    """Time the commands in turns, the floor first.
+
+    A shared machine's speed drifts, so each run is set against the floor of its own turn.
+    """
     turns = [[work() for work in works.values()] for _ in range(runs)]
     compared = [
         [floor, *(Cost(*cost[:3], cost.cpu / floor.cpu, cost.wall / floor.wall) for cost in others)]
@@ -122,11 +132,11 @@ class Bench:
         self.start()
         return self.command("sync", "--vault", self.root / "vault", "--memory", self.memory, "--project", "shop")
 
-    def changed_sync(self):
+    def after_a_change(self, *arguments):
         notes = sorted(str(path) for path in self.memory.rglob("*.md") if path.stem.lower() not in ("memory", "index"))
         with Path(self.writer.random.choice(notes)).open("a", encoding="utf-8") as note:
             note.write(f"\n{self.writer.fact()}\n")
-        return self.command("sync")
+        return self.command(*arguments)
 
     def hook(self):
         cost = self.command("hook")
@@ -138,27 +148,33 @@ class Bench:
         slow = {"read-parse-write-index floor": lambda: repeated(self.work_floor), "first sync": self.first_sync}
         quick = {
             "stat floor": lambda: repeated(self.stat_floor),
-            "sync, one note changed": self.changed_sync,
+            "capture, one note changed": lambda: self.after_a_change("sync", "--include", "rescue,edits"),
+            "sync, one note changed": lambda: self.after_a_change("sync"),
             "sync, nothing changed": lambda: self.command("sync"),
             "search": lambda: self.command("search", "why did the cache lose its snapshot"),
             "status": lambda: self.command("status"),
             "hook": self.hook,
         }
-        return in_turns(slow, slow_runs) | in_turns(quick, QUICK_RUNS)
+        return in_turns(slow, slow_runs) | in_turns(quick, 2 * slow_runs + 1)
 
 
-def show(title, costs):
+def verdict(figure, target):
+    return f"at most {target}: {'met' if figure <= target else 'MISSED'}" if target else ""
+
+
+def show(title, costs, targets):
     print(f"\n{title:34} {'CPU s':>7} {'wall s':>7} {'MB':>5}   times the floor above, CPU and wall")
     for name, cost in costs.items():
         ratios = f"{cost.cpu_floors:6.1f} {cost.wall_floors:6.1f}" if cost.cpu_floors else ""
-        print(f"  {name:32} {cost.cpu:7.3f} {cost.wall:7.3f} {cost.megabytes:5.0f} {ratios}", flush=True)
+        against = verdict(cost.cpu_floors, targets.get(name))
+        print(f"  {name:32} {cost.cpu:7.3f} {cost.wall:7.3f} {cost.megabytes:5.0f} {ratios}   {against}", flush=True)
 
 
 def show_growth(title, small, large):
-    rows = (name for name in small if not name.endswith("floor"))
     print(f"\n{title}, times the CPU and wall time")
-    for name in rows:
-        print(f"  {name:32} {large[name].cpu / small[name].cpu:6.1f} {large[name].wall / small[name].wall:6.1f}")
+    for name in (name for name in small if not name.endswith("floor")):
+        cpu, wall = large[name].cpu / small[name].cpu, large[name].wall / small[name].wall
+        print(f"  {name:32} {cpu:6.1f} {wall:6.1f}   {verdict(cpu, MOST_GROWTH)}")
 
 
 def with_log(years):
@@ -201,24 +217,27 @@ def main():
     parser.add_argument("--memory", type=Path)
     parser.add_argument("--basic-memory", type=Path)
     parser.add_argument("--quick", action="store_true", help="leave out the long note and the long log")
+    parser.add_argument("--runs", type=int, default=SLOW_RUNS, help="how many first syncs to time")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         root, found = Path(scratch, "bench"), {}
         for notes in options.notes:
             bench = Bench(root, lambda memory, notes=notes: generated.write(memory, notes))
-            found[notes] = bench.measure(SLOW_RUNS if notes <= 1000 else 1)
-            show(f"{notes:,} notes", found[notes])
+            found[notes] = bench.measure(options.runs if notes <= 1000 else 1)
+            show(f"{notes:,} notes", found[notes], THOUSAND_NOTES if notes == 1000 else {})
+            peak = max(cost.megabytes for cost in found[notes].values())
+            print(f"  peak memory: {peak:.0f} MB   {verdict(peak, MOST_MEGABYTES if notes <= 10_000 else None)}")
             if notes // 10 in found:
                 show_growth("Ten times the notes", found[notes // 10], found[notes])
         if options.memory:
             bench = Bench(root, copy_of(options.memory), time.strftime("%Y-%m-%dT12:00"))
-            show(options.memory.name, bench.measure(SLOW_RUNS))
+            show(options.memory.name, bench.measure(options.runs), REAL_NOTES)
         if not options.quick:
             long = (Bench(root, lambda memory, size=size: generated.write_one(memory, size)) for size in (50, 500))
             show_growth("One note ten times as long", *(bench.measure(1) for bench in long))
             show_growth("Ten years of log for one", *(Bench(root, with_log(years)).measure(1) for years in (1, 10)))
         if options.basic_memory:
-            show("basic-memory, 1,000 notes", basic_memory(options.basic_memory, Path(scratch, "peer")))
+            show("basic-memory, 1,000 notes", basic_memory(options.basic_memory, Path(scratch, "peer")), {})
 
 
 if __name__ == "__main__":
