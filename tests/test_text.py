@@ -18,7 +18,7 @@ from vaultdream.text.line_finder import LineFinder
 from vaultdream.text.markdown import disarm, header, links
 from vaultdream.text.meaning import cues, dates
 from vaultdream.text.note import CUE_KINDS, Note
-from vaultdream.text.words import flat, sentences
+from vaultdream.text.words import flat, sentences, words
 from vaultdream.vault.record import fenced
 
 CAFE = note(CRON.replace("Cron", "Café") + "\n## Schedule\n- Jobs\n    - At two.\n")
@@ -349,6 +349,11 @@ def test_a_cue_of_any_kind_is_found_in_the_block_that_has_it(kind):
 
         assert pumps.blocks_with(kind) == [outer.children[0]]
         assert pumps.says(outer.children[0], kind) and not pumps.says(outer, kind)
+
+
+@given(st.text(st.characters(codec="ascii")))
+def test_an_accent_elsewhere_in_a_text_changes_none_of_its_words(body):
+    assert words(f"{body} É") == [*words(body), "é"]
 
 
 def test_asking_for_an_unknown_kind_of_cue_is_an_error():

@@ -53,10 +53,10 @@ def _told(note: Note, heading: str, marker: cues.Marker, written: date) -> tuple
 
 def _marked(note: Note) -> tuple[tuple[int, str, cues.Marker], ...]:
     """Return the first line, the heading and the marker of each block that says that its work is done."""
-    found = []
+    found, marked = [], note.fact(closure.marker_lines)
     for block, _ in closure.headed_blocks(note):
         first = block.children[0] if block.level and block.children else block
-        if status.parse(note.lines[first.start]) or not cues.may_be_marked(block.text):
+        if block.start not in marked or status.parse(note.lines[first.start]):
             continue
         heading = nfc(markers.heading(note, block))
         marker = cues.marker(heading, note.spoken)

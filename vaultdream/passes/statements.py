@@ -77,7 +77,7 @@ class Statement:
         """Tell whether the statement has a cue of one of these kinds."""
         return self.note.says(self.block, *kinds)
 
-    @cached_property
+    @property
     def comparable(self) -> str:
         """The form in which exact repeats are equal. Case counts only in code, units and links: 5 MB is not 5 Mb."""
         spans = [span[0] for span in CODE_SPAN.finditer(self.text)] if "`" in self.text else ()
@@ -91,7 +91,7 @@ class Statement:
         may_have = "`" in self.text and self.text.partition("`")[0].count(" ") < 8
         return comparing.named(self.undated, self.note.spoken) if may_have else ""
 
-    @cached_property
+    @property
     def _own_day(self) -> Found | None:
         """The day that the statement leads with, or gives in brackets: "2026-06-01: ...", "Port (2026-06-01): ..."."""
         if not (self.note.days and figures.FULL_DATE.search(self.text)):

@@ -1,10 +1,9 @@
 """One memory file with all that can be read from it. Each part is worked out on first use."""
 
 import re
-from collections import defaultdict
 from datetime import date
 from fnmatch import translate
-from functools import cache
+from functools import cache, lru_cache
 
 from vaultdream.lazy import cached_property
 from vaultdream.model import INDEX, File, Lines, Revision, Settings
@@ -28,7 +27,6 @@ class Note(memo.Knowing):
         super().__init__(memo.key_of(file.path, file.lines), context=(forgotten,) if forgotten else ())
         self.file, self.settings, self.forgotten = file, settings, forgotten
         self.path, self.lines, self.is_index = file.path, file.lines, file.path.lower() == INDEX.lower()
-        self._cue_lines: dict[tuple[str, ...], frozenset[int]] = {}
 
     @classmethod
     def of(cls, revision: Revision) -> "Note":
@@ -159,20 +157,14 @@ class Note(memo.Knowing):
 
         The kinds are the lists in `text/languages/`. Any other name raises a `ValueError`.
         """
-        starts = self._lines_with(kinds)
-        return [block for block in self.root.walk() if block.text and block.start in starts] if starts else []
+        wanted = _known_kinds(kinds)
+        if all(map(wanted.isdisjoint, self.fact(_cues).values())):
+            return []
+        return [block for block in self.root.walk() if self.says(block, *kinds)]
 
     def says(self, block: Block, *kinds: str) -> bool:
-        """Tell whether a block is among `blocks_with` these kinds."""
-        return block.start in self._lines_with(kinds) and bool(block.text)
-
-    def _lines_with(self, kinds: tuple[str, ...]) -> frozenset[int]:
-        if kinds not in self._cue_lines:
-            if unknown := set(kinds) - CUE_KINDS:
-                raise ValueError(f"No kind of cue is called {', '.join(sorted(unknown))}.")
-            starts = [start for kind in kinds for start in self.fact(_cues).get(kind, ())]
-            self._cue_lines[kinds] = frozenset(starts) or NO_LINES
-        return self._cue_lines[kinds]
+        """Tell whether a block's own text has a cue of one of these kinds, which are those of `blocks_with`."""
+        return not _known_kinds(kinds).isdisjoint(self.fact(_cues).get(block.start, ())) and bool(block.text)
 
     @property
     def references(self) -> tuple[links.Reference, ...]:
@@ -238,13 +230,22 @@ def _spoken(note: Note) -> frozenset[str]:
     return languages.spoken_in(words("\n".join(texts)))
 
 
-def _cues(note: Note) -> dict[str, tuple[int, ...]]:
-    """Return, for each kind of cue, the first lines of the blocks that have one."""
-    starts = defaultdict(list)
-    for block in note.root.walk():
-        for kind in cues.read(block.text, note.spoken).kinds:
-            starts[kind].append(block.start)
-    return {kind: tuple(lines) for kind, lines in starts.items()}
+def _cues(note: Note) -> dict[int, frozenset[str]]:
+    """Return the kinds of cue in each block, by the block's first line."""
+    return {block.start: _one_copy(cues.read(block.text, note.spoken).kinds) for block in note.root.walk()}
+
+
+@lru_cache(maxsize=4096)
+def _one_copy(kinds: frozenset[str]) -> frozenset[str]:
+    """Return an equal set that is in use already. A set is large, and most blocks have one of a few."""
+    return kinds
+
+
+@cache
+def _known_kinds(kinds: tuple[str, ...]) -> frozenset[str]:
+    if unknown := set(kinds) - CUE_KINDS:
+        raise ValueError(f"No kind of cue is called {', '.join(sorted(unknown))}.")
+    return frozenset(kinds)
 
 
 def _references(note: Note) -> tuple[links.Reference, ...]:

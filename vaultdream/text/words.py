@@ -12,6 +12,7 @@ from vaultdream.text.patterns import lazily
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 UNSPACED = lazily(f"[{CJK}]")
 WORD, SPACED_WORD = lazily(rf"[{CJK}]|[^\W_{CJK}]+"), lazily(r"[^\W_]+")
+ONLY_ASCII_WORDS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256)).lower()
 CODE_SPAN = lazily(r"(`(?<![`\\]`)`{0,7}+)(?!`)(.{1,500}?)(?<!`)\1(?!`)", re.S)
 MARKS = r"[ \t]*+(?:(?:[-*+](?!\S)|>|\#{1,6}+(?!\S)|\d{1,9}+[.)](?!\S))[ \t]*+)*+"
 LINE_MARKS, NEXT_LINE_MARKS = lazily(f"^{MARKS}", re.M), lazily(f"\n{MARKS}", re.M)
@@ -51,6 +52,8 @@ def may_be_unspaced(text: str) -> bool:
 
 def words(text: str) -> list[str]:
     """Return the words of a text in lower case. In an unspaced script, each character is a word."""
+    if text.isascii():  # This finds the same words much sooner, and every pass asks for them.
+        return text.encode().translate(ONLY_ASCII_WORDS).decode().split()
     return WORD.findall(nfc(text).lower())
 
 

@@ -130,9 +130,15 @@ def _headings(note: Note) -> Iterator[tuple[Block, Block, str, bool]]:
 
 def _has_a_state(note: Note, block: Block) -> bool:
     """Tell whether a block has a word such as "fixed" or "open". A tick alone closes nothing elsewhere."""
+    marked = note.fact(marker_lines)
     if not block.level:
-        return cues.may_be_marked(block.text)
-    return any(note.says(inner, "state_open") or cues.may_be_marked(inner.text) for inner in block.walk())
+        return block.start in marked
+    return any(inner.start in marked or note.says(inner, "state_open") for inner in block.walk())
+
+
+def marker_lines(note: Note) -> frozenset[int]:
+    """Return the first lines of the blocks that have a word such as "fixed", in any language."""
+    return frozenset(block.start for block in note.root.walk() if cues.may_be_marked(block.text))
 
 
 def _claims(memory: Memory, note: Note) -> list[Claim]:
