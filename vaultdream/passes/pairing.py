@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, permutations
+from itertools import chain, groupby, permutations
 from math import log
 from operator import attrgetter
 
@@ -49,7 +49,7 @@ def _partners(memory: Memory) -> dict[Statement, list[Statement]]:
         if 2 <= statement.size <= MAX_WORDS and statement.stands_alone and statement.content
     ]
     pairs: dict[Statement, list[Statement]] = {statement: [] for statement in compared}
-    for statement, other in (*_sharing_rare_words(compared), *_in_small_notes(compared)):
+    for statement, other in chain(_sharing_rare_words(compared), _in_small_notes(compared)):
         pairs[statement].append(other)
         pairs[other].append(statement)
     position = {statement: number for number, statement in enumerate(compared)}
