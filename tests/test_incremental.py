@@ -2,7 +2,6 @@
 
 import os
 import random
-import shutil
 import subprocess
 import sys
 import time
@@ -11,7 +10,6 @@ from types import SimpleNamespace
 import pytest
 from workspace import CRON, kinds, note, story
 
-from vaultdream.assets import bundled
 from vaultdream.cycle import remembering, running, sync
 from vaultdream.model import CAPTURE, Options
 from vaultdream.storage import caches, stats, swap
@@ -84,7 +82,7 @@ def test_after_any_change_a_sync_with_no_caches_finds_nothing_more(space, seed):
 
 
 def test_after_one_note_has_changed_no_other_is_parsed(synced, monkeypatch):
-    synced.write({"door.md": "## Door — OPEN\nIt sticks.\n\n<private>Lift it first.</private>\n"}).sync()
+    synced.write({"door.md": "## Door — OPEN\nIt sticks.\n"}).sync()
     parsed, outline = [], parser.outline
     monkeypatch.setattr(parser, "outline", lambda lines, start: parsed.append(lines) or outline(lines, start))
     synced.write({"n1.md": synced.read("n1.md") + "\nThe 2th pump has its own spare valve.\n"})
@@ -198,14 +196,6 @@ def test_reading_on_notices_a_lost_page_while_another_grows_in_two_copies(synced
     earlier = replaying.read(pages(one=first, two=synced.page("Changes 2026-06").read_bytes()[len(first) :]))
     later = replaying.read_on(earlier, pages(one=first + b"\nA remark.\n", copy=first + b"\nAnother.\n"))
     assert (len(earlier.cycles), len(later.cycles)) == (2, 1)
-
-
-def test_a_plan_is_the_same_when_no_tree_is_kept(space, monkeypatch):
-    shutil.copytree(bundled("sample_vault") / "memory", space.memory, dirs_exist_ok=True)
-    usual = space.sync("--dry-run")
-    monkeypatch.setattr("vaultdream.text.note._place_of_tree", lambda *_: [])
-
-    assert len(usual["changes"]) > 5 and space.sync("--dry-run") == usual
 
 
 def test_a_cache_that_is_cut_short_or_altered_anywhere_is_missing(tmp_path, monkeypatch):

@@ -97,18 +97,6 @@ def _hit(kind: str, start: int, length: int) -> Hit:
     return Hit(kind, start, start + length)
 
 
-def may_start(kind: str, found: Sequence[str]) -> bool:
-    """Whether a phrase of that list, in any language, opens these words."""
-    if not found or found[0] not in first_words(kind):
-        return False
-    return not _all_phrases(kind).isdisjoint([tuple(found[:length]) for length in range(1, 6)])
-
-
-@cache
-def _all_phrases(kind: str) -> frozenset[Phrase]:
-    return frozenset(phrase[:5] for phrase in phrases(kind, ALL))
-
-
 @cache
 def first_words(*kinds: str) -> frozenset[str]:
     """A text with none of these has no phrase of those kinds, in any language."""

@@ -65,8 +65,8 @@ def _may_be_code_or_table(text: str) -> bool:
 
 
 def _disarm_blocks(result: list[str], link_to: LinkTo) -> None:
-    for first, leaf in parser.leaves(result):
-        start, end = first + leaf.start, first + leaf.end
+    for leaf in parser.leaves(result):
+        start, end = leaf.start, leaf.end
         if leaf.kind == "prose":
             result[start:end] = _inline("\n".join(result[start:end]), link_to).split("\n")
         elif leaf.kind == "row":
