@@ -13,12 +13,12 @@ from workspace import CRON, Workspace, note, short, text
 from vaultdream.errors import Unreadable
 from vaultdream.model import File, Form
 from vaultdream.passes import open_work
-from vaultdream.text import budget, diff, forms, languages
+from vaultdream.text import budget, diff, forms, languages, secrets
 from vaultdream.text.line_finder import LineFinder
-from vaultdream.text.markdown import disarm, header, links, parser
-from vaultdream.text.meaning import cues, dates, figures, glance
-from vaultdream.text.note import Note
-from vaultdream.text.words import flat, sentences
+from vaultdream.text.markdown import disarm, header, links
+from vaultdream.text.meaning import cues, dates
+from vaultdream.text.note import CUE_KINDS, Note
+from vaultdream.text.words import flat, sentences, words
 from vaultdream.vault.record import escapes
 
 CAFE = note(CRON.replace("Cron", "Café") + "\n## Schedule\n- Jobs\n    - At two.\n")
@@ -85,6 +85,26 @@ def test_whatever_can_be_decoded_is_encoded_to_the_same_bytes(data):
     except Unreadable:
         return
     assert forms.encode(*decoded) == data
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le", "utf-16-be", "utf-8"])
+@pytest.mark.parametrize("line", ["é", "€50", "“x”", "Café", "± ½ × 3", "Größe: 5 µm", '<meta charset="utf-16"> né'])
+def test_a_short_note_with_no_mark_is_read_as_it_was_typed(line, encoding):
+    line = f"- {line}"
+    assert forms.decode(f"{line}\n".encode(encoding)) == ((line,), Form(encoding))
+
+
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=40))
+def test_valid_utf8_is_never_read_as_anything_else(body):
+    assert forms.decode(body.encode())[1].encoding == "utf-8"
+
+
+@pytest.mark.parametrize(
+    "data", [b"The van is blue.\0\n", "ポンプは赤い".encode("shift_jis"), "Αντλία".encode("cp1253"), b"caf\x81\n"]
+)
+def test_bytes_that_only_happen_to_decode_are_refused(data):
+    with pytest.raises(Unreadable, match="Save it as UTF-8"):
+        forms.decode(data)
 
 
 @pytest.mark.parametrize(
@@ -305,18 +325,11 @@ MARKDOWN = st.lists(st.just("") | st.sampled_from(LINE_ENDS) | MARKED_LINE, max_
 @given(MARKDOWN)
 @example(("", "|---|:-:|", "|---|:-:|", "|---|:-:|"))
 @example(("<div>", "- word", "", "word", "7) word", "1. word"))
-def test_parsing_by_shapes_finds_what_parsing_the_whole_note_does(lines):
-    assert parser.outline(lines, 0) == parser.whole_outline(lines, 0)
+def test_every_line_with_text_belongs_to_a_block(lines):
+    root = Note(File("a.md", ("Start.", "", *lines))).root
+    covered = {at for block in root.children for at in range(block.start, block.end)}
 
-
-@given(MARKDOWN)
-@example(("| a | b |", "|---|:-:|", "a | b", "```sh", "= query", "", "word"))
-def test_disarming_by_shapes_gives_what_parsing_the_whole_note_does(lines):
-    lines = tuple(f"{line} [[page]]" if line.endswith(("word", " b")) else line for line in lines)
-    by_shapes = disarm.disarm(lines)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(parser, "_passages", lambda lines, html: [(0, parser._parsed("\n".join((*lines, "")), html))])
-        assert disarm.disarm(lines) == by_shapes
+    assert {at for at, line in enumerate(lines, start=2) if line.strip()} <= covered
 
 
 def test_a_quoted_item_that_opens_with_a_heading_keeps_its_bullet():
@@ -328,14 +341,40 @@ def test_a_quoted_item_that_opens_with_a_heading_keeps_its_bullet():
     )
 
 
-@pytest.mark.parametrize("kind", glance.LOOKED_FOR)
-def test_a_glance_sees_every_phrase_in_the_block_that_has_it(kind):
-    for phrase in languages.phrases(kind, languages.ALL):
-        pumps = Note(File("pumps.md", ("# Pumps", "- Pump", f"  - Pump: **{' '.join(phrase).title()}**.", "- Valve")))
-        outer, other = pumps.top.children
+@pytest.mark.parametrize("kind", sorted(kind for kind in CUE_KINDS if languages.phrases(kind, languages.ENGLISH)))
+def test_a_cue_of_any_kind_is_found_in_the_block_that_has_it(kind):
+    for phrase in filter(None, languages.phrases(kind, languages.ENGLISH)):
+        pumps = Note(File("pumps.md", ("- Pump", f"  - Pump: **{' '.join(phrase).title()}**.", "- Valve")))
+        outer, _ = pumps.root.children
 
-        assert pumps.may_say(kind) and pumps.glance.at(outer.children[0], kind) and pumps.glance.within(outer, kind)
-        assert not pumps.glance.at(outer, kind) and not pumps.glance.within(other, kind)
+        assert pumps.blocks_with(kind) == [outer.children[0]]
+        assert pumps.says(outer.children[0], kind) and not pumps.says(outer, kind)
+
+
+@given(st.text(st.characters(codec="ascii")))
+def test_an_accent_elsewhere_in_a_text_changes_none_of_its_words(body):
+    assert words(f"{body} É") == [*words(body), "é"]
+
+
+def test_asking_for_an_unknown_kind_of_cue_is_an_error():
+    with pytest.raises(ValueError, match="rules"):
+        Note(File("a.md", ("Never drain the pump.",))).blocks_with("done", "rules")
+
+
+def first_title(note):
+    return note.root.sections[0].title
+
+
+def test_a_fact_from_before_a_line_was_forgotten_does_not_bring_it_back():
+    file = File("a.md", ("# The spare pump", "It is red."))
+    assert Note(file).fact(first_title) == "The spare pump"
+
+    assert Note(file, forgotten=frozenset({secrets.line_key(file.lines[0])})).fact(first_title) == secrets.FORGOTTEN
+
+
+def test_two_nameless_functions_cannot_share_a_fact():
+    with pytest.raises(TypeError, match="no name of its own"):
+        Note(File("a.md", ())).fact(lambda note: note.path)
 
 
 PIECES = [
@@ -361,8 +400,6 @@ PIECES = [
 @pytest.mark.parametrize(
     ("quick", "plain"),
     [
-        (figures.PULL_REQUEST, r"(?i)\b(?:PRs?|MR|pull request) ?\(?[#!]?\d|\(#\d+\)"),
-        (figures.FULL_DATE, r"\b20\d\d-\d\d-\d\d\b"),
         (cues.TICK, r"[✅✔✓☑]|^\[[xX]\]"),
         (cues.CAUTION, "[⚠🚨🚧⏳⛔❗]|^❌"),
         (cues.SHOUTED_RULE, r"\b(?:NEVER|ALWAYS|MUST NOT|DO NOT|DON'T|POLICY|RULE)\b"),
@@ -371,10 +408,6 @@ PIECES = [
 def test_a_pattern_that_is_written_for_speed_finds_what_its_plain_form_does(quick, plain):
     for sample in map("".join, product(PIECES, repeat=3)):
         assert bool(quick.search(sample)) == bool(re.search(plain, sample)), sample
-
-
-def test_a_marker_in_the_name_of_a_note_is_seen():
-    assert Note(File("cron (done).md", ("Restarted the workers.",))).may_say("done")
 
 
 def test_a_clause_that_reads_as_an_order_holds_its_sentence_even_inside_code():
@@ -392,4 +425,4 @@ def test_no_sentence_scores_below_the_lowest():
 
 @pytest.mark.parametrize("line", ["Cool to 4 \u212aelvin first", "The cafe\u0301 opens at nine"])
 def test_a_line_is_found_whatever_its_normal_form(line):
-    assert LineFinder([("Another line", line)], lambda each: flat([each])).places(flat([line])) == [(0, 1)]
+    assert LineFinder([("Another line", line)], lambda line: flat([line])).places(flat([line])) == [(0, 1)]
