@@ -88,8 +88,17 @@ def remainder(memory: Memory, index: Note, chunk: Chunk, home: str) -> Iterator[
 
 
 def lines_of(index: Note, chunks: list[Chunk]) -> Lines:
-    """The text of chunks that stand side by side."""
-    return index.lines[chunks[0].start : chunks[-1].end]
+    """The text of chunks of one section, in their order."""
+    return tuple(line for start, end in spans(index, chunks) for line in index.lines[start:end])
+
+
+def spans(index: Note, chunks: list[Chunk]) -> list[tuple[int, int]]:
+    """The first line and the end of each stretch of chunks that only blank lines part."""
+    found: list[tuple[int, int]] = []
+    for chunk in chunks:
+        is_adjacent = found and not "".join(index.lines[found[-1][1] : chunk.start]).strip()
+        found.append((found.pop()[0] if is_adjacent else chunk.start, chunk.end))
+    return found
 
 
 def _in_section(

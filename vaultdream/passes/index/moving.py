@@ -20,7 +20,7 @@ POINTER = budget.Size(4, 350)  # What a pointer may cost, with a heading and bla
 MOST_KINDS = 3  # A run that changes between entries and other sections more often goes into one note.
 
 Run = list[Chunk]
-"""Chunks that stand side by side."""
+"""Chunks that stand side by side, or pointers of one list that other items stand between."""
 
 
 def bulk(memory: Memory) -> Iterator[Change]:
@@ -77,12 +77,18 @@ def _enough(memory: Memory, oldest_first: Sequence[Chunk], excess: Excess) -> li
     def helps(size: budget.Size) -> bool:
         return (excess.lines > 0 and size.lines >= FEWEST_LINES) or (excess.units > 0 and size.units >= FEWEST_UNITS)
 
+    def continues(last: Chunk, chunk: Chunk) -> bool:
+        """A pointer makes sense without its neighbours, so a list of pointers and rules can give up its pointers."""
+        if last.parent is not chunk.parent or last.is_section != chunk.is_section:
+            return False
+        between = chunk.parent.children[places[last.blocks[-1].start] + 1 : places[chunk.start]]
+        is_one_list = all(block.kind == "item" for block in (*last.blocks, *between, *chunk.blocks))
+        return not between or (is_one_list and last.weight == chunk.weight == Weight.POINTER)
+
     def runs_of(number: int) -> list[Run]:
         runs: list[Run] = []
         for chunk in sorted(oldest_first[:number], key=lambda chunk: chunk.start):
-            last = runs[-1][-1] if runs else None
-            is_alike = last and last.parent is chunk.parent and last.is_section == chunk.is_section
-            if last and is_alike and places[last.blocks[-1].start] + 1 == places[chunk.start]:
+            if runs and continues(runs[-1][-1], chunk):
                 runs[-1].append(chunk)
             else:
                 runs.append([chunk])
@@ -124,18 +130,18 @@ def _change(memory: Memory, index: Note, share: Run, new_homes: homes.Homes, wha
     if 2 * sum(chunk.weight >= Weight.LONG_RULE for chunk in share) > len(share):
         hook = f"read before you start: {hook}"
     stays = [line for chunk in share for line in chunks.remainder(memory, index, chunk, home)]
-    edits.append(_replacement(index, share, (f"- {links.to(home, name.of_part)} — {hook}", *stays), name.of_part))
+    edits += _replacement(index, share, (f"- {links.to(home, name.of_part)} — {hook}", *stays), name.of_part)
     reason = f"{what} moved to {home}"
     return Change("index", index.path, name.of_part, reason, tuple(edits), keys=(KEY,), destinations=(home,))
 
 
-def _replacement(index: Note, share: Run, lines: Lines, title: str) -> Edit:
-    """The pointer stands where the text stood.
+def _replacement(index: Note, share: Run, lines: Lines, title: str) -> list[Edit]:
+    """The pointer stands where the text began.
 
     In place of sections it has a heading, or it would join the one above.
     """
     first = share[0].blocks[0]
-    edit = Edit(index.path, share[0].start, share[-1].end, lines)
-    if not share[0].is_section:
-        return edit
-    return edit._replace(start=first.body) if len(share) == 1 else edit._replace(under=f"{'#' * first.level} {title}")
+    edit, *rest = (Edit(index.path, start, end) for start, end in chunks.spans(index, share))
+    if share[0].is_section:
+        edit = edit._replace(start=first.body) if len(share) == 1 else edit._replace(under=f"{'#' * first.level} {title}")
+    return [edit._replace(lines=lines), *rest]
