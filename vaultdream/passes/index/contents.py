@@ -46,8 +46,9 @@ def name(blocks: Sequence[Block], parent_title: str, days: Sequence[date]) -> Na
         span = f"{kind or 'Notes on'} {numbers[0]} to {numbers[-1]}"
         return Name(kind or span, span)
     both = " and ".join(topics) if len(topics) == 2 and sum(map(len, topics)) <= NAME_LENGTH else ""
-    more = f"More on {parent}" if parent and not parent.startswith("More ") else ""
-    text = more or kind or both or ("Project reference" if topics else "More notes")
+    if words(parent) in (["notes"], ["more", "notes"]):
+        return Name("More notes", "More notes")
+    text = f"More on {parent}" if parent else kind or both or ("Project reference" if topics else "More notes")
     return Name(text, text)
 
 

@@ -60,7 +60,8 @@ def _needs_heading(story: Story) -> bool:
     kinds = {block.kind for piece in story.kept for block in piece.blocks}
     first = story.blocks[0]
     # Without its heading, "Finding 3" or "3. Exports" would leave a gap among the others.
-    is_counted = story.marker != UNMARKED and len(story.blocks) == 1 and bool(COUNTED.match(first.title))
+    counted = [section for section in story.above[-1].sections if COUNTED.match(section.title)] if story.above else []
+    is_counted = story.marker != UNMARKED and len(story.blocks) == 1 and first in counted and len(counted) > 1
     return first.kind == "section" and (is_counted or bool(kinds & {"section", "table", "html"}))
 
 

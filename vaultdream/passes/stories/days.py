@@ -15,7 +15,8 @@ from vaultdream.text.words import sentences, words
 def when(memory: Memory, note: Note, blocks: Sequence[Block], above: Sequence[Block]) -> When:
     """From the passage, a heading above it, a `Date:` line or the file name; else the day by which it was written."""
     written = memory.written(note, blocks[0].start, blocks[-1].end)
-    headings = [markers.heading(note, block) for block in blocks if block.level or block == blocks[0]]
+    headed = [block for block in blocks if block.level or block == blocks[0] or markers.of_block(note, block)]
+    headings = [markers.heading(note, block) for block in headed]
     own = [found for title in headings for found in dates.in_heading(title, written.day, note.days)]
     places = (dates.find(place, written.day, note.days) for place in _places(note, blocks, above, memory.today))
     for found in (own, *places):

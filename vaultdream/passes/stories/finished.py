@@ -27,7 +27,6 @@ LEAST_SHARE = 0.3  # If less of a passage would leave, its status line would sta
 LIKE_A_LOG = 0.5  # The score that an old entry needs in order to leave unasked.
 WORTH_PROPOSING = 0.55  # The score that what leaves a section with a sign in it needs in order to be proposed,
 WORTH_PROPOSING_IN_PROSE = 0.75  # and that for a paragraph or list item.
-LONG_ACCOUNT = 400  # Bytes. A shorter piece with a firm sign stays, however it reads.
 FEWEST_TICKS = 2
 
 
@@ -125,7 +124,7 @@ class Search:
         if shelf and block.kind != "paragraph" and not cues.is_live_label(pieces.label_of(block), note.spoken):
             title = markers.heading(note, block)
             is_an_event = figures.has_a_hash(title) or dates.find(title, self.memory.today)
-            if markers.is_qualified(title, note) or not (is_an_event or block.level):
+            if markers.has_a_reserve(title, note) or not (is_an_event or block.level):
                 return None
             reserve = "" if is_an_event else "only the heading above calls it finished"
             return Claim(blocks, shelf.word, "finished work", reserve=reserve)
@@ -136,12 +135,13 @@ class Search:
         return claim._replace(genre=Genre.TICKED) if _is_all_ticked(section.children) else claim
 
     def _runs_of_steps(self, siblings: Sequence[Block]) -> Iterator[Claim]:
-        """Finished steps side by side whose titles are only numbers. One line stands for them all."""
+        """Finished steps side by side whose titles are only numbers, or all of their text. One line stands for them all."""
         note = self.note
 
         def kind_of_step(block: Block) -> tuple[str, str] | None:
             step = numbering.step(markers.heading(note, block), note.spoken)
-            if not step or story.is_settled(note, block) or not subjects.is_bare(note, block):
+            is_one_sentence = not block.children and markers.heading(note, block) == block.text
+            if not step or story.is_settled(note, block) or not (is_one_sentence or subjects.is_bare(note, block)):
                 return None
             return (step.word, block.kind) if markers.of_block(note, block) else None
 
@@ -154,21 +154,25 @@ class Search:
         """A whole section of ticked items, or such a list with its lead-in. Check marks alone may mean "supported"."""
         for block in section.sections:
             if _is_all_ticked(block.children) and not markers.of_block(self.note, block):
-                yield self._ticked((block,), block.title)
+                yield from self._ticked((block,), block.title)
         if not section.level or section == self.note.top or not _is_all_ticked(section.children):
             for piece in pieces.of(self.note.lines, section.blocks, self.note.spoken):
                 has_lead_in = pieces.introduces(piece.blocks[0])
                 items = tuple(block for block in piece.blocks if block.kind == "item")
                 if _is_all_ticked(items) and _is_whole_list(section, items):
-                    yield self._ticked(piece.blocks if has_lead_in else items, piece.label or section.title)
+                    yield from self._ticked(piece.blocks if has_lead_in else items, piece.label or section.title)
 
-    def _ticked(self, blocks: tuple[Block, ...], title: str) -> Claim:
+    def _ticked(self, blocks: tuple[Block, ...], title: str) -> Iterator[Claim]:
+        """A checklist that is used again and again is no finished work, and nor is a list of what is supported."""
         items = blocks[0].children if blocks[0].level else [block for block in blocks if block.kind == "item"]
         is_boxed = all(item.text.startswith("[") for item in items)
         tells_of_work = cues.read(title, self.note.spoken).has("done", "step", "session", "plan_label", "open_label")
         is_a_standard = cues.read(title, self.note.spoken).has("rule_label", "rule", "checklist")
-        reserve = "" if (is_boxed or tells_of_work) and not is_a_standard else "its ticks may not mean done"
-        return Claim(blocks, "DONE", "a fully ticked list", Genre.TICKED, reserve)
+        has_a_past_tense = any(cues.tenses(item.text, self.note.spoken)[0] for item in items)
+        if (is_boxed or tells_of_work) and not is_a_standard:
+            yield Claim(blocks, "DONE", "a fully ticked list", Genre.TICKED)
+        elif tells_of_work or has_a_past_tense:
+            yield Claim(blocks, "DONE", "a fully ticked list", Genre.TICKED, "its ticks may not mean done")
 
     def _judged(self, claim: Claim, above: tuple[Block, ...]) -> Story | None:
         """The story, with the pieces that stay. It has a doubt unless it is plain, and is None if too little leaves."""
@@ -182,11 +186,12 @@ class Search:
                 kept.append(piece)
             elif sign := self._sign(piece, claim, is_told, is_head):
                 reserves.append(f"it has {sign.what}: “{shorten(plain(sign.quote), 80)}”")
-                is_short = sign.is_firm and story.size(note, (piece,)) < LONG_ACCOUNT
-                if is_short or (sign.outweighs(scorer.score(note, piece.blocks)) and (sign.is_firm or not is_head)):
+                if story.is_held_by(sign, note, piece) and (sign.is_firm or not is_head):
                     kept.append(piece)
         has_signs = len(reserves) > bool(claim.reserve)
         staying = story.with_antecedents(note, found, kept)
+        if claim.genre is Genre.MARKED and any(signs.reopens(note, piece) for piece in staying):
+            return None
         leaving = [piece for piece in found if piece not in staying]
         saved, whole = story.size(note, leaving), story.size(note, found)
         if not first.level and claim.genre is Genre.MARKED:

@@ -65,11 +65,11 @@ def _stays(memory: Memory, note: Note, piece: Piece) -> bool:
     score = scorer.score(note, piece.blocks)
     if score < LIKELY or signs.is_labelled_live(note, piece, Genre.MARKED) or story.must_stay(memory, note, piece):
         return True
-    if any(block.level and _says_it_is_live(note, block) for block in piece.walk()):
+    if any(_says_it_is_live(note, block) for block in piece.walk() if block.level or block in piece.blocks):
         return True
     sign = signs.strongest(note, piece, Genre.MARKED, memory.today)
-    return bool(sign and sign.is_firm and sign.outweighs(score))
+    return bool(sign and sign.is_firm and story.is_held_by(sign, note, piece))
 
 
-def _says_it_is_live(note: Note, section: Block) -> bool:
-    return cues.is_live_label(section.title, note.spoken) or markers.is_open(note, section)
+def _says_it_is_live(note: Note, block: Block) -> bool:
+    return cues.is_live_label(block.title, note.spoken) or markers.is_open(note, block)

@@ -64,7 +64,10 @@ def of_note(note: Note) -> Marker | None:
     if cues.in_force(note.description, note.spoken):
         return None
     in_properties = cues.marker(note.properties.get("status", ""), note.spoken)
-    return banner(note)[1] or of_block(note, note.top) or in_properties or _in_description(note) or _in_name(note)
+    # A note called "Completed" holds many pieces of work, and is not one itself.
+    is_a_shelf = of_shelf(note, note.top._replace(title=heading(note, note.top)))
+    in_title = in_status_field(note, note.top) if is_a_shelf else of_block(note, note.top)
+    return banner(note)[1] or in_title or in_properties or _in_description(note) or _in_name(note)
 
 
 def of_shelf(note: Note, section: Block) -> Marker | None:
@@ -129,12 +132,21 @@ def is_qualified(title: str, note: Note) -> bool:
     return any(cues.read(word, note.spoken).is_just("done") for word in shouted)
 
 
-def is_open(note: Note, section: Block) -> bool:
-    """Whether a section's heading or `Status:` field calls its work unfinished."""
-    places = [*re.split(r"[—–(:]| - ", section.title)[1:], field(note, section, "status_label")[:30]]
+def has_a_reserve(title: str, note: Note) -> bool:
+    """Whether a title calls its own work unfinished, as "Export — partially done" does under any heading."""
+    reading = cues.read(title, note.spoken)
+    state = cues.read(" ".join(re.split(r"[—–(]| - ", title)[1:]), note.spoken)
+    is_hedged = reading.has("done") and reading.has("qualifier")
+    return is_qualified(title, note) or is_hedged or state.has("state_open", "qualifier") or reading.has(*cues.LIVE)
+
+
+def is_open(note: Note, block: Block) -> bool:
+    """Whether a block's heading, lead-in or `Status:` field calls its work unfinished."""
+    title = pieces.label_of(block)
+    places = [*re.split(r"[—–(:]| - ", title)[1:], field(note, block, "status_label")[:30]]
     if any(cues.read(place, note.spoken).starts("state_open") for place in places):
         return True
-    return cues.read(section.title.partition(":")[0], note.spoken).is_just("state_open")
+    return cues.read(title.partition(":")[0], note.spoken).is_just("state_open")
 
 
 def bare_name(title: str, note: Note) -> tuple[str, ...]:

@@ -16,8 +16,6 @@ from vaultdream.text.words import CODE_SPAN, blank_code, sentences, words
 
 FIRM = {"rule": "a rule", "open": "open work", "dead_end": "a dead end"}
 POINTER_AHEAD = "a next step"
-LIKELY = 0.5  # The score from which a proposal takes a piece that has a weak sign,
-SURE = 0.65  # and one that has a firm sign.
 NARRATION = 0.5  # The least `cues.storyness` of a sentence that tells what happened.
 FEWEST_WORDS = 3  # Fewer state nothing.
 NOTHING = re.compile(r"(?i)\W*(?:0|none|n/a|nothing|no)\b")  # As in "Open issues: 0".
@@ -45,12 +43,6 @@ class Sign(NamedTuple):
     quote: str
     is_firm: bool  # The text says itself that it is in force. Otherwise it only may be.
 
-    def outweighs(self, score: float) -> bool:
-        """Whether a proposal keeps a piece with this sign and score. One "must" does not hold back a long account."""
-        if self.is_firm:
-            return score < SURE or self.what == POINTER_AHEAD
-        return score < LIKELY
-
 
 def is_labelled_live(note: Note, piece: Piece, genre: Genre) -> bool:
     """Whether the writer set a piece apart as something that outlives the story, such as "Lesson" or "Next"."""
@@ -73,6 +65,12 @@ def strongest(note: Note, piece: Piece, genre: Genre, today: date, is_told: bool
     if languages.is_foreign(prose, note.spoken):
         found.append(Sign("a language that vaultdream cannot read", prose, is_firm=False))
     return max(found, key=lambda sign: (sign.is_firm, sign.what == POINTER_AHEAD), default=None)
+
+
+def reopens(note: Note, piece: Piece) -> bool:
+    """Whether a piece takes back its passage's marker. A lesson such as "if it comes back" does not."""
+    first = piece.blocks[0]
+    return cues.read(first.text, note.spoken).has("reopened") and not pieces.is_lesson(first, note.spoken)
 
 
 def count_in(note: Note, found: Iterable[Piece]) -> int:

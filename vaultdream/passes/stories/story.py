@@ -19,6 +19,10 @@ from vaultdream.text.words import flat
 UNMARKED = "LOGGED"  # Work that only stopped is never called done.
 PER_SIGN, MOST_SIGNS = 0.15, 6
 SMALL_CUT = 250  # Bytes.
+LONG_ACCOUNT = 400  # Bytes. A shorter piece with a firm sign stays, however it reads,
+REMARK = 100  # and so does a shorter paragraph of its own with any sign.
+LIKELY = 0.5  # The score from which a proposal takes a longer piece that has a weak sign,
+SURE = 0.65  # and one that has a firm sign.
 
 
 class Story(NamedTuple):
@@ -85,6 +89,15 @@ def must_stay(memory: Memory, note: Note, piece: Piece) -> bool:
         or (note.is_index and reading.marks_a_rule(memory, block.title or block.text))
         for block in piece.walk()
     )
+
+
+def is_held_by(sign: signs.Sign, note: Note, piece: Piece) -> bool:
+    """Whether a proposal keeps a piece for the sign in it. One "must" does not hold back a long account."""
+    length, score = size(note, (piece,)), scorer.score(note, piece.blocks)
+    if sign.is_firm:
+        return length < LONG_ACCOUNT or score < SURE or sign.what == signs.POINTER_AHEAD
+    is_a_remark = length < REMARK and piece.blocks[0].kind == "paragraph" and not piece.label
+    return is_a_remark or score < LIKELY
 
 
 def with_antecedents(note: Note, found: Sequence[Piece], kept: Sequence[Piece]) -> tuple[Piece, ...]:

@@ -19,6 +19,7 @@ LENGTH = 120
 ITEM_LENGTH = 50
 HANDLE_LENGTH = 30
 GENERIC = (*numbering.PADDING, "story_label", "ledger_label", "step")
+BEFORE_A_DATE = ("on", "am", "le", "el", "em")
 HANDLE = re.compile(r"\b[A-Za-z]{1,10}-\d[\w.]*|\b[A-Za-z]{0,2}\d[\w.]*|\b[A-Z]\b")  # Such as NEW-11, F12 or 3b.
 BRACKETS = re.compile(r"\s*+[(（][^()（）]{0,200}+[)）]")
 
@@ -37,6 +38,8 @@ def of(note: Note, blocks: Sequence[Block], above: Sequence[Block]) -> Subject:
     session = numbering.session(own, note.spoken)
     is_note = first == note.top
     is_slug = is_note and " " not in own and bool(note.description)
+    if is_note and own == links.stem(note.path) and not note.description:
+        own = _cleaned(re.sub(r"[_-]", " ", dates.without(own, ANY_DAY)).strip().capitalize(), note)
     enough = 2 if session or not is_marked else 1
     if _telling_words(own, note) >= enough and not is_slug:
         is_short = not is_marked and not is_note and _telling_words(own, note) <= 2
@@ -50,7 +53,9 @@ def of(note: Note, blocks: Sequence[Block], above: Sequence[Block]) -> Subject:
     )
     told = [note.description] if is_note else []
     told.append(markers.field(note, first, "title_label"))
-    if session or is_note or not (first.level or is_a_list or any(block.kind == "item" for block in blocks[1:])):
+    is_only_a_day = bool(first.level and not own and not is_marked)
+    is_prose = not (first.level or is_a_list or any(block.kind == "item" for block in blocks[1:]))
+    if session or is_note or is_only_a_day or is_prose:
         told.append(_first_prose(note, first))
     for text in (_cleaned(text, note) for text in told):
         if _telling_words(text, note) >= 2 and (session or is_note or not handle):
@@ -131,6 +136,9 @@ def _cleaned(text: str, note: Note) -> str:
     text = re.sub(rf",? (?:in )?commit `?{figures.HASH.pattern}`?", "", text)
     text = BRACKETS.sub(lambda found: "" if figures.has_a_hash(found[0]) else found[0], text)
     text = titles.without_scars(dates.without(text, ANY_DAY))
+    rest, last = text.rpartition(" — ")[::2]
+    if rest and (last in BEFORE_A_DATE or cues.read(last, note.spoken).is_just("state_open")):
+        text = rest
     text = re.sub(r"^(?:\d+(?:\.\d+)*[.)]|\d+(?:\.\d+)+|(?:early|late|morning|evening|[AP]M)\s*[—–:-]) +", "", text)
     text = text.rpartition("(")[0].rstrip() if text.count("(") > text.count(")") else text
     return whole_clauses(text, LENGTH) or whole_clauses(text, 2 * LENGTH)
