@@ -9,7 +9,9 @@ from workspace import planned, short
 from vaultdream.model import Verdicts
 
 FOLDER = Path(__file__).parent / "cases"
-PARTS = re.compile(r"(?ms)^#{2,3} (?P<name>[^\n]+)$|^(?P<fence>`{3,})markdown (?P<info>[^\n]+)\n(?P<text>.*?)^(?P=fence)$")
+PARTS = re.compile(
+    r"(?ms)^#{2,3} (?P<name>[^\n]+)$|^(?P<fence>`{3,})markdown (?P<info>[^\n]+)\n(?P<text>.*?)^(?P=fence)$"
+)
 RANGE = re.compile(r"\{(\d+)\.\.(\d+)\}")
 FILLER = re.compile(r"\{(\d+) characters\}")
 

@@ -143,5 +143,7 @@ def _replacement(index: Note, share: Run, lines: Lines, title: str) -> list[Edit
     first = share[0].blocks[0]
     edit, *rest = (Edit(index.path, start, end) for start, end in chunks.spans(index, share))
     if share[0].is_section:
-        edit = edit._replace(start=first.body) if len(share) == 1 else edit._replace(under=f"{'#' * first.level} {title}")
+        edit = (
+            edit._replace(start=first.body) if len(share) == 1 else edit._replace(under=f"{'#' * first.level} {title}")
+        )
     return [edit._replace(lines=lines), *rest]

@@ -37,9 +37,9 @@ def _places(note: Note, blocks: Sequence[Block], above: Sequence[Block], today: 
     yield " ".join(markers.field(note, block, "date_label")[:60] for block in blocks)
     # The day on which one of several things was done is not that of them all.
     items = sum(block.kind == "item" and not pieces.label_of(block) for block in (*blocks, *blocks[0].children))
-    finishing = "\n".join(_telling_when(note, blocks, today, only_finishing=True))
-    if items < 3:
-        yield finishing
+    is_one_thing = items < 3
+    if is_one_thing:
+        yield "\n".join(_telling_when(note, blocks, today, only_finishing=True))
     for section in reversed(above):
         yield section.title
         yield markers.field(note, section._replace(children=tuple(section.blocks[:4])), "date_label")[:60]
@@ -47,7 +47,7 @@ def _places(note: Note, blocks: Sequence[Block], above: Sequence[Block], today: 
     yield note.properties.get("date", "")
     if blocks[0] == note.top:
         yield note.description
-    if items < 3:
+    if is_one_thing:
         yield "\n".join(_telling_when(note, blocks, today, only_finishing=False))
 
 

@@ -23,8 +23,6 @@ from vaultdream.text.words import plain, shorten
 
 WORTH_A_LINE = 100  # Bytes. A cut that saves less is only proposed, except from a log.
 WORTH_ASKING = 60  # Bytes. A cut that saves less is not even proposed.
-LEAST_SHARE = 0.3  # If less of a passage would leave, its status line would stand beside its story.
-LIKE_A_LOG = 0.5  # The score that an old entry needs in order to leave unasked.
 WORTH_PROPOSING = 0.55  # The score that what leaves a section with a sign in it needs in order to be proposed,
 WORTH_PROPOSING_IN_PROSE = 0.75  # and that for a paragraph or list item.
 FEWEST_TICKS = 2
@@ -186,7 +184,9 @@ class Search:
                 kept.append(piece)
             elif sign := self._sign(piece, claim, is_told, is_head):
                 reserves.append(f"it has {sign.what}: “{shorten(plain(sign.quote), 80)}”")
-                if story.is_held_by(sign, note, piece) and (sign.is_firm or not is_head):
+                if story.is_held_by(sign, note, piece) and (
+                    sign.is_firm or not is_head or story.describes(note, piece)
+                ):
                     kept.append(piece)
         has_signs = len(reserves) > bool(claim.reserve)
         staying = story.with_antecedents(note, found, kept)
@@ -196,14 +196,14 @@ class Search:
         saved, whole = story.size(note, leaving), story.size(note, found)
         if not first.level and claim.genre is Genre.MARKED:
             saved -= len(markers.heading(note, first).encode())
-        if saved < WORTH_ASKING or saved < LEAST_SHARE * whole or (not first.level and found[0] in staying):
+        if saved < WORTH_ASKING or saved < story.LEAST_SHARE * whole or (not first.level and found[0] in staying):
             return None
         score = scorer.score(note, [block for piece in leaving for block in piece.blocks])
         if (has_signs or (claim.reserve and not claim.relations)) and score < (
             WORTH_PROPOSING if first.level else WORTH_PROPOSING_IN_PROSE
         ):
             return None
-        if claim.genre.is_log and score < LIKE_A_LOG:
+        if claim.genre.is_log and score < story.LIKELY:
             reserves.append("it does not read like a log")
         if saved < WORTH_A_LINE and not (first.level and claim.genre.is_log):
             reserves.append("it saves little")

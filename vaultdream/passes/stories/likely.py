@@ -15,8 +15,7 @@ REASON = "it reads like an account of what happened"
 LIKELY = 0.45  # The score from which a piece is taken for history.
 WORTH_ASKING = 200  # Bytes.
 WORTH_PROPOSING = 0.6  # The score that what leaves must have as a whole.
-LEAST_SHARE = 0.3  # Of a section, at least so much has to leave,
-MOST_OF_THE_REST = 0.5  # and so much of what has no label such as "Lesson".
+MOST_OF_THE_REST = 0.5  # So much has to leave of the text that has no label such as "Lesson".
 WITH_SUBSECTIONS = 0.9  # With less, its subsections are proposed one by one.
 UNMARKED_DOUBT = 0.4  # Such a proposal comes after one for marked work that reads the same.
 
@@ -47,12 +46,14 @@ def _story(memory: Memory, note: Note, section: Block, above: tuple[Block, ...])
     found = story.pieces_of(note, (section,))
     kept = story.with_antecedents(note, found, [piece for piece in found if _stays(memory, note, piece)])
     leaving = [piece for piece in found if piece not in kept]
+    if len(leaving) == 1 and leaving[0].blocks[0].level:
+        return None  # That subsection is proposed under its own title.
     saved, whole = story.size(note, leaving), story.size(note, found)
     labelled = story.size(note, [piece for piece in kept if signs.is_labelled_live(note, piece, Genre.MARKED)])
     least = (
         WITH_SUBSECTIONS * whole
         if section.sections
-        else max(LEAST_SHARE * whole, MOST_OF_THE_REST * (whole - labelled))
+        else max(story.LEAST_SHARE * whole, MOST_OF_THE_REST * (whole - labelled))
     )
     score = scorer.score(note, [block for piece in leaving for block in piece.blocks])
     if saved < max(WORTH_ASKING, least) or score < WORTH_PROPOSING:
@@ -68,7 +69,9 @@ def _stays(memory: Memory, note: Note, piece: Piece) -> bool:
     if any(_says_it_is_live(note, block) for block in piece.walk() if block.level or block in piece.blocks):
         return True
     sign = signs.strongest(note, piece, Genre.MARKED, memory.today)
-    return bool(sign and sign.is_firm and story.is_held_by(sign, note, piece))
+    if sign and sign.is_firm:
+        return story.is_held_by(sign, note, piece)
+    return bool(sign) and (story.is_a_remark(note, piece) or story.describes(note, piece))
 
 
 def _says_it_is_live(note: Note, block: Block) -> bool:

@@ -17,12 +17,13 @@ from vaultdream.text.ours import status
 from vaultdream.text.words import flat
 
 UNMARKED = "LOGGED"  # Work that only stopped is never called done.
-PER_SIGN, MOST_SIGNS = 0.15, 6
-SMALL_CUT = 250  # Bytes.
+LEAST_SHARE = 0.3  # If less of a passage would leave, its status line would stand beside its story.
+PER_SIGN = 0.15  # The doubt that each sentence with a sign adds to a proposal.
+SMALL_CUT = 250  # Bytes. A proposal that saves less comes later.
 LONG_ACCOUNT = 400  # Bytes. A shorter piece with a firm sign stays, however it reads,
 REMARK = 100  # and so does a shorter paragraph of its own with any sign.
-LIKELY = 0.5  # The score from which a proposal takes a longer piece that has a weak sign,
-SURE = 0.65  # and one that has a firm sign.
+LIKELY = 0.5  # The score from which an old entry leaves unasked, and a proposal takes a piece with a weak sign.
+SURE = 0.65  # The score from which a proposal takes a long piece with a firm sign.
 
 
 class Story(NamedTuple):
@@ -93,11 +94,23 @@ def must_stay(memory: Memory, note: Note, piece: Piece) -> bool:
 
 def is_held_by(sign: signs.Sign, note: Note, piece: Piece) -> bool:
     """Whether a proposal keeps a piece for the sign in it. One "must" does not hold back a long account."""
-    length, score = size(note, (piece,)), scorer.score(note, piece.blocks)
+    if describes(note, piece):
+        return True
+    score = scorer.score(note, piece.blocks)
     if sign.is_firm:
-        return length < LONG_ACCOUNT or score < SURE or sign.what == signs.POINTER_AHEAD
-    is_a_remark = length < REMARK and piece.blocks[0].kind == "paragraph" and not piece.label
-    return is_a_remark or score < LIKELY
+        return size(note, (piece,)) < LONG_ACCOUNT or score < SURE or sign.what == signs.POINTER_AHEAD
+    return is_a_remark(note, piece) or score < LIKELY
+
+
+def describes(note: Note, piece: Piece) -> bool:
+    """Whether a piece only says how things are. The scorer takes such text for history under a finished heading."""
+    verbs = [cues.tenses(block.text, note.spoken) for block in piece.walk() if block.kind in ("paragraph", "item")]
+    return any(present for _, present in verbs) and not any(past for past, _ in verbs)
+
+
+def is_a_remark(note: Note, piece: Piece) -> bool:
+    """Whether a piece is a short paragraph of its own. The scorer judges one mostly by the text around it."""
+    return size(note, (piece,)) < REMARK and piece.blocks[0].kind == "paragraph" and not piece.label
 
 
 def with_antecedents(note: Note, found: Sequence[Piece], kept: Sequence[Piece]) -> tuple[Piece, ...]:
@@ -126,5 +139,5 @@ def doubt(note: Note, leaving: Sequence[Piece], whole: int) -> float:
     """How far down the list a proposal goes. It rises with each word of something in force in what would leave."""
     saved = size(note, leaving)
     score = scorer.score(note, [block for piece in leaving for block in piece.blocks])
-    at_risk = min(signs.count_in(note, leaving), MOST_SIGNS) * PER_SIGN
+    at_risk = signs.count_in(note, leaving) * PER_SIGN
     return round(0.05 + (1 - score) + 0.5 * (1 - saved / whole) + at_risk + (0.2 if saved < SMALL_CUT else 0), 3)

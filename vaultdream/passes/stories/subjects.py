@@ -104,7 +104,7 @@ def _items(note: Note, blocks: Sequence[Block]) -> str:
         if block.kind == "item" and not cues.is_story_label(pieces.label_of(block), note.spoken)
     ]
     names = list(islice(_item_names(note, items[:5]), 3))
-    if len(items) < 2 or len(names) < min(2, len(items)):
+    if len(names) < 2:
         return ""
     more = len(items) - len(names)
     return "; ".join(names) + (f" and {more} more" if more else "")
