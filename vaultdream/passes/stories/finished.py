@@ -133,7 +133,7 @@ class Search:
         return claim._replace(genre=Genre.TICKED) if _is_all_ticked(section.children) else claim
 
     def _runs_of_steps(self, siblings: Sequence[Block]) -> Iterator[Claim]:
-        """Finished steps side by side whose titles are only numbers, or all of their text. One line stands for them all."""
+        """One line stands for finished steps side by side, if each has only a number for a title or is one sentence."""
         note = self.note
 
         def kind_of_step(block: Block) -> tuple[str, str] | None:
