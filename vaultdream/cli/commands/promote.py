@@ -36,7 +36,8 @@ def promote(project: "Project", words: tuple[str, ...], apply: bool, as_json: bo
     due = any(candidate.verdict == "promote" for candidate in found.candidates)
     report = promotion.apply(project) if apply and due else None
     if as_json:
-        from vaultdream.cli.output import cycles, promotion
+        from vaultdream.cli.output import cycles
+        from vaultdream.cli.output import promotion as output
 
         candidates = [output.Candidate.of(candidate) for candidate in found.candidates]
         applied = cycles.Report.of(report) if report else None
