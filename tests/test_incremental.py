@@ -11,7 +11,8 @@ import pytest
 from workspace import CRON, kinds, note, story
 
 from vaultdream.cycle import caches, publisher, sync, sync_plan
-from vaultdream.model import CAPTURE, Options
+from vaultdream.options import Options
+from vaultdream.passes.registry import CAPTURE
 from vaultdream.storage import stats, swap
 from vaultdream.storage.cache import Cache
 from vaultdream.storage.state import Target

@@ -3,7 +3,7 @@
 import pytest
 from workspace import CRON, Workspace, kinds, tree
 
-from vaultdream.agents.openclaw import is_workspace
+from vaultdream.agents import folder_layout
 
 MEMORY = "# Memory\n\n- Dana owns the bakery and prefers short replies.\n"
 DAY = "memory/2026-06-10.md"
@@ -31,7 +31,7 @@ def claw(tmp_path):
     ],
 )
 def test_a_workspace_is_recognised_and_a_claude_code_folder_is_not(tmp_path, folder, notes, expected):
-    assert is_workspace(Workspace(tmp_path, memory=folder).write(notes).memory) == expected
+    assert (folder_layout.of(Workspace(tmp_path, memory=folder).write(notes).memory).title == "OpenClaw") == expected
 
 
 def test_only_memory_is_read_and_daily_notes_are_never_edited(claw):

@@ -12,6 +12,7 @@ from vaultdream.model import File, Pages, Recall, Settings, Snapshot
 from vaultdream.passes.promote import score
 from vaultdream.plan import Situation, plan
 from vaultdream.record import Record
+from vaultdream.text.layouts import openclaw
 
 MEMORY = "# Memory\n\n## People\n- Dana owns the bakery.\n"
 DECISION = "Decided: flour orders go to Millbrook on Mondays."
@@ -29,8 +30,8 @@ def daily(texts, last=date(2026, 6, 24)):
 def outcome(texts, memory=MEMORY, **settings):
     notes = {"MEMORY.md": memory, **daily(texts)}
     files = {path: File(path, tuple(text.splitlines()), read_only="/" in path) for path, text in notes.items()}
-    snapshot, now = Snapshot(files, is_workspace=True), datetime.fromisoformat(NOW)
-    result = plan(Situation(snapshot, Record(), Pages("claw"), Settings(**settings), now))
+    snapshot, now = Snapshot(files), datetime.fromisoformat(NOW)
+    result = plan(Situation(snapshot, Record(), Pages("claw"), Settings(**settings), now, layout=openclaw.LAYOUT))
     return "promote" if result.files else "propose" if result.proposals else "hold"
 
 

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from workspace import CRON, kinds, story
 
-from vaultdream.passes import rescue
+from vaultdream.passes.rescue import losses
 from vaultdream.vault.record import blocks
 
 
@@ -105,7 +105,7 @@ def test_a_doubled_entry_and_a_status_line_that_leads_nowhere_are_faults(synced)
 def test_a_removal_that_no_entry_accounts_for_is_a_fault(space, monkeypatch):
     space.with_cron().write({"cron.md": "Jobs run at two.\n\nThe backup is at four.\n"}).sync()
     with monkeypatch.context() as patch:
-        patch.setattr(rescue, "rescue", lambda *_, **__: iter(()))
+        patch.setattr(losses, "rescue", lambda *_, **__: iter(()))
         space.write({"cron.md": "Jobs run at two.\n"}).sync()
 
     (fault,) = space.json("verify", code=1)["faults"]

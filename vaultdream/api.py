@@ -17,8 +17,9 @@ from vaultdream.cycle import search as searching
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.sync import run as run_sync
 from vaultdream.errors import VaultdreamError
-from vaultdream.model import PASSES, Options
 from vaultdream.model import Change as Decision
+from vaultdream.options import Options
+from vaultdream.passes import registry
 from vaultdream.recall.search import Hit as SearchHit
 from vaultdream.storage.search_index import Filters
 from vaultdream.storage.state import State, Target
@@ -146,9 +147,9 @@ def lineage(name: str | None = None, project: str | None = None, *, vault: Folde
 
 
 def _run(target: Target, passes: Collection[str] | None, dry_run: bool) -> Result:
-    if unknown := set(passes or ()) - set(PASSES):
-        raise VaultdreamError(f"There is no pass called {min(unknown)!r}. The passes are {', '.join(PASSES)}.")
-    report = run_sync(target, Options(PASSES if passes is None else tuple(passes)), dry_run)
+    if unknown := set(passes or ()) - set(registry.NAMES):
+        raise VaultdreamError(f"There is no pass called {min(unknown)!r}. The passes are {', '.join(registry.NAMES)}.")
+    report = run_sync(target, Options(registry.NAMES if passes is None else tuple(passes)), dry_run)
     return Result(
         report.project,
         report.cycle,

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from vaultdream.model import Cycle, Lines, Notice, Revision
-from vaultdream.passes import rescue, titles
+from vaultdream.passes import titles
+from vaultdream.passes.rescue import losses
 from vaultdream.record import Record
 from vaultdream.text import secrets
 from vaultdream.text.meaning import dates
@@ -14,7 +15,7 @@ from vaultdream.text.words import flat
 def unaccounted(record: Record) -> Iterator[Notice]:
     logged = [passage.lines for entry in record.entries.values() for passage in entry.passages]
     logged += [event.lines for _, event in record.events("reworded")]
-    in_log = rescue.Haystack(logged, ())
+    in_log = losses.Haystack(logged, ())
     ever = {_key(line) for text in logged for line in text}
     repairs = [cycle for cycle in record.cycles if cycle.kind == "repair"]
     read_back = {entry.id: entry for cycle in repairs for entry in cycle.entries}
@@ -26,7 +27,7 @@ def unaccounted(record: Record) -> Iterator[Notice]:
         excused = {event.id for event in cycle.events if event.kind == "unlogged"}
         rebuilt = any(event.kind == "rebuilt" for event in cycle.events)
         before, notes = notes, notes | {revision.note: revision for revision in cycle.seen}
-        still = rescue.Haystack(
+        still = losses.Haystack(
             (each.lines or () for each in cycle.seen), (each.lines or () for each in notes.values()), in_log
         )
         for new in cycle.seen:
@@ -34,7 +35,7 @@ def unaccounted(record: Record) -> Iterator[Notice]:
             if old and not new.private and new.note not in excused and not (rebuilt and new.lines is None):
                 yield from (
                     _lost(cycle, new, loss.lines)
-                    for loss in rescue.losses(old, new.lines, still)
+                    for loss in losses.losses(old, new.lines, still)
                     if secrets.FORGOTTEN not in loss.lines
                 )
         before, notes = notes, notes | {revision.note: revision for revision in cycle.changed}

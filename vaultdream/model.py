@@ -1,15 +1,11 @@
 """The frozen records that every layer shares."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date, datetime
 from typing import Literal, NamedTuple
 
 FORMAT = 1
 """The version of everything that vaultdream stores."""
-
-PASSES = ("rescue", "edits", "signals", "dates", "stories", "duplicates", "supersede", "promote", "index")
-CAPTURE = ("rescue", "edits")
-"""The passes that prune nothing, and so may run while the agent works."""
 
 INDEX = "MEMORY.md"
 
@@ -147,7 +143,6 @@ class Snapshot(NamedTuple):
     skipped: Mapping[str, str] = {}  # Notes that exist but were not read, and why.
     git: Git = Git()
     evidence: Evidence = Evidence()
-    is_workspace: bool = False  # OpenClaw's: MEMORY.md is content, and there are daily notes.
 
 
 class Pages(NamedTuple):
@@ -390,15 +385,3 @@ class Plan(NamedTuple):
             Summary(each.rule, each.path, each.title, each.reason, *(entry.id for entry in each.entries[:1]))
             for each in self.changes
         )
-
-
-class Options(NamedTuple):
-    """How one sync is to go."""
-
-    passes: Collection[str] = PASSES
-    adopt: bool = False  # Take the project over from another machine or folder.
-    redo: bool = False  # Do again what was undone or restored.
-    from_git: bool = False  # Archive what past commits deleted.
-    commit: bool | None = None
-    explicit: bool = True  # The user asked for it, so the day's rewordings are logged at once.
-    verdicts: Verdicts = Verdicts()  # Beside those on the Review page.

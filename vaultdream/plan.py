@@ -1,6 +1,6 @@
 """Decide what one cycle will do. A pure function of the notes, the record, the verdicts, the settings and the time."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
 from functools import partial
 from typing import NamedTuple
@@ -9,7 +9,6 @@ from vaultdream import settling
 from vaultdream.check import check
 from vaultdream.errors import UnsafePlan
 from vaultdream.model import (
-    PASSES,
     Change,
     Event,
     File,
@@ -24,74 +23,20 @@ from vaultdream.model import (
 from vaultdream.passes import (
     daily_notes,
     drafts,
-    duplicates,
     edits,
-    next_steps,
-    principles,
-    promote,
-    relative_dates,
-    removals,
-    renamed,
-    rescue,
     signals,
-    signpost,
-    stories,
-    supersede,
     unmatched,
 )
 from vaultdream.passes.dream import changes as dreamt
-from vaultdream.passes.dream.yielding import to_the_model
-from vaultdream.passes.index import headings, lessons, moving, reaching, rule_pointers, trimming
 from vaultdream.passes.memory import Memory, Step
-from vaultdream.passes.ruled_pairs import ruled
-from vaultdream.passes.stories import status_lines
+from vaultdream.passes.registry import NAMES, PASSES
+from vaultdream.passes.rescue import losses
 from vaultdream.record import Record
 from vaultdream.text import secrets
+from vaultdream.text.layouts.layout import Layout
+from vaultdream.text.layouts.registry import PLAIN
 from vaultdream.text.note import Note
 from vaultdream.tracking import Tracker
-
-STEPS: Mapping[str, tuple[Step, ...]] = {
-    "signals": (signals.propose,),
-    "dates": (relative_dates.anchor,),
-    # Before the passes that take single lines, so that an entry holds its story whole.
-    "stories": (status_lines.relink, to_the_model(stories.archive), status_lines.roll_up),
-    "duplicates": (
-        duplicates.exact_repeats,
-        to_the_model(ruled(duplicates.in_other_words)),
-        ruled(duplicates.learned_twice),
-    ),
-    "supersede": (
-        to_the_model(next_steps.labelled),
-        next_steps.in_prose,
-        to_the_model(ruled(supersede.conflicts)),
-        ruled(supersede.disproved),
-        removals.propose,
-    ),
-    "promote": (*promote.STEPS, principles.propose),
-    # From what costs the agent least to what costs it most. Each acts only while the index is over its target.
-    "index": (
-        renamed.retarget,
-        signpost.add,
-        reaching.link_orphans,
-        headings.repeated,
-        moving.bulk,
-        headings.empty,
-        lessons.close_up,
-        moving.bulk_beside_rules,
-        moving.pointers_past_the_last_line,
-        trimming.long_pointers,
-        trimming.blank_lines,
-        moving.pointers,
-        lessons.stand_alone,
-        moving.long_rules,
-        moving.open_work,
-        rule_pointers.move_oldest,
-        trimming.rules_first,
-        reaching.missing_targets,
-        rule_pointers.report,
-        trimming.report,
-    ),
-}
 
 
 class Situation(NamedTuple):
@@ -104,6 +49,7 @@ class Situation(NamedTuple):
     now: datetime
     verdicts: Verdicts = Verdicts()
     page_edits: tuple[PageEdit, ...] = ()
+    layout: Layout = PLAIN
 
     def memory(self) -> Memory:
         notes = {path: Note(file, self.settings, self.record.forgotten) for path, file in self.snapshot.files.items()}
@@ -119,12 +65,12 @@ class Situation(NamedTuple):
             self.pages,
             self.verdicts,
             self.snapshot.evidence,
-            self.snapshot.is_workspace,
+            self.layout,
         )
         return settling.noting_crowding(memory)
 
 
-def plan(situation: Situation, passes: Collection[str] = PASSES, *, explicit: bool = True, past: bool = False) -> Plan:
+def plan(situation: Situation, passes: Collection[str] = NAMES, *, explicit: bool = True, past: bool = False) -> Plan:
     """`explicit` is a sync that the user asked for. With `past`, what git saw deleted is archived too."""
     unsafe: list[Notice] = []
     while True:
@@ -158,14 +104,14 @@ def _plan(situation: Situation, passes: Collection[str], explicit: bool, past: b
     if "signals" in passes:
         found += signals.log(start)
     if past:
-        found += rescue.from_git(start, situation.snapshot.git)
+        found += losses.from_git(start, situation.snapshot.git)
     found += [Event("rejected", each) for each in sorted(situation.verdicts.rejected - situation.record.rejected)]
     carried, waiting = edits.carry(start, situation.page_edits) if "edits" in passes else ([], [])
     edited = [each for each in carried if isinstance(each, Change)]
-    wanted = set(passes) - ({"index"} if start.is_workspace else set())  # There, MEMORY.md is no index.
+    wanted = set(passes) - (set() if start.layout.has_index else {"index"})
     # The model's edits come first, while their passages are still as the model read them.
     steps: list[Step] = [partial(dreamt.of, passes=wanted)]
-    steps += [step for name, own in STEPS.items() if name in wanted for step in own]
+    steps += [step for listed in PASSES if listed.name in wanted for step in listed.steps]
     settled = settling.settle(settling.apply(start, edited), steps)
     found += [*carried, *settled.changes, *settled.notices]
     result = conclude(start, settled.memory, [*found, *_notices(situation, start)])
@@ -176,7 +122,7 @@ def _plan(situation: Situation, passes: Collection[str], explicit: bool, past: b
 
 def observations(situation: Situation, memory: Memory, explicit: bool = True) -> Iterator[Change | Notice | Event]:
     """What others have removed. Every cycle that records a change of theirs has to look for it."""
-    yield from rescue.rescue(memory, situation.snapshot.git, flush=explicit)
+    yield from losses.rescue(memory, situation.snapshot.git, flush=explicit)
     yield from drafts.rescue(memory)
     yield from daily_notes.log(memory)
 

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 from vaultdream.lazy import cached_property
 from vaultdream.model import Cycle, Entry, Event, Reflection, Revision
-from vaultdream.text import diff, openclaw
+from vaultdream.text import diff
+from vaultdream.text.layouts import registry
+from vaultdream.text.layouts.layout import Layout
 from vaultdream.text.words import flat
 
 ENTRY_STATES = ("pruned", "returned", "forgotten")
@@ -105,13 +107,16 @@ class Record:
         return frozenset(event.id for cycle in self.binding for event in cycle.events if event.kind == "declined")
 
     @cached_property
-    def is_workspace(self) -> bool:
-        """Whether the memory folder is an OpenClaw workspace."""
-        return any(self.events("workspace"))
+    def layout(self) -> Layout | None:
+        """The layout of the memory folder, unless it is the plain one.
+
+        Once recorded, it holds whatever files come and go.
+        """
+        return next((registry.stored_as(event.id) for _, event in self.events("workspace")), None)
 
     def is_daily(self, path: str) -> bool:
         """Whether the path is that of one of OpenClaw's daily notes."""
-        return self.is_workspace and bool(openclaw.day_of(path))
+        return bool(self.layout and self.layout.day_of(path))
 
     @cached_property
     def rejected(self) -> frozenset[str]:

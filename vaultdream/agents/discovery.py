@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from vaultdream.agents import claude, openclaw_places
+from vaultdream.agents import claude, folder_layout, openclaw_places
 from vaultdream.storage.state import State
 from vaultdream.text import file_names
 
@@ -12,7 +12,13 @@ from vaultdream.text import file_names
 def unaccepted(state: State) -> list[Path]:
     """Folders with notes that are neither accepted nor declined. Those inside a repository are left to `init`."""
     decided = {each.memory for each in state.projects().values()} | state.declined()
-    places = [*of_projects(), *of_subagents(), *of_all_projects(), *openclaw_places.workspaces()]
+    places = [
+        *of_projects(),
+        *of_subagents(),
+        *of_all_projects(),
+        *openclaw_places.workspaces(),
+        *folder_layout.usual_places(),
+    ]
     return [folder for folder in real(places) if folder not in decided and has_notes(folder)]
 
 

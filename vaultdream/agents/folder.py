@@ -11,12 +11,14 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, tzinfo
 from pathlib import Path
 
-from vaultdream.agents.openclaw import is_workspace
+from vaultdream.agents import folder_layout
 from vaultdream.errors import Unreadable, VaultdreamError
 from vaultdream.model import File, Form, Lines, Revision
 from vaultdream.record import Record
 from vaultdream.storage import disk, listing
-from vaultdream.text import conflict_copies, file_names, forms, openclaw
+from vaultdream.text import conflict_copies, file_names, forms
+from vaultdream.text.layouts.layout import Layout
+from vaultdream.text.layouts.registry import PLAIN
 
 MAX_BYTES = 2_000_000
 MAX_LINE = 100_000
@@ -41,7 +43,7 @@ class Folder:
     ignored: dict[str, str] = field(default_factory=dict)  # Files that are no notes of this folder, and why.
     sizes: dict[str, int] = field(default_factory=dict)
     mtimes: dict[str, int] = field(default_factory=dict)
-    is_workspace: bool = False  # OpenClaw's.
+    layout: Layout = PLAIN
     locked: int = 0  # Notes that a sync would prune, if their permissions let it.
     shared: set[str] = field(default_factory=set)  # Notes that a link leads to, or that belong to another vault.
 
@@ -60,13 +62,13 @@ class Folder:
 
 def read(root: Path, zone: tzinfo | None, record: Record, exclude: Path, tick: Callable[[], None]) -> Folder:
     """`exclude` is vaultdream's folder in the vault, which may lie inside or behind a link."""
-    if root.name == "memory" and is_workspace(root.parent):
+    if (outer := folder_layout.of(root.parent)).notes_folder == f"{root.name}/":
         raise VaultdreamError(
-            f"{root} holds the daily notes of an OpenClaw workspace. Nothing was changed. "
+            f"{root} holds only the notes of its {outer.title} workspace. Nothing was changed. "
             f"Give the workspace itself as --memory: {root.parent}"
         )
     known = {path: revision.lines for path, revision in record.present.items() if revision.lines}
-    folder = Folder(root, is_workspace=record.is_workspace or is_workspace(root))
+    folder = Folder(root, layout=record.layout or folder_layout.of(root))
     paths = _paths(folder, exclude, known)
     if any(path not in paths for path in known):
         time.sleep(SAVING)
@@ -103,7 +105,7 @@ def would_read(root: Path, inner: Path) -> bool:
     if not inner.is_relative_to(root):
         return False
     parts = inner.relative_to(root).parts
-    is_users_own = bool(parts) and is_workspace(root) and f"{parts[0]}/" != openclaw.NOTES
+    is_users_own = bool(parts) and folder_layout.of(root).notes_folder not in ("", f"{parts[0]}/")
     return not is_users_own and not any(map(file_names.is_hidden, parts))
 
 
@@ -138,8 +140,8 @@ def _paths(folder: Folder, exclude: Path, known: Collection[str]) -> dict[str, N
                 f"{root} has more than {MAX_NOTES:,} notes, the limit. Nothing was changed. "
                 "Check that it is the memory folder."
             )
-    if folder.is_workspace:  # A note that the vault has already is still followed.
-        paths.update(path for path in known if not openclaw.is_memory(path) and (root / path).exists())
+    # A note that the vault has already is still followed.
+    paths.update(path for path in known if not folder.layout.is_memory(path) and (root / path).exists())
     return dict.fromkeys(sorted(paths))
 
 
@@ -151,7 +153,7 @@ def _walk(folder: Folder, exclude: Path) -> Iterator[str]:
         return entry.path.removeprefix(str(root)).lstrip(os.sep).replace(os.sep, "/")
 
     def enters(inner: listing.Entry) -> bool:
-        is_users_own = folder.is_workspace and not openclaw.is_memory(f"{relative(inner)}/")
+        is_users_own = not folder.layout.is_memory(f"{relative(inner)}/")
         return not is_users_own and not listing.real(inner).is_relative_to(exclude)
 
     for entry, is_folder in listing.below(str(root), enters):
@@ -162,7 +164,7 @@ def _walk(folder: Folder, exclude: Path) -> Iterator[str]:
             shared.add(f"{target.relative_to(root).as_posix()}/")
         note = file_names.stands_in_for(path) or (path if file_names.is_note(entry.name) else "")
         is_our_page = target and target.is_relative_to(exclude)
-        if note and not is_folder and not is_our_page and (not folder.is_workspace or openclaw.is_memory(note)):
+        if note and not is_folder and not is_our_page and folder.layout.is_memory(note):
             found.append(path)
             yield path
     places = tuple(shared)
@@ -220,7 +222,7 @@ def _read_note(folder: Folder, path: str, zone: tzinfo | None, last: Lines | Non
         raise Unreadable(f"it is larger than {MAX_BYTES // 1_000_000} MB, the limit. Split it")
     lines, form = _text(file, last)
     read_only = not info.st_mode & stat.S_IWUSR or not folder.is_writable(path.rpartition("/")[0])
-    fixed = folder.is_workspace and not openclaw.may_be_edited(path, lines)
+    fixed = not folder.layout.may_be_edited(path, lines)
     if read_only and not fixed:
         folder.locked += 1
     folder.files[path] = File(path, lines, form, day_of(info.st_mtime, zone), read_only or fixed)

@@ -4,6 +4,8 @@ import os
 import re
 from pathlib import Path
 
+from vaultdream.agents import folder_layout
+from vaultdream.text.layouts import openclaw
 from vaultdream.text.patterns import lazily
 
 # Its settings are JSON5. Strings and comments are matched too, so that nothing inside them is taken for a key.
@@ -26,9 +28,8 @@ def workspaces() -> list[Path]:
     places += [workspace for state in states for workspace in sorted(state.glob("workspace*"))]
     if not places:
         return []
-    from vaultdream.agents import openclaw  # It brings the patterns for Markdown, which most syncs can do without.
 
-    return [*filter(openclaw.is_workspace, places)]
+    return [place for place in places if folder_layout.of(place) is openclaw.LAYOUT]
 
 
 def name(workspace: Path) -> str:

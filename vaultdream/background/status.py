@@ -48,7 +48,7 @@ class ProjectStatus:
     def circumstances(self) -> Circumstances:
         consolidated = datetime.fromisoformat(self.last.consolidated).astimezone() if self.last.consolidated else None
         left = Size(*self.last.index_left) if self.last.index_left else None
-        index = budget.size(*self.index) if self.index and not self.is_workspace else None
+        index = budget.size(*self.index) if self.index and self.has_index else None
         return Circumstances(consolidated, tuple(self.sessions.values()), index, left, self.ticked)
 
     @cached_property
@@ -59,13 +59,11 @@ class ProjectStatus:
         return None
 
     @cached_property
-    def is_workspace(self) -> bool:
-        """Whether this is an OpenClaw workspace. Its `MEMORY.md` is no index, so its size makes nothing due."""
-        if not any((self.target.memory / name).exists() for name in ("memory", "SOUL.md")):
-            return False  # Without the import, which is slow.
-        from vaultdream.agents import openclaw
+    def has_index(self) -> bool:
+        """Whether `MEMORY.md` is an index, and not long-term content."""
+        from vaultdream.agents import folder_layout  # A hook never asks this, and so need not import it.
 
-        return openclaw.is_workspace(self.target.memory)
+        return folder_layout.of(self.target.memory).has_index
 
     @cached_property
     def ticked(self) -> int:
@@ -140,8 +138,8 @@ def of_project(target: Target) -> dict[str, Any]:
         "last_consolidation": last.consolidated or None,
         "last_cycle": last.cycle,
         "setback": _setback(last.setback) if last.setback else None,
-        "index": _index(*status.index) if status.index and not status.is_workspace else None,
-        "content": _content(*status.index, status.settings) if status.index and status.is_workspace else None,
+        "index": _index(*status.index) if status.index and status.has_index else None,
+        "content": _content(*status.index, status.settings) if status.index and not status.has_index else None,
         "proposals": last.proposals,
         "ticked": status.ticked,
         "problem": " ".join(missing) or None,

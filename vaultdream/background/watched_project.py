@@ -12,7 +12,9 @@ from vaultdream.background.outcome import Outcome
 from vaultdream.background.status import ProjectStatus
 from vaultdream.cycle import sync
 from vaultdream.errors import VaultdreamError
-from vaultdream.model import CAPTURE, Options, Settings
+from vaultdream.model import Settings
+from vaultdream.options import Options
+from vaultdream.passes.registry import CAPTURE
 from vaultdream.storage import stats
 from vaultdream.storage.state import Target
 from vaultdream.text import file_names

@@ -11,7 +11,9 @@ from vaultdream.background.outcome import Outcome, summarise
 from vaultdream.background.status import ProjectStatus
 from vaultdream.cycle import sync
 from vaultdream.errors import VaultdreamError
-from vaultdream.model import CAPTURE, PASSES, Options
+from vaultdream.options import Options
+from vaultdream.passes import registry
+from vaultdream.passes.registry import CAPTURE
 from vaultdream.reflect import automatic
 from vaultdream.storage.background import Background
 from vaultdream.storage.lock import attempt
@@ -21,7 +23,7 @@ from vaultdream.storage.state import State, Target
 def cycle(target: Target, due: str = "") -> Outcome:
     """Run a capture, or a consolidation if given the reason that one is `due`. A failure is an outcome too."""
     try:
-        report = sync.run(target, Options(PASSES if due else CAPTURE, explicit=False))
+        report = sync.run(target, Options(registry.NAMES if due else CAPTURE, explicit=False))
         if not report.deferred:
             automatic.start(target)
         return summarise(report, due)

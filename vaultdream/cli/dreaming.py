@@ -10,13 +10,14 @@ from vaultdream.cli.terminal import row, say
 from vaultdream.cycle import sync
 from vaultdream.cycle.project import Project
 from vaultdream.errors import VaultdreamError
-from vaultdream.model import Change, Options
+from vaultdream.model import Change
+from vaultdream.options import Options
+from vaultdream.passes import registry
 from vaultdream.passes.dream.changes import AWAITS_CONSENT, is_by_a_model
 from vaultdream.reflect import batches, running
 from vaultdream.reflect.running import Limits, Report
 from vaultdream.setting_up import misnamed, offers
 from vaultdream.storage.state import Target
-from vaultdream.text import actions
 from vaultdream.text.words import count
 
 MOST_LISTED, MOST_SHOWN = 20, 5
@@ -82,7 +83,7 @@ def ask_for_consent(targets: Sequence[Target]) -> None:
     if not waiting:
         return
     for change in waiting[:MOST_SHOWN]:
-        reports.show_change(change, actions.name(change))
+        reports.show_change(change, registry.action_of(change))
         say()
     _list(waiting[MOST_SHOWN:])
     prompts.paragraph(
@@ -108,6 +109,6 @@ def show_cost(target: Target, answered: Report) -> None:
 
 def _list(changes: Sequence[Change]) -> None:
     for change in changes[:MOST_LISTED]:
-        row(actions.name(change), f"{change.path}: {change.title}", (f" — {change.reason}", "dim"))
+        row(registry.action_of(change), f"{change.path}: {change.title}", (f" — {change.reason}", "dim"))
     if len(changes) > MOST_LISTED:
         row("", f"and {len(changes) - MOST_LISTED} more")

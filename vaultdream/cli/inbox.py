@@ -10,7 +10,7 @@ import click
 from vaultdream.cli import terminal
 from vaultdream.cli.terminal import say
 from vaultdream.model import Change, Verdicts
-from vaultdream.text import actions
+from vaultdream.passes import registry
 from vaultdream.text.words import count
 
 # `a` and `r` are the first letters of "accept" and "reject".
@@ -64,8 +64,12 @@ def _show(proposal: Proposal, place: str, may_page: bool) -> None:
     is_too_long = height > shutil.get_terminal_size().lines - SPARE_LINES
     is_paged = may_page and is_too_long and sys.stdout.isatty() and sys.stdin.isatty()
     if is_paged:
-        terminal.page_edits(f"{actions.name(change)}: {change.title}", change.edits)
-    say((f"{actions.name(change)}: ", "bold magenta"), (change.title, "bold"), f" ({change.path}) — {change.reason}")
+        terminal.page_edits(f"{registry.action_of(change)}: {change.title}", change.edits)
+    say(
+        (f"{registry.action_of(change)}: ", "bold magenta"),
+        (change.title, "bold"),
+        f" ({change.path}) — {change.reason}",
+    )
     if not is_paged:
         terminal.show_edits(change.edits)
 

@@ -9,7 +9,7 @@ from vaultdream.cli import prompts, reports, summary, terminal
 from vaultdream.cli.prompts import paragraph, short
 from vaultdream.cli.terminal import Part, say
 from vaultdream.cycle.report import Extent, Report
-from vaultdream.setting_up.finding import CLAUDE_KINDS, Kind
+from vaultdream.setting_up.finding import CLAUDE_KINDS
 from vaultdream.setting_up.offers import Backlog
 from vaultdream.setting_up.survey import Candidate, typed_path
 from vaultdream.storage.state import State
@@ -114,7 +114,7 @@ def _rows(candidate: Candidate) -> Iterator[tuple[str, *tuple[Part, ...]]]:
             yield "Notices", f"{len(report.notices)}, shown with the sync"
 
 
-def _health(extent: Extent, kind: Kind) -> Part:
+def _health(extent: Extent, kind: str) -> Part:
     index, content = extent.index, extent.content
     if content:
         size = f"MEMORY.md ({content.characters:,} of {content.budget:,} characters)"

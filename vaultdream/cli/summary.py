@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
-from vaultdream.model import PASSES, Change, Plan
+from vaultdream.model import Change, Plan
+from vaultdream.passes import registry
 from vaultdream.text.words import count
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ def rows(report: "Report") -> Iterator[tuple[str, str]]:
     """Yield the label and text of each row. `undo`, `restore` and `forget` describe their own changes."""
     groups: dict[Group, list[Change]] = {}
     for change in report.changes:
-        if change.rule in PASSES:
+        if change.rule in registry.NAMES:
             groups.setdefault(_group(change), []).append(change)
     yield from _entries(report, groups.get(Group.ENTRIES, []))
     if moves := groups.get(Group.MOVED):

@@ -6,14 +6,16 @@ from contextlib import suppress
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.report import Report
 from vaultdream.errors import VaultdreamError, disk_errors
-from vaultdream.model import CAPTURE, PASSES, Options
+from vaultdream.options import Options
+from vaultdream.passes import registry
+from vaultdream.passes.registry import CAPTURE
 from vaultdream.storage import last_sync
 from vaultdream.storage.last_sync import Setback
 
 
 def consolidates(passes: Collection[str]) -> bool:
     """Whether these passes make a whole consolidation, and not only a capture or a part."""
-    return set(passes) >= set(PASSES) - set(CAPTURE)
+    return set(passes) >= set(registry.NAMES) - set(CAPTURE)
 
 
 def note_sync(project: Project, done: Report, consolidated: bool) -> None:

@@ -9,11 +9,12 @@ from typing import NamedTuple
 from zlib import crc32
 
 from vaultdream import semantic
-from vaultdream.agents import openclaw
+from vaultdream.agents import folder_layout
 from vaultdream.agents.transcripts import locating
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.report import Report
-from vaultdream.model import Options, Verdicts
+from vaultdream.model import Verdicts
+from vaultdream.options import Options
 from vaultdream.storage import disk, model_edits, rulings, stats, swap
 from vaultdream.storage.stats import Stats, Watched
 
@@ -100,10 +101,10 @@ def _covers(done: Options, asked: Options) -> bool:
 
 def _inputs(project: Project) -> list[Watched]:
     memory, home, obsidian = project.memory, project.pages_folder.parent, project.target.vault / ".obsidian"
-    is_workspace = openclaw.is_workspace(memory)  # Its other folders are the user's, and may be huge.
+    notes_folder = folder_layout.of(memory).notes_folder  # Any other folders are the user's, and may be huge.
     return [
-        Watched(str(memory), deep=not is_workspace),
-        *([Watched(str(memory / "memory"))] if is_workspace else []),
+        Watched(str(memory), deep=not notes_folder),
+        *([Watched(str(memory / notes_folder))] if notes_folder else []),
         *(Watched(str(path)) for path in (locating.sessions(memory) if project.settings.transcripts else ())),
         Watched(str(project.pages_folder)),
         Watched(str(home), (f"{home.name}.md".lower(), ".base"), deep=False),

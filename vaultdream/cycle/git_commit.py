@@ -2,7 +2,8 @@
 
 from vaultdream.cycle.session import Session
 from vaultdream.errors import VaultdreamError
-from vaultdream.model import Cycle, Notice, Options
+from vaultdream.model import Cycle, Notice
+from vaultdream.options import Options
 from vaultdream.text.words import count
 
 MOST_LISTED = 50  # Changes in a commit's message.

@@ -7,7 +7,7 @@ from vaultdream.cycle import sync, sync_plan
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.report import Report
 from vaultdream.cycle.session import Session
-from vaultdream.model import Options
+from vaultdream.options import Options
 from vaultdream.passes import promote
 from vaultdream.passes.promote.candidates import Candidate, Source
 from vaultdream.text.words import words
@@ -17,7 +17,7 @@ ORDER = ("promote", "propose", "hold")
 
 
 class Explanation(NamedTuple):
-    is_workspace: bool
+    has_daily_notes: bool
     candidates: list[Candidate]
 
 
@@ -38,7 +38,7 @@ def explain(project: Project, query: str = "") -> Explanation:
         for candidate in promote.judged(memory, asked)
         if not query or asked(candidate.text, candidate.sources, candidate.times)
     ]
-    return Explanation(memory.is_workspace, sorted(found, key=lambda candidate: ORDER.index(candidate.verdict)))
+    return Explanation(not memory.layout.has_index, sorted(found, key=lambda candidate: ORDER.index(candidate.verdict)))
 
 
 def apply(project: Project) -> Report:

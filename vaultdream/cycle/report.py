@@ -78,6 +78,6 @@ def _extent(folder: "Folder", settings: Settings, files: Mapping[str, File]) -> 
         folder.sizes[path] if file is folder.files.get(path) else len(forms.encode(file.lines, file.form))
         for path, file in files.items()
     )
-    if index and folder.is_workspace:
+    if index and not folder.layout.has_index:
         return Extent(len(files), size, None, Content.of(index.lines, index.form, settings.content_budget))
     return Extent(len(files), size, budget.size(index.lines, index.form) if index else None)

@@ -288,12 +288,13 @@ class Session:
         transcripts = TranscriptEvidence(self.project, self.record, found)
         handed = model_edits.load(self.state_folder)
         situation = Situation(
-            Snapshot(found.files | held, found.skipped, git, transcripts.evidence, found.is_workspace),
+            Snapshot(found.files | held, found.skipped, git, transcripts.evidence),
             self.record,
             self.vault.names,
             self.settings,
             self.now,
             Verdicts(rulings=rulings.load(self.state_folder), edits=handed.edits, read=handed.read),
+            layout=found.layout,
         )
         return Reading(situation, found, transcripts, tuple(_left_alone(found, len(shared))))
 

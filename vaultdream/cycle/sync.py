@@ -10,7 +10,8 @@ from vaultdream.cycle.freshness import FreshnessCheck
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.report import Report
 from vaultdream.errors import Deferred, disk_errors
-from vaultdream.model import Change, Options, Progress, silent
+from vaultdream.model import Change, Progress, silent
+from vaultdream.options import Options
 from vaultdream.storage.state import Target
 
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from vaultdream import semantic
 from vaultdream.cycle.session import Reading, Session
 from vaultdream.errors import VaultdreamError
-from vaultdream.model import Event, Notice, Options, Plan, Question
+from vaultdream.model import Event, Notice, Plan, Question
+from vaultdream.options import Options
 from vaultdream.plan import Situation, plan
 from vaultdream.record import Record
 from vaultdream.vault import page_edits

@@ -9,7 +9,9 @@ from textwrap import dedent
 from vaultdream.model import Change, Entry, Event, File, Lines, Passage
 from vaultdream.passes import titles
 from vaultdream.passes.memory import Memory, When
-from vaultdream.text import openclaw, secrets
+from vaultdream.text import secrets
+from vaultdream.text.layouts import openclaw
+from vaultdream.text.layouts.registry import PLAIN
 from vaultdream.text.markdown import header
 from vaultdream.text.markdown.blocks import Block
 from vaultdream.text.meaning import cues, dates
@@ -20,8 +22,8 @@ REASON = "from a daily note"
 
 
 def log(memory: Memory) -> Iterator[Change | Event]:
-    if memory.is_workspace and not memory.record.is_workspace:
-        yield Event("workspace", "")
+    if memory.layout is not PLAIN and not memory.record.layout:
+        yield Event("workspace", memory.layout.key)
     for day, note in of(memory):
         for entry in memory.per_note(_unlogged, note, day):
             yield Change("rescue", note.path, entry.title, REASON, entries=(entry,))
@@ -29,8 +31,8 @@ def log(memory: Memory) -> Iterator[Change | Event]:
 
 def of(memory: Memory) -> list[tuple[date, Note]]:
     """The daily notes that the vault may hold, oldest first."""
-    notes = memory.notes.values() if memory.is_workspace else ()
-    found = [(day, note) for note in notes if (day := openclaw.day_of(note.path)) and not note.private]
+    notes = memory.notes.values()
+    found = [(day, note) for note in notes if (day := memory.layout.day_of(note.path)) and not note.private]
     return sorted(found, key=lambda each: (each[0], each[1].path))
 
 

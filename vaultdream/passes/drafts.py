@@ -7,7 +7,7 @@ from datetime import date
 from vaultdream.model import Change, File, Lines, Passage
 from vaultdream.passes import titles
 from vaultdream.passes.memory import Memory, When
-from vaultdream.passes.rescue import Haystack, Loss, losses
+from vaultdream.passes.rescue.losses import Haystack, Loss, losses
 from vaultdream.record import Record
 from vaultdream.text import secrets
 from vaultdream.text.note import Note

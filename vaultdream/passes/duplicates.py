@@ -7,7 +7,9 @@ from itertools import permutations
 
 from vaultdream.model import Change, Question, Relation
 from vaultdream.passes import pairing, statements, titles
+from vaultdream.passes.dream.yielding import to_the_model
 from vaultdream.passes.memory import Memory, proposal_id
+from vaultdream.passes.ruled_pairs import ruled
 from vaultdream.passes.statements import MAX_WORDS, MIN_WORDS, Statement
 from vaultdream.text import languages
 from vaultdream.text.meaning import comparing, cues, overtaking
@@ -243,3 +245,6 @@ def merge(memory: Memory, copy: Statement, survivor: Statement, why: str) -> Cha
         relations=(relation,),
     )
     return Change("duplicates", note.path, title, reason, (copy.removal,), (entry,))
+
+
+STEPS = (exact_repeats, to_the_model(ruled(in_other_words)), ruled(learned_twice))

@@ -23,7 +23,9 @@ from vaultdream.model import (
     index_path,
 )
 from vaultdream.record import Record
-from vaultdream.text import budget, openclaw
+from vaultdream.text import budget
+from vaultdream.text.layouts.layout import Layout
+from vaultdream.text.layouts.registry import PLAIN
 from vaultdream.text.markdown import links
 from vaultdream.text.note import Note
 from vaultdream.text.ours import status
@@ -52,7 +54,7 @@ class Memory:
     pages: Pages
     verdicts: Verdicts = Verdicts()
     evidence: Evidence = Evidence()
-    is_workspace: bool = False
+    layout: Layout = PLAIN
     brought_back: tuple[Entry, ...] = ()  # By this plan, so far.
     archived: tuple[Entry, ...] = ()  # By this plan, so far.
     crowded: bool = False  # The index has been at its limit during this plan, so it has to reach its target.
@@ -128,7 +130,7 @@ class Memory:
         return len(self.mentioned_in.get(path, ()))
 
     def is_daily(self, path: str) -> bool:
-        return self.is_workspace and bool(openclaw.day_of(path))
+        return bool(self.layout.day_of(path))
 
     @cached_property
     def returned(self) -> dict[str, set[str]]:

@@ -7,9 +7,10 @@ from datetime import date
 from typing import NamedTuple
 
 from vaultdream.model import Change
-from vaultdream.passes import statements, supersede
+from vaultdream.passes import statements
 from vaultdream.passes.memory import Memory, When
 from vaultdream.passes.statements import MAX_WORDS, Statement
+from vaultdream.passes.supersede import conflicts
 from vaultdream.text.meaning import cues, dates
 from vaultdream.text.words import sentences, words
 
@@ -36,7 +37,7 @@ def labelled(memory: Memory) -> Iterator[Change]:
         newest, successor = max(dated, key=lambda pair: pair[0], default=(None, None))
         for day, older in dated:
             if newest and successor and day < newest <= memory.today and _may_go(memory, older):
-                yield supersede.retire(memory, older, successor, When(day), f"overtaken by the Next of {newest}")
+                yield conflicts.retire(memory, older, successor, When(day), f"overtaken by the Next of {newest}")
 
 
 def in_prose(memory: Memory) -> Iterator[Change]:
@@ -50,7 +51,7 @@ def in_prose(memory: Memory) -> Iterator[Change]:
             if pointer.is_before(newest) and not is_plain and _may_go(memory, pointer.statement):
                 older, said = pointer.statement, sentences(newest.statement.text)[-1].strip()
                 when = When(pointer.day) if pointer.day and pointer.day <= memory.today else older.when(memory)
-                change = supersede.retire(
+                change = conflicts.retire(
                     memory, older, newest.statement, when, f"its next step is overtaken: “{said}”"
                 )
                 yield change._replace(doubt=PROSE_DOUBT)

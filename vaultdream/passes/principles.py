@@ -8,7 +8,6 @@ from itertools import count
 
 from vaultdream.model import Change, Edit, Reflection
 from vaultdream.passes.memory import Memory, proposal_id
-from vaultdream.text import openclaw
 from vaultdream.text.note import Note
 from vaultdream.text.ours import principle
 from vaultdream.text.words import plain, words
@@ -61,7 +60,7 @@ def _home(memory: Memory) -> str:
         if note.description == ABOUT:
             return path
     taken = {path.lower() for path in memory.notes if not _principles(memory.notes[path])}
-    home = openclaw.NOTES * memory.is_workspace + "principles"
+    home = memory.layout.notes_folder + "principles"
     paths = (f"{home}.md" if number == 1 else f"{home}-{number}.md" for number in count(1))
     return next(path for path in paths if path not in taken)
 

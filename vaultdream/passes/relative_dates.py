@@ -153,3 +153,6 @@ def _day_of_writing(memory: Memory, note: Note, block: Block, sections: tuple[Bl
         ):
             return found[0].day
     return written.day if written.sure else None
+
+
+STEPS = (anchor,)

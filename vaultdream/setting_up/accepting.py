@@ -7,7 +7,8 @@ from pathlib import Path
 from vaultdream import settings
 from vaultdream.cycle import sync
 from vaultdream.errors import VaultdreamError, disk_errors
-from vaultdream.model import Options, Progress, silent
+from vaultdream.model import Progress, silent
+from vaultdream.options import Options
 from vaultdream.setting_up import misnamed, signposts
 from vaultdream.setting_up.survey import Candidate
 from vaultdream.storage import settings_file

@@ -6,10 +6,11 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from vaultdream.agents import claude, discovery, openclaw, openclaw_places
+from vaultdream.agents import claude, discovery, folder_layout, openclaw_places
 from vaultdream.agents.claude_roots import Roots
 from vaultdream.model import Notice
 from vaultdream.storage import listing
+from vaultdream.text.layouts import openclaw
 from vaultdream.tracking import page_title
 
 NAME_BYTES = 56  # A project's name may have 60, so there is room for a number.
@@ -22,7 +23,6 @@ class Kind(StrEnum):
     CLAUDE_SHARED = "Claude Code, all projects"
     CLAUDE_SUBAGENT = "Claude Code subagent"
     OPENCLAW = "OpenClaw"
-    FOLDER = "Folder of notes"
 
 
 CLAUDE_KINDS = (Kind.CLAUDE, Kind.CLAUDE_SHARED, Kind.CLAUDE_SUBAGENT)
@@ -30,7 +30,7 @@ CLAUDE_KINDS = (Kind.CLAUDE, Kind.CLAUDE_SHARED, Kind.CLAUDE_SUBAGENT)
 
 class Found(NamedTuple):
     memory: Path
-    kind: Kind
+    kind: str  # A `Kind`, or the title of its layout.
     names: tuple[str, ...]  # The best first.
     roots: tuple[Path, ...] = ()  # Where the agent works with this memory.
     notices: tuple[Notice, ...] = ()
@@ -44,7 +44,8 @@ class Found(NamedTuple):
 
 def everything() -> list[Found]:
     roots, found = Roots(), dict[Path, Found]()
-    for each in (*_of_projects(roots), *_moved(roots), *_of_subagents(roots), *_of_openclaw()):
+    usual = map(by_path, folder_layout.usual_places())
+    for each in (*_of_projects(roots), *_moved(roots), *_of_subagents(roots), *_of_openclaw(), *usual):
         (memory,) = discovery.real([each.memory])
         if earlier := found.get(memory):
             found[memory] = earlier._replace(
@@ -57,10 +58,11 @@ def everything() -> list[Found]:
 
 def by_path(memory: Path) -> Found:
     """A folder called `memory` says less than the one that holds it."""
-    if openclaw.is_workspace(memory):
+    layout = folder_layout.of(memory)
+    if layout is openclaw.LAYOUT:
         return Found(memory, Kind.OPENCLAW, (openclaw_places.name(memory),))
     is_plain = memory.name.lower() in ("memory", "memories")
-    return Found(memory, Kind.FOLDER, _names(memory.parent if is_plain else memory))
+    return Found(memory, layout.title, _names(memory.parent if is_plain else memory))
 
 
 def _of_projects(roots: Roots) -> Iterator[Found]:

@@ -11,7 +11,9 @@ from vaultdream.cycle.project import Project
 from vaultdream.cycle.report import Report
 from vaultdream.cycle.session import Session
 from vaultdream.errors import VaultdreamError
-from vaultdream.model import CAPTURE, Notice, Options, Progress, silent
+from vaultdream.model import Notice, Progress, silent
+from vaultdream.options import Options
+from vaultdream.passes.registry import CAPTURE
 from vaultdream.setting_up import finding
 from vaultdream.setting_up.finding import Found
 from vaultdream.storage.state import State, Target

@@ -7,7 +7,8 @@ from functools import cache, lru_cache
 
 from vaultdream.lazy import cached_property
 from vaultdream.model import INDEX, File, Lines, Revision, Settings
-from vaultdream.text import languages, memo, openclaw, secrets
+from vaultdream.text import languages, memo, secrets
+from vaultdream.text.layouts import openclaw
 from vaultdream.text.markdown import blocks, header, links, parser
 from vaultdream.text.markdown.blocks import Block
 from vaultdream.text.meaning import cues, dates

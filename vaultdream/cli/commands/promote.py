@@ -65,12 +65,12 @@ def _present(name: str, found: "Explanation", query: str) -> None:
         _show(candidate, in_full=bool(query) or candidate.verdict != "hold")
     advice = (
         (len(shown) < len(found.candidates), f"{len(found.candidates) - len(shown)} more are held; --json lists them."),
-        (found.is_workspace and not found.candidates, "No passage of the daily notes has come up more than once."),
+        (found.has_daily_notes and not found.candidates, "No passage of the daily notes has come up more than once."),
         (verdicts["hold"] and not query, "`vaultdream promote WORDS` shows every gate of a passage."),
         (verdicts["promote"], "Nothing was written. The next sync promotes, or `vaultdream promote --apply`."),
         (verdicts["propose"], "`vaultdream review` decides the proposals."),
         (
-            not found.is_workspace and not found.candidates,
+            not found.has_daily_notes and not found.candidates,
             "This folder has no daily notes, and no archived entry keeps being looked up.",
         ),
     )

@@ -9,7 +9,8 @@ import click
 from vaultdream.cli import inbox, options, reports, terminal
 from vaultdream.cli.terminal import say
 from vaultdream.errors import VaultdreamError
-from vaultdream.model import Change, Options, Verdicts
+from vaultdream.model import Change, Verdicts
+from vaultdream.options import Options
 
 if TYPE_CHECKING:
     from vaultdream.storage.state import Target

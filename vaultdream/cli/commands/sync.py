@@ -9,7 +9,8 @@ from vaultdream.cli import reports, terminal
 from vaultdream.cli.options import fitting, hinting, naming_a_project, which_project
 from vaultdream.cli.terminal import say
 from vaultdream.errors import VaultdreamError
-from vaultdream.model import PASSES, Options
+from vaultdream.options import Options
+from vaultdream.passes import registry
 from vaultdream.setting_up import misnamed
 from vaultdream.text.words import count
 
@@ -31,8 +32,8 @@ class Failed(NamedTuple):
 def _passes(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[str]:
     names = [name.strip().lower() for value in values for name in value.split(",")]
     for name in names:
-        if name not in PASSES:
-            raise click.BadParameter(f"there is no pass called {name!r}. The passes are {', '.join(PASSES)}.")
+        if name not in registry.NAMES:
+            raise click.BadParameter(f"there is no pass called {name!r}. The passes are {', '.join(registry.NAMES)}.")
     return names
 
 
@@ -40,7 +41,11 @@ def _passes(context: click.Context, option: click.Parameter, values: tuple[str, 
 @click.option("--dry-run", is_flag=True, help="Show each change with its reason, and write nothing.")
 @click.option("--if-due", is_flag=True, help="Only if the schedule says so. Otherwise say what it waits for.")
 @click.option(
-    "--include", multiple=True, callback=_passes, metavar="PASS,..", help=f"Run only these of: {', '.join(PASSES)}."
+    "--include",
+    multiple=True,
+    callback=_passes,
+    metavar="PASS,..",
+    help=f"Run only these of: {', '.join(registry.NAMES)}.",
 )
 @click.option("--exclude", multiple=True, callback=_passes, metavar="PASS,..", help="Leave these passes out.")
 @click.option("--commit/--no-commit", default=None, help="Make the cycle one git commit of the notes that changed.")
@@ -66,7 +71,7 @@ def sync(
     targets = fitting(project, vault, memory, needs_memory=True)
     if len(targets) > 1 and (flags["adopt"] or flags["redo"]):
         raise which_project(targets)
-    options = Options([name for name in include or PASSES if name not in exclude], explicit=not if_due, **flags)
+    options = Options([name for name in include or registry.NAMES if name not in exclude], explicit=not if_due, **flags)
     results: list[Synced | Failed] = []
     for target in targets:
         try:

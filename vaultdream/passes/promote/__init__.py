@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from vaultdream.model import Change, Notice
-from vaultdream.passes.memory import Memory, Step
+from vaultdream.passes import principles
+from vaultdream.passes.memory import Memory
 from vaultdream.text import budget
 from vaultdream.text.words import count
 
@@ -16,7 +17,7 @@ DOUBT = 0.5
 
 def judged(memory: Memory, asked: "Asked | None" = None) -> "list[Candidate]":
     """Every verdict comes from here. What has no chance is left out, unless it is `asked` for."""
-    if not (memory.is_workspace or memory.evidence.recalls):
+    if memory.layout.has_index and not memory.evidence.recalls:
         return []
     from vaultdream.passes.promote import returning, rising  # Not above: most syncs do without them.
 
@@ -28,7 +29,7 @@ def promote(memory: Memory) -> Iterator[Change | Notice]:
     for each in found:
         if each.verdict != "hold":
             yield each.change._replace(doubt=DOUBT if each.verdict == "propose" else 0.0)
-    if memory.is_workspace and (index := memory.index):
+    if not memory.layout.has_index and (index := memory.index):
         size = budget.Content.of(index.lines, index.file.form, memory.settings.content_budget)
         waiting = sum([gate.name for gate in each.failed if gate.firm] == ["budget"] for each in found)
         if waiting or not size.loads:
@@ -39,4 +40,4 @@ def promote(memory: Memory) -> Iterator[Change | Notice]:
             )
 
 
-STEPS: tuple[Step, ...] = (promote,)
+STEPS = (promote, principles.propose)

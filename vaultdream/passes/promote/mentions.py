@@ -10,7 +10,7 @@ from vaultdream.model import Entry
 from vaultdream.passes import daily_notes
 from vaultdream.passes.memory import Memory
 from vaultdream.passes.promote import wording
-from vaultdream.text import openclaw
+from vaultdream.text.layouts import openclaw
 from vaultdream.text.markdown.blocks import Block
 from vaultdream.text.meaning import cues
 from vaultdream.text.meaning.cues import Spoken

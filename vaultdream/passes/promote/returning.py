@@ -85,7 +85,7 @@ def _judge(memory: Memory, entry: Entry, texts: dict[Note, Lines], seen: list[Si
 
 
 def _fits(memory: Memory, note: Note, new: Lines) -> Gate:
-    if memory.is_workspace:
+    if not memory.layout.has_index:
         return candidates.fits(note.path, budget.Content.of(new, note.file.form, memory.settings.content_budget))
     crowded = not budget.size(new, note.file.form).under(budget.CROWDED)
     return either("budget", "it would crowd the index" * crowded, "the index has room for it")

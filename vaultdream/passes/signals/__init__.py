@@ -4,3 +4,6 @@ from vaultdream.passes.signals.entries import is_new, log
 from vaultdream.passes.signals.proposing import propose
 
 __all__ = ["is_new", "log", "propose"]
+
+
+STEPS = (propose,)

@@ -108,7 +108,7 @@ def under_line(line: Lines, kept: Lines) -> Lines:
 
 def retire_note(memory: Memory, story: Story, title: str, when: When) -> Change | None:
     """A note with no live text left goes, and its pointer becomes the status line."""
-    note, index = story.note, None if memory.is_workspace else memory.index
+    note, index = story.note, memory.index if memory.layout.has_index else None
     if note.is_index or not story.is_whole_note or story.kept or note.hidden or memory.held(note, 0, len(note.lines)):
         return None
     pointers = list(following.pointers_to(memory, note))

@@ -80,7 +80,7 @@ def _health(view: View) -> tuple[Values | None, Values | None]:
     if not index:
         return None, None
     link = view.linker.topic(index.note)
-    if view.record.is_workspace:
+    if view.record.layout and not view.record.layout.has_index:
         content = budget.Content.of(index.lines or (), index.form, view.settings.content_budget)
         return None, {"link": link, "loads": content.loads, "characters": content.characters, "budget": content.budget}
     size = budget.size(index.lines or (), index.form)

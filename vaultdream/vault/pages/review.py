@@ -6,9 +6,8 @@ from functools import cached_property
 
 from vaultdream import ids
 from vaultdream.model import Change, Lines, Verdicts
-from vaultdream.passes import titles
+from vaultdream.passes import registry, titles
 from vaultdream.record import Record
-from vaultdream.text import actions
 from vaultdream.text.markdown import disarm
 from vaultdream.text.ours import principle, status
 from vaultdream.text.patterns import lazily
@@ -75,7 +74,7 @@ class ReviewPage(PageType):
         return {
             "id": proposal,
             "ticked": is_ticked,
-            "action": actions.name(change),
+            "action": registry.action_of(change),
             "topic": self.linker.path(change.path),
             "title": disarm.inline(_title(change)),
             "reason": disarm.inline(change.reason),

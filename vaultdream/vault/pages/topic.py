@@ -44,7 +44,7 @@ class TopicPages(PageType):
     def inputs(self, page_id: PageId) -> object:
         note_id, note = page_id.key, self.view.notes.get(page_id.key)
         revision = note and note.content_key, self.record.stamps[note_id]
-        return revision, self.record.is_workspace, self._history(note_id), self._arrivals.get(note_id)
+        return revision, bool(self.record.layout), self._history(note_id), self._arrivals.get(note_id)
 
     def content(self, page_id: PageId) -> Content:
         revision, note = self.record.notes[page_id.key], self.view.notes.get(page_id.key)

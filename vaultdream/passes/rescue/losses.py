@@ -9,7 +9,7 @@ from vaultdream.lazy import cached_property
 from vaultdream.model import Change, Event, File, Git, Lines, Notice, Passage, Revision
 from vaultdream.passes import titles
 from vaultdream.passes.memory import Memory, When
-from vaultdream.text import diff, openclaw, secrets
+from vaultdream.text import diff, secrets
 from vaultdream.text.line_finder import LineFinder
 from vaultdream.text.markdown import header
 from vaultdream.text.markdown.blocks import Block
@@ -155,7 +155,7 @@ def from_git(memory: Memory, git: Git) -> Iterator[Change | Notice]:
             (text for _, after in commit.notes.values() for text in (after, secrets.redact(after))), (), now
         )
         for path, (before, after) in commit.notes.items():
-            if memory.is_workspace and (memory.is_daily(path) or not openclaw.is_memory(path)):
+            if memory.is_daily(path) or not memory.layout.is_memory(path):
                 continue
             past = Note(File(path, before), memory.settings, memory.record.forgotten)
             if past.private or path in memory.skipped or (path in memory.notes and memory.notes[path].private):

@@ -2,13 +2,17 @@
 
 from datetime import date
 
-from vaultdream.model import Lines
+from vaultdream.model import INDEX, Lines
+from vaultdream.text.layouts.layout import FolderView, Layout
+from vaultdream.text.markdown import links
 from vaultdream.text.patterns import lazily
 
 NOTES = "memory/"
 REPORTS = "memory/dreaming/"
 IMPORTS = "memory/imports/"  # Copies of other agents' memory, from any number of projects.
 PROFILE = "user.md"
+PERSONA = "SOUL.md"
+BESIDE_PERSONA = frozenset({"AGENTS.md", "IDENTITY.md", "HEARTBEAT.md", "TOOLS.md"})
 DAILY = lazily(r"memory/(?:[^/]++/)*+(\d{4}-\d\d-\d\d)(?!\d)[^/]*\.(?i:md)$")
 BLOCK = lazily(r"\s*+<!--\s*+openclaw:dreaming:(?P<phase>[\w-]++):(?P<edge>start|end)\s*+-->")
 PHASE_HEADING = lazily(r"(?i)#{1,6} (?:light|rem|deep) sleep\s*+$")
@@ -16,6 +20,28 @@ PHASE_HEADING = lazily(r"(?i)#{1,6} (?:light|rem|deep) sleep\s*+$")
 GENERATED = lazily(r"(?i)\s|$|- |### (?:reflections|possible lasting truths)\s*+$")
 PROMOTION = lazily(r"<!--\s*+(?:openclaw-memory-promotion:|trigger:|importance:)|\bSource: \S+\.md#L\d")
 SCOPE = lazily(r"<!--\s*+project:")  # The entry holds only in the repository that is named there.
+
+
+def is_workspace(folder: FolderView) -> bool:
+    """A workspace has `MEMORY.md` beside daily notes. A young one lacks one of the two, but has its persona files."""
+    names = folder.names()
+    is_dated = any(day_of(NOTES + name) for name in folder.names(NOTES))
+    if PERSONA in names and (is_dated or names & BESIDE_PERSONA):
+        return True
+    index = min((name for name in names if name.lower() == INDEX.lower()), default="")
+    return bool(is_dated and index) and not _is_claude_codes(folder, index, names)
+
+
+def _is_claude_codes(folder: FolderView, index: str, names: set[str]) -> bool:
+    """Claude Code, when told to write to `memory/`, may make a second such folder inside its own."""
+    if folder.parts[-1:] == ("memory",) and folder.parts[-3:-2] == ("projects",):
+        return True
+    if any(part.startswith("agent-memory") for part in folder.parts[-2:-1]):
+        return True
+    items = [line for line in folder.start_of(index).splitlines() if line.strip() and not line.startswith("#")]
+    firsts = (next(links.find(line), None) for line in items)
+    pointers = sum(bool(link and link.start < 5 and links.local_path(link, index) in names) for link in firsts)
+    return 2 * pointers >= len(items) > 0
 
 
 def is_memory(path: str) -> bool:
@@ -77,3 +103,15 @@ def marked(lines: Lines) -> set[int]:
             side = range(at + 1, len(lines)) if below else range(at - 1, -1, -1)
             found |= {at, next((each for each in side if lines[each].strip()), at) if alone else at}
     return found
+
+
+LAYOUT = Layout(
+    "",  # The record has had no key for this layout since it was the only one to be recorded.
+    "OpenClaw",
+    recognises=is_workspace,
+    is_memory=is_memory,
+    may_be_edited=may_be_edited,
+    day_of=day_of,
+    has_index=False,
+    notes_folder=NOTES,
+)

@@ -1,0 +1,1 @@
+"""Retire what later text has overtaken."""

@@ -1,0 +1,1 @@
+"""How each agent arranges its memory folder. `registry.py` lists the layouts."""
