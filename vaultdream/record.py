@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
-from vaultdream.lazy import cached_property
 from vaultdream.model import Cycle, Entry, Event, Reflection, Revision
 from vaultdream.text import diff
 from vaultdream.text.layouts import registry

@@ -1,11 +1,11 @@
 """Follow notes from one cycle to the next: which is which, what its topic page is called, and when each line came."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from datetime import date, datetime
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
-from vaultdream.lazy import cached_property
 from vaultdream.model import Lines, Pages, Revision, Snapshot, Written
 from vaultdream.record import Record
 from vaultdream.text.line_finder import LineFinder
@@ -13,13 +13,12 @@ from vaultdream.text.markdown import links
 from vaultdream.text.meaning.dates import without_added_days
 from vaultdream.text.note import Note
 from vaultdream.text.ours import status
-from vaultdream.text.patterns import lazily
 from vaultdream.text.words import digest, flat, nfc
 
-RESERVED = lazily(
+RESERVED = re.compile(
     r"(?i)(?:overview|review|lineage|(?:changes |reflections |before )?\d{4}-\d\d(?:-\d\d)?(?: part \d+)?)$"
 )
-UNSAFE_IN_NAME = lazily(r"""[\x00-\x1f\x7f\\/:*?"<>|#^\[\]%`$\u00a0\u202f\u2028\u2029]""")
+UNSAFE_IN_NAME = re.compile(r"""[\x00-\x1f\x7f\\/:*?"<>|#^\[\]%`$\u00a0\u202f\u2028\u2029]""")
 NAME_BYTES = 120
 SHORT = 40  # Characters. A longer line that stays needs no comparing, and a copy of it is found like a moved one.
 IMPORT = 5  # A commit that adds this many notes at once was not made on the day they were written.

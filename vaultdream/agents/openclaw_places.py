@@ -6,11 +6,12 @@ from pathlib import Path
 
 from vaultdream.agents import folder_layout
 from vaultdream.text.layouts import openclaw
-from vaultdream.text.patterns import lazily
 
 # Its settings are JSON5. Strings and comments are matched too, so that nothing inside them is taken for a key.
 STRING = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
-WORKSPACE = lazily(rf"""(?:\bworkspace|"workspace"|'workspace')\s*:\s*({STRING})|{STRING}|//[^\n]*|/\*.*?\*/""", re.S)
+WORKSPACE = re.compile(
+    rf"""(?:\bworkspace|"workspace"|'workspace')\s*:\s*({STRING})|{STRING}|//[^\n]*|/\*.*?\*/""", re.S
+)
 
 
 def workspaces() -> list[Path]:

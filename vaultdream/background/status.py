@@ -8,6 +8,7 @@ import time
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,6 @@ from vaultdream.background import schedule
 from vaultdream.background.schedule import Circumstances, Decision
 from vaultdream.cycle.project import Project
 from vaultdream.errors import Unreadable, VaultdreamError
-from vaultdream.lazy import cached_property
 from vaultdream.model import Form, Lines, Settings
 from vaultdream.storage import last_sync
 from vaultdream.storage.background import Background

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
+from functools import cached_property
 from itertools import pairwise
 
 from vaultdream.agents.folder import Folder
@@ -11,7 +12,6 @@ from vaultdream.agents.transcripts.harvesting import Harvester
 from vaultdream.agents.transcripts.privacy import Privacy
 from vaultdream.agents.transcripts.tools import Wrote
 from vaultdream.cycle.project import Project
-from vaultdream.lazy import cached_property
 from vaultdream.model import Commit, Evidence, Lines, Recall
 from vaultdream.passes import drafts, signals
 from vaultdream.record import Record

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +16,6 @@ from vaultdream.cycle import caches, losses
 from vaultdream.cycle.evidence import TranscriptEvidence
 from vaultdream.cycle.project import Project
 from vaultdream.errors import Deferred, GitFailed, VaultdreamError, disk_errors
-from vaultdream.lazy import cached_property
 from vaultdream.model import File, Git, Lines, Notice, Settings, Snapshot, Verdicts
 from vaultdream.plan import Situation
 from vaultdream.record import Record

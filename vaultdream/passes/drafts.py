@@ -1,5 +1,6 @@
 """Archive what the agent wrote and removed between two cycles. What a cycle has seen is left to `rescue`."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
@@ -11,10 +12,9 @@ from vaultdream.passes.rescue.losses import Haystack, Loss, losses
 from vaultdream.record import Record
 from vaultdream.text import secrets
 from vaultdream.text.note import Note
-from vaultdream.text.patterns import lazily
 from vaultdream.text.words import count
 
-STAMP = lazily(r"\s*+(?:modified|originSessionId|node_type):")
+STAMP = re.compile(r"\s*+(?:modified|originSessionId|node_type):")
 REASON = "written and removed between two syncs"
 
 

@@ -1,5 +1,6 @@
 """What stands for a note elsewhere, its pointers and its `description`, follows when the note changes."""
 
+import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -10,9 +11,8 @@ from vaultdream.text.markdown import header, links
 from vaultdream.text.markdown.blocks import Block
 from vaultdream.text.markdown.splice import ITEM
 from vaultdream.text.note import Note
-from vaultdream.text.patterns import lazily
 
-DESCRIPTION = lazily(r"(?i)\s*description:")
+DESCRIPTION = re.compile(r"(?i)\s*description:")
 
 
 class Followed(NamedTuple):

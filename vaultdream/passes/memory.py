@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date, timedelta
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
-from vaultdream.lazy import cached_property
 from vaultdream.model import (
     Change,
     Entry,

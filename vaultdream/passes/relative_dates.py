@@ -14,17 +14,16 @@ from vaultdream.text.meaning import cues, dates, relative
 from vaultdream.text.meaning.relative import Phrase
 from vaultdream.text.note import Note
 from vaultdream.text.ours import status
-from vaultdream.text.patterns import lazily
 from vaultdream.text.words import LINK_TARGET, WIKILINK_MARKS, blank_code, digest, sentences
 
-NOT_PROSE = lazily(
+NOT_PROSE = re.compile(
     r"\"[^\"]{0,400}+\"|“[^”]{0,400}+”|«[^»]{0,400}+»|「[^」]{0,400}+」|(?<!\w)['‘][^'’\n]{1,80}+['’](?!\w)|(?<!\S)\S{0,200}?[/=]\S{0,200}+"
 )
-HAS_ITS_DAY = lazily(r"\W{0,3}(?:week of )?\d{4}-\d\d")
-PART_OF_A_NOUN = lazily(r"(?i)\b(?:the|than) $")
+HAS_ITS_DAY = re.compile(r"\W{0,3}(?:week of )?\d{4}-\d\d")
+PART_OF_A_NOUN = re.compile(r"(?i)\b(?:the|than) $")
 # "Today's date" and "defaulted to today" tell what a program does on whichever day it runs.
-THE_CLOCK = lazily(r"(?i)\s(?:date|datetime|day|weekday|month|year|time|timestamp)s?(?![\w-])|的?日期|の日付")
-READS_THE_CLOCK = lazily(
+THE_CLOCK = re.compile(r"(?i)\s(?:date|datetime|day|weekday|month|year|time|timestamp)s?(?![\w-])|的?日期|の日付")
+READS_THE_CLOCK = re.compile(
     r"(?i)\b(?:default\w* to|compar\w+ .{0,40}(?:with|to|against)|date (?:of|d['’])|(?:fecha|data) de) ?$"
 )
 

@@ -1,11 +1,11 @@
 """Paragraphs and list items as statements that can be compared: what each says, where, and since when."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
-from vaultdream.lazy import cached_property
 from vaultdream.model import Edit, Lines, Passage, Written
 from vaultdream.passes.memory import Memory, When
 from vaultdream.text.markdown import links
@@ -15,16 +15,17 @@ from vaultdream.text.meaning.comparing import Said
 from vaultdream.text.meaning.dates import Found
 from vaultdream.text.note import Note
 from vaultdream.text.ours import status
-from vaultdream.text.patterns import lazily
 from vaultdream.text.words import CODE_SPAN, blank_code, ends_in_a_colon, plain, words
 
 MIN_WORDS, MAX_WORDS = 4, 60  # Rules about single statements say nothing about scraps or paragraphs.
-FORMULA = lazily(r"\\[a-zA-Z]{2,}[{_^ ]|\\[\[\]]|\$\$")  # A line of TeX is part of a formula, and no statement.
-ENDS_IN_A_NUMBER = lazily(r"^(?:[A-ZÀ-Þ]\w*+ (?:[a-z]{1,3} )?){1,6}\d[\d.]*+\W*+$")  # As in "Notes on Workshop 1.2".
-TALLY = lazily(
+FORMULA = re.compile(r"\\[a-zA-Z]{2,}[{_^ ]|\\[\[\]]|\$\$")  # A line of TeX is part of a formula, and no statement.
+ENDS_IN_A_NUMBER = re.compile(
+    r"^(?:[A-ZÀ-Þ]\w*+ (?:[a-z]{1,3} )?){1,6}\d[\d.]*+\W*+$"
+)  # As in "Notes on Workshop 1.2".
+TALLY = re.compile(
     r"(?i)\b\d[\d,]*+\+? (?:\w+ )?(?:files|lines|commits|issues|warnings|errors|cases|specs|suites|modules)\W*+(?:$|\()"
 )
-UNIT = lazily(r"(?<=\d) ?[a-zA-Zµ]{1,3}\b")
+UNIT = re.compile(r"(?<=\d) ?[a-zA-Zµ]{1,3}\b")
 SUBJECTLESS = ("filler", "session", "live_label", "rule_label", "next_label", "date_label", "rule")
 
 

@@ -4,7 +4,6 @@ import re
 
 from vaultdream.model import Lines
 from vaultdream.text.markdown import header
-from vaultdream.text.patterns import lazily
 from vaultdream.text.words import flat, outside_code, plain, sentences, shorten
 
 LENGTH = 90
@@ -12,7 +11,7 @@ EDGE = " \t,;:：—–-*_.✅✔✓☑\ufe0f"
 DANGLING = r"(?i:on|in|at|by|as of|all|and|&|\+|was|is)"
 # What a cut leaves behind, and what takes its place.
 SCARS = [
-    (lazily(pattern), replacement)
+    (re.compile(pattern), replacement)
     for pattern, replacement in (
         (r"^\[[ xX]?\] ?|<!--|[✅✔✓☑]", ""),
         (rf"(?<=\s)[(（\[][\s,;:—–+/-]*+(?:{DANGLING}\s*+)?[)）\]]|（[\s，]*+）", ""),

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote
 
 from vaultdream.storage.search_index import Document, Filters, SearchIndex
-from vaultdream.text.patterns import lazily
 from vaultdream.text.words import CJK, WORD, flat, nfc, plain, stem, words
 
 if TYPE_CHECKING:
@@ -20,7 +19,7 @@ if TYPE_CHECKING:
 EXCERPT = 200
 MAX_TERMS = 40
 ALL_WORDS = 0.4  # What having every word of a question adds to a nearness, which is at most about 1.
-TERM = lazily(r"[^\W_]++(?:[-_./:][^\W_]++)*+")
+TERM = re.compile(r"[^\W_]++(?:[-_./:][^\W_]++)*+")
 FILLER = frozenset(
     """a about after again all always an and any are aren as at be because been being but by can could couldn did didn
     do does doesn don ever every for from get go got had happen happened has have her his how i if in inside into is isn

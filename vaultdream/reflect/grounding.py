@@ -12,20 +12,19 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from vaultdream.text.meaning import dates
-from vaultdream.text.patterns import lazily
 from vaultdream.text.words import CJK, CODE_SPAN
 
 LETTER = rf"[^\W\d_{CJK}]"
-TOKEN = lazily(rf"(?:--|[~.]{{0,2}}/|[.$_])?(?:{LETTER}|\d)(?:{LETTER}|[\d_]|[-./:@\\]{{1,3}}(?={LETTER}|[\d_]))*+")
-PART = lazily(r"\d+|[^\W\d_]+")
-NUMBER = lazily(r"(\d{1,40}+(?:[.,]\d{1,40}+)*+)(?: ?(k|K|M|thousand|million|billion)\b)?")
-HASH = lazily(r"(?i)\b(?=\d*+[a-f])(?=[a-f]*+\d)[0-9a-f]{7,}+\b")
-NAMED = lazily(
+TOKEN = re.compile(rf"(?:--|[~.]{{0,2}}/|[.$_])?(?:{LETTER}|\d)(?:{LETTER}|[\d_]|[-./:@\\]{{1,3}}(?={LETTER}|[\d_]))*+")
+PART = re.compile(r"\d+|[^\W\d_]+")
+NUMBER = re.compile(r"(\d{1,40}+(?:[.,]\d{1,40}+)*+)(?: ?(k|K|M|thousand|million|billion)\b)?")
+HASH = re.compile(r"(?i)\b(?=\d*+[a-f])(?=[a-f]*+\d)[0-9a-f]{7,}+\b")
+NAMED = re.compile(
     rf"^(?:--|[~./$])|[_@\\]|::|{LETTER}{{2}}\.\w|\w\.{LETTER}{{2}}|[a-z][A-Z]|{LETTER}\d|\d{LETTER}+\d|[A-Z]{{2}}-\d"
 )
-QUANTITY = lazily(rf"[$v]?\d[\d.:]*+{LETTER}{{0,8}}(?:/{LETTER}++)?|\d++(?:x\d++)++")
-ORDINAL = lazily(r"\b(\d\d?)(?:st|nd|rd|th)\b")
-SHORT_DAY = lazily(r"(?<![\w./-])(\d{4}|\d\d?)[-/](\d\d?)(?![\w/-]|[.,]\d)")
+QUANTITY = re.compile(rf"[$v]?\d[\d.:]*+{LETTER}{{0,8}}(?:/{LETTER}++)?|\d++(?:x\d++)++")
+ORDINAL = re.compile(r"\b(\d\d?)(?:st|nd|rd|th)\b")
+SHORT_DAY = re.compile(r"(?<![\w./-])(\d{4}|\d\d?)[-/](\d\d?)(?![\w/-]|[.,]\d)")
 
 SCALES = {"k": 10**3, "m": 10**6, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 SMALL = (
@@ -39,10 +38,10 @@ SPELLED = (
     | {f"{ten}-{one}": 20 + 10 * at + value for at, ten in enumerate(TENS) for value, one in enumerate(SMALL[1:10], 1)}
     | {"once": 1, "twice": 2, "dozen": 12, "hundred": 100}
 )
-NUMBER_WORD = lazily(rf"(?i)\b(?:{'|'.join(sorted(SPELLED, key=len, reverse=True))})\b", re.A)
+NUMBER_WORD = re.compile(rf"(?i)\b(?:{'|'.join(sorted(SPELLED, key=len, reverse=True))})\b", re.A)
 FEW = 3  # "One of the two workers" is prose, and not a figure.
 MONTHS, WEEKDAYS = list(calendar.month_name), list(calendar.day_name)
-DAY_NAME = lazily(rf"\b(?:{'|'.join((*MONTHS[1:5], *MONTHS[6:], *WEEKDAYS))}|(?<=[a-z] )May)\b")
+DAY_NAME = re.compile(rf"\b(?:{'|'.join((*MONTHS[1:5], *MONTHS[6:], *WEEKDAYS))}|(?<=[a-z] )May)\b")
 
 
 class Fact(NamedTuple):

@@ -1,11 +1,11 @@
 """How much of the index reaches the model, counted the way Claude Code counts it."""
 
+import re
 from typing import NamedTuple
 
 from vaultdream.model import Form, Lines
-from vaultdream.text.patterns import lazily
 
-FENCE = lazily(r" {0,3}(?:```|~~~)")
+FENCE = re.compile(r" {0,3}(?:```|~~~)")
 
 
 class Size(NamedTuple):

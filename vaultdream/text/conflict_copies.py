@@ -1,15 +1,15 @@
 """Recognise the second copy of a file that a sync service or a merge tool leaves when two versions meet."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from vaultdream.model import Lines
 from vaultdream.text.markdown import header
 from vaultdream.text.ours import status
-from vaultdream.text.patterns import lazily
 from vaultdream.text.words import flat, nfc
 
 # Names that nobody gives to a note of their own.
-CERTAIN = lazily(
+CERTAIN = re.compile(
     r"""(?ix)
       \.sync-conflict-\d{8}-\d{6}                   # Syncthing
     | _conflict-\d{8}-\d{6}                         # ownCloud, and older Nextcloud
@@ -25,7 +25,7 @@ CERTAIN = lazily(
     """
 )
 # What other services add to the original's name. A note of its own may end like this too.
-SUFFIX = lazily(
+SUFFIX = re.compile(
     r"""(?x)
       \ \d+                                         # iCloud
     | \ ?\([^()]+\) | \ ?\[[^\[\]]+\]               # Google Drive, Box, MEGA, pCloud
@@ -35,7 +35,7 @@ SUFFIX = lazily(
     | _(?:BACKUP|BASE|LOCAL|REMOTE)_\d+             # git mergetool
     """
 )
-SUFFIX_START = lazily(r"[ (\[_.-]")
+SUFFIX_START = re.compile(r"[ (\[_.-]")
 
 
 def is_certain(path: str) -> bool:

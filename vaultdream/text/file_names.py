@@ -1,10 +1,10 @@
 """What a name says of a file: a note, a folder to stay out of, or a cloud service's placeholder."""
 
-from vaultdream.text.patterns import lazily
+import re
 
 # Control characters, line breaks, overrides of the writing direction, and bytes that are not valid in the encoding.
-NOT_TEXT = lazily(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
-PLACEHOLDER = lazily(r"(?i)((?:.*/)?)\.([^/]+\.md)\.icloud$")
+NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
+PLACEHOLDER = re.compile(r"(?i)((?:.*/)?)\.([^/]+\.md)\.icloud$")
 
 
 def is_note(name: str) -> bool:

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from functools import cached_property
 
-from vaultdream.lazy import cached_property
 from vaultdream.model import Lines
 
 

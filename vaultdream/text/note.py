@@ -3,9 +3,8 @@
 import re
 from datetime import date
 from fnmatch import translate
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 
-from vaultdream.lazy import cached_property
 from vaultdream.model import INDEX, File, Lines, Revision, Settings
 from vaultdream.text import languages, memo, secrets
 from vaultdream.text.layouts import openclaw
@@ -13,14 +12,13 @@ from vaultdream.text.markdown import blocks, header, links, parser
 from vaultdream.text.markdown.blocks import Block
 from vaultdream.text.meaning import cues, dates
 from vaultdream.text.ours import promoted
-from vaultdream.text.patterns import lazily
 from vaultdream.text.words import blank_code, flat, nfc, plain, words
 
-KEEP = lazily(r"(?i)<!--\s*+keep\s*+-->")
+KEEP = re.compile(r"(?i)<!--\s*+keep\s*+-->")
 RULES = ("feedback", "user")
 NO_LINES = frozenset[int]()  # An empty set is large, and there would be several for each note.
 CUE_KINDS = frozenset(kind for lists in languages.LANGUAGES.values() for kind in lists) - languages.NO_HITS
-KIND_IN_NAME = lazily(r"(feedback|user|reference)(?:$|[_ -])")
+KIND_IN_NAME = re.compile(r"(feedback|user|reference)(?:$|[_ -])")
 
 
 class Note(memo.Knowing):

@@ -7,25 +7,23 @@ from collections.abc import Iterable
 from functools import lru_cache, partial
 from operator import itemgetter
 
-from vaultdream.text.patterns import lazily
-
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-UNSPACED = lazily(f"[{CJK}]")
-WORD, SPACED_WORD = lazily(rf"[{CJK}]|[^\W_{CJK}]+"), lazily(r"[^\W_]+")
+UNSPACED = re.compile(f"[{CJK}]")
+WORD, SPACED_WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+"), re.compile(r"[^\W_]+")
 ONLY_ASCII_WORDS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256)).lower()
-CODE_SPAN = lazily(r"(`(?<![`\\]`)`{0,7}+)(?!`)(.{1,500}?)(?<!`)\1(?!`)", re.S)
+CODE_SPAN = re.compile(r"(`(?<![`\\]`)`{0,7}+)(?!`)(.{1,500}?)(?<!`)\1(?!`)", re.S)
 MARKS = r"[ \t]*+(?:(?:[-*+](?!\S)|>|\#{1,6}+(?!\S)|\d{1,9}+[.)](?!\S))[ \t]*+)*+"
-LINE_MARKS, NEXT_LINE_MARKS = lazily(f"^{MARKS}", re.M), lazily(f"\n{MARKS}", re.M)
-LINK_TARGET = lazily(r"\[([^\[\]\n]{0,300}+)\]\((?:[^()\n]|\([^()\n]{0,100}+\)){0,500}+\)")
-WIKILINK_MARKS = lazily(r"\[\[(?:[^\[\]|\n]{0,300}+\|)?([^\[\]\n]{0,300}+)\]\]")
-BOLD_OR_STRUCK = lazily(r"\*\*|~~")
-SPANS = lazily(r"\*\*[^*]{1,300}+\*\*|\([^()]{0,300}+\)|\$[^$]{1,200}+\$|\"[^\"]{1,200}+\"")
+LINE_MARKS, NEXT_LINE_MARKS = re.compile(f"^{MARKS}", re.M), re.compile(f"\n{MARKS}", re.M)
+LINK_TARGET = re.compile(r"\[([^\[\]\n]{0,300}+)\]\((?:[^()\n]|\([^()\n]{0,100}+\)){0,500}+\)")
+WIKILINK_MARKS = re.compile(r"\[\[(?:[^\[\]|\n]{0,300}+\|)?([^\[\]\n]{0,300}+)\]\]")
+BOLD_OR_STRUCK = re.compile(r"\*\*|~~")
+SPANS = re.compile(r"\*\*[^*]{1,300}+\*\*|\([^()]{0,300}+\)|\$[^$]{1,200}+\$|\"[^\"]{1,200}+\"")
 CLAUSE_ENDS = (r"[.!?;] |[。！？；]| [—–] | -- ", r": |：| \(|, (?:but|which|so|not|with|plus|then|because) |，")
 """Where a text may be cut, the cleanest places first."""
 SHORTEST_CLAUSE = 12
 INFLECTIONS = ("ing", "ed", "es", "s")
-SENTENCE_END = lazily(r"[.!?。！？](?:(?<=[.!?])[*_)\"”]{0,4}+\s++(?=[^a-z\s])|(?<![.!?])[*_）」]{0,4}+\s*+)")
-ABBREVIATION = lazily(r"(?i)(?:\b(?:e\.g|i\.e|vs|cf|etc|approx|incl|fig|eq|sec|no|al|resp|[a-z])|^\W*\d+)\.$")
+SENTENCE_END = re.compile(r"[.!?。！？](?:(?<=[.!?])[*_)\"”]{0,4}+\s++(?=[^a-z\s])|(?<![.!?])[*_）」]{0,4}+\s*+)")
+ABBREVIATION = re.compile(r"(?i)(?:\b(?:e\.g|i\.e|vs|cf|etc|approx|incl|fig|eq|sec|no|al|resp|[a-z])|^\W*\d+)\.$")
 
 nfc = partial(unicodedata.normalize, "NFC")
 first_group = itemgetter(1)

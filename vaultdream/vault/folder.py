@@ -3,10 +3,10 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 
 from vaultdream.errors import Unreadable, VaultdreamError
-from vaultdream.lazy import cached_property
 from vaultdream.model import Notice, Pages
 from vaultdream.storage import listing
 from vaultdream.text import conflict_copies, file_names

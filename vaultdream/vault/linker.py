@@ -1,10 +1,10 @@
 """Wikilinks to the project's pages under the names that they have today."""
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from itertools import chain
 
 from vaultdream import ids
-from vaultdream.lazy import cached_property
 from vaultdream.model import Entry, Lines, Pages, Revision
 from vaultdream.record import Record
 from vaultdream.text.markdown import disarm, header, links

@@ -4,29 +4,28 @@ import hashlib
 import os
 import re
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from vaultdream import ids
-from vaultdream.lazy import cached_property
 from vaultdream.model import Form, Lines
 from vaultdream.storage import disk
 from vaultdream.text import forms, memo, page_properties
 from vaultdream.text.markdown import header
 from vaultdream.text.page_properties import Value
-from vaultdream.text.patterns import lazily
 from vaultdream.text.words import beyond_ascii, digest, nfc
 from vaultdream.vault.page_id import PageId
 
-START = lazily(r"<!-- vaultdream:start (?P<id>\S+) (?P<seal>\w+) -->\s*$")
+START = re.compile(r"<!-- vaultdream:start (?P<id>\S+) (?P<seal>\w+) -->\s*$")
 END = "<!-- vaultdream:end -->"
 TEXT_START, TEXT_END = "<!-- vaultdream:text -->", "<!-- vaultdream:/text -->"
-LINK_TARGET = lazily(r"\[\[[^\[\]|\n]{0,600}+")
+LINK_TARGET = re.compile(r"\[\[[^\[\]|\n]{0,600}+")
 # A formatter may change space, escapes, the style of quotes, bullets and emphasis, and the width of rules.
-BULLET, RULE = lazily(r"\n(?!\s)[>\s]*+(?:-|\d++[.)])(?=\s)"), lazily("---*+")
+BULLET, RULE = re.compile(r"\n(?!\s)[>\s]*+(?:-|\d++[.)])(?=\s)"), re.compile("---*+")
 STYLE, ASCII_LAYOUT = "“”‘’…", b"\\*_+\"' \t\n\r\v\f\x1c\x1d\x1e\x1f"
-FORMATTERS_ADD = lazily(r"^>[> ]*+|<br ?/?>$")  # They add these to wrap a callout, or to keep a line break.
-ENTRY_ID = lazily(rf"\^({ids.ENTRY.pattern})\s*$")
+FORMATTERS_ADD = re.compile(r"^>[> ]*+|<br ?/?>$")  # They add these to wrap a callout, or to keep a line break.
+ENTRY_ID = re.compile(rf"\^({ids.ENTRY.pattern})\s*$")
 
 
 class Page(memo.Knowing):

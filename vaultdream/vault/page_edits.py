@@ -1,8 +1,9 @@
 """What the user has typed in the generated part of topic pages, and how a page is written anew without losing it."""
 
+import re
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
-from vaultdream.lazy import cached_property
 from vaultdream.model import Lines, PageEdit
 from vaultdream.passes.edits import drafts
 from vaultdream.passes.edits.waiting import revision_id
@@ -10,7 +11,6 @@ from vaultdream.record import Record
 from vaultdream.text import secrets
 from vaultdream.text.markdown import disarm, formatting, header, rearm
 from vaultdream.text.note import Note
-from vaultdream.text.patterns import lazily
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.linker import Linker
 from vaultdream.vault.page import END, LINK_TARGET, START, Page
@@ -20,8 +20,8 @@ from vaultdream.vault.pages.derived import Derived
 from vaultdream.vault.record.escapes import fence_for
 
 # A formatter that runs after the merge makes a heading of the first marker, and a quote of the last.
-CONFLICT_MARKER = lazily(r"[\s#]*+(?:(?:\\?<){7}(?: |$)|\|{7}(?: |$)|={7}\s*+$|(?:> ?){7})")
-OUR_LINE = lazily(r"\s*+<!-- vaultdream:|vd_\w++:")
+CONFLICT_MARKER = re.compile(r"[\s#]*+(?:(?:\\?<){7}(?: |$)|\|{7}(?: |$)|={7}\s*+$|(?:> ?){7})")
+OUR_LINE = re.compile(r"\s*+<!-- vaultdream:|vd_\w++:")
 KEPT = "You typed this above, and it did not go straight into memory. Delete it when you no longer need it."
 
 

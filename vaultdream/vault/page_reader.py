@@ -3,6 +3,7 @@
 A page is made for reading, so this is as close as it allows. A line that is known from elsewhere comes back exactly.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import date
@@ -12,19 +13,18 @@ from vaultdream import ids
 from vaultdream.model import Entry, EntryKind, Lines, Passage
 from vaultdream.text.markdown import links
 from vaultdream.text.markdown.disarm import JOINER
-from vaultdream.text.patterns import lazily
 from vaultdream.text.words import outside_code, plain
 from vaultdream.vault.page import Page
 from vaultdream.vault.pages import log
 
-HEADING = lazily(r"## (?:(?P<marker>[^:]{1,40}): )?(?P<title>.*)")
-SOURCE = lazily(r"archived (?P<day>\d{4}-\d\d-\d\d): (?P<reason>.*)")
+HEADING = re.compile(r"## (?:(?P<marker>[^:]{1,40}): )?(?P<title>.*)")
+SOURCE = re.compile(r"archived (?P<day>\d{4}-\d\d-\d\d): (?P<reason>.*)")
 # The lines with which the entry template begins a further passage, or what replaced one.
-NEXT_PASSAGE = lazily(r"> \[!note\]- What stood for it in |\*\*In .*, before:\*\*$")
-REPLACEMENT = lazily(r"> \[!note\]- Replaced by$|\*\*After:\*\*$")
+NEXT_PASSAGE = re.compile(r"> \[!note\]- What stood for it in |\*\*In .*, before:\*\*$")
+REPLACEMENT = re.compile(r"> \[!note\]- Replaced by$|\*\*After:\*\*$")
 NOTHING = "*(nothing)*"
-ESCAPE = lazily(r"\\(?=[\[<$%&:.^#`!])")
-BOLD_LINE = lazily(r"\*\*([^*]+)\*\*$")
+ESCAPE = re.compile(r"\\(?=[\[<$%&:.^#`!])")
+BOLD_LINE = re.compile(r"\*\*([^*]+)\*\*$")
 KINDS: Mapping[str, EntryKind] = {
     "DUPLICATE": "duplicate",
     "SUPERSEDED": "superseded",

@@ -1,13 +1,12 @@
 """Pages come from Jinja templates, run in a sandbox. A file of the same name in the user's folder replaces ours."""
 
 import traceback
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vaultdream.assets import bundled
 from vaultdream.errors import VaultdreamError
-from vaultdream.lazy import cached_property
 from vaultdream.model import Lines
 from vaultdream.text.words import count, digest
 

@@ -1,18 +1,18 @@
 """Tell our lines from the user's on the pages that are written once, where the user may type between the parts."""
 
+import re
 from collections.abc import Callable
 
 from vaultdream.model import Lines
 from vaultdream.text.markdown import links
 from vaultdream.text.markdown.links import Link
-from vaultdream.text.patterns import lazily
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.page import Page
 from vaultdream.vault.pages import log, registry
 from vaultdream.vault.record import blocks
 
-LINKING = lazily(r"> \[!quote\]|- \*\*\w+\*\*|Written by others|\d{4}-\d\d-\d\d: “")
-HEADING = lazily(r"## [^a-z:]{2,40}+: ")
+LINKING = re.compile(r"> \[!quote\]|- \*\*\w+\*\*|Written by others|\d{4}-\d\d-\d\d: “")
+HEADING = re.compile(r"## [^a-z:]{2,40}+: ")
 
 
 def pages(vault: Vault) -> list[Page]:

@@ -1,17 +1,17 @@
 """A transcript holds all that the agent read, private notes included. None of that may be quoted or kept."""
 
+import re
 from collections.abc import Mapping
+from functools import cached_property
 
-from vaultdream.lazy import cached_property
 from vaultdream.model import File, Lines, Settings
 from vaultdream.record import Record
 from vaultdream.text import secrets
 from vaultdream.text.note import Note
-from vaultdream.text.patterns import lazily
 from vaultdream.text.secrets.private import TAG
 from vaultdream.text.words import flat, triples, words
 
-TELLING = lazily(r"(?=[\w.-]*\d)\w[\w.-]{2,}\w")  # Such as a PIN or an address.
+TELLING = re.compile(r"(?=[\w.-]*\d)\w[\w.-]{2,}\w")  # Such as a PIN or an address.
 
 
 class Privacy:

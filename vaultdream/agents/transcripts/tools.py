@@ -9,11 +9,10 @@ from vaultdream.agents.transcripts import patches
 from vaultdream.agents.transcripts.stream import Json
 from vaultdream.model import Lines
 from vaultdream.text import file_names
-from vaultdream.text.patterns import lazily
 
 WRITING = ("Write", "Edit", "MultiEdit")
-ENTRY = lazily(r"\bvd-[0-9a-f]{12}\b")
-WORD = lazily(r"""(?:"[^"]*+"|'[^']*+'|\\.|[^\s"'\\;&|<>()])++|[;&|\n]|(?<!\d)>""")
+ENTRY = re.compile(r"\bvd-[0-9a-f]{12}\b")
+WORD = re.compile(r"""(?:"[^"]*+"|'[^']*+'|\\.|[^\s"'\\;&|<>()])++|[;&|\n]|(?<!\d)>""")
 READS = frozenset("cat head tail less more bat grep egrep rg awk sed nl tac".split())
 CHANGES = frozenset("rm mv tee truncate > -i".split())
 LONGEST_COMMAND = 20_000

@@ -1,5 +1,6 @@
 """When moving bulk is not enough: shorten long pointers, close up blank lines, and at the last put rules first."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -12,7 +13,6 @@ from vaultdream.passes.memory import Memory, proposal_id
 from vaultdream.text import budget
 from vaultdream.text.markdown import links
 from vaultdream.text.note import Note
-from vaultdream.text.patterns import lazily
 from vaultdream.text.words import count, flat, sentences, whole_clauses, words
 
 LENGTHS = (160, 130, 100)
@@ -20,7 +20,7 @@ MIN_HOOK = 70
 WORTH_IT = 60  # Characters. A pointer that would lose fewer stays as it is.
 FULL_POINTERS = "Pointers in full"
 OTHER = "Other"
-MORE = lazily(r" \(\[more\]\([^()]++\)\)$")
+MORE = re.compile(r" \(\[more\]\([^()]++\)\)$")
 
 
 def long_pointers(memory: Memory) -> Iterator[Change]:

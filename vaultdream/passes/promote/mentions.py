@@ -1,11 +1,12 @@
 """The sentences of recent daily notes, each with its day and the log entry that holds it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cached_property
 
-from vaultdream.lazy import cached_property
 from vaultdream.model import Entry
 from vaultdream.passes import daily_notes
 from vaultdream.passes.memory import Memory
@@ -16,15 +17,14 @@ from vaultdream.text.meaning import cues
 from vaultdream.text.meaning.cues import Spoken
 from vaultdream.text.note import Note
 from vaultdream.text.ours import promoted, status
-from vaultdream.text.patterns import lazily
 from vaultdream.text.words import digest, ends_in_a_colon, sentences, words
 
 # Days before the newest daily note. It is not counted from today, so that time alone changes no candidate.
 LOOK_BACK = 90
 LONGEST = 500
 SHORT_SENTENCE = 3
-COMMENT = lazily(r"\s*+<!--.*?(?:-->|$)")
-STAMP = lazily(
+COMMENT = re.compile(r"\s*+<!--.*?(?:-->|$)")
+STAMP = re.compile(
     r"(?i)^(?:[*\[(]{0,3}(?:\d{4}-\d\d-\d\d|\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?(?: utc)?)[*\]):]{0,4}[ :—–-]++){1,2}"
     r"|^(?:user|assistant): "
 )

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 
-from vaultdream.lazy import cached_property
 from vaultdream.model import Change, Edit, File, Lines, Recall
 from vaultdream.passes import daily_notes, placing, titles
 from vaultdream.passes.memory import Memory, proposal_id

@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
-from vaultdream.lazy import cached_property
 from vaultdream.passes.promote import wording
 from vaultdream.passes.promote.mentions import Mention
 

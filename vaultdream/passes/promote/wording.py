@@ -10,13 +10,12 @@ from typing import Literal, get_args
 from vaultdream.text import languages
 from vaultdream.text.meaning import comparing, cues, dates
 from vaultdream.text.meaning.cues import Spoken
-from vaultdream.text.patterns import lazily
 from vaultdream.text.words import CJK, blank_code, plain, words
 
 Kind = Literal["decision", "choice", "statement", "event", "output"]
 KINDS: tuple[Kind, ...] = get_args(Kind)  # The most deliberate first.
-UNSPACED = lazily(f"[{CJK}]")
-JOINED = lazily(r"(?<=[^\W\d])-(?=[^\W\d])|(?<=\d)-(?=[^\W\d])")
+UNSPACED = re.compile(f"[{CJK}]")
+JOINED = re.compile(r"(?<=[^\W\d])-(?=[^\W\d])|(?<=\d)-(?=[^\W\d])")
 LABEL_WORDS = 4  # A longer heading that has "cron" in it is about cron, and not written by it.
 
 

@@ -2,10 +2,10 @@
 
 import shlex
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from itertools import chain, groupby
 from typing import NamedTuple
 
-from vaultdream.lazy import cached_property
 from vaultdream.model import Change, Event, File, Git, Lines, Notice, Passage, Revision
 from vaultdream.passes import titles
 from vaultdream.passes.memory import Memory, When

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from datetime import date
+from functools import cached_property
 
-from vaultdream.lazy import cached_property
 from vaultdream.model import Change, Entry, Passage, Signal
 from vaultdream.passes import titles
 from vaultdream.passes.memory import Memory

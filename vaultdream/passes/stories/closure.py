@@ -1,5 +1,6 @@
 """Later text, in any note, that closes earlier text by its ticket or its name."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
@@ -13,10 +14,9 @@ from vaultdream.text.markdown.blocks import Block
 from vaultdream.text.meaning import cues, dates
 from vaultdream.text.note import Note
 from vaultdream.text.ours import status
-from vaultdream.text.patterns import lazily
 
-TICKET = lazily(r"(?<!PR )(?<!\w)#\d{1,7}\b|\b[A-Z]{2,10}-\d{1,7}\b(?![.-]\w)")
-SESSION = lazily(r"(?i)\bsessions? (\d{1,6})\b")
+TICKET = re.compile(r"(?<!PR )(?<!\w)#\d{1,7}\b|\b[A-Z]{2,10}-\d{1,7}\b(?![.-]\w)")
+SESSION = re.compile(r"(?i)\bsessions? (\d{1,6})\b")
 ANY_LEAP_YEAR = date(2024, 12, 31)  # To cut a date out, its year does not matter.
 
 

@@ -17,11 +17,10 @@ from vaultdream.text.markdown.blocks import Block
 from vaultdream.text.meaning import dates
 from vaultdream.text.note import Note
 from vaultdream.text.ours import status
-from vaultdream.text.patterns import lazily
 from vaultdream.text.words import digest, flat
 
 Label = Literal["live", "story", "unsure"]
-DEFINITION = lazily(r"\s*+\[[^\]]++\]:")  # Of a link or a footnote.
+DEFINITION = re.compile(r"\s*+\[[^\]]++\]:")  # Of a link or a footnote.
 # Once this share of a note is newer than a label, what it called live may have been overtaken.
 CHANGED_MUCH = 0.25
 

@@ -9,10 +9,9 @@ from vaultdream.text.markdown.blocks import Block
 from vaultdream.text.meaning import cues, dates, figures, numbering
 from vaultdream.text.meaning.cues import Marker
 from vaultdream.text.note import Note
-from vaultdream.text.patterns import lazily
 from vaultdream.text.words import flat, sentences, stem, words
 
-OPENING_ENDS = lazily(r"[:：]\s| [—–-] |\.\s")
+OPENING_ENDS = re.compile(r"[:：]\s| [—–-] |\.\s")
 LONGEST_HEADING = 160
 LEAD_IN = 90  # Characters.
 TICKED = Marker("DONE", 0, 0, shelved=False)

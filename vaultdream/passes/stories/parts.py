@@ -1,18 +1,18 @@
 """A block as the sentences, table rows or fences that a model is asked to label."""
 
+import re
 from typing import NamedTuple
 
 from vaultdream.model import Lines
 from vaultdream.text.markdown.blocks import Block
-from vaultdream.text.patterns import lazily
 from vaultdream.text.words import blank_code, sentences
 
-BULLET = lazily(r"[ \t]*+(?:(?:[-*+]|\d{1,9}[.)])[ \t]++(?:\[.\] )?)?")
-LABEL = lazily(r"\*\*[^*]{1,160}?(?:[:：]\*\*|\*\*[ ]?[:：]|\*\* [—–-](?=\s))\s*+")
-FIELD = lazily(rf"(?<=\n)(?=[ \t]*+{LABEL.pattern})")
+BULLET = re.compile(r"[ \t]*+(?:(?:[-*+]|\d{1,9}[.)])[ \t]++(?:\[.\] )?)?")
+LABEL = re.compile(r"\*\*[^*]{1,160}?(?:[:：]\*\*|\*\*[ ]?[:：]|\*\* [—–-](?=\s))\s*+")
+FIELD = re.compile(rf"(?<=\n)(?=[ \t]*+{LABEL.pattern})")
 # At the start of a line, these would begin another block.
-OPENS_A_BLOCK = lazily(r"(?:[-*+]|\d{1,9}[.)]|#{1,6})(?:\s|$)|[>|<]|```|~~~|[-=*_ ]{3,}+(?:\n|$)|\[[^\]]*+\]:")
-ITALICS = lazily(r"(?<![\w*/.])[*_](?=\w)|(?<=[\w.!?)`\"])[*_](?![\w*/])")
+OPENS_A_BLOCK = re.compile(r"(?:[-*+]|\d{1,9}[.)]|#{1,6})(?:\s|$)|[>|<]|```|~~~|[-=*_ ]{3,}+(?:\n|$)|\[[^\]]*+\]:")
+ITALICS = re.compile(r"(?<![\w*/.])[*_](?=\w)|(?<=[\w.!?)`\"])[*_](?![\w*/])")
 
 
 class Part(NamedTuple):

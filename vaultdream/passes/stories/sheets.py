@@ -12,7 +12,6 @@ from vaultdream.text.markdown import header, links
 from vaultdream.text.meaning import dates
 from vaultdream.text.note import Note
 from vaultdream.text.ours import status
-from vaultdream.text.patterns import lazily
 from vaultdream.text.words import count, shorten, words
 
 SHEET = 16_000  # Characters. A longer note is shown in parts.
@@ -20,7 +19,7 @@ LONGEST = 6_000  # A longer fence or sentence is shown cut short, and so cannot 
 NEWER_NOTES = 3
 LEFT_OUT = "⟨left out⟩"
 CONTEXT = "{-} "  # Where a numbered sentence ends, and text that has its label follows.
-NUMBER = lazily(r"\{(\d+)\}")
+NUMBER = re.compile(r"\{(\d+)\}")
 
 
 class Sheet(NamedTuple):

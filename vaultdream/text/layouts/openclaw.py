@@ -1,11 +1,11 @@
 """OpenClaw's layout and markers: which files are memory, and which lines OpenClaw itself generated."""
 
+import re
 from datetime import date
 
 from vaultdream.model import INDEX, Lines
 from vaultdream.text.layouts.layout import FolderView, Layout
 from vaultdream.text.markdown import links
-from vaultdream.text.patterns import lazily
 
 NOTES = "memory/"
 REPORTS = "memory/dreaming/"
@@ -13,13 +13,13 @@ IMPORTS = "memory/imports/"  # Copies of other agents' memory, from any number o
 PROFILE = "user.md"
 PERSONA = "SOUL.md"
 BESIDE_PERSONA = frozenset({"AGENTS.md", "IDENTITY.md", "HEARTBEAT.md", "TOOLS.md"})
-DAILY = lazily(r"memory/(?:[^/]++/)*+(\d{4}-\d\d-\d\d)(?!\d)[^/]*\.(?i:md)$")
-BLOCK = lazily(r"\s*+<!--\s*+openclaw:dreaming:(?P<phase>[\w-]++):(?P<edge>start|end)\s*+-->")
-PHASE_HEADING = lazily(r"(?i)#{1,6} (?:light|rem|deep) sleep\s*+$")
+DAILY = re.compile(r"memory/(?:[^/]++/)*+(\d{4}-\d\d-\d\d)(?!\d)[^/]*\.(?i:md)$")
+BLOCK = re.compile(r"\s*+<!--\s*+openclaw:dreaming:(?P<phase>[\w-]++):(?P<edge>start|end)\s*+-->")
+PHASE_HEADING = re.compile(r"(?i)#{1,6} (?:light|rem|deep) sleep\s*+$")
 # All that a generated block is made of: items, their children, and two subheadings.
-GENERATED = lazily(r"(?i)\s|$|- |### (?:reflections|possible lasting truths)\s*+$")
-PROMOTION = lazily(r"<!--\s*+(?:openclaw-memory-promotion:|trigger:|importance:)|\bSource: \S+\.md#L\d")
-SCOPE = lazily(r"<!--\s*+project:")  # The entry holds only in the repository that is named there.
+GENERATED = re.compile(r"(?i)\s|$|- |### (?:reflections|possible lasting truths)\s*+$")
+PROMOTION = re.compile(r"<!--\s*+(?:openclaw-memory-promotion:|trigger:|importance:)|\bSource: \S+\.md#L\d")
+SCOPE = re.compile(r"<!--\s*+project:")  # The entry holds only in the repository that is named there.
 
 
 def is_workspace(folder: FolderView) -> bool:

@@ -10,7 +10,6 @@ from collections.abc import Callable
 from vaultdream.model import Lines
 from vaultdream.text.markdown import links, parser
 from vaultdream.text.markdown.links import Link
-from vaultdream.text.patterns import lazily
 from vaultdream.text.words import blank_code
 
 LinkTo = Callable[[Link], str | None]
@@ -18,14 +17,14 @@ LinkTo = Callable[[Link], str | None]
 
 # Templater and Dataview read inside code, where a backslash would show. An invisible word joiner stops them.
 JOINER = "\u2060"
-ACTS_EVEN_IN_CODE = lazily(r"<(?=\\*+%|!-- vaultdream)")
-CONTROL = lazily("[\x00-\x08\x0b-\x1f\x7f\x85\u2028\u2029\ufeff]")
+ACTS_EVEN_IN_CODE = re.compile(r"<(?=\\*+%|!-- vaultdream)")
+CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f\x85\u2028\u2029\ufeff]")
 PLAIN_LANGUAGES = frozenset(
     "bash c cpp cs csharp css diff dockerfile go html ini java javascript js json jsx julia kotlin lua make markdown "
     "php powershell py python r ruby rust sh shell sql swift text toml ts tsx typescript xml yaml yml zig zsh".split()
 )
-OPENING_FENCE = lazily(r"(`{3,}+|~{3,}+).*")
-INLINE = lazily(
+OPENING_FENCE = re.compile(r"(`{3,}+|~{3,}+).*")
+INLINE = re.compile(
     rf"""(?P<escaped>\\[!-/:-@\[-`{{-~])
     | (?P<ticks>`++)
     | (?P<bang>!?)(?:{links.WIKILINK}|{links.MARKDOWN_LINK})
@@ -36,10 +35,10 @@ INLINE = lazily(
         | (?<![^\W_])\#(?![\s\#]|$|\d++(?:[\s.,;:)'!?]|$)))""",
     re.X | re.M,
 )
-SAFE_URL = lazily(r"https?://[^\s<>`\\\[\]$|\"]++$")
-BAR_OUTSIDE_A_LINK = lazily(r"\|(?![^\[\]|\n]{0,300}+\]\])")
+SAFE_URL = re.compile(r"https?://[^\s<>`\\\[\]$|\"]++$")
+BAR_OUTSIDE_A_LINK = re.compile(r"\|(?![^\[\]|\n]{0,300}+\]\])")
 IN_A_LABEL = str.maketrans("[]|<>", "()¦‹›", "`\\")
-CELL_BAR = lazily(r"(?<!\\)\|")
+CELL_BAR = re.compile(r"(?<!\\)\|")
 
 
 def no_links(_: Link) -> None:

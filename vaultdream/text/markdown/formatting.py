@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from vaultdream.model import Lines
 from vaultdream.text import diff
 from vaultdream.text.markdown.disarm import CELL_BAR, JOINER
-from vaultdream.text.patterns import lazily
 from vaultdream.text.words import nfc
 
 if TYPE_CHECKING:
@@ -16,11 +15,11 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 TYPOGRAPHY = str.maketrans({"“": '"', "”": '"', "‘": "'", "’": "'", "…": "..."})
-LAYOUT = lazily(r"(?m)\\?<br ?/?>[ \t]*+$|^[ \t]++")
-BRACKETED_ADDRESS = lazily(r"<([^\s<>:@]++(?:://|@)[^\s<>]++)>")
+LAYOUT = re.compile(r"(?m)\\?<br ?/?>[ \t]*+$|^[ \t]++")
+BRACKETED_ADDRESS = re.compile(r"<([^\s<>:@]++(?:://|@)[^\s<>]++)>")
 SPACE_IN_CODE = "\0space\0"
-MARKUP = lazily(r"\0[^\0]*+\0|(?<=\w)-\s|[\s*_~`|\\]")
-EMPHASIS = lazily(r"\0(?:(?:em|strong|s)_(?:open|close)|code)\0")
+MARKUP = re.compile(r"\0[^\0]*+\0|(?<=\w)-\s|[\s*_~`|\\]")
+EMPHASIS = re.compile(r"\0(?:(?:em|strong|s)_(?:open|close)|code)\0")
 ALIKE = 0.5  # A block that shares this much of its words with an old one is that block, reworded.
 
 

@@ -1,17 +1,19 @@
 """Frontmatter, read tolerantly and never dumped: agents write YAML that fails to parse or loses text."""
 
+import re
 from collections.abc import Iterator
 from itertools import compress, count, islice
 from sys import intern
 
 from vaultdream.model import Lines
-from vaultdream.text.patterns import lazily
 
-FENCE = lazily(r"---+\s*$")
+FENCE = re.compile(r"---+\s*$")
 # YAML allows quotes around a key and space before its colon. People also write `private:true`, which YAML does not.
-KEY = lazily(r"""(?i)(\s*+)["']?([^\W\d][\w.-]*+(?: [\w.-]++){0,3})["']?[ \t]*+:(?:(?:\s++|(?=true$|yes$))(.*))?$""")
+KEY = re.compile(
+    r"""(?i)(\s*+)["']?([^\W\d][\w.-]*+(?: [\w.-]++){0,3})["']?[ \t]*+:(?:(?:\s++|(?=true$|yes$))(.*))?$"""
+)
 NEEDS_YAML = ('"', "'", ">", "|", "{")
-SIMPLY_QUOTED = lazily(r"""(?:"[^"\\]*+"|'[^']*+')$""")
+SIMPLY_QUOTED = re.compile(r"""(?:"[^"\\]*+"|'[^']*+')$""")
 MAX_LINES = 200
 
 

@@ -3,13 +3,12 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from operator import methodcaller
 from sys import intern
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from vaultdream.lazy import cached_property
-from vaultdream.text.patterns import lazily
 from vaultdream.text.words import blank_code, nfc, words
 
 WIKILINK = (
@@ -19,9 +18,9 @@ MARKDOWN_LINK = (
     r"\[(?P<label>(?:[^\[\]\n]|\[[^\[\]\n]{0,100}+\]){0,300}+)\]"
     r"\((?P<url><[^<>\n]{1,500}+>|(?:[^()\n]|\([^()\n]{0,100}+\)){1,1000}+)\)"
 )
-LINK = lazily(rf"(?<!\\)(?:{WIKILINK}|{MARKDOWN_LINK})")
-FILE_NAME = lazily(r"(?<![\w.%/+@-])[\w.%/+@-]{1,300}\.md\b")
-SCHEME = lazily(r"[A-Za-z][\w+.-]{0,20}:|/|~")
+LINK = re.compile(rf"(?<!\\)(?:{WIKILINK}|{MARKDOWN_LINK})")
+FILE_NAME = re.compile(r"(?<![\w.%/+@-])[\w.%/+@-]{1,300}\.md\b")
+SCHEME = re.compile(r"[A-Za-z][\w+.-]{0,20}:|/|~")
 
 
 Reference = tuple[int, str | tuple[str, ...]]

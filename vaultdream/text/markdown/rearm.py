@@ -8,12 +8,11 @@ from vaultdream.text import diff
 from vaultdream.text.markdown import disarm, formatting, links
 from vaultdream.text.markdown.disarm import JOINER, LinkTo
 from vaultdream.text.markdown.links import Link
-from vaultdream.text.patterns import lazily
 
-TOKEN = lazily(r"\\[!-/:-@\[-`{-~]|[^\W_]++|[ \t]++|(?s:.)")
-WORD = lazily(r"[ \t]*+(?:<br ?/?>)?\n[\s>]*+|\s++|(?:(?!<br ?/?>\n)\S)++")
-STYLE = lazily(r"[*_\\<>]")
-BULLET = lazily(r"[ \t>]*+[-*+][ \t]++")
+TOKEN = re.compile(r"\\[!-/:-@\[-`{-~]|[^\W_]++|[ \t]++|(?s:.)")
+WORD = re.compile(r"[ \t]*+(?:<br ?/?>)?\n[\s>]*+|\s++|(?:(?!<br ?/?>\n)\S)++")
+STYLE = re.compile(r"[*_\\<>]")
+BULLET = re.compile(r"[ \t>]*+[-*+][ \t]++")
 
 
 def relinked(lines: Lines, source: Lines, link_to: LinkTo, paths: Mapping[str, str]) -> Lines:

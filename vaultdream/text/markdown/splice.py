@@ -1,12 +1,12 @@
 """Apply edits to a note's lines. Only the blank lines at an edit's two ends may change with it."""
 
+import re
 from collections.abc import Iterable
 
 from vaultdream.model import Edit, Lines
 from vaultdream.text.ours import status
-from vaultdream.text.patterns import lazily
 
-ITEM = lazily(r"\s*+(?:[-*+]|\d{1,9}[.)])\s")
+ITEM = re.compile(r"\s*+(?:[-*+]|\d{1,9}[.)])\s")
 
 
 def splice(lines: Lines, edits: Iterable[Edit]) -> Lines:

@@ -1,28 +1,29 @@
 """Compare two short statements by their words. Every test here errs towards "they are different"."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from vaultdream.lazy import cached_property
 from vaultdream.text import languages
 from vaultdream.text.meaning import cues
 from vaultdream.text.meaning.cues import Spoken
-from vaultdream.text.patterns import lazily
 from vaultdream.text.words import CJK, nfc, plain, stem
 
 LETTER = rf"[^\W_{CJK}]"
-TOKEN = lazily(
+TOKEN = re.compile(
     rf"`[^`]++`|(?:[#$€£]|(?<![\w)])[-+−±^~](?=\d))?{LETTER}++(?:[.:/_,-](?<!\D,){LETTER}++)*+(?:%|[+#]++(?!\w))?"
     rf"|[<-]?[<>=≤≥≠→←⇒⇐↔↑↓]++-?|[✅✔✓☑❌✗✘⛔🚫]|\[[ xX]\]|[,;:()—，；：]|\.(?= )|[{CJK}]"
 )
 BREAKS = frozenset(",;:()—，；：.")
 SIGNS = "<>=≤≥≠→←⇒⇐↔↑↓✅✔✓☑❌✗✘⛔🚫["  # Two statements that differ in one of these are two statements.
-UNIT = lazily(r"(?<=\d) ?(?:[kKmMGT]i?[bB](?:ps|/s)?|[mM][WAVJ]|[mM]Hz)\b")  # Its case counts: MB and Mb, mW and MW.
-VALUE = lazily(r"[-+−±^~$€£v]?\d[\d.,:]*+\w{0,3}%?$")
+UNIT = re.compile(
+    r"(?<=\d) ?(?:[kKmMGT]i?[bB](?:ps|/s)?|[mM][WAVJ]|[mM]Hz)\b"
+)  # Its case counts: MB and Mb, mW and MW.
+VALUE = re.compile(r"[-+−±^~$€£v]?\d[\d.,:]*+\w{0,3}%?$")
 NARROWING = frozenset("on in for at with when whil but only except unless if until not".split())
 CONTENT = ("word", "value", "code")
 NAME_WITHIN = 120  # Characters. A longer code span is no name.

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from vaultdream.text import languages
 from vaultdream.text.languages import Hit
 from vaultdream.text.meaning import figures
-from vaultdream.text.patterns import lazily
 from vaultdream.text.words import (
     CODE_SPAN,
     LINK_TARGET,
@@ -24,19 +23,19 @@ from vaultdream.text.words import (
 
 Spoken = frozenset[str]
 
-PATH = lazily(r"(?<![\w./-])[\w.-]{1,200}+(?:/[\w.-]{1,200}+){2,}+|\b[A-Za-z0-9]{1,60}+(?:_[A-Za-z0-9]{1,60}+)++")
-LEAD_IN = lazily(
+PATH = re.compile(r"(?<![\w./-])[\w.-]{1,200}+(?:/[\w.-]{1,200}+){2,}+|\b[A-Za-z0-9]{1,60}+(?:_[A-Za-z0-9]{1,60}+)++")
+LEAD_IN = re.compile(
     r"\W{0,4}?(?:\*\*|__)(?P<bold>[^*\n]{1,160}+)(?:\*\*|__)\s*+[:：—–-]?\s*+"
     r"|(?P<bare>[^\W\d][\w ()/'-]{0,30}+)(?::\s++|:$|：)"
 )
-ADJECTIVE = lazily(r"-(?<=\w-)(?<![Rr]e-)[a-z]{2,30}ed\b")  # As in "pre-scaled".
-THIRD_PERSON = lazily(r"[a-z]{2,}[^siua]s")
-OPEN_BOX = lazily(r"\[[ /]\]")
-NAMES_OPEN_WORK = lazily(r"(?i)(?:todo|fixme|future work)\W{0,2}:")
-POINTS_AHEAD = lazily(r"(?i)\W*+(?:the |our )?(next(?: \w++){0,2}?)(?: (?:is|are|will be) |\W{0,3}[:：—])")
-TICK = lazily(r"[✅✔✓☑\[](?:(?<!\[)|(?<=^\[)[xX]\])")
-CAUTION = lazily("[⚠🚨🚧⏳⛔❗❌](?<!.❌)", re.S)
-SHOUTED_RULE = lazily(r"[A-Z](?<=(?=\b(?:NEVER|ALWAYS|MUST NOT|DO NOT|DON'T|POLICY|RULE)\b).)")
+ADJECTIVE = re.compile(r"-(?<=\w-)(?<![Rr]e-)[a-z]{2,30}ed\b")  # As in "pre-scaled".
+THIRD_PERSON = re.compile(r"[a-z]{2,}[^siua]s")
+OPEN_BOX = re.compile(r"\[[ /]\]")
+NAMES_OPEN_WORK = re.compile(r"(?i)(?:todo|fixme|future work)\W{0,2}:")
+POINTS_AHEAD = re.compile(r"(?i)\W*+(?:the |our )?(next(?: \w++){0,2}?)(?: (?:is|are|will be) |\W{0,3}[:：—])")
+TICK = re.compile(r"[✅✔✓☑\[](?:(?<!\[)|(?<=^\[)[xX]\])")
+CAUTION = re.compile("[⚠🚨🚧⏳⛔❗❌](?<!.❌)", re.S)
+SHOUTED_RULE = re.compile(r"[A-Z](?<=(?=\b(?:NEVER|ALWAYS|MUST NOT|DO NOT|DON'T|POLICY|RULE)\b).)")
 SEPARATOR = r"[—–:：(（)）\[\],;|/*✅✔✓☑→.!。，；]|\s-|-\s"
 LIVE = ("rule", "open", "dead_end")
 WEAK = {"weak_rule": "rule", "weak_open": "open"}

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from vaultdream.text.languages import MONTHS
 from vaultdream.text.meaning.figures import DIGIT
-from vaultdream.text.patterns import lazily
 from vaultdream.text.words import blank_code, words
 
 MONTH = "|".join(sorted(map(re.escape, MONTHS), key=len, reverse=True))
@@ -25,10 +24,10 @@ SPELLINGS = [
     rf"(?<![\w#.])(?P<d>\d\d?){ORDINAL} (?:de |of )?(?P<name>{MONTH})\b",
     r"(?<!\d)(?P<m>\d\d?) ?[月월] ?(?P<d>\d\d?) ?[日일]",
 ]
-ISO = lazily(SPELLINGS[0])
-SHORT = lazily(r"(?:^|(?<=[(（]))(?P<a>\d\d?)[./-](?P<b>\d\d?)(?![\w%]|[./-]\d)")
-MAY_BE_A_DAY = lazily(r"\d(?:\d{3}| ?[月월])")  # With no month's name, every spelling has this.
-ADDED_DAY = lazily(r" ?\((?:week of )?\d{4}-\d\d(?:-\d\d)?\)")
+ISO = re.compile(SPELLINGS[0])
+SHORT = re.compile(r"(?:^|(?<=[(（]))(?P<a>\d\d?)[./-](?P<b>\d\d?)(?![\w%]|[./-]\d)")
+MAY_BE_A_DAY = re.compile(r"\d(?:\d{3}| ?[月월])")  # With no month's name, every spelling has this.
+ADDED_DAY = re.compile(r" ?\((?:week of )?\d{4}-\d\d(?:-\d\d)?\)")
 NO_DAYS = frozenset[date]()
 NEAR = timedelta(days=14)
 

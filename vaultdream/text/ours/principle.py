@@ -1,10 +1,9 @@
 """The line that a principle has in memory, written and recognised in one place."""
 
+import re
 from typing import NamedTuple
 
-from vaultdream.text.patterns import lazily
-
-LINE = lazily(
+LINE = re.compile(
     r"\s*+[-*+] (?P<text>.{1,1000}?) ?\[\[(?P<page>[^\[\]|#]{1,300}+)#\^(?P<id>vd-[0-9a-f]{12})\|principle\]\]\s*+$"
 )
 

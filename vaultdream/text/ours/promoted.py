@@ -1,14 +1,13 @@
 """The line that a promotion leaves in MEMORY.md, written and recognised in one place."""
 
+import re
 from collections.abc import Iterable
 from datetime import date
 
-from vaultdream.text.patterns import lazily
-
 HEADING = "Promoted from daily notes"
 LABEL = "promoted from"
-SOURCES = lazily(rf" \({LABEL} (?:\[\[[^\[\]]{{1,400}}+\]\](?:, )?)++\)\s*+$")
-DAY = lazily(r"\s*+[-*+] (?:\d{4}-\d\d-\d\d: )?")
+SOURCES = re.compile(rf" \({LABEL} (?:\[\[[^\[\]]{{1,400}}+\]\](?:, )?)++\)\s*+$")
+DAY = re.compile(r"\s*+[-*+] (?:\d{4}-\d\d-\d\d: )?")
 
 
 def line(day: date, text: str, sources: Iterable[tuple[str, str, date]]) -> str:

@@ -1,5 +1,6 @@
 """The lines that vaultdream itself leaves in memory, written and recognised in one place."""
 
+import re
 from collections.abc import Iterable, Mapping
 from datetime import date
 from functools import lru_cache
@@ -7,15 +8,14 @@ from typing import NamedTuple
 
 from vaultdream.model import Entry
 from vaultdream.text.ours import principle
-from vaultdream.text.patterns import lazily
 from vaultdream.text.words import count, plain
 
-STATUS = lazily(
+STATUS = re.compile(
     r"(?P<indent>\s*+)[-*+] (?P<marker>[^\s:][^:]{0,40}?) (?P<by>by )?(?P<day>\d{4}-\d\d-\d\d): (?P<title>.{0,400}?) ?"
     r"\[\[(?P<page>[^\[\]|#]{1,300}+)#\^(?P<id>vd-[0-9a-f]{12})\|story\]\]\s*+$"
 )
-EARLIER = lazily(r"\s*+[-*+] (?P<count>\d[\d,]{0,9}) earlier items?: \[\[[^\[\]|]{1,300}+\|history\]\]\s*+$")
-BEFORE = lazily(r"\s*+[-*+] Happened before: (?:\[\[[^\[\]]{1,400}+\]\](?:, )?)++\s*+$")
+EARLIER = re.compile(r"\s*+[-*+] (?P<count>\d[\d,]{0,9}) earlier items?: \[\[[^\[\]|]{1,300}+\|history\]\]\s*+$")
+BEFORE = re.compile(r"\s*+[-*+] Happened before: (?:\[\[[^\[\]]{1,400}+\]\](?:, )?)++\s*+$")
 FINISHED_HEADING = "Earlier work"
 SIGNPOST = "- Finished work is archived: ask vaultdream's `search` tool, or `read` the `vd-` id in a status line."
 

@@ -9,11 +9,10 @@ from typing import NamedTuple
 
 from vaultdream.text import languages
 from vaultdream.text.meaning import comparing
-from vaultdream.text.patterns import lazily
 from vaultdream.text.words import stem
 
-DENYING = lazily(r"(?i)\b(?:instead of|rather than|no more|stop(?= \w+ing)|avoid|dont|nicht|kein\w*)\b")
-RULED_OUT = lazily(r"(?i)\b(\w++) (?:is|are) (?:(?:not|never|no longer) (?:used|allowed)|forbidden|banned)")
+DENYING = re.compile(r"(?i)\b(?:instead of|rather than|no more|stop(?= \w+ing)|avoid|dont|nicht|kein\w*)\b")
+RULED_OUT = re.compile(r"(?i)\b(\w++) (?:is|are) (?:(?:not|never|no longer) (?:used|allowed)|forbidden|banned)")
 EMPTY = frozenset(
     map(
         stem,

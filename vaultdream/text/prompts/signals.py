@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 from vaultdream.text import languages
 from vaultdream.text.meaning import comparing
-from vaultdream.text.patterns import lazily
 from vaultdream.text.prompts import typed
 from vaultdream.text.words import CJK, digest, shorten, words
 
@@ -20,7 +19,7 @@ MOST_IN_A_PROMPT = 3
 ENOUGH_WORDS = 7
 OPENING_SENTENCES = 3
 STARTS = {r"\b": r"\b(?=\w)", "{clause}": "{clause}", "^": "^", "": ""}
-OTHER_SCRIPT = lazily(f"[а-я{CJK}]")
+OTHER_SCRIPT = re.compile(f"[а-я{CJK}]")
 
 
 class Found(NamedTuple):

@@ -3,7 +3,6 @@
 import re
 
 from vaultdream.text import secrets
-from vaultdream.text.patterns import lazily
 from vaultdream.text.words import blank_code, flat, nfc
 
 LONGEST_PROMPT = 200_000
@@ -11,31 +10,31 @@ LONGEST_LINE = 5_000
 LONGEST_SENTENCE = 500
 FEW_PARAGRAPHS = 4
 
-UNPRINTABLE = lazily("[\ud800-\udfff\x00-\x08\x0b-\x1f\x7f]")
-ARGUMENTS = lazily(r"<command-args>(.*?)</command-args>", re.S)
+UNPRINTABLE = re.compile("[\ud800-\udfff\x00-\x08\x0b-\x1f\x7f]")
+ARGUMENTS = re.compile(r"<command-args>(.*?)</command-args>", re.S)
 # The client's own tags have a dash or an underscore. One that is never closed takes the rest.
-WRAPPED = lazily(r"<([a-z]++[_-][\w-]++)(?: [^<>]{0,300}+)?>(?:(?<=/>)|.*?(?:</\1\b[^<>]{0,300}+>|\Z))", re.S)
-MARKED_UP = lazily(r"^<([a-z]\w*+)[^<>]{0,300}+>\s*+$.*?(?:</\1>|\Z)", re.S | re.M)
-FENCED = lazily(r"(```|~~~|\"\"\").*?(?:\1|\Z)", re.S)
-PLACEHOLDER = lazily(r"\[(?:Pasted text|Image) #\d[^\]]{0,40}\]")
-NOT_PROSE = lazily(
+WRAPPED = re.compile(r"<([a-z]++[_-][\w-]++)(?: [^<>]{0,300}+)?>(?:(?<=/>)|.*?(?:</\1\b[^<>]{0,300}+>|\Z))", re.S)
+MARKED_UP = re.compile(r"^<([a-z]\w*+)[^<>]{0,300}+>\s*+$.*?(?:</\1>|\Z)", re.S | re.M)
+FENCED = re.compile(r"(```|~~~|\"\"\").*?(?:\1|\Z)", re.S)
+PLACEHOLDER = re.compile(r"\[(?:Pasted text|Image) #\d[^\]]{0,40}\]")
+NOT_PROSE = re.compile(
     r"""\ {4}|\t|\s*+(?:[>|$⏺⎿●{}\[<@]|\#{1,6}\ |//|/\*|--\ |\+\+\+|\d{4}-\d\d-\d\d[T ]\d|\d\d:\d\d|at\ \S+\ \(
     |File\ "|Traceback|npm\ (?:ERR|WARN|warn|error)|(?:ERROR|WARN(?:ING)?|INFO|DEBUG|FATAL|FAIL(?:ED)?)\b|E\ \ |\S+:\d+
     |(?i:error|warning|hint|fatal|help|remote)(?:\[\w+\])?:|[\w.]+(?:Error|Exception|Warning):)|.*[;{}]\s*$""",
     re.X,
 )
 # What follows is someone else's text.
-INTRODUCES = lazily(
+INTRODUCES = re.compile(
     r"(?i)\b(?:wrote|writes|says?|said|reads|sent(?: me)?(?: this)?|output|logs?|error|message|e-?mail|comments?|ticket"
     r"|readme|docs?|paste[d]?|following|translate|summari[sz]e|proofread|rewrite|reword|here(?:'s| is| are)|this|text)"
     r"\b[^:.!\n]{0,60}:(?:\s|$)"
 )
-OWN_WORDS = lazily(r"(?i)\b(?:I(?:'ve)? (?:\w+ )?sa(?:id|y)|remember|note|rule|memory|decision|mind|forget|save)\b")
-QUOTATION = lazily(
+OWN_WORDS = re.compile(r"(?i)\b(?:I(?:'ve)? (?:\w+ )?sa(?:id|y)|remember|note|rule|memory|decision|mind|forget|save)\b")
+QUOTATION = re.compile(
     r"\"[^\"\n]*+\"|“[^”]*+”|„[^“”]*+[“”]|«[^»]*+»|「[^」]*+」|(?<!\w)'(?:[^'\n]|(?<=\w)'(?=\w))++'(?!\w)"
 )
 OPENING_MARKS = frozenset("\"“„«「'")
-END = lazily(r"[.!?](?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)[.!?]*+(?:\s++|$)|[。！？]++")
+END = re.compile(r"[.!?](?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)[.!?]*+(?:\s++|$)|[。！？]++")
 
 
 def paragraphs(prompt: str, redacted: bool = True) -> list[list[str]]:

@@ -9,16 +9,15 @@ from importlib.resources import files
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from vaultdream.text.patterns import lazily
 from vaultdream.text.words import is_unspaced
 
 Kind = Literal["password", "key", "code", "login", "vague", "unrelated"]
 KINDS: tuple[Kind, ...] = ("vague", "login", "code", "key", "password", "unrelated")  # Of two, the later one holds.
 
 SHORTEST_IN_A_COMPOUND = 5  # "dbpassword" has a label in it, but "bypass" and "monkey" have none.
-START_OF_NAME = lazily(r"[A-Za-z0-9_-]*+")
-REST_OF_NAME = lazily(r"(?:[_-]?[A-Za-z0-9]){0,40}+")
-PART_OF_NAME = lazily(r"[A-Z]?[a-z]++|[A-Z]++")
+START_OF_NAME = re.compile(r"[A-Za-z0-9_-]*+")
+REST_OF_NAME = re.compile(r"(?:[_-]?[A-Za-z0-9]){0,40}+")
+PART_OF_NAME = re.compile(r"[A-Z]?[a-z]++|[A-Z]++")
 
 
 class Label(NamedTuple):

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from vaultdream.text.patterns import lazily
 from vaultdream.text.secrets import labels, places
 from vaultdream.text.secrets.labels import Kind, Label, listed
 from vaultdream.text.secrets.values import IDENTIFIER, Span, Tie, looks_secret
@@ -16,42 +15,44 @@ REACH_BEFORE = 90
 WORDS_AFTER, WORDS_TO_A_LINK, LINES_BELOW = 20, 9, 20
 
 BARE = rf"""(?:[^\s`"“”„«»「」『』|，。；：（）、！{CJK}<;&]|<(?!/)|[;&](?![\w ]{{1,30}}=))++"""
-WORD = lazily(rf"(?:[\w.-]{{1,60}}+(?:=|:(?![/:]))(?=[^\s=]))?+(?P<value>{BARE})|[{CJK}]++|：")
-WHOLE_WORD = lazily(rf"(?P<value>{BARE})")
-QUOTED = lazily(
+WORD = re.compile(rf"(?:[\w.-]{{1,60}}+(?:=|:(?![/:]))(?=[^\s=]))?+(?P<value>{BARE})|[{CJK}]++|：")
+WHOLE_WORD = re.compile(rf"(?P<value>{BARE})")
+QUOTED = re.compile(
     r"""(?:(["'`])(?=\S)(?P<plain>(?:(?!\1)[^\n])++)(?<=\S)\1|[“„«「『] ?(?P<curly>[^\n“”»」』]+?) ?[“”»」』])"""
 )
 # What stands between a name and its value in code, in settings and in a list: `": `, ` = `, `** → `, `>` or `', '`.
-ASSIGNMENT = lazily(
+ASSIGNMENT = re.compile(
     r"""(?x) (?:\\?["'`]|[*_\]]){0,4}+ (?:[ ]?\([^()\n]{1,60}\)[*_]{0,2}+)?+
     (?: (?::[ ]?(?:str|string|String)(?=[ ]=))?+ [ \t]*+ (?P<sign>\|\|=|:=|=>|\?=|-->|->|[:=：＝→](?![:=]))
       | (?<=[\w"])>(?!\s) | (?<=["']),(?=[ ]?["'])
       | [ \t]*+\{?\s{0,40}+(?:value|default)["']?[ ]*+[:=] )
     (?:\*\*(?=\s))?+ [ \t]*+ \\?+"""
 )
-CLAUSE_END = lazily(
+CLAUSE_END = re.compile(
     rf"""[*_`"']*+(?:[ \t\r]*+(?:$|\n|[(|（，。、;#—–]|[.,)}}](?!\w)|</|-\s|//|[{CJK}])"""
     r"""| (?:for|on|in|at|and|but|so|if|until|since|now|btw)\b)"""
 )
-PHRASE = lazily(rf"[^\W\d_{CJK}]++(?:[ ,]{{1,2}}+[^\W_{CJK}]++){{2,23}}+")
-DIGIT_GROUPS = lazily(r"\d{2,6}(?: \d{2,6}){1,7}(?![\w-])|(?:[A-Za-z0-9]{4} ){3,11}[A-Za-z0-9]{4}(?![\w-])")
-NEW_BLOCK = lazily(r"[ \t>]*+(?:$|[-*+] |\d++[.)] |[#|]|```|~~~|[\w\"*. -]{1,40}[:=])", re.M)
-LINE_MARKS = lazily(r"[ \t>]*+(?:(?:[-*+]|\d++[.)]) (?:\[.\] )?)?+")
+PHRASE = re.compile(rf"[^\W\d_{CJK}]++(?:[ ,]{{1,2}}+[^\W_{CJK}]++){{2,23}}+")
+DIGIT_GROUPS = re.compile(r"\d{2,6}(?: \d{2,6}){1,7}(?![\w-])|(?:[A-Za-z0-9]{4} ){3,11}[A-Za-z0-9]{4}(?![\w-])")
+NEW_BLOCK = re.compile(r"[ \t>]*+(?:$|[-*+] |\d++[.)] |[#|]|```|~~~|[\w\"*. -]{1,40}[:=])", re.M)
+LINE_MARKS = re.compile(r"[ \t>]*+(?:(?:[-*+]|\d++[.)]) (?:\[.\] )?)?+")
 # With no label, a secret has to be long and to mix digits, capitals and small letters.
-LONG_AND_MIXED = lazily(r"(?<!\S)(?=\S{8})(?=[^\s\d]*+\d)(?=[^\sA-Z]*+[A-Z])(?=[^\sa-z]*+[a-z])\S++")
+LONG_AND_MIXED = re.compile(r"(?<!\S)(?=\S{8})(?=[^\s\d]*+\d)(?=[^\sA-Z]*+[A-Z])(?=[^\sa-z]*+[a-z])\S++")
 # What stands between a value and a label that follows it: " is the root " or " (the ".
-NAMING = lazily(r"""[`"'”*]*+ (?:(?:is|as|ist|als|est|comme|es|como|é|это|是) |[—←(] ?|<- )(?:[^\W\d][\w'-]*+ ){0,4}""")
+NAMING = re.compile(
+    r"""[`"'”*]*+ (?:(?:is|as|ist|als|est|comme|es|como|é|это|是) |[—←(] ?|<- )(?:[^\W\d][\w'-]*+ ){0,4}"""
+)
 # What stands between a label and a value that is stated outright: " for the shed is" or " was changed to".
-STATING = lazily(
+STATING = re.compile(
     rf"""(?x) [*`\s]*+ (?:
       (?:(?:for|of|on|to|at|für|vom|von|pour|du|de|del|para|do|da|от|для|к)\s[^,;:]{{1,50}}?\s?|\([^()]{{1,60}}\)\s?)?
       (?:[:：=→—–]|->|(?<!\S)(?:-|is|was|ist|lautet|est|es|é)(?:\s++(?:now|still|just|simply|currently|jetzt))?:?)
     | (?:(?:is|was|has\sbeen)\s)?(?:changed|set|reset|rotated|updated|defaults)\sto | [{CJK}]{{1,4}} )"""
 )
 # What stands between two labels in "user: ada, password".
-ACCOUNT_NAME = lazily(r"""[*`"':= ]++(?:as )?[`"']?[\w.@\\-]++[`"']?(?:[,;/|]|\s|with|and|-)++[*"']*+""")
-ARGUMENT = lazily(r"(?:=|\s--?[\w-]++ )$")
-NEXT_WORD = lazily(r" (\w++)")
+ACCOUNT_NAME = re.compile(r"""[*`"':= ]++(?:as )?[`"']?[\w.@\\-]++[`"']?(?:[,;/|]|\s|with|and|-)++[*"']*+""")
+ARGUMENT = re.compile(r"(?:=|\s--?[\w-]++ )$")
+NEXT_WORD = re.compile(r" (\w++)")
 OWNING = ("for", "of")
 SIGNS = (":", "：", "=", "→", "->", "=>", "—", "–", "-")
 

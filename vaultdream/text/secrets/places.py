@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from vaultdream.text.patterns import lazily
 from vaultdream.text.secrets.labels import Kind, Label, listed
 from vaultdream.text.secrets.values import Span, Tie, looks_secret
 
@@ -29,7 +28,7 @@ FLAGS = {
     r"smbclient|rpcclient": r"""-U ?["']?[^\s%]{1,100}+%""",
     r"net use": r"/user:\S++ ",
 }
-PROGRAM = lazily(rf"\b(?:{'|'.join(FLAGS)})\b")
+PROGRAM = re.compile(rf"\b(?:{'|'.join(FLAGS)})\b")
 READS_A_PASSWORD = (
     r"(?:sudo [^\n|]{0,30}?-\w?S|[^\n|]{0,120}?--(?:password-stdin|with-token|passphrase-fd)|kinit|cryptsetup|passwd)"
 )
@@ -59,7 +58,7 @@ INTRODUCED: tuple[tuple[Kind, str], ...] = (
     ("key", r"://(?P<value>[^\s/:@]{16,200}+):?@"),
 )
 # What follows a label such as "login", up to the password: " as ada / " or " (staging): ada:".
-AFTER_A_LOGIN = lazily(
+AFTER_A_LOGIN = re.compile(
     rf"""(?:[^\n:.]{{0,40}}?(?P<link>:|\b(?:as|with|is|are)\b))?[* ]++{NAME}(?P<slash> / |/|:(?!/)){VALUE}"""
 )
 

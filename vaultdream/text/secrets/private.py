@@ -1,11 +1,11 @@
 """Find the text between `<private>` and `</private>`."""
 
+import re
 from collections.abc import Iterator
 
-from vaultdream.text.patterns import lazily
 from vaultdream.text.secrets.values import Span
 
-TAG = lazily(r"(?i)<\s{0,20}+(?P<closing>/\s{0,20}+)?private(?:\s[^<>]{0,300}+)?>")
+TAG = re.compile(r"(?i)<\s{0,20}+(?P<closing>/\s{0,20}+)?private(?:\s[^<>]{0,300}+)?>")
 
 
 def spans(text: str) -> Iterator[Span]:

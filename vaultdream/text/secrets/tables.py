@@ -1,16 +1,16 @@
 """Find the secrets in a table: in a column whose header is a label, or in a row that begins with one."""
 
+import re
 from collections.abc import Iterator
 
-from vaultdream.text.patterns import lazily
 from vaultdream.text.secrets import labels, nearby
 from vaultdream.text.secrets.labels import Kind, listed
 from vaultdream.text.secrets.values import Span, Tie
 
-RULE = lazily(r"[\s>|:-]++")
+RULE = re.compile(r"[\s>|:-]++")
 # The cells of a Markdown table, and those of comma- or tab-separated values.
-CELL = {"|": lazily(r"(?:\\\||[^|])++"), ",": lazily(r"(?:^|(?<=,))[^,]*+"), "\t": lazily(r"[^\t]++")}
-ACCOUNT = lazily(r"`?[\w.@-]++`? / ")
+CELL = {"|": re.compile(r"(?:\\\||[^|])++"), ",": re.compile(r"(?:^|(?<=,))[^,]*+"), "\t": re.compile(r"[^\t]++")}
+ACCOUNT = re.compile(r"`?[\w.@-]++`? / ")
 WORDS_IN_A_HEADER = 4
 
 Column = tuple[Kind, Tie]

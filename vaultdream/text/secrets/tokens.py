@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from vaultdream.text.patterns import lazily
 from vaultdream.text.secrets.values import Span
 
-TOKEN = lazily(
+TOKEN = re.compile(
     r"""(?<![A-Za-z0-9_-])(?:
       sk-(?:ant|proj|svcacct|admin|or|live|test)-[\w-]{12,}+ | sk-(?=[a-zA-Z]{0,60}\d)[A-Za-z0-9]{20,}+
     | (?:gh[pousr]|github_pat)_\w{20,}+ | gl(?:pat|rt|dt|ptt)-[\w-]{16,}+
@@ -24,7 +23,7 @@ TOKEN = lazily(
     )""",
     re.X | re.A,
 )
-KEY_BLOCK = lazily(
+KEY_BLOCK = re.compile(
     r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
     r"(?:[\s>]++|\\n|[A-Za-z0-9+/=]{16,}+|[A-Za-z0-9+/=]++(?=\s*+-----END)|(?:Proc-Type|DEK-Info|Version|Comment):[^\n]*+)*+"
     r"(?:[^-]{0,8000}+-----END [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----)?"

@@ -3,7 +3,6 @@
 import re
 from enum import IntEnum
 
-from vaultdream.text.patterns import lazily
 from vaultdream.text.secrets import labels
 from vaultdream.text.secrets.labels import Kind, listed
 
@@ -19,7 +18,7 @@ class Tie(IntEnum):
     STATED = 3  # "Password: X", `DB_PASSWORD=X` or `mysql -pX`.
 
 
-PLACEHOLDER = lazily(
+PLACEHOLDER = re.compile(
     r"""(?x)
       \$(?:[{(]|env:|(?:[A-Z_0-9]++|[a-z_]++|[a-z]++(?:[A-Z][a-z]++)++)\W*$) | %\w++%$ | %\(?\w*+\)?s?$  # Variables
     | [<⟨] | \{[{\w\s.}]*+$ | \[\D*+$ | \(\D*+$                                                        # Brackets
@@ -28,7 +27,7 @@ PLACEHOLDER = lazily(
     """
 )
 # These say where a secret is, or are code that reads it.
-REFERENCE = lazily(
+REFERENCE = re.compile(
     r"""(?x)
     # URLs and paths
       [a-z][a-z0-9+]*+:// | arn: | .*\]\( | (?:~|\.\.?)?/(?:[\w.-]++/?)++$(?<![A-Z0-9]{2}) | ~/ | [A-Za-z]:\\
@@ -45,7 +44,7 @@ REFERENCE = lazily(
     """
 )
 # Names that have digits or symbols in them, and are nobody's password.
-TECHNICAL = lazily(
+TECHNICAL = re.compile(
     r"""(?xi)
     # Dates and versions
       \d{4}-\d\d(?:-\d\d)?(?:T[\d:.]++Z?)? | (?<![a-z0-9])v?\d++(?:\.[\dx]++)++\w*+ | (?<![a-z0-9])v\d{1,2}(?!\d)
@@ -65,25 +64,25 @@ TECHNICAL = lazily(
     | ^[~<>+]?\d[\d,.–-]*+(?:-?[a-z]{1,10}|%)?(?:/[a-z]++)?\+?$ | 0x[0-9a-f]{1,4}\b | \b\d++[kmgtb]b?\b
     """
 )
-ADDRESS = lazily(r"[\w.+-]*+@(?:[a-z][a-z0-9-]*+(?:[./][a-z0-9-]++)*+|v?\d++(?:\.\d++)++)(?::\S*+)?$")
-ACCOUNT = lazily(r"[\w.@-]++:")
-WORD_AND_NUMBER = lazily(r"[A-Za-z][a-z]{4,}+(\d{2,}+)[a-z]?$")
-DIGIT_FOR_A_LETTER = lazily(r"(?<=[a-z])[01345](?=[a-z])")
-IDENTIFIER = lazily(r"_*+[a-z]++(?:_[a-z]++)++$|[A-Za-z][a-z]++(?:[A-Z][a-z]*+)++$")
-INFLECTED = lazily(
+ADDRESS = re.compile(r"[\w.+-]*+@(?:[a-z][a-z0-9-]*+(?:[./][a-z0-9-]++)*+|v?\d++(?:\.\d++)++)(?::\S*+)?$")
+ACCOUNT = re.compile(r"[\w.@-]++:")
+WORD_AND_NUMBER = re.compile(r"[A-Za-z][a-z]{4,}+(\d{2,}+)[a-z]?$")
+DIGIT_FOR_A_LETTER = re.compile(r"(?<=[a-z])[01345](?=[a-z])")
+IDENTIFIER = re.compile(r"_*+[a-z]++(?:_[a-z]++)++$|[A-Za-z][a-z]++(?:[A-Z][a-z]*+)++$")
+INFLECTED = re.compile(
     r"(?i)(?:\w++-)?[a-z]{2,}(?:[^e]ed|able|ible|less)$|(?:auto|per)-\w++$|\w++-(?:only|use|specific|side)$"
 )
-DIGITS = lazily(r"\d{3,48}[#*]?$|\d{1,6}(?:[ -]\d{1,6}){1,7}$")
-GROUPS = lazily(r"[A-Za-z0-9]{4,8}(?:[ -][A-Za-z0-9]{4,8}){1,11}$")
-DATE = lazily(r"(?:19|20)\d\d(?:-\d\d){0,2}$")
-HEX = lazily(r"(?i)(?:0x)?[0-9a-f-]++$")
-TOKEN_LETTERS = lazily(r"[A-Za-z0-9_+/=.~:%|!$-]++$")
-RUN = lazily(r"[A-Z]?[a-z]++|[A-Z]++(?![a-z])|\d++")
-VOWEL = lazily(r"[aeiou]")
-LONG_WORD = lazily(r"[A-Za-z][a-z]{3,}+")
-SYMBOL = lazily(r"[!@#$%&*]|\?(?!$)")
-TYPED = lazily(r"[\w!@#$%^&*+~?.=-]++$")
-FORMULA = lazily(r"[~=.]|^\W|[\d)]\*|\*\d|_.*_")
+DIGITS = re.compile(r"\d{3,48}[#*]?$|\d{1,6}(?:[ -]\d{1,6}){1,7}$")
+GROUPS = re.compile(r"[A-Za-z0-9]{4,8}(?:[ -][A-Za-z0-9]{4,8}){1,11}$")
+DATE = re.compile(r"(?:19|20)\d\d(?:-\d\d){0,2}$")
+HEX = re.compile(r"(?i)(?:0x)?[0-9a-f-]++$")
+TOKEN_LETTERS = re.compile(r"[A-Za-z0-9_+/=.~:%|!$-]++$")
+RUN = re.compile(r"[A-Z]?[a-z]++|[A-Z]++(?![a-z])|\d++")
+VOWEL = re.compile(r"[aeiou]")
+LONG_WORD = re.compile(r"[A-Za-z][a-z]{3,}+")
+SYMBOL = re.compile(r"[!@#$%&*]|\?(?!$)")
+TYPED = re.compile(r"[\w!@#$%^&*+~?.=-]++$")
+FORMULA = re.compile(r"[~=.]|^\W|[\d)]\*|\*\d|_.*_")
 RANDOM_FROM = 16  # Characters. A shorter value is judged as a password.
 SHORTEST_PASSWORD = 6  # A shorter value counts only if a label leads to it.
 COMMIT_LENGTHS = (*range(7, 13), 40)

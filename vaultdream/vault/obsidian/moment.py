@@ -1,10 +1,9 @@
 """Dates in the moment.js formats that Obsidian's daily notes use, with English names. No library does its weeks."""
 
+import re
 from datetime import date, timedelta
 
-from vaultdream.text.patterns import lazily
-
-TOKEN = lazily(
+TOKEN = re.compile(
     r"\[([^\[\]]*+)\]|(YYYY|YY|gggg|gg|GGGG|GG|M{3,4}|MM|Mo?|DDDD|DDDo?|DD|Do?|d{2,4}|do?|Qo?|ww|wo?|WW|Wo?|[eE])|([A-Za-z])"
 )
 MONTHS = "January February March April May June July August September October November December".split()

@@ -3,6 +3,7 @@
 An entry is written once, found again by its block id, and changed only by `forget`.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Set
 from datetime import date
@@ -18,7 +19,6 @@ from vaultdream.passes.news import News
 from vaultdream.text import diff
 from vaultdream.text.markdown import disarm
 from vaultdream.text.page_properties import Value
-from vaultdream.text.patterns import lazily
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.linker import Linker
 from vaultdream.vault.obsidian.daily_notes import DailyNotes
@@ -27,7 +27,7 @@ from vaultdream.vault.page_id import LOG, WRITTEN_ONCE_FOLDERS, PageId
 from vaultdream.vault.pages.page_type import Content, PageType, Values, Write
 from vaultdream.vault.templates import Templates
 
-LINEAGE = lazily(r"\d{4}-\d\d-\d\d: .*\[\[")
+LINEAGE = re.compile(r"\d{4}-\d\d-\d\d: .*\[\[")
 GAP = "> [!missing] Forgotten"
 
 

@@ -10,7 +10,6 @@ from vaultdream.passes import registry, titles
 from vaultdream.record import Record
 from vaultdream.text.markdown import disarm
 from vaultdream.text.ours import principle, status
-from vaultdream.text.patterns import lazily
 from vaultdream.text.prompts import signals
 from vaultdream.text.words import flat, sentences, shorten
 from vaultdream.vault.folder import Vault
@@ -23,11 +22,11 @@ from vaultdream.vault.record.escapes import fence_for
 FEW = 15
 QUOTE = 500
 # The page says what it listed, so that a deleted line can be told from one that was never there.
-LISTED = lazily(r"<!-- vaultdream:listed (?P<ids>[\w -]*) / (?P<lines>[\w ]*)-->")
-BOX = lazily(r"^\s*[-*+] \[(.)\]")
-ID = lazily(rf"\^({ids.PROPOSAL.pattern})\b")
+LISTED = re.compile(r"<!-- vaultdream:listed (?P<ids>[\w -]*) / (?P<lines>[\w ]*)-->")
+BOX = re.compile(r"^\s*[-*+] \[(.)\]")
+ID = re.compile(rf"\^({ids.PROPOSAL.pattern})\b")
 # This is the form in which a signal stands in memory.
-SAID = lazily(r"The user said [^“]*+“(.*)”")
+SAID = re.compile(r"The user said [^“]*+“(.*)”")
 
 
 class ReviewPage(PageType):

@@ -1,17 +1,17 @@
 """The record's fenced blocks. Each names its format, cycle and part and carries a hash, so it can stand anywhere."""
 
+import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
 from vaultdream.model import FORMAT, Lines
-from vaultdream.text.patterns import lazily
 from vaultdream.text.words import digest
 from vaultdream.vault.record import escapes
 
-FENCE = lazily(r"> ?(`{3,})\w*\s*$")
-HEAD = lazily(
+FENCE = re.compile(r"> ?(`{3,})\w*\s*$")
+HEAD = re.compile(
     r"> ?vaultdream (?P<format>\d{1,6}) "
     r"(?:(?P<cycle>\w+) (?P<kind>\w+) (?P<part>\d{1,6})/(?P<parts>\d{1,6}) (?P<hash>\w+)\s*$)?"
 )

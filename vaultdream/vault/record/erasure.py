@@ -8,12 +8,11 @@ from typing import Any
 from vaultdream import ids
 from vaultdream.forgetting import GAP
 from vaultdream.model import Entry, Lines, Passage
-from vaultdream.text.patterns import lazily
 from vaultdream.text.secrets import FORGOTTEN, line_key
 from vaultdream.vault.record import blocks, format
 from vaultdream.vault.record.blocks import Fenced
 
-ENTRY_LINK = lazily(rf"(#\^({ids.ENTRY.pattern}))\|[^\[\]\n]*+\]\]")
+ENTRY_LINK = re.compile(rf"(#\^({ids.ENTRY.pattern}))\|[^\[\]\n]*+\]\]")
 
 
 def erased(lines: Lines, entries: Set[str], keys: Set[str]) -> Lines:

@@ -3,14 +3,13 @@
 import re
 
 from vaultdream.model import Lines
-from vaultdream.text.patterns import lazily
 
 MARK = "\u241b"
 # Trailing space is marked too, because editors and formatters trim it.
-UNSAFE = lazily(rf"[\x00-\x08\x0a-\x1f\x7f\x85\u2028\u2029\ufeff{MARK}]|\s\Z")
-MARKED = lazily(rf"(?:{MARK}[0-9a-f]{{2}})++")
-TEMPLATER = lazily(r"<(?=\\*+%)")
-ESCAPED_TEMPLATER = lazily(r"<\\(?=\\*+%)")
+UNSAFE = re.compile(rf"[\x00-\x08\x0a-\x1f\x7f\x85\u2028\u2029\ufeff{MARK}]|\s\Z")
+MARKED = re.compile(rf"(?:{MARK}[0-9a-f]{{2}})++")
+TEMPLATER = re.compile(r"<(?=\\*+%)")
+ESCAPED_TEMPLATER = re.compile(r"<\\(?=\\*+%)")
 
 
 def escape(line: str) -> str:
