@@ -15,8 +15,8 @@ from pathlib import Path
 import numpy as np
 
 from vaultdream.model import File
+from vaultdream.notes.note import Note
 from vaultdream.passes.stories import scorer
-from vaultdream.text.note import Note
 
 PENALTY = 0.002  # On the square of each weight, against a loss that is averaged over the sentences.
 RAREST = 4  # Folders. A feature that fewer of them have would only learn one author's habits.

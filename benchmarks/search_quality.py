@@ -22,7 +22,7 @@ from click.testing import CliRunner
 
 from vaultdream import semantic
 from vaultdream.cli import main
-from vaultdream.semantic.meaning import Embedder
+from vaultdream.semantic.embeddings import Embedder
 
 DATA = Path(__file__).parent / "search"
 TOP = 5

@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 from vaultdream.agents.transcripts import authorship
-from vaultdream.text.prompts import signals
+from vaultdream.prompts import signals
 
 
 def score(name, cases):

@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from workspace import story
 
 from vaultdream.cycle import sync
-from vaultdream.options import Options
+from vaultdream.planner.options import Options
 from vaultdream.storage.state import Target
 
 GOOD = {"entries": [{"text": "A stale cache was traced and cleared.", "importance": 4, "sources": [1]}]}

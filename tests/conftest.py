@@ -14,8 +14,8 @@ from workspace import NOW, Workspace
 
 from vaultdream import semantic
 from vaultdream.agents import folder
+from vaultdream.notes import fact_cache
 from vaultdream.storage import swap
-from vaultdream.text import memo
 
 WINDOWS = sys.platform == "win32"
 PASSED_ON = ("PATH", "PYTEST_", "PYTHONUTF8", "SYSTEMROOT", "COMSPEC")
@@ -57,7 +57,7 @@ def clean_environment(tmp_path, monkeypatch):
         monkeypatch.setattr(time, "tzset", lambda: pytest.skip("needs to change the time zone"), raising=False)
     else:
         time.tzset()
-    memo.start_from({}, {}, {})
+    fact_cache.start_from({}, {}, {})
     # No test downloads a model, and none in this process waits for a writer that it has not started.
     monkeypatch.setattr(semantic, "is_installed", lambda: False)
     monkeypatch.setattr(swap, "GRACE", 0)

@@ -4,10 +4,10 @@ import pytest
 from click.testing import CliRunner
 from workspace import CRON, note, story
 
-from vaultdream import plan, settling
 from vaultdream.cli import main
 from vaultdream.model import Change, Edit
 from vaultdream.passes.stories.subjects import Subject
+from vaultdream.planner import fixpoint, plan
 from vaultdream.vault.pages import log
 
 BODY = "First fact.\n\nSecond fact.\n\nKEY_SECRET=abc123\n\n<!-- keep -->\nKept fact.\n"
@@ -51,9 +51,9 @@ def run(space):
 
 
 def test_a_change_outside_the_planned_edits_is_caught(space, monkeypatch):
-    real = settling.splice
+    real = fixpoint.splice
     monkeypatch.setattr(
-        settling,
+        fixpoint,
         "splice",
         lambda lines, edits: tuple(line.replace("  Indented", "Indented") for line in real(lines, edits)),
     )

@@ -17,7 +17,7 @@ from machine import Machine, put
 
 from vaultdream.agents import claude
 from vaultdream.cli import prompts
-from vaultdream.setting_up import claude_code, json_text, program, service
+from vaultdream.setup import claude_code, json_text, program, service
 from vaultdream.storage import others_files
 
 ANALYZE = shutil.which("systemd-analyze")

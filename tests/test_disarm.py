@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from vaultdream.text.markdown import disarm
-from vaultdream.text.markdown.disarm import JOINER
-from vaultdream.text.words import words
+from vaultdream.language.words import words
+from vaultdream.markdown import disarm
+from vaultdream.markdown.disarm import JOINER
 
 PIECES = [
     "[[a]]",

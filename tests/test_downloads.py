@@ -12,7 +12,7 @@ from click.testing import CliRunner
 from workspace import tree
 
 from vaultdream.cli import main
-from vaultdream.semantic.published import ENTAILMENT, SEARCH
+from vaultdream.semantic.downloads import ENTAILMENT, SEARCH
 
 LIKELY_DUPLICATES = (
     "## 2026-03-01\n\n- Orchids need rain water or their roots burn.\n\n"

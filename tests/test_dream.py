@@ -8,7 +8,7 @@ from client import Api, Client, needs_client
 from dreams import FINISHED, IMPORT, TIDIED, checkout, commit, dream, edit, shown
 from workspace import CRON, short, tree
 
-from vaultdream.reflect import automatic
+from vaultdream.reflect import background_run
 from vaultdream.storage.state import Target
 
 APPLY = 'dream_edits = "apply"\nauto_reflect = false'
@@ -86,7 +86,7 @@ def test_a_background_run_edits_once_the_user_has_chosen(space, server, monkeypa
     space.sync()
     for name, value in space.environment().items():
         monkeypatch.setenv(name, value)
-    automatic.work(Target(space.project, space.vault, space.memory))
+    background_run.work(Target(space.project, space.vault, space.memory))
     space.sync()
     assert short(space.read("import.md")) == TIDIED and len(server.requests) == 1
 

@@ -8,9 +8,9 @@ import pytest
 from click.testing import CliRunner
 from workspace import kinds
 
-from vaultdream import plan
 from vaultdream.cli import main
 from vaultdream.model import Change, Edit
+from vaultdream.planner import plan
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import pytest
 from shop import bare
 from workspace import Workspace, story
 
-from vaultdream.text.ours import status
+from vaultdream.notes import status_lines
 
 STORIES = f"Jobs run hourly.\n\n{story('Slow cart')}\n{story('Lost invoices', '2026-03-03')}"
 
@@ -35,7 +35,7 @@ def waiting(space):
 
 def archived(space):
     lines = [line for path in sorted(space.memory.glob("*.md")) for line in space.read(path.name).splitlines()]
-    return [found.title for line in lines if (found := status.parse(line))]
+    return [found.title for line in lines if (found := status_lines.parse(line))]
 
 
 @pytest.mark.parametrize(

@@ -11,16 +11,16 @@ import pytest
 from workspace import CRON, kinds, note, story
 
 from vaultdream.cycle import caches, publisher, sync, sync_plan
-from vaultdream.options import Options
+from vaultdream.markdown import parser
 from vaultdream.passes.registry import CAPTURE
+from vaultdream.planner.options import Options
 from vaultdream.storage import stats, swap
 from vaultdream.storage.cache import Cache
 from vaultdream.storage.state import Target
-from vaultdream.text.markdown import parser
 from vaultdream.vault.page import Page
 from vaultdream.vault.record import reader
 
-HEAVY = ("filelock", "markdown_it", "jinja2", "pydantic", "rich", "networkx", "yaml", "vaultdream.plan")
+HEAVY = ("filelock", "markdown_it", "jinja2", "pydantic", "rich", "networkx", "yaml", "vaultdream.planner.plan")
 # Each of these does something to another, in the same note or not.
 PIECES = (
     "Always run the linter before you push a branch.\n",

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from workspace import kinds, note, planned, short, story, tree
 
 from vaultdream.model import Form
-from vaultdream.text import budget
+from vaultdream.notes import budget
 
 RULES = "## Rules\n- [Pushing](feedback_push.md) — ask first\n- NEVER water at noon.\n"
 PUSH = {"feedback_push.md": note("Ask before pushing.\n", "feedback")}

@@ -2,8 +2,8 @@
 
 from itertools import pairwise
 
-from vaultdream.lineage import trace
-from vaultdream.lineage.graph import Graph
+from vaultdream.recall.lineage import trace
+from vaultdream.recall.lineage.graph import Graph
 
 
 def graph_of(*edges):

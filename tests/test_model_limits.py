@@ -6,9 +6,10 @@ from casebook import filler
 from workspace import NOW, planned
 
 from vaultdream.model import File, Pages, Settings, Snapshot, Verdicts
-from vaultdream.passes.stories import labels, sheets
-from vaultdream.plan import Situation
-from vaultdream.record import Record
+from vaultdream.notes.record import Record
+from vaultdream.passes.stories import labels
+from vaultdream.planner.plan import Situation
+from vaultdream.reflect.verdicts import sheets
 
 
 def memory_of(notes, rulings=()):

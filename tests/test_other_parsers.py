@@ -10,8 +10,8 @@ import pytest
 from workspace import note, tree
 
 from vaultdream.assets import bundled
-from vaultdream.lineage import graph
-from vaultdream.text.markdown.disarm import PLAIN_LANGUAGES
+from vaultdream.markdown.disarm import PLAIN_LANGUAGES
+from vaultdream.recall.lineage import graph
 
 ORACLES = Path(__file__).parent / "oracles"
 pytestmark = pytest.mark.skipif(

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vaultdream.text import page_properties
+from vaultdream.markdown import page_properties
 
 
 def page(*frontmatter):

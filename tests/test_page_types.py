@@ -2,7 +2,7 @@
 
 import pytest
 
-from vaultdream.text.markdown import disarm
+from vaultdream.markdown import disarm
 from vaultdream.vault.page_id import PageId
 from vaultdream.vault.pages import registry
 from vaultdream.vault.pages.page_type import Content, PageType

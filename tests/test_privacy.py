@@ -7,9 +7,9 @@ import shlex
 import pytest
 from workspace import kinds, note, story, tree
 
-from vaultdream.text import secrets
-from vaultdream.text.markdown import header
-from vaultdream.text.secrets import labels
+from vaultdream.markdown import frontmatter
+from vaultdream.notes import secrets
+from vaultdream.notes.secrets import labels
 
 LATER, LATEST = "2026-06-26T12:00:00+00:00", "2026-06-27T12:00:00+00:00"
 INDEX = {"MEMORY.md": "- [Team](team.md) — who does what\n"}
@@ -52,7 +52,7 @@ def test_an_inner_pair_does_not_close_an_outer_tag():
 def test_a_mark_in_the_frontmatter_is_read_however_it_is_spaced(key, form):
     lines = ("---", *form.format(key).split("\n"), "---", "Text.")
 
-    assert header.is_true(header.properties(lines)[key])
+    assert frontmatter.is_true(frontmatter.properties(lines)[key])
 
 
 @pytest.mark.parametrize("setting", ["private", "pinned"])

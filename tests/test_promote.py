@@ -9,10 +9,10 @@ from workspace import CRON, NOW, Workspace, kinds, tree
 from vaultdream.cycle import freshness
 from vaultdream.cycle.session import Session
 from vaultdream.model import File, Pages, Recall, Settings, Snapshot
+from vaultdream.notes.layouts import openclaw
+from vaultdream.notes.record import Record
 from vaultdream.passes.promote import score
-from vaultdream.plan import Situation, plan
-from vaultdream.record import Record
-from vaultdream.text.layouts import openclaw
+from vaultdream.planner.plan import Situation, plan
 
 MEMORY = "# Memory\n\n## People\n- Dana owns the bakery.\n"
 DECISION = "Decided: flour orders go to Millbrook on Mondays."

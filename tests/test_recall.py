@@ -16,9 +16,9 @@ from workspace import CRON, Workspace, note, story
 from vaultdream import semantic
 from vaultdream.cli import main
 from vaultdream.recall import search as text_search
-from vaultdream.semantic import loading
-from vaultdream.semantic.meaning import Embedder
-from vaultdream.semantic.published import SEARCH
+from vaultdream.semantic import onnx_files
+from vaultdream.semantic.downloads import SEARCH
+from vaultdream.semantic.embeddings import Embedder
 from vaultdream.storage.search_index import Filters, SearchIndex
 
 NOTES = {
@@ -346,10 +346,10 @@ def tiny_model(tmp_path, monkeypatch):
 
 @pytest.mark.semantic
 def test_a_tokenizer_neither_pads_nor_cuts_unless_asked(tiny_model):
-    source = loading.Source(SEARCH, tiny_model)
+    source = onnx_files.Source(SEARCH, tiny_model)
 
-    assert loading.Model(source).encode(("kiln glaze", "clay")).ids == [2, 4, 5, 3, 6, 3]
-    assert loading.Model(source, cut_at=5).encode("kiln " * 9).ids == [2, 4, 4, 4, 3]
+    assert onnx_files.Model(source).encode(("kiln glaze", "clay")).ids == [2, 4, 5, 3, 6, 3]
+    assert onnx_files.Model(source, cut_at=5).encode("kiln " * 9).ids == [2, 4, 4, 4, 3]
 
 
 @pytest.mark.semantic

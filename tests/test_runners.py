@@ -14,8 +14,8 @@ from client import Api, Client, needs_client
 from unattended import until
 from workspace import LEGWORK, note, tree
 
-from vaultdream.reflect import automatic, running
-from vaultdream.reflect.runners import asking, claude, openai, truncation
+from vaultdream.reflect import background_run, model_run
+from vaultdream.reflect.runners import claude, messages, openai, truncation
 from vaultdream.reflect.task import Refused
 from vaultdream.storage.background import Background
 from vaultdream.storage.lock import attempt, is_held
@@ -180,12 +180,12 @@ def test_options_before_a_subcommand_are_not_ignored(space):
 )
 def test_an_answer_is_found_in_what_models_wrap_around_it(form):
     answer = {"text": "Stripped </think> and ``` from replies"}
-    assert asking.answer_in(form.format(json.dumps(answer))) == answer
+    assert messages.answer_in(form.format(json.dumps(answer))) == answer
 
 
 def test_a_draft_in_unfinished_thoughts_is_no_answer():
     with pytest.raises(Refused, match="empty"):
-        asking.answer_in(f"<think>Perhaps {json.dumps(GOOD)}, but")
+        messages.answer_in(f"<think>Perhaps {json.dumps(GOOD)}, but")
 
 
 def test_a_server_with_no_schemas_is_asked_more_plainly_from_then_on(space, server):
@@ -285,8 +285,8 @@ def test_a_wrong_setting_is_named_before_anything_is_sent(space, server, toml, c
 
 def test_a_reply_that_never_ends_is_cut_off_inside_the_lease(space, server, monkeypatch):
     server.script = [(200, {}, iter(lambda: time.sleep(0.05) or b" ", None))]
-    assert timedelta(seconds=running.SECONDS) < running.batches.LEASE
-    monkeypatch.setattr(running, "SECONDS", 0.5)
+    assert timedelta(seconds=model_run.SECONDS) < model_run.batches.LEASE
+    monkeypatch.setattr(model_run, "SECONDS", 0.5)
     assert "gave no answer within" in reflect(with_stories(space), code=1)["error"] and waiting(space) == [2]
 
 
@@ -404,18 +404,18 @@ def log_of(space):
 def test_a_sync_with_a_backlog_starts_one_run_of_three_batches_in_the_background(space, server):
     with_stories(space, 64).configure(server.settings())
     space.sync()
-    assert not automatic.start(target_of(space))
+    assert not background_run.start(target_of(space))
     until(lambda: "shop: reflect" in log_of(space))
     assert "committed 3 batches with tiny" in log_of(space) and waiting(space) == [4]
 
 
 def test_a_run_starts_only_with_a_model_the_setting_and_the_cooldown_over(space, server, monkeypatch):
-    monkeypatch.setattr(automatic, "_detach", lambda *_: None)
+    monkeypatch.setattr(background_run, "_detach", lambda *_: None)
 
     def starts(at, toml=server.settings()):  # noqa: B008
         space.configure(toml)
         monkeypatch.setenv("VAULTDREAM_NOW", f"2026-06-25T{at}")
-        return automatic.start(target_of(space))
+        return background_run.start(target_of(space))
 
     assert not starts("12:00", "") and not starts("12:00", server.settings("auto_reflect = false"))
     assert [starts(at) for at in ("12:00", "12:29", "12:30", "09:00")] == [True, False, True, True]
@@ -427,14 +427,14 @@ def test_a_run_starts_only_with_a_model_the_setting_and_the_cooldown_over(space,
 
 
 def test_the_background_run_spares_a_small_backlog_yields_to_another_and_logs_failures(space, server, monkeypatch):
-    automatic.work(target_of(with_stories(space, 2)))
+    background_run.work(target_of(with_stories(space, 2)))
     with_stories(space, 6).configure(server.settings())
-    with attempt(Background(space.state).folder / automatic.LOCK):
-        automatic.work(target_of(space))
+    with attempt(Background(space.state).folder / background_run.LOCK):
+        background_run.work(target_of(space))
     assert not server.requests and not log_of(space)
     server.script = [(404, {}, {"error": "no such model"}), completion("No.")]
-    automatic.work(target_of(space))
+    background_run.work(target_of(space))
     assert "shop: reflect failed." in log_of(space) and "no such model" in log_of(space)
-    automatic.work(target_of(space))
+    background_run.work(target_of(space))
     monkeypatch.setenv("VAULTDREAM_NOW", "2026-06-25T17:00")
-    assert "gave up on a tier2 batch" in log_of(space) and not automatic.start(target_of(space))
+    assert "gave up on a tier2 batch" in log_of(space) and not background_run.start(target_of(space))

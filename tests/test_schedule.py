@@ -15,8 +15,8 @@ from workspace import CRON, NOW, Workspace, story, tree
 from vaultdream.background.schedule import Circumstances, decide
 from vaultdream.cli import main
 from vaultdream.model import Settings
-from vaultdream.reflect import automatic
-from vaultdream.text.budget import Size
+from vaultdream.notes.budget import Size
+from vaultdream.reflect import background_run
 
 NOON = datetime.fromisoformat(NOW)
 
@@ -203,7 +203,7 @@ def test_a_bare_sync_lists_a_new_folder_and_leaves_it_alone(space):
 
 def test_only_a_sync_that_ran_may_start_a_reflection(space, monkeypatch):
     started = []
-    monkeypatch.setattr(automatic, "start", started.append)
+    monkeypatch.setattr(background_run, "start", started.append)
     space.with_cron().sync("--dry-run")
     space.sync()
     space.sync("--if-due")

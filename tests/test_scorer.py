@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from vaultdream.model import File
+from vaultdream.notes.note import Note
 from vaultdream.passes.stories import scorer, story
-from vaultdream.text.note import Note
 
 FOLDER = Path(__file__).parent / "fixtures/labelled"
 

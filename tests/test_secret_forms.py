@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from vaultdream.text import secrets
+from vaultdream.notes import secrets
 
 VALUES = {
     "WORD": "Vq7!otterK2",

@@ -3,7 +3,7 @@
 import pytest
 from workspace import CRON, kinds, note, tree
 
-from vaultdream.text import secrets
+from vaultdream.notes import secrets
 
 BODY = "Q7mZ2kV9xL4pR8nT1wY6bC3dF5gH0jK2aS9eU"
 KEY = f"-----BEGIN OPENSSH PRIVATE KEY-----\n{BODY}AAAA\n{BODY}BBBB==\n-----END OPENSSH PRIVATE KEY-----"

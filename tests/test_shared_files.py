@@ -10,7 +10,7 @@ from machine import put
 from workspace import Workspace, kinds, tree
 
 from vaultdream.cycle import sync
-from vaultdream.options import Options
+from vaultdream.planner.options import Options
 from vaultdream.storage.state import Target
 
 RULES = "# Hives\n\n- Never open a hive in the rain.\n- Always light the smoker before lifting a lid.\n"

@@ -10,7 +10,7 @@ from client import Client, needs_client
 from transcript import Session, claude_space
 from workspace import note
 
-from vaultdream.text.prompts import contradicting, signals
+from vaultdream.prompts import contradictions, signals
 
 RULE = "Always run the linter before a commit."
 REFUSED = "The user doesn't want to proceed with this tool use. The tool use was rejected."
@@ -287,7 +287,7 @@ def test_a_correction_is_proposed_against_the_note_that_it_contradicts(space):
     ],
 )
 def test_what_contradicts(said, noted, opposed):
-    assert bool(contradicting.opposition(contradicting.stance(said), contradicting.stance(noted))) == opposed
+    assert bool(contradictions.opposition(contradictions.stance(said), contradictions.stance(noted))) == opposed
 
 
 def test_proposals_are_few_and_a_rule_that_was_taken_back_is_not_among_them(space):

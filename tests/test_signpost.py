@@ -4,7 +4,7 @@ import pytest
 from shop import INDEX, bare, synced
 from workspace import story
 
-from vaultdream.text.ours.status import SIGNPOST
+from vaultdream.notes.status_lines import SIGNPOST
 
 
 @pytest.fixture

@@ -151,4 +151,4 @@ def test_the_quick_commands_import_nothing_heavy(space, command):
         ).stderr
     names = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
     assert "vaultdream.storage.background" in names
-    assert not names & {"pydantic", "markdown_it", "jinja2", "watchdog", "vaultdream.plan"}
+    assert not names & {"pydantic", "markdown_it", "jinja2", "watchdog", "vaultdream.planner.plan"}

@@ -11,14 +11,15 @@ from hypothesis import strategies as st
 from workspace import CRON, Workspace, note, short, text
 
 from vaultdream.errors import Unreadable
+from vaultdream.language import cues, dates, vocabulary
+from vaultdream.language.words import flat, sentences, words
+from vaultdream.markdown import diff, disarm, frontmatter, links
+from vaultdream.markdown import encoding as forms
 from vaultdream.model import File, Form
+from vaultdream.notes import budget, secrets
+from vaultdream.notes.line_finder import LineFinder
+from vaultdream.notes.note import CUE_KINDS, Note
 from vaultdream.passes import open_work
-from vaultdream.text import budget, diff, forms, languages, secrets
-from vaultdream.text.line_finder import LineFinder
-from vaultdream.text.markdown import disarm, header, links
-from vaultdream.text.meaning import cues, dates
-from vaultdream.text.note import CUE_KINDS, Note
-from vaultdream.text.words import flat, sentences, words
 from vaultdream.vault.record import escapes
 
 CAFE = note(CRON.replace("Cron", "Café") + "\n## Schedule\n- Jobs\n    - At two.\n")
@@ -125,11 +126,11 @@ def test_bytes_that_only_happen_to_decode_are_refused(data):
     ],
 )
 def test_frontmatter_is_read_tolerantly(front, wanted):
-    assert wanted.items() <= header.properties(tuple(f"---\n{front}\n---\nBody".split("\n"))).items()
+    assert wanted.items() <= frontmatter.properties(tuple(f"---\n{front}\n---\nBody".split("\n"))).items()
 
 
 def test_prose_between_two_rules_is_no_frontmatter():
-    assert not header.find(("---", "Just a sentence.", "---", "More."))
+    assert not frontmatter.find(("---", "Just a sentence.", "---", "More."))
 
 
 @pytest.mark.parametrize(
@@ -271,7 +272,7 @@ def test_the_index_is_measured_as_the_agent_gets_it():
 
 def test_a_language_needs_its_rule_and_open_words():
     with pytest.raises(ValueError, match="rule, open"):
-        languages.load("xx.toml", 'common = "a"\ndone = "b"\nqualifier = "c"')
+        vocabulary.load("xx.toml", 'common = "a"\ndone = "b"\nqualifier = "c"')
 
 
 AWKWARD = st.lists(st.sampled_from([*"ab `\\<%=$\t\r\x00\u2028\ufeff␛", "```", "␛20", "<%", "> "]), max_size=12).map(
@@ -341,9 +342,9 @@ def test_a_quoted_item_that_opens_with_a_heading_keeps_its_bullet():
     )
 
 
-@pytest.mark.parametrize("kind", sorted(kind for kind in CUE_KINDS if languages.phrases(kind, languages.ENGLISH)))
+@pytest.mark.parametrize("kind", sorted(kind for kind in CUE_KINDS if vocabulary.phrases(kind, vocabulary.ENGLISH)))
 def test_a_cue_of_any_kind_is_found_in_the_block_that_has_it(kind):
-    for phrase in filter(None, languages.phrases(kind, languages.ENGLISH)):
+    for phrase in filter(None, vocabulary.phrases(kind, vocabulary.ENGLISH)):
         pumps = Note(File("pumps.md", ("- Pump", f"  - Pump: **{' '.join(phrase).title()}**.", "- Valve")))
         outer, _ = pumps.root.children
 
@@ -411,7 +412,7 @@ def test_a_pattern_that_is_written_for_speed_finds_what_its_plain_form_does(quic
 
 
 def test_a_clause_that_reads_as_an_order_holds_its_sentence_even_inside_code():
-    assert cues.in_force("Traced it to the line `cd app; run all jobs` in PR #7.", languages.ENGLISH) == "rule"
+    assert cues.in_force("Traced it to the line `cd app; run all jobs` in PR #7.", vocabulary.ENGLISH) == "rule"
 
 
 @pytest.mark.parametrize(("label", "found"), [("Build", []), ("Pumps", ["TODO: pin the compiler"])])
@@ -420,7 +421,7 @@ def test_what_stands_under_bookkeeping_is_no_open_work(label, found):
 
 
 def test_no_sentence_scores_below_the_lowest():
-    assert cues.storyness("If it is slow, you can wait, and it still works.", languages.ENGLISH) == cues.LOWEST
+    assert cues.storyness("If it is slow, you can wait, and it still works.", vocabulary.ENGLISH) == cues.LOWEST
 
 
 @pytest.mark.parametrize("line", ["Cool to 4 \u212aelvin first", "The cafe\u0301 opens at nine"])

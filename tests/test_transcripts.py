@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from transcript import Session, claude_space, patch
 from workspace import CRON, LEGWORK, note, short, story
 
-from vaultdream.agents.transcripts import locating, patches, stream, versions
+from vaultdream.agents.transcripts import locations, patches, stream, versions
 from vaultdream.agents.transcripts.tools import Wrote
 from vaultdream.cycle.evidence import TranscriptEvidence
 from vaultdream.cycle.project import Project
@@ -57,7 +57,7 @@ def test_the_real_client_dates_a_line_and_counts_a_recall(space, monkeypatch):
             ("Edit", {"file_path": str(space.memory / "n.md"), "old_string": f"{DRAFT}\n", "new_string": body}),
         ],
     )
-    (file,) = locating.sessions(space.memory)
+    (file,) = locations.sessions(space.memory)
     stamps = [row["timestamp"] for row in map(json.loads, file.read_bytes().splitlines()) if "toolUseResult" in row]
     written = datetime.fromisoformat(stamps[-1]).astimezone(UTC)
     # Nothing but the transcript can give the day now.
@@ -89,7 +89,7 @@ def test_the_real_client_dates_only_the_new_line_of_a_large_note_and_loses_no_dr
             ("Edit", {"file_path": path, "old_string": new + drafts[1], "new_string": new}),
         ]
     )
-    (file,) = locating.sessions(space.memory)
+    (file,) = locations.sessions(space.memory)
     writes = [row for row in map(json.loads, file.read_bytes().splitlines()) if "toolUseResult" in row][1:]
     assert [row["toolUseResult"]["originalFile"] for row in writes] == [None] * 4
     written = datetime.fromisoformat(writes[1]["timestamp"])
@@ -158,12 +158,12 @@ def test_private_text_that_a_patch_shows_without_its_tags_stays_out(space, tool,
 def test_memory_that_a_variable_moves_is_found_where_the_real_client_has_it(space, monkeypatch, variable):
     Session(space, cwd=space.root / "another-project").types("Hi")
     monkeypatch.setenv(variable, "moved" if variable.endswith("NAME") else str(space.root / "moved"))
-    memory = locating.memory_of(space.cwd)
+    memory = locations.memory_of(space.cwd)
     memory.mkdir(parents=True)
     (memory / "MEMORY.md").write_text(f"- {RULE}\n")
 
     assert RULE in Client(space.root).session().sent
-    (file,) = locating.sessions(memory)
+    (file,) = locations.sessions(memory)
     assert memory != space.memory and b'"Hello"' in file.read_bytes()
 
 
@@ -179,9 +179,9 @@ def test_sessions_in_subfolders_and_worktrees_count_and_those_of_siblings_do_not
     ours.append(Session(space, cwd=root / "removed-worktree").add("attachment", attachment=loaded))
     sibling, *_ = (Session(space, cwd=root / each).types("Hi") for each in ("shop-2", "shop-plain", "shop/lib"))
 
-    assert locating.sessions(space.memory) == sorted(each.path for each in ours)
+    assert locations.sessions(space.memory) == sorted(each.path for each in ours)
     assert sibling.path.parent == ours[2].path.parent
-    assert locating.sessions(sibling.path.parent / "memory") == [sibling.path]
+    assert locations.sessions(sibling.path.parent / "memory") == [sibling.path]
 
 
 def test_a_chosen_or_linked_memory_folder_has_its_sessions_and_any_other_has_none(space):
@@ -189,12 +189,12 @@ def test_a_chosen_or_linked_memory_folder_has_its_sessions_and_any_other_has_non
     for name in ("chosen", "linked", "other/memory", "shop/.claude"):
         (root / name).mkdir(parents=True)
     (root / "other/data.jsonl").write_text("{}\n")
-    assert locating.sessions(root / "other/memory") == locating.sessions(root / "chosen") == []
+    assert locations.sessions(root / "other/memory") == locations.sessions(root / "chosen") == []
     shutil.rmtree(space.memory)
     space.memory.symlink_to(root / "linked")
-    assert locating.sessions(root / "linked") == [session.path]
+    assert locations.sessions(root / "linked") == [session.path]
     (root / "shop/.claude/settings.local.json").write_text(json.dumps({"autoMemoryDirectory": str(root / "chosen")}))
-    assert locating.sessions(root / "chosen") == [session.path]
+    assert locations.sessions(root / "chosen") == [session.path]
 
 
 def test_odd_records_enormous_lines_and_a_partial_last_line_are_harmless(space, monkeypatch):

@@ -12,8 +12,8 @@ from click.testing import CliRunner
 
 from vaultdream.cli import main
 from vaultdream.model import File, Pages, Settings, Snapshot, Verdicts
-from vaultdream.plan import Situation, plan
-from vaultdream.record import Record
+from vaultdream.notes.record import Record
+from vaultdream.planner.plan import Situation, plan
 
 NOW = "2026-06-25T12:00:00+00:00"
 WRITTEN = "2026-06-12T09:00:00+00:00"

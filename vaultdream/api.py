@@ -17,13 +17,13 @@ from vaultdream.cycle import search as searching
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.sync import run as run_sync
 from vaultdream.errors import VaultdreamError
+from vaultdream.language.words import nfc
 from vaultdream.model import Change as Decision
-from vaultdream.options import Options
 from vaultdream.passes import registry
+from vaultdream.planner.options import Options
 from vaultdream.recall.search import Hit as SearchHit
 from vaultdream.storage.search_index import Filters
 from vaultdream.storage.state import State, Target
-from vaultdream.text.words import nfc
 
 __all__ = ["Change", "Edge", "Hit", "Lineage", "Node", "Result", "VaultdreamError", "lineage", "plan", "search", "sync"]
 
@@ -136,7 +136,7 @@ def search(
 
 def lineage(name: str | None = None, project: str | None = None, *, vault: Folder | None = None) -> Lineage:
     """Return the lineage of an entry or a reflection by its id, of a note by its name, or of the whole project."""
-    from vaultdream.lineage import exports, trace
+    from vaultdream.recall.lineage import exports, trace
 
     opened = queries.opened(Project(_target(project, vault, project and vault)))
     found = exports.to_json(trace.subgraph(*queries.lineage(opened, name)))

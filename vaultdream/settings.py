@@ -87,7 +87,7 @@ def _read(path: Path) -> tuple[str, dict[str, Any]]:
 def _validated(path: Path, text: str, values: dict[str, Any]) -> Settings:
     known = Settings._fields
     for key in values.keys() - known:
-        from vaultdream.text.words import did_you_mean  # Not above: a hook does without that module.
+        from vaultdream.language.words import did_you_mean
 
         raise _mistake(path, text, key, f"there is no such setting{did_you_mean(key, known)}")
     values = {key: tuple(value) if isinstance(value, list) else value for key, value in values.items()}

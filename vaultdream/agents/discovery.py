@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from vaultdream.agents import claude, folder_layout, openclaw_places
+from vaultdream.notes import file_names
 from vaultdream.storage.state import State
-from vaultdream.text import file_names
 
 
 def unaccepted(state: State) -> list[Path]:

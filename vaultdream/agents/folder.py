@@ -13,12 +13,13 @@ from pathlib import Path
 
 from vaultdream.agents import folder_layout
 from vaultdream.errors import Unreadable, VaultdreamError
+from vaultdream.markdown import encoding
 from vaultdream.model import File, Form, Lines, Revision
-from vaultdream.record import Record
+from vaultdream.notes import conflict_copies, file_names
+from vaultdream.notes.layouts.layout import Layout
+from vaultdream.notes.layouts.registry import PLAIN
+from vaultdream.notes.record import Record
 from vaultdream.storage import disk, listing
-from vaultdream.text import conflict_copies, file_names, forms
-from vaultdream.text.layouts.layout import Layout
-from vaultdream.text.layouts.registry import PLAIN
 
 MAX_BYTES = 2_000_000
 MAX_LINE = 100_000
@@ -57,7 +58,7 @@ class Folder:
     def data(self, path: str) -> bytes | None:
         """The very bytes that were read."""
         file = self.files.get(path)
-        return forms.encode(file.lines, file.form) if file else None
+        return encoding.encode(file.lines, file.form) if file else None
 
 
 def read(root: Path, zone: tzinfo | None, record: Record, exclude: Path, tick: Callable[[], None]) -> Folder:
@@ -233,12 +234,12 @@ def _text(file: str, last: Lines | None) -> tuple[Lines, Form]:
     data = disk.contents(file)
     if last and not data.strip() and abs(time.time() - Path(file).stat().st_mtime) < FRESH:
         raise Unreadable(HALF_WRITTEN)
-    lines, form = forms.decode(data)
+    lines, form = encoding.decode(data)
     lines = last if last and last == lines else lines  # One copy in memory, and quick to compare.
     is_plain = form.encoding == "utf-8" and not form.bom and form.newline != "\r"
     if not is_plain or len(data) > MAX_LINE or b"<<<<<<< " in data or MAY_BE_DEEP.search(b"\n" + data):
         _check_limits(lines)
-    if not is_plain and forms.encode(lines, form) != data:
+    if not is_plain and encoding.encode(lines, form) != data:
         raise Unreadable(f"it could not be written back as the same {form.encoding} bytes. Save it as UTF-8")
     return lines, form
 

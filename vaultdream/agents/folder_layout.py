@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from vaultdream.text.layouts.layout import Layout
-from vaultdream.text.layouts.registry import LAYOUTS
+from vaultdream.notes.layouts.layout import Layout
+from vaultdream.notes.layouts.registry import LAYOUTS
 
 START = 25_000  # Characters.
 

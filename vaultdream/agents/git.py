@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from vaultdream.agents.folder import MAX_BYTES, day_of
 from vaultdream.errors import GitFailed, Unreadable
+from vaultdream.markdown import encoding
 from vaultdream.model import Commit, Git, Lines
-from vaultdream.text import file_names, forms
+from vaultdream.notes import file_names
 
 if TYPE_CHECKING:
     from subprocess import CompletedProcess
@@ -134,7 +135,7 @@ class Repository(NamedTuple):
         for blob, size in wanted.items():
             at = data.index(b"\n", at) + 1
             with suppress(Unreadable):
-                texts[blob] = tuple(shared.setdefault(line, line) for line in forms.decode(data[at : at + size])[0])
+                texts[blob] = tuple(shared.setdefault(line, line) for line in encoding.decode(data[at : at + size])[0])
             at += size + 1
         return texts
 

@@ -6,7 +6,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from vaultdream.text.words import digest
+from vaultdream.language.words import digest
 
 
 def owner(memory: Path) -> str:

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from vaultdream.agents import folder_layout
-from vaultdream.text.layouts import openclaw
+from vaultdream.notes.layouts import openclaw
 
 # Its settings are JSON5. Strings and comments are matched too, so that nothing inside them is taken for a key.
 STRING = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""

@@ -11,7 +11,7 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver, ObservedWatch
 
-from vaultdream.text.file_names import is_hidden, is_note
+from vaultdream.notes.file_names import is_hidden, is_note
 
 # Not opening and closing, or every cycle would set off the next by reading.
 KINDS: list[type[events.FileSystemEvent]] = [

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from vaultdream.cycle.report import Report
-from vaultdream.text.words import count
+from vaultdream.language.words import count
 
 RESCUED = ("removed", "reworded")
 LEFT_FOR_LATER = ("skipped", "busy", "changed-meanwhile")

@@ -4,11 +4,11 @@ import math
 from datetime import datetime, time, timedelta
 from typing import NamedTuple
 
+from vaultdream.language.words import count
 from vaultdream.model import Settings
+from vaultdream.notes import budget
+from vaultdream.notes.budget import Size
 from vaultdream.settings import interval
-from vaultdream.text import budget
-from vaultdream.text.budget import Size
-from vaultdream.text.words import count
 
 GROWTH = Size(10, 1250)  # What makes it worth another try, when a consolidation could not bring the index down.
 CLOCK_SLACK = timedelta(days=1)

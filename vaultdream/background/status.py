@@ -14,18 +14,19 @@ from typing import Any
 
 from vaultdream import settings
 from vaultdream.agents import claude
-from vaultdream.agents.transcripts import locating
+from vaultdream.agents.transcripts import locations
 from vaultdream.background import schedule
 from vaultdream.background.schedule import Circumstances, Decision
 from vaultdream.cycle.project import Project
 from vaultdream.errors import Unreadable, VaultdreamError
+from vaultdream.markdown import encoding
 from vaultdream.model import Form, Lines, Settings
+from vaultdream.notes import budget
+from vaultdream.notes.budget import Size
 from vaultdream.storage import last_sync
 from vaultdream.storage.background import Background
 from vaultdream.storage.last_sync import Setback
 from vaultdream.storage.state import State, Target
-from vaultdream.text import budget, forms
-from vaultdream.text.budget import Size
 
 TICKED = re.compile(r"^\s*[-*+] \[[xX]\](?:(?!\n\s*[-*+] \[).)*?\^p-[0-9a-f]{10}\b", re.MULTILINE | re.DOTALL)
 
@@ -55,7 +56,7 @@ class ProjectStatus:
     def index(self) -> tuple[Lines, Form] | None:
         with suppress(OSError, Unreadable):
             path = self.target.memory / "MEMORY.md"
-            return forms.decode((path if path.exists() else path.with_name("memory.md")).read_bytes())
+            return encoding.decode((path if path.exists() else path.with_name("memory.md")).read_bytes())
         return None
 
     @cached_property
@@ -68,7 +69,7 @@ class ProjectStatus:
     @cached_property
     def ticked(self) -> int:
         with suppress(OSError, Unreadable):
-            lines, _ = forms.decode((self.pages / f"Review ({self.target.project}).md").read_bytes())
+            lines, _ = encoding.decode((self.pages / f"Review ({self.target.project}).md").read_bytes())
             return len(TICKED.findall("\n".join(lines)))
         return 0
 
@@ -76,7 +77,7 @@ class ProjectStatus:
     def sessions(self) -> dict[str, float]:
         """The time at which each of the agent's sessions last wrote to its transcript, by id."""
         found = {}
-        for path in locating.sessions(self.target.memory):
+        for path in locations.sessions(self.target.memory):
             with suppress(OSError):
                 found[path.stem] = path.stat().st_mtime
         return found

@@ -13,11 +13,11 @@ from vaultdream.background.status import ProjectStatus
 from vaultdream.cycle import sync
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import Settings
-from vaultdream.options import Options
+from vaultdream.notes import file_names
 from vaultdream.passes.registry import CAPTURE
+from vaultdream.planner.options import Options
 from vaultdream.storage import stats
 from vaultdream.storage.state import Target
-from vaultdream.text import file_names
 
 # In seconds.
 RESCAN, SHORTEST_POLL, DECIDE = 300, 1, 60

@@ -11,10 +11,10 @@ from vaultdream.background.outcome import Outcome, summarise
 from vaultdream.background.status import ProjectStatus
 from vaultdream.cycle import sync
 from vaultdream.errors import VaultdreamError
-from vaultdream.options import Options
 from vaultdream.passes import registry
 from vaultdream.passes.registry import CAPTURE
-from vaultdream.reflect import automatic
+from vaultdream.planner.options import Options
+from vaultdream.reflect import background_run
 from vaultdream.storage.background import Background
 from vaultdream.storage.lock import attempt
 from vaultdream.storage.state import State, Target
@@ -25,7 +25,7 @@ def cycle(target: Target, due: str = "") -> Outcome:
     try:
         report = sync.run(target, Options(registry.NAMES if due else CAPTURE, explicit=False))
         if not report.deferred:
-            automatic.start(target)
+            background_run.start(target)
         return summarise(report, due)
     except (VaultdreamError, OSError) as error:
         return Outcome(f"failed. {error}", failed=True)

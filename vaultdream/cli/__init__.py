@@ -31,7 +31,7 @@ class Commands(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in NAMES and not args[0].startswith("-") and not ctx.resilient_parsing:
-            from vaultdream.text.words import did_you_mean
+            from vaultdream.language.words import did_you_mean
 
             ctx.fail(f"There is no command called {args[0]}{did_you_mean(args[0], SHOWN)}.")
         return super().resolve_command(ctx, args)

@@ -9,9 +9,9 @@ import click
 
 from vaultdream.cli import terminal
 from vaultdream.cli.terminal import say
+from vaultdream.language.words import count
 from vaultdream.model import Change, Verdicts
 from vaultdream.passes import registry
-from vaultdream.text.words import count
 
 # `a` and `r` are the first letters of "accept" and "reject".
 ACCEPT, REJECT, WHOLE_NOTE, SKIP, QUIT = ("y", "a"), ("n", "r"), "w", "s", "q"

@@ -9,12 +9,12 @@ from vaultdream.cli import prompts, reports, summary, terminal
 from vaultdream.cli.prompts import paragraph, short
 from vaultdream.cli.terminal import Part, say
 from vaultdream.cycle.report import Extent, Report
-from vaultdream.setting_up.finding import CLAUDE_KINDS
-from vaultdream.setting_up.offers import Backlog
-from vaultdream.setting_up.survey import Candidate, typed_path
+from vaultdream.language.words import count
+from vaultdream.notes import budget
+from vaultdream.setup.memory_folders import CLAUDE_KINDS
+from vaultdream.setup.offers import Backlog
+from vaultdream.setup.survey import Candidate, typed_path
 from vaultdream.storage.state import State
-from vaultdream.text import budget
-from vaultdream.text.words import count
 
 DREAM = (
     "Claude Code's own dream is on. It rewrites and deletes notes and keeps no archive. "

@@ -11,8 +11,8 @@ import click
 from vaultdream import settings
 from vaultdream.cli import hints, terminal
 from vaultdream.errors import VaultdreamError
+from vaultdream.language.words import did_you_mean, nfc
 from vaultdream.storage.state import State, Target
-from vaultdream.text.words import did_you_mean, nfc
 
 DAY = click.DateTime(["%Y-%m-%d"])
 

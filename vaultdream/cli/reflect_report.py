@@ -6,9 +6,9 @@ from vaultdream.cli import hints, terminal
 from vaultdream.cli.output.reflection import Reflect, ReflectPreview, SentBatch
 from vaultdream.cli.terminal import say
 from vaultdream.cycle.project import Project
+from vaultdream.language.words import count
 from vaultdream.reflect import batches
-from vaultdream.reflect.running import Answered, Limits, Report, Waiting
-from vaultdream.text.words import count
+from vaultdream.reflect.model_run import Answered, Limits, Report, Waiting
 
 NOTHING = "Nothing waits for a model."
 

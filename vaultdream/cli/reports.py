@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 from vaultdream.cli import hints, summary, terminal
 from vaultdream.cli.terminal import Part, row, say
+from vaultdream.language.words import count
 from vaultdream.model import Change
-from vaultdream.text import budget
-from vaultdream.text.budget import Size
-from vaultdream.text.words import count
+from vaultdream.notes import budget
+from vaultdream.notes.budget import Size
 
 if TYPE_CHECKING:
     from vaultdream.cycle.report import Report

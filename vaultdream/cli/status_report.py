@@ -7,7 +7,7 @@ from vaultdream import settings
 from vaultdream.background.schedule import span
 from vaultdream.cli import hints, terminal
 from vaultdream.cli.terminal import Part, say
-from vaultdream.text.words import count, shorten
+from vaultdream.language.words import count, shorten
 
 Found = dict[str, Any]
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
+from vaultdream.language.words import count
 from vaultdream.model import Change, Plan
 from vaultdream.passes import registry
-from vaultdream.text.words import count
 
 if TYPE_CHECKING:
     from vaultdream.cycle.report import Report

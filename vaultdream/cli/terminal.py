@@ -35,9 +35,9 @@ Part = str | tuple[str, str]
 def say(*parts: Part, error: bool = False, hang: int = 2) -> None:
     """Print a paragraph. In a terminal it is wrapped, and its further lines are indented by `hang`."""
     if _is_drawn(stream := _stream(error)):
-        from vaultdream.cli import drawing
+        from vaultdream.cli import rich_text
 
-        drawing.paragraph(stream, _safe(parts), hang)
+        rich_text.paragraph(stream, _safe(parts), hang)
     else:
         _print_plain(parts, error)
 
@@ -45,9 +45,9 @@ def say(*parts: Part, error: bool = False, hang: int = 2) -> None:
 def table(rows: Iterable[Sequence[Sequence[Part]]]) -> None:
     """Print rows of cells. In a terminal the last cell of each row wraps within its column."""
     if _is_drawn(stream := _stream(error=False)):
-        from vaultdream.cli import drawing
+        from vaultdream.cli import rich_text
 
-        drawing.table(stream, [[_safe(cell) for cell in cells] for cells in rows])
+        rich_text.table(stream, [[_safe(cell) for cell in cells] for cells in rows])
     else:
         for cells in rows:
             _print_plain([part for cell in cells for part in cell], error=False)
@@ -61,9 +61,9 @@ def row(label: str, *parts: Part, width: int = 9) -> None:
 def verbatim(*parts: Part, error: bool = False) -> None:
     """Print a line that a break would spoil, such as a link, a command to copy or a line of a diff."""
     if _is_drawn(stream := _stream(error)):
-        from vaultdream.cli import drawing
+        from vaultdream.cli import rich_text
 
-        drawing.line(stream, _safe(parts))
+        rich_text.line(stream, _safe(parts))
     else:
         _print_plain(parts, error)
 
@@ -101,9 +101,9 @@ def show_edits(edits: Iterable[Edit]) -> None:
 
 def page_edits(title: str, edits: Iterable[Edit]) -> None:
     """Show a long diff in the user's pager."""
-    from vaultdream.cli import drawing
+    from vaultdream.cli import rich_text
 
-    click.echo_via_pager(drawing.to_string(_stream(error=False), _safe([(title, "bold"), *_diff(edits)])))
+    click.echo_via_pager(rich_text.to_string(_stream(error=False), _safe([(title, "bold"), *_diff(edits)])))
 
 
 def _diff(edits: Iterable[Edit]) -> Iterator[tuple[str, str]]:
@@ -153,9 +153,9 @@ class Progress:
             return
         self._stage = stage
         if sys.stderr.isatty():
-            from vaultdream.cli import drawing
+            from vaultdream.cli import rich_text
 
-            Progress._spinner = drawing.start_spinner(_stream(error=True), _safe([f"{stage}…"]))
+            Progress._spinner = rich_text.start_spinner(_stream(error=True), _safe([f"{stage}…"]))
         elif time.monotonic() - self._started > SLOW:
             _print_plain([f"{stage}…"], error=True)
 

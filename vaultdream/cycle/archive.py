@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from vaultdream.cycle.session import Session
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import Cycle, Entry, Lines
-from vaultdream.record import Record
+from vaultdream.notes.record import Record
 from vaultdream.vault.linker import Linker
 from vaultdream.vault.page import Page
 from vaultdream.vault.pages import changes, log

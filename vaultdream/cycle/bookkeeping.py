@@ -6,9 +6,9 @@ from contextlib import suppress
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.report import Report
 from vaultdream.errors import VaultdreamError, disk_errors
-from vaultdream.options import Options
 from vaultdream.passes import registry
 from vaultdream.passes.registry import CAPTURE
+from vaultdream.planner.options import Options
 from vaultdream.storage import last_sync
 from vaultdream.storage.last_sync import Setback
 

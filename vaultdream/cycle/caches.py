@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 
 from vaultdream.model import File, Revision
-from vaultdream.record import Record
+from vaultdream.notes import fact_cache
+from vaultdream.notes.record import Record
 from vaultdream.storage.cache import Cache
-from vaultdream.text import memo
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.record.reader import Replay
 
@@ -16,7 +16,7 @@ RECENT_CYCLES = 20  # So many cycles are read from the vault again, before the r
 def load(cache: Cache) -> Replay:
     """Make the cached facts known, and return the cached replay of the record, which may be empty."""
     replay, keys = cache.load("replay") or (Replay(), ())
-    memo.start_from(cache.load("facts") or {}, cache.load("recent-facts") or {}, keys)
+    fact_cache.start_from(cache.load("facts") or {}, cache.load("recent-facts") or {}, keys)
     return replay
 
 
@@ -34,12 +34,12 @@ def save_facts(cache: Cache, vault: Vault, record: Record, files: Mapping[str, F
     """Store the facts about notes and pages. Of text that the vault lacks, only facts that hold no secret are kept."""
     shown = set(map(_key, _on_pages(record)))
     differing = {
-        memo.key_of(path, files[path].lines)
+        fact_cache.key_of(path, files[path].lines)
         for path, revision in record.present.items()
         if path in files and files[path].lines != revision.lines
     }
     pages = (page.content_key for page in vault.pages.values())
-    every, recent = memo.about((*shown, *pages), differing - shown)
+    every, recent = fact_cache.about((*shown, *pages), differing - shown)
     if len(recent) > RECENT_SHARE * len(every):
         cache.save("facts", every)
         cache.remove("recent-facts")
@@ -48,7 +48,7 @@ def save_facts(cache: Cache, vault: Vault, record: Record, files: Mapping[str, F
 
 
 def _key(revision: Revision) -> str:
-    return memo.key_of(revision.path, revision.lines or ())
+    return fact_cache.key_of(revision.path, revision.lines or ())
 
 
 def _on_pages(record: Record) -> list[Revision]:

@@ -7,7 +7,7 @@ from vaultdream.cycle.project import Project
 from vaultdream.cycle.report import Report
 from vaultdream.cycle.session import Session
 from vaultdream.model import CycleKind, Notice, Plan
-from vaultdream.plan import Situation
+from vaultdream.planner.plan import Situation
 
 
 def run(

@@ -6,13 +6,13 @@ It is the last step of that cycle, so recovery runs it again if the command in `
 from vaultdream.cycle import archive, publisher
 from vaultdream.cycle.session import Session
 from vaultdream.model import Commit, Cycle, Lines, Notice
+from vaultdream.notes import secrets
 from vaultdream.passes import signals
 from vaultdream.storage import harvest, model_edits
 from vaultdream.storage.cache import Cache
 from vaultdream.storage.journal import Journal
 from vaultdream.storage.search_index import SearchIndex
 from vaultdream.storage.swap import FileSwapper
-from vaultdream.text import secrets
 from vaultdream.vault.page import Page
 from vaultdream.vault.pages import log
 from vaultdream.vault.pages.changes import Piece

@@ -8,15 +8,16 @@ from itertools import pairwise
 
 from vaultdream.agents.folder import Folder
 from vaultdream.agents.transcripts import versions
-from vaultdream.agents.transcripts.harvesting import Harvester
+from vaultdream.agents.transcripts.harvester import Harvester
 from vaultdream.agents.transcripts.privacy import Privacy
 from vaultdream.agents.transcripts.tools import Wrote
 from vaultdream.cycle.project import Project
 from vaultdream.model import Commit, Evidence, Lines, Recall
-from vaultdream.passes import drafts, signals
-from vaultdream.record import Record
+from vaultdream.notes.identity import line_hash
+from vaultdream.notes.record import Record
+from vaultdream.passes import signals
+from vaultdream.passes.rescue import drafts
 from vaultdream.storage import disk, harvest
-from vaultdream.tracking import line_hash
 
 
 class TranscriptEvidence:

@@ -6,19 +6,19 @@ The erasing itself is in `erasure`, below the transaction, so that recovery can 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Set
 
-from vaultdream import forgetting
 from vaultdream.cycle import command
 from vaultdream.cycle.lookup import find_id, find_note
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.report import Report
 from vaultdream.cycle.session import Session
 from vaultdream.errors import VaultdreamError
+from vaultdream.language.words import plain, words
 from vaultdream.model import Entry, Lines, Notice, Plan, Reflection
-from vaultdream.plan import Situation
-from vaultdream.record import Record
-from vaultdream.text.secrets import line_key
-from vaultdream.text.wordings import Wording
-from vaultdream.text.words import plain, words
+from vaultdream.notes.record import Record
+from vaultdream.notes.secrets import line_key
+from vaultdream.notes.wordings import Wording
+from vaultdream.planner import forget as forget_plans
+from vaultdream.planner.plan import Situation
 from vaultdream.vault import written_once_pages
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.page import Page
@@ -37,9 +37,9 @@ def forget(project: Project, name: str, only_hidden: bool = False) -> Report:
         if not (entries or note or reflection):
             return command.nothing(f"{name} is forgotten already")
         if only_hidden:
-            plan = forgetting.forget_hidden(situation, note)
+            plan = forget_plans.forget_hidden(situation, note)
         else:
-            plan = forgetting.forget(situation, entries, note, reflection.id if reflection else "")
+            plan = forget_plans.forget(situation, entries, note, reflection.id if reflection else "")
         leftovers = Leftovers.of(plan, session.record)
         leftovers.require_in_reach(session.vault)
         return plan

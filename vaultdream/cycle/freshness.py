@@ -10,11 +10,11 @@ from zlib import crc32
 
 from vaultdream import semantic
 from vaultdream.agents import folder_layout
-from vaultdream.agents.transcripts import locating
+from vaultdream.agents.transcripts import locations
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.report import Report
 from vaultdream.model import Verdicts
-from vaultdream.options import Options
+from vaultdream.planner.options import Options
 from vaultdream.storage import disk, model_edits, rulings, stats, swap
 from vaultdream.storage.stats import Stats, Watched
 
@@ -105,7 +105,7 @@ def _inputs(project: Project) -> list[Watched]:
     return [
         Watched(str(memory), deep=not notes_folder),
         *([Watched(str(memory / notes_folder))] if notes_folder else []),
-        *(Watched(str(path)) for path in (locating.sessions(memory) if project.settings.transcripts else ())),
+        *(Watched(str(path)) for path in (locations.sessions(memory) if project.settings.transcripts else ())),
         Watched(str(project.pages_folder)),
         Watched(str(home), (f"{home.name}.md".lower(), ".base"), deep=False),
         Watched(str(obsidian), ("daily-notes.json", "core-plugins.json", "community-plugins.json"), deep=False),

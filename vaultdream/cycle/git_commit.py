@@ -2,9 +2,9 @@
 
 from vaultdream.cycle.session import Session
 from vaultdream.errors import VaultdreamError
+from vaultdream.language.words import count
 from vaultdream.model import Cycle, Notice
-from vaultdream.options import Options
-from vaultdream.text.words import count
+from vaultdream.planner.options import Options
 
 MOST_LISTED = 50  # Changes in a commit's message.
 

@@ -3,10 +3,10 @@
 import re
 
 from vaultdream.errors import VaultdreamError
+from vaultdream.language.words import nfc
+from vaultdream.markdown import links
 from vaultdream.model import Cycle, Entry, Revision
-from vaultdream.record import Record
-from vaultdream.text.markdown import links
-from vaultdream.text.words import nfc
+from vaultdream.notes.record import Record
 
 ENTRY = re.compile(r"vd-([0-9a-f]{4,12})|^\^?([0-9a-f]{4,12})$")
 PROPOSAL = re.compile(r"p-[0-9a-f]{10}")

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from vaultdream.language.words import count
 from vaultdream.model import Entry, Notice
-from vaultdream.record import Record
-from vaultdream.text.words import count
+from vaultdream.notes.record import Record
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.pages import log
 

@@ -2,10 +2,10 @@
 
 from vaultdream.cycle.session import Session
 from vaultdream.errors import Unreadable
+from vaultdream.markdown import encoding
 from vaultdream.model import File, Revision
+from vaultdream.notes.note import Note
 from vaultdream.storage import disk
-from vaultdream.text import forms
-from vaultdream.text.note import Note
 
 
 def withheld(session: Session) -> frozenset[str]:
@@ -24,7 +24,7 @@ def _is_private(session: Session, revision: Revision) -> bool:
     """Whether a note is private. Its file is read too, since the user may have marked it after the last sync."""
     try:
         data = disk.read(session.memory / revision.path)
-        texts = (revision.lines or (), forms.decode(data)[0] if data else ())
+        texts = (revision.lines or (), encoding.decode(data)[0] if data else ())
     except (OSError, Unreadable):
         return True
     return revision.private or any(Note(File(revision.path, lines), session.settings).private for lines in texts)

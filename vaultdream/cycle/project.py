@@ -5,10 +5,10 @@ from datetime import datetime
 from pathlib import Path
 
 from vaultdream import settings
+from vaultdream.language.words import digest
 from vaultdream.model import Progress, Settings, silent
 from vaultdream.storage.cache import Cache
 from vaultdream.storage.state import State, Target
-from vaultdream.text.words import digest
 
 
 @dataclass(frozen=True, init=False)

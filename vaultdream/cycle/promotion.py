@@ -7,10 +7,10 @@ from vaultdream.cycle import sync, sync_plan
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.report import Report
 from vaultdream.cycle.session import Session
-from vaultdream.options import Options
+from vaultdream.language.words import words
 from vaultdream.passes import promote
 from vaultdream.passes.promote.candidates import Candidate, Source
-from vaultdream.text.words import words
+from vaultdream.planner.options import Options
 from vaultdream.vault.pages import review
 
 ORDER = ("promote", "propose", "hold")

@@ -7,12 +7,12 @@ from vaultdream.cycle import lookup
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.session import Session
 from vaultdream.errors import VaultdreamError
+from vaultdream.markdown import diff
 from vaultdream.model import Cycle, Edit, Revision
-from vaultdream.text import diff
 from vaultdream.vault.pages import registry
 
 if TYPE_CHECKING:
-    from vaultdream.lineage.graph import Graph
+    from vaultdream.recall.lineage.graph import Graph
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def note(session: Session, name: str) -> Revision:
 
 def lineage(session: Session, name: str | None) -> tuple["Graph[str]", str | None]:
     """Return the project's graph, and the node that the name means."""
-    from vaultdream.lineage import graph  # It imports networkx, which is slow.
+    from vaultdream.recall.lineage import graph
 
     pages = registry.lineage_pages(session.vault)
     found = graph.build(

@@ -1,12 +1,12 @@
 """Bring the record back to a whole state: finish a cycle that was cut short, and mend the rest from the journal."""
 
-from vaultdream import reverse
 from vaultdream.cycle import archive, transaction
 from vaultdream.cycle.losses import has_text
 from vaultdream.cycle.session import Session
 from vaultdream.errors import VaultdreamError
+from vaultdream.language.words import count
 from vaultdream.model import Cycle, Notice
-from vaultdream.text.words import count
+from vaultdream.planner import undo
 from vaultdream.vault.pages.changes import Piece
 from vaultdream.vault.record import blocks
 
@@ -43,7 +43,7 @@ def _resume(session: Session, cycle: Cycle) -> list[Notice]:
     archive.add_entries(session, entries, archive.rendered_anew(session, entries))
     is_sync = cycle.kind == "sync"
     reading = session.read(may_be_empty=not is_sync)
-    files, left = reverse.remainder(reading.situation.memory(), session.record, cycle)
+    files, left = undo.remainder(reading.situation.memory(), session.record, cycle)
     # If a note that was to take in text has changed instead, no other may give that text up.
     # Nor may any if damage to the record has left an entry with no text to archive.
     is_held = is_sync and (left or not all(map(has_text, (*cycle.entries, *wanted))))

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from vaultdream.markdown import encoding
 from vaultdream.model import Change, Cycle, Entry, File, Notice, Plan, Settings, index_path
-from vaultdream.text import budget, forms
-from vaultdream.text.budget import Content, Size
+from vaultdream.notes import budget
+from vaultdream.notes.budget import Content, Size
 
 if TYPE_CHECKING:
     from vaultdream.agents.folder import Folder
@@ -75,7 +76,7 @@ def of(session: "Session", reading: "Reading", plan: Plan, cycle: Cycle | None, 
 def _extent(folder: "Folder", settings: Settings, files: Mapping[str, File]) -> Extent:
     index = files.get(index_path(files))
     size = sum(
-        folder.sizes[path] if file is folder.files.get(path) else len(forms.encode(file.lines, file.form))
+        folder.sizes[path] if file is folder.files.get(path) else len(encoding.encode(file.lines, file.form))
         for path, file in files.items()
     )
     if index and not folder.layout.has_index:

@@ -1,6 +1,5 @@
 """Bring text back into memory: undo a cycle, restore an entry, or rebuild the whole folder."""
 
-from vaultdream import reverse
 from vaultdream.cycle import command, publisher, recovery, report, transaction
 from vaultdream.cycle.lookup import find_cycle, find_entry
 from vaultdream.cycle.project import Project
@@ -8,7 +7,8 @@ from vaultdream.cycle.report import Report
 from vaultdream.cycle.session import Session
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import Plan
-from vaultdream.plan import Situation
+from vaultdream.planner import undo as undo_plans
+from vaultdream.planner.plan import Situation
 from vaultdream.storage import disk
 
 
@@ -31,7 +31,7 @@ def undo(project: Project, name: str | None) -> Report:
             return command.nothing(f"Cycle {cycle.id} changed no note")
         if cycle.id in record.undone:
             return command.nothing(f"Cycle {cycle.id} is undone already")
-        return reverse.undo(situation, cycle)
+        return undo_plans.undo(situation, cycle)
 
     return command.run(project, "undo", make_plan)
 
@@ -48,7 +48,7 @@ def restore(project: Project, name: str) -> Report:
                 f"The entry {entry.id} is something that you said, and was never taken from memory. Nothing was "
                 "changed. `vaultdream review` offers to remember it, or you can add it on a topic page."
             )
-        plan = reverse.restore(situation, entry)
+        plan = undo_plans.restore(situation, entry)
         return plan if plan.files else command.nothing(f"The text of {entry.id} is in memory already")
 
     return command.run(project, "restore", make_plan)
@@ -66,7 +66,7 @@ def rebuild(project: Project) -> Report:
         must_resume = not adopting and pending and pending.kind != "sync"
         notices = recovery.finish_interrupted_cycle(session) if must_resume else []
         reading = session.read(may_be_empty=True)
-        plan = reverse.rebuild(reading.situation)
+        plan = undo_plans.rebuild(reading.situation)
         cycle, unfinished = transaction.apply(session, plan, "restore", reading.folder, always=adopting)
         notices += [*reading.notices, *unfinished, *publisher.publish(session)]
     return report.of(session, reading, plan, cycle, notices)

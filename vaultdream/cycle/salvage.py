@@ -6,15 +6,14 @@ from pathlib import Path
 
 from vaultdream.cycle import archive, losses, transaction
 from vaultdream.cycle.session import Session
+from vaultdream.language.words import count, flat
+from vaultdream.markdown import frontmatter
 from vaultdream.model import Change, Entry, Event, File, Lines, Passage, Plan, Revision, Snapshot, Written
+from vaultdream.notes import file_names, status_lines
+from vaultdream.notes.note import Note
 from vaultdream.passes.memory import Memory
-from vaultdream.plan import Situation
+from vaultdream.planner.plan import Situation
 from vaultdream.storage import disk
-from vaultdream.text import file_names
-from vaultdream.text.markdown import header
-from vaultdream.text.note import Note
-from vaultdream.text.ours import status
-from vaultdream.text.words import count, flat
 from vaultdream.vault.folder import SET_ASIDE
 from vaultdream.vault.page import Page
 from vaultdream.vault.page_reader import Reader
@@ -108,7 +107,7 @@ class Salvage:
         revisions = (*(revision for _, revision, _ in record.revisions()), *self._live.values())
         lines = dict.fromkeys(line for revision in revisions for line in revision.lines or ())
         self._reader = Reader(lines, paths)
-        self._status_lines = {found.id: found for found in map(status.parse, lines) if found}
+        self._status_lines = {found.id: found for found in map(status_lines.parse, lines) if found}
         self._by_topic = {revision.topic: note for note, revision in self._known.items()}
         self._by_topic |= {page.name: note for note, page in self._topics.items()}
         for page in self._topics.values():
@@ -144,7 +143,7 @@ class Salvage:
             return
         revision = known or Revision(page.key, self._path_of(page), page.name, None)
         old = revision.lines or ()
-        properties = old[: header.find(old).stop]
+        properties = old[: frontmatter.find(old).stop]
         text = self._reader.text(page.text or ())
         if text and flat(text) != flat(old[len(properties) :]):
             lines = Note(File(revision.path, (*properties, *text)), forgotten=record.forgotten).shown

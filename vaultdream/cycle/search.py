@@ -10,11 +10,11 @@ from vaultdream.cycle.project import Project
 from vaultdream.errors import VaultdreamError, disk_errors
 from vaultdream.recall import search as text_search
 from vaultdream.recall.search import Hit
-from vaultdream.semantic.published import SEARCH
+from vaultdream.semantic.downloads import SEARCH
 from vaultdream.storage.search_index import Filters, SearchIndex
 
 if TYPE_CHECKING:
-    from vaultdream.semantic.meaning import Embedder
+    from vaultdream.semantic.embeddings import Embedder
 
 
 def search(
@@ -51,7 +51,7 @@ def _index_anew(project: Project) -> None:
 
 @lru_cache(maxsize=1)
 def _embedder(folder: str, warn: Callable[[str], None], may_download: bool) -> "Embedder | None":
-    from vaultdream.semantic.meaning import Embedder
+    from vaultdream.semantic.embeddings import Embedder
 
     try:
         if may_download and not folder:

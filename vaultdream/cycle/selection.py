@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from vaultdream.agents.transcripts import locating
+from vaultdream.agents.transcripts import locations
 from vaultdream.cycle import lookup, sync
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.session import Session
@@ -19,7 +19,7 @@ def having(targets: Iterable[Target], name: str) -> list[Target]:
 
 def around(targets: list[Target], folder: Path) -> list[Target]:
     """Return a working folder's projects: Claude Code's for it, or else those with memory around or inside it."""
-    memory = locating.memory_of(folder).resolve()
+    memory = locations.memory_of(folder).resolve()
     return (
         [target for target in targets if target.memory == memory]
         or [target for target in targets if folder.is_relative_to(target.memory)]

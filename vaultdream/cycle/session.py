@@ -16,15 +16,15 @@ from vaultdream.cycle import caches, losses
 from vaultdream.cycle.evidence import TranscriptEvidence
 from vaultdream.cycle.project import Project
 from vaultdream.errors import Deferred, GitFailed, VaultdreamError, disk_errors
+from vaultdream.language.words import count
 from vaultdream.model import File, Git, Lines, Notice, Settings, Snapshot, Verdicts
-from vaultdream.plan import Situation
-from vaultdream.record import Record
+from vaultdream.notes.identity import page_title
+from vaultdream.notes.record import Record
+from vaultdream.planner.plan import Situation
 from vaultdream.storage import listing, model_edits, rulings, swap
 from vaultdream.storage.journal import Journal
 from vaultdream.storage.search_index import SearchIndex
 from vaultdream.storage.swap import Swap
-from vaultdream.text.words import count
-from vaultdream.tracking import page_title
 from vaultdream.vault.folder import Vault, is_vault, require_vault
 from vaultdream.vault.page import Page
 from vaultdream.vault.record import reader

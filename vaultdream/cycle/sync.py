@@ -11,7 +11,7 @@ from vaultdream.cycle.project import Project
 from vaultdream.cycle.report import Report
 from vaultdream.errors import Deferred, disk_errors
 from vaultdream.model import Change, Progress, silent
-from vaultdream.options import Options
+from vaultdream.planner.options import Options
 from vaultdream.storage.state import Target
 
 

@@ -9,9 +9,9 @@ from vaultdream import semantic
 from vaultdream.cycle.session import Reading, Session
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import Event, Notice, Plan, Question
-from vaultdream.options import Options
-from vaultdream.plan import Situation, plan
-from vaultdream.record import Record
+from vaultdream.notes.record import Record
+from vaultdream.planner.options import Options
+from vaultdream.planner.plan import Situation, plan
 from vaultdream.vault import page_edits
 from vaultdream.vault.pages import review
 

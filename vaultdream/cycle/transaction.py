@@ -6,11 +6,12 @@ from typing import NamedTuple
 from vaultdream.agents.folder import Folder
 from vaultdream.cycle import archive, erasure
 from vaultdream.cycle.session import Session
+from vaultdream.language.words import digest
+from vaultdream.markdown import encoding
 from vaultdream.model import Cycle, CycleKind, Entry, File, Notice, Plan
-from vaultdream.record import Record
+from vaultdream.notes import fact_cache
+from vaultdream.notes.record import Record
 from vaultdream.storage.swap import Swap
-from vaultdream.text import forms, memo
-from vaultdream.text.words import digest
 from vaultdream.vault.linker import Linker
 from vaultdream.vault.pages import changes, log
 from vaultdream.vault.pages.changes import Piece
@@ -65,7 +66,7 @@ def _next_cycle(session: Session, plan: Plan, kind: CycleKind, entries: tuple[En
         str(number),
         session.now.isoformat(),
         *(cycle.id for cycle in record.cycles[-1:]),
-        *(memo.key_of(revision.path, revision.lines or ()) for revision in plan.seen),
+        *(fact_cache.key_of(revision.path, revision.lines or ()) for revision in plan.seen),
         length=7,
     )
     # Neither a reflection nor a repair looks at what has become of memory, so a checkout is left for a sync to see.
@@ -111,7 +112,7 @@ def prune(session: Session, folder: Folder, files: Mapping[str, File | None], st
             Swap(
                 session.memory / path,
                 folder.data(path),
-                forms.encode(file.lines, file.form) if file else None,
+                encoding.encode(file.lines, file.form) if file else None,
                 _mtime(session, folder, path, file),
             )
         )

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from vaultdream import audit
 from vaultdream.cycle import archive, losses, publisher, recovery, salvage
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.session import Session
 from vaultdream.errors import Deferred, VaultdreamError
+from vaultdream.language.words import count, nfc
+from vaultdream.markdown import links
 from vaultdream.model import Entry, File, Lines, Notice
-from vaultdream.text.markdown import links
-from vaultdream.text.note import Note
-from vaultdream.text.ours import principle, status
-from vaultdream.text.words import count, nfc
+from vaultdream.notes import principle_lines, status_lines
+from vaultdream.notes.note import Note
+from vaultdream.planner import audit
 from vaultdream.vault import written_once_pages
 from vaultdream.vault.obsidian import daily_notes
 from vaultdream.vault.page import Page, fingerprint
@@ -198,7 +198,7 @@ def _links(session: Session, files: Mapping[str, File]) -> Iterator[Link]:
     for path, file in files.items():
         if any("#^vd-" in line for line in file.lines):
             for line in Note(file).prose:
-                if ours := status.parse(line) or principle.parse(line):
+                if ours := status_lines.parse(line) or principle_lines.parse(line):
                     yield link(path, ours.page, f"^{ours.id}")
 
 

@@ -8,8 +8,8 @@ from vaultdream import settings
 from vaultdream.cycle import selection
 from vaultdream.cycle.project import Project
 from vaultdream.errors import VaultdreamError
+from vaultdream.language.words import nfc
 from vaultdream.storage.state import State, Target
-from vaultdream.text.words import nfc
 
 
 class Projects(NamedTuple):

@@ -10,11 +10,11 @@ from pydantic import Field
 from vaultdream.cycle import lookup, privacy, queries, search
 from vaultdream.cycle.session import Session
 from vaultdream.errors import VaultdreamError
-from vaultdream.mcp_server import texts
+from vaultdream.mcp_server import output
 from vaultdream.mcp_server.projects import Projects
 from vaultdream.recall import history as past
 from vaultdream.reflect import batches
-from vaultdream.reflect.runners import asking
+from vaultdream.reflect.runners import messages
 from vaultdream.storage.search_index import Filters
 
 HITS, MOMENTS = 8, 40
@@ -50,16 +50,16 @@ class Tools:
         hits.sort(key=lambda hit: -hit.score if query.strip() else hit.document.date or "")
         if not hits:
             return f"Nothing found in {opened.name}."
-        return texts.paged(opened.name, [texts.hit(hit) for hit in hits], page, HITS)
+        return output.paged(opened.name, [output.hit(hit) for hit in hits], page, HITS)
 
     def read(self, id: Id, page: Page = 1, project: Name = None) -> str:
         """Read the whole story behind a status line or a search result: an entry, a reflection or a note."""
         opened = queries.opened(self._projects.open(project))
-        return texts.paged(opened.name, _text_of(opened, id.strip()), page)
+        return output.paged(opened.name, _text_of(opened, id.strip()), page)
 
     def lineage(self, id: Id, page: Page = 1, project: Name = None) -> str:
         """Show where an entry, a reflection or a note came from, and what replaced it or sums it up."""
-        from vaultdream.lineage import trace
+        from vaultdream.recall.lineage import trace
 
         opened = queries.opened(self._projects.open(project))
         graph, root = queries.lineage(opened, id.strip())
@@ -67,10 +67,10 @@ class Tools:
         _refuse_if_private(root or id, private)
         # A status line's node is named after its entry and its note.
         graph.remove_nodes_from([node for node in graph if not private.isdisjoint(node.split("@", 1))])
-        lines = [texts.node(graph, root or id)]
+        lines = [output.node(graph, root or id)]
         for title, found in trace.trace(graph, root or id).items():
-            lines += [f"{title}:", *texts.branches(graph, found)] if found else []
-        return texts.paged(opened.name, lines, page)
+            lines += [f"{title}:", *output.branches(graph, found)] if found else []
+        return output.paged(opened.name, lines, page)
 
     def history(self, note: str | None = None, as_of: date | None = None, page: Page = 1, project: Name = None) -> str:
         """Show the timeline of the project or of one note, newest first. With as_of, show the text on that day."""
@@ -79,16 +79,16 @@ class Tools:
         private = privacy.withheld(opened)
         if not as_of:
             moments = (each for each in reversed(past.timeline(record, wanted)) if each.id not in private)
-            return texts.paged(opened.name, [texts.moment(each, not wanted) for each in moments], page, MOMENTS)
+            return output.paged(opened.name, [output.moment(each, not wanted) for each in moments], page, MOMENTS)
         lines = [
             line
             for each in sorted(past.as_of(record, as_of).values(), key=lambda each: each.path)
             if each.lines is not None and wanted in (None, each.note) and each.note not in private
-            for line in (f"==> {each.path} on {as_of} <==", *texts.shown(each.lines, record))
+            for line in (f"==> {each.path} on {as_of} <==", *output.shown(each.lines, record))
         ]
         if not lines:
             raise VaultdreamError(f"The archive has no text of {note or 'any note'} for {as_of}.")
-        return texts.paged(opened.name, lines, page)
+        return output.paged(opened.name, lines, page)
 
     def checkout(
         self,
@@ -102,7 +102,9 @@ class Tools:
         A batch_id of null means that nothing is due."""
         tasks = batches.tasks_named(tier, prune, edit)
         given = batches.to_json(batches.checkout(self._projects.open(project), tasks))
-        return json.dumps(given | {"items": asking.numbered(given["items"])}, ensure_ascii=False, separators=(",", ":"))
+        return json.dumps(
+            given | {"items": messages.numbered(given["items"])}, ensure_ascii=False, separators=(",", ":")
+        )
 
     def commit(
         self,
@@ -124,8 +126,8 @@ def _text_of(session: Session, name: str) -> list[str]:
         raise VaultdreamError(f"{found} was erased at the user's request.")
     _refuse_if_private(found, privacy.withheld(session))
     if found in record.reflections:
-        return texts.reflection(record.reflections[found], record)
-    return texts.entry(record.entries[found], record)
+        return output.reflection(record.reflections[found], record)
+    return output.entry(record.entries[found], record)
 
 
 def _note(session: Session, name: str) -> list[str]:
@@ -135,7 +137,7 @@ def _note(session: Session, name: str) -> list[str]:
     texts_of_it = [each.lines for _, each, _ in session.record.revisions() if each.note == note.note and each.lines]
     when = "as of the last sync" if note.lines is not None else "no longer in memory, as it last stood"
     lines = note.lines if note.lines is not None else next(reversed(texts_of_it), ())
-    return [f"{note.path} | {when}", *texts.shown(lines, session.record)]
+    return [f"{note.path} | {when}", *output.shown(lines, session.record)]
 
 
 def _refuse_if_private(name: str, private: frozenset[str]) -> None:

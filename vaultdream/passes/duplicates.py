@@ -5,16 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import permutations
 
+from vaultdream.language import cues, similarity, supersession, vocabulary
+from vaultdream.language.similarity import Said
+from vaultdream.language.words import plain
 from vaultdream.model import Change, Question, Relation
-from vaultdream.passes import pairing, statements, titles
-from vaultdream.passes.dream.yielding import to_the_model
+from vaultdream.passes import similar_pairs, statements, titles
+from vaultdream.passes.dream.precedence import to_the_model
 from vaultdream.passes.memory import Memory, proposal_id
-from vaultdream.passes.ruled_pairs import ruled
+from vaultdream.passes.pair_verdicts import ruled
 from vaultdream.passes.statements import MAX_WORDS, MIN_WORDS, Statement
-from vaultdream.text import languages
-from vaultdream.text.meaning import comparing, cues, overtaking
-from vaultdream.text.meaning.comparing import Said
-from vaultdream.text.words import plain
 
 LIKELY = 0.55
 ALIKE_IN_ANY_LANGUAGE = 0.3
@@ -51,16 +50,16 @@ def in_other_words(memory: Memory) -> Iterator[Change | Question]:
     leaving: set[Statement] = set()
     staying: set[Statement] = set()
     # With no model, only shared words can tell.
-    for copy, survivor in pairing.alike(memory, least=LIKELY if memory.verdicts.entails is None else 0):
+    for copy, survivor in similar_pairs.alike(memory, least=LIKELY if memory.verdicts.entails is None else 0):
         if copy in leaving or copy in staying or survivor in leaving or not _may_give_way(memory, copy, survivor):
             continue
         same_subject = copy.subject == survivor.subject or (
             cues.in_force(copy.text, copy.note.spoken) == "rule" and copy.note is not survivor.note
         )
         question, answers = Question(plain(survivor.text), plain(copy.text)), memory.verdicts.entails
-        if comparing.says_all_of(survivor.said, copy.said):
+        if similarity.says_all_of(survivor.said, copy.said):
             if (
-                comparing.says_all_of(copy.said, survivor.said)
+                similarity.says_all_of(copy.said, survivor.said)
                 and not copy.is_before(survivor)
                 and rank(copy) < rank(survivor)
             ):
@@ -73,7 +72,7 @@ def in_other_words(memory: Memory) -> Iterator[Change | Question]:
                 continue
             why, doubt = "said again in other words, by the entailment model", 0.0 if same_subject else 0.3
         elif answers is None and _is_likely(copy, survivor):
-            why, doubt = "it may say the same", 1.5 - comparing.similarity(copy.said, survivor.said)
+            why, doubt = "it may say the same", 1.5 - similarity.similarity(copy.said, survivor.said)
         else:
             continue
         change = merge(memory, copy, survivor, why)._replace(doubt=doubt)
@@ -96,7 +95,7 @@ def learned_twice(memory: Memory) -> Iterator[Change]:
             if copy in taken or survivor in taken or not _is_the_same_lesson(memory, copy, survivor):
                 continue
             taken |= {copy, survivor}
-            doubt = 0.9 - comparing.similarity(copy.said, survivor.said)
+            doubt = 0.9 - similarity.similarity(copy.said, survivor.said)
             yield merge(memory, copy, survivor, "it may be the same lesson")._replace(doubt=max(doubt, 0.5))
 
 
@@ -159,25 +158,25 @@ def _model_may_judge(copy: Statement, survivor: Statement) -> bool:
     It takes a narrower rule for the wider one, is weak on who does what to whom, and was trained on English.
     """
     a, b = copy.said, survivor.said
-    english = all(languages.looks_english(statement.words) for statement in (copy, survivor))
+    english = all(vocabulary.looks_english(statement.words) for statement in (copy, survivor))
     in_order = copy.is_before(survivor) or len(copy.text) <= len(survivor.text)
     narrower = set(a.content) < set(b.content) and not b.tokens[-1].clause
     turned = bool(a.of("negation")) != bool(b.of("negation")) or (b.of("change") and not a.of("change"))
-    supported = english or comparing.similarity(a, b) >= ALIKE_IN_ANY_LANGUAGE
-    return supported and in_order and len(a.of("word")) >= 3 and not (narrower or turned or comparing.is_swapped(a, b))
+    supported = english or similarity.similarity(a, b) >= ALIKE_IN_ANY_LANGUAGE
+    return supported and in_order and len(a.of("word")) >= 3 and not (narrower or turned or similarity.is_swapped(a, b))
 
 
 def _is_likely(copy: Statement, survivor: Statement) -> bool:
     a, b = copy.said, survivor.said
     alike = (
-        comparing.similarity(a, b) >= LIKELY
+        similarity.similarity(a, b) >= LIKELY
         and len(a.content) <= len(b.content) + 1
         and bool(a.of("negation")) == bool(b.of("negation"))
     )
     return (
         alike
         and bool(cues.in_force(copy.text, copy.note.spoken) or copy.is_before(survivor))
-        and not comparing.is_swapped(a, b)
+        and not similarity.is_swapped(a, b)
         and (copy.is_before(survivor) or rank(copy) > rank(survivor))
     )
 
@@ -221,9 +220,9 @@ def _came_back(memory: Memory, copy: Statement, survivor: Statement) -> bool:
         and other.is_before(survivor)
         and any(
             test(other.said, copy.said)
-            for test in (overtaking.differs_in_one_word, overtaking.new_value, overtaking.is_negated)
+            for test in (supersession.differs_in_one_word, supersession.new_value, supersession.is_negated)
         )
-        for other in pairing.partners(memory, copy)
+        for other in similar_pairs.partners(memory, copy)
     )
 
 

@@ -7,6 +7,8 @@ from datetime import date, timedelta
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
+from vaultdream.language.words import digest, flat
+from vaultdream.markdown import links
 from vaultdream.model import (
     Change,
     Entry,
@@ -22,15 +24,12 @@ from vaultdream.model import (
     Written,
     index_path,
 )
-from vaultdream.record import Record
-from vaultdream.text import budget
-from vaultdream.text.layouts.layout import Layout
-from vaultdream.text.layouts.registry import PLAIN
-from vaultdream.text.markdown import links
-from vaultdream.text.note import Note
-from vaultdream.text.ours import status
-from vaultdream.text.words import digest, flat
-from vaultdream.tracking import Tracker
+from vaultdream.notes import budget, status_lines
+from vaultdream.notes.identity import Tracker
+from vaultdream.notes.layouts.layout import Layout
+from vaultdream.notes.layouts.registry import PLAIN
+from vaultdream.notes.note import Note
+from vaultdream.notes.record import Record
 
 T = TypeVar("T")
 
@@ -165,7 +164,9 @@ class Memory:
     def written(self, note: Note, start: int, end: int) -> When:
         """The day by which the last of these lines was there."""
         days = self.tracker.revision(note).written
-        own = [days[at] for at in range(start, end) if note.lines[at].strip() and not status.is_ours(note.lines[at])]
+        own = [
+            days[at] for at in range(start, end) if note.lines[at].strip() and not status_lines.is_ours(note.lines[at])
+        ]
         day, vague, _ = max(own, default=Written(self.today))
         return When(day, exact=False, vague=vague)
 
@@ -209,14 +210,16 @@ class Memory:
 
     def entry_of(self, line: str) -> Entry | None:
         """The entry that a status line stands for."""
-        return self.entries.get(found.id) if (found := status.parse(line)) else None
+        return self.entries.get(found.id) if (found := status_lines.parse(line)) else None
 
     def wrote(self, line: str) -> bool:
         """Whether a line is vaultdream's own, as it was written."""
-        return status.is_unedited(line, self.entries)
+        return status_lines.is_unedited(line, self.entries)
 
     def status_line(self, entry: Entry) -> str:
-        return str(status.Status(entry.marker, entry.day, entry.exact, entry.title, self.pages.entry(entry), entry.id))
+        return str(
+            status_lines.Status(entry.marker, entry.day, entry.exact, entry.title, self.pages.entry(entry), entry.id)
+        )
 
 
 def proposal_id(*parts: str) -> str:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from vaultdream.text.markdown.blocks import Block
-from vaultdream.text.meaning import cues
-from vaultdream.text.note import Note
-from vaultdream.text.ours import status
-from vaultdream.text.words import plain, sentences, shorten
+from vaultdream.language import cues
+from vaultdream.language.words import plain, sentences, shorten
+from vaultdream.markdown.blocks import Block
+from vaultdream.notes import status_lines
+from vaultdream.notes.note import Note
 
 LENGTH = 160
 PER_NOTE = 6
@@ -33,7 +33,7 @@ def _items(note: Note, parent: Block, listed: bool) -> Iterator[str]:
                 yield shorten(plain(block.title), LENGTH)
             else:
                 yield from _items(note, block, heads_a_list)
-        elif block.kind in ("paragraph", "item") and not status.is_ours(note.lines[block.start]):
+        elif block.kind in ("paragraph", "item") and not status_lines.is_ours(note.lines[block.start]):
             text = block.text
             label, rest = cues.lead_in(text)
             if cues.read(label, note.spoken).is_just("ledger_label"):

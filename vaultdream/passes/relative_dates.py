@@ -7,14 +7,14 @@ from datetime import date
 from functools import partial
 from itertools import accumulate, groupby
 
+from vaultdream.language import cues, dates, relative_days
+from vaultdream.language.relative_days import Phrase
+from vaultdream.language.words import LINK_TARGET, WIKILINK_MARKS, blank_code, digest, sentences
+from vaultdream.markdown.blocks import Block
 from vaultdream.model import Change, Edit, Notice
+from vaultdream.notes import status_lines
+from vaultdream.notes.note import Note
 from vaultdream.passes.memory import Memory
-from vaultdream.text.markdown.blocks import Block
-from vaultdream.text.meaning import cues, dates, relative
-from vaultdream.text.meaning.relative import Phrase
-from vaultdream.text.note import Note
-from vaultdream.text.ours import status
-from vaultdream.text.words import LINK_TARGET, WIKILINK_MARKS, blank_code, digest, sentences
 
 NOT_PROSE = re.compile(
     r"\"[^\"]{0,400}+\"|“[^”]{0,400}+”|«[^»]{0,400}+»|「[^」]{0,400}+」|(?<!\w)['‘][^'’\n]{1,80}+['’](?!\w)|(?<!\S)\S{0,200}?[/=]\S{0,200}+"
@@ -79,12 +79,12 @@ def _with_relative_days(note: Note) -> Iterator[tuple[Block, tuple[Block, ...]]]
 
 
 def _starts_of_relative_days(note: Note) -> tuple[int, ...]:
-    return tuple(block.start for block, _ in _prose(note, note.root, ()) if any(relative.find(block.text)))
+    return tuple(block.start for block, _ in _prose(note, note.root, ()) if any(relative_days.find(block.text)))
 
 
 def _prose(note: Note, parent: Block, sections: tuple[Block, ...]) -> Iterator[tuple[Block, tuple[Block, ...]]]:
     for block in parent.children:
-        if block.kind in ("paragraph", "item") and not status.is_ours(note.lines[block.start]):
+        if block.kind in ("paragraph", "item") and not status_lines.is_ours(note.lines[block.start]):
             yield block, sections
         if block.children:
             yield from _prose(note, block, (*sections, block) if block.level else sections)
@@ -96,7 +96,7 @@ def _meant_as_days(text: str, note: Note) -> Iterator[Phrase]:
         masked = pattern.sub(lambda match: re.sub(r"[^\n]", "x", match[0]), masked)
     start = 0
     for sentence in sentences(masked):
-        for phrase in relative.find(sentence):
+        for phrase in relative_days.find(sentence):
             if (phrase.text.lower() != "hier" or "fr" in note.spoken) and _is_a_day(
                 sentence, phrase, note.spoken | {phrase.language}
             ):

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property, lru_cache
 
+from vaultdream.language import cues, dates, figures, numbered_titles, similarity
+from vaultdream.language.dates import Found
+from vaultdream.language.similarity import Said
+from vaultdream.language.words import CODE_SPAN, blank_code, ends_in_a_colon, plain, words
+from vaultdream.markdown import links
+from vaultdream.markdown.blocks import Block
 from vaultdream.model import Edit, Lines, Passage, Written
+from vaultdream.notes import status_lines
+from vaultdream.notes.note import Note
 from vaultdream.passes.memory import Memory, When
-from vaultdream.text.markdown import links
-from vaultdream.text.markdown.blocks import Block
-from vaultdream.text.meaning import comparing, cues, dates, figures, numbering
-from vaultdream.text.meaning.comparing import Said
-from vaultdream.text.meaning.dates import Found
-from vaultdream.text.note import Note
-from vaultdream.text.ours import status
-from vaultdream.text.words import CODE_SPAN, blank_code, ends_in_a_colon, plain, words
 
 MIN_WORDS, MAX_WORDS = 4, 60  # Rules about single statements say nothing about scraps or paragraphs.
 FORMULA = re.compile(r"\\[a-zA-Z]{2,}[{_^ ]|\\[\[\]]|\$\$")  # A line of TeX is part of a formula, and no statement.
@@ -67,12 +67,12 @@ class Statement:
 
     @property
     def said(self) -> Said:
-        return comparing.said(self.undated, self.note.spoken)
+        return similarity.said(self.undated, self.note.spoken)
 
     @cached_property
     def content(self) -> tuple[str, ...]:
         """The words, numbers and code spans that carry the statement's meaning, each once."""
-        return comparing.content(self.undated, self.note.spoken)
+        return similarity.content(self.undated, self.note.spoken)
 
     def says(self, *kinds: str) -> bool:
         """Tell whether the statement has a cue of one of these kinds."""
@@ -90,7 +90,7 @@ class Statement:
     def named(self) -> str:
         """The code span that the statement leads with, if there is one."""
         may_have = "`" in self.text and self.text.partition("`")[0].count(" ") < 8
-        return comparing.named(self.undated, self.note.spoken) if may_have else ""
+        return similarity.named(self.undated, self.note.spoken) if may_have else ""
 
     @property
     def _own_day(self) -> Found | None:
@@ -187,7 +187,7 @@ class Statement:
         """Whether the statement reads the same wherever it stands. A pointer to a note repeats it on purpose."""
         if "[" in self.text[:30] and (link := links.LINK.search(blank_code(self.text))) and link.start() < 30:
             return False
-        if self.lead or (self.parent.kind != "section" and not status.parse(self.note.lines[self.parent.start])):
+        if self.lead or (self.parent.kind != "section" and not status_lines.parse(self.note.lines[self.parent.start])):
             return False
         return not (self.says("refers_back") and cues.read(self.text, self.note.spoken).starts("refers_back"))
 
@@ -259,7 +259,7 @@ def _is_a_statement(note: Note, block: Block) -> bool:
     return (
         block.kind in ("paragraph", "item")
         and not FORMULA.search(block.text)
-        and not status.is_ours(note.lines[block.start])
+        and not status_lines.is_ours(note.lines[block.start])
         and block.start not in note.promoted
         and not (note.hidden and note.hidden.intersection(range(block.start, block.end)))
     )
@@ -267,4 +267,4 @@ def _is_a_statement(note: Note, block: Block) -> bool:
 
 @lru_cache(maxsize=4096)
 def _session_in(titles: tuple[str, ...], spoken: cues.Spoken) -> int:
-    return next((found.number for title in titles if (found := numbering.session(title, spoken))), 0)
+    return next((found.number for title in titles if (found := numbered_titles.session(title, spoken))), 0)

@@ -2,9 +2,9 @@
 
 import re
 
+from vaultdream.language.words import flat, outside_code, plain, sentences, shorten
+from vaultdream.markdown import frontmatter
 from vaultdream.model import Lines
-from vaultdream.text.markdown import header
-from vaultdream.text.words import flat, outside_code, plain, sentences, shorten
 
 LENGTH = 90
 EDGE = " \t,;:：—–-*_.✅✔✓☑\ufe0f"
@@ -47,7 +47,7 @@ def _trimmed(text: str) -> str:
 
 def opening(lines: Lines) -> str:
     """The first sentence that says something."""
-    body = lines[header.find(lines).stop :]
+    body = lines[frontmatter.find(lines).stop :]
     for at, line in enumerate(body):
         if len(flat([line]).strip(EDGE + "`|")) > 2 and not line.lstrip().startswith(("```", "~~~")):
             wrapped = [line]

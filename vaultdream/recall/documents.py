@@ -6,12 +6,12 @@ from itertools import pairwise
 from zlib import crc32
 
 from vaultdream import ids
+from vaultdream.language.words import CJK, digest, flat, may_be_unspaced, nfc, shorten
 from vaultdream.model import Revision
-from vaultdream.record import Record
+from vaultdream.notes import fact_cache
+from vaultdream.notes.note import Note
+from vaultdream.notes.record import Record
 from vaultdream.storage.search_index import Document, Indexed
-from vaultdream.text import memo
-from vaultdream.text.note import Note
-from vaultdream.text.words import CJK, digest, flat, may_be_unspaced, nfc, shorten
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.page_id import TOPIC, PageId
 from vaultdream.vault.pages import reflections
@@ -28,7 +28,7 @@ def documents(vault: Vault, record: Record) -> dict[str, Iterable[Indexed]]:
         if not record.is_daily(path):  # Its entries are found instead.
             page = vault.pages.get(str(PageId(TOPIC, revision.note)))
             place = vault.shown(page.file).removesuffix(".md") if page else revision.topic
-            text, where = memo.key_of(path, revision.lines or ()), crc32(place.encode(errors="replace"))
+            text, where = fact_cache.key_of(path, revision.lines or ()), crc32(place.encode(errors="replace"))
             found[f"{text} {record.stamps[revision.note]} {where}"] = _indexed(_sections(revision, place))
     return found
 

@@ -5,10 +5,10 @@ from datetime import date
 from typing import NamedTuple
 
 from vaultdream.errors import VaultdreamError
+from vaultdream.language.words import count
+from vaultdream.markdown import diff
 from vaultdream.model import Revision
-from vaultdream.record import Record
-from vaultdream.text import diff
-from vaultdream.text.words import count
+from vaultdream.notes.record import Record
 
 
 class Moment(NamedTuple):

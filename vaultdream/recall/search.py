@@ -10,11 +10,11 @@ from math import log
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote
 
+from vaultdream.language.words import CJK, WORD, flat, nfc, plain, stem, words
 from vaultdream.storage.search_index import Document, Filters, SearchIndex
-from vaultdream.text.words import CJK, WORD, flat, nfc, plain, stem, words
 
 if TYPE_CHECKING:
-    from vaultdream.semantic.meaning import Embedder
+    from vaultdream.semantic.embeddings import Embedder
 
 EXCERPT = 200
 MAX_TERMS = 40

@@ -10,14 +10,14 @@ from vaultdream.cycle import publisher, recovery
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.session import Session
 from vaultdream.errors import VaultdreamError, disk_errors
-from vaultdream.reflect import pruning, tiers
-from vaultdream.reflect.editing import Editing
+from vaultdream.reflect import summaries, verdicts
+from vaultdream.reflect.edits import Editing
 from vaultdream.reflect.task import Item, Kept, Task
 from vaultdream.storage.leases import Lease, Leases
 
 LEASE = timedelta(minutes=15)
-TASKS: dict[str, Task] = tiers.TASKS | pruning.TASKS | {"edit": Editing()}
-REFLECTING, PRUNING, EDITING = tuple(tiers.TASKS), tuple(pruning.TASKS), ("edit",)
+TASKS: dict[str, Task] = summaries.TASKS | verdicts.TASKS | {"edit": Editing()}
+REFLECTING, PRUNING, EDITING = tuple(summaries.TASKS), tuple(verdicts.TASKS), ("edit",)
 
 
 class Batch(NamedTuple):

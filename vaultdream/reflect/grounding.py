@@ -11,8 +11,8 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
-from vaultdream.text.meaning import dates
-from vaultdream.text.words import CJK, CODE_SPAN
+from vaultdream.language import dates
+from vaultdream.language.words import CJK, CODE_SPAN
 
 LETTER = rf"[^\W\d_{CJK}]"
 TOKEN = re.compile(rf"(?:--|[~.]{{0,2}}/|[.$_])?(?:{LETTER}|\d)(?:{LETTER}|[\d_]|[-./:@\\]{{1,3}}(?={LETTER}|[\d_]))*+")

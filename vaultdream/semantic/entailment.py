@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable
 from math import exp
 from pathlib import Path
 
+from vaultdream.language.words import digest
 from vaultdream.model import Question, Settings
-from vaultdream.semantic import loading
-from vaultdream.semantic.published import CONFIG, ENTAILMENT
+from vaultdream.semantic import onnx_files
+from vaultdream.semantic.downloads import CONFIG, ENTAILMENT
 from vaultdream.storage import json_files
 from vaultdream.storage.json_files import Stored
-from vaultdream.text.words import digest
 
 MAX_TOKENS = 256
 
@@ -43,9 +43,9 @@ def _answers(stored: Stored) -> dict[str, float]:
 
 
 def _load(folder: str) -> Callable[[Question], float]:
-    source = loading.Source(ENTAILMENT, folder)
-    with loading.explained(ENTAILMENT, "likely duplicates are only proposed"):
-        loaded = loading.Model(source)
+    source = onnx_files.Source(ENTAILMENT, folder)
+    with onnx_files.explained(ENTAILMENT, "likely duplicates are only proposed"):
+        loaded = onnx_files.Model(source)
         entailed = int(json.loads(source.file(CONFIG).read_bytes())["label2id"]["entailment"])
 
     def model(question: Question) -> float:

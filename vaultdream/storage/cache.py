@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any, Literal
 
 from vaultdream import assets
+from vaultdream.language.words import digest
 from vaultdream.storage import disk, stats
 from vaultdream.storage.stats import Watched
-from vaultdream.text.words import digest
 
 Name = Literal["report", "facts", "recent-facts", "replay"]
 

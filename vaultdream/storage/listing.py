@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from vaultdream.text import file_names
+from vaultdream.notes import file_names
 
 Entry = os.DirEntry[str]
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from vaultdream import settings
 from vaultdream.assets import bundled
+from vaultdream.markdown import encoding
 from vaultdream.storage import disk
-from vaultdream.text import forms
 
 
 def create(folder: Path) -> None:
@@ -31,11 +31,11 @@ def current(folder: Path) -> bytes:
 def changed(folder: Path, project: str | None, values: Mapping[str, Any]) -> bytes:
     """Return what `change` would write."""
     settings.load(folder, project or "")  # A file with a mistake is reported, and not written over.
-    lines, form = forms.decode(current(folder))
+    lines, form = encoding.decode(current(folder))
     text = "".join(f"{line}\n" for line in lines)
     for key, value in values.items():
         text = _with(text, project, key, value)
-    return forms.encode(tuple(text.removesuffix("\n").split("\n")) if text else (), form)
+    return encoding.encode(tuple(text.removesuffix("\n").split("\n")) if text else (), form)
 
 
 def _with(text: str, project: str | None, key: str, value: Any) -> str:

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vaultdream.errors import VaultdreamError
+from vaultdream.language.words import digest
 from vaultdream.model import FORMAT
 from vaultdream.storage import disk, json_files
 from vaultdream.storage.lock import hold
-from vaultdream.text.words import digest
 
 PRIVATE_FOLDERS = ("projects", "background")
 

@@ -17,8 +17,8 @@ from typing import NamedTuple
 from zlib import crc32
 
 from vaultdream.errors import Unreadable
+from vaultdream.markdown import diff, encoding
 from vaultdream.storage import disk, json_files, stats
-from vaultdream.text import diff, forms
 
 MANIFEST, MERGED, HIDDEN = "manifest.json", "settled", ".vaultdream-kept"
 KEPT_ENDINGS = (*"0123456789", ".aside")
@@ -206,9 +206,9 @@ def _merged(base: bytes, displaced: bytes, live: bytes | None) -> bytes | None:
     if live is None or not displaced.strip():
         return displaced if live is None and displaced.strip() else live
     with suppress(Unreadable, UnicodeEncodeError):
-        lines, form = forms.decode(live)
-        merged = diff.merge(forms.decode(base)[0], forms.decode(displaced)[0], lines, once=True)
-        return forms.encode(merged, form)
+        lines, form = encoding.decode(live)
+        merged = diff.merge(encoding.decode(base)[0], encoding.decode(displaced)[0], lines, once=True)
+        return encoding.encode(merged, form)
     base_lines, other, own = (tuple(data.decode("latin-1").split("\n")) for data in (base, displaced, live))
     return "\n".join(diff.merge(base_lines, other, own, once=True)).encode("latin-1")
 

@@ -7,10 +7,10 @@ from functools import cached_property
 from pathlib import Path
 
 from vaultdream.errors import Unreadable, VaultdreamError
+from vaultdream.language.words import nfc
 from vaultdream.model import Notice, Pages
+from vaultdream.notes import conflict_copies, file_names
 from vaultdream.storage import listing
-from vaultdream.text import conflict_copies, file_names
-from vaultdream.text.words import nfc
 from vaultdream.vault.page import Page
 from vaultdream.vault.page_id import CHANGES, LOG, OVERVIEW, REFLECTIONS, TOPIC, WRITTEN_ONCE_FOLDERS
 

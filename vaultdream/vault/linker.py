@@ -5,13 +5,13 @@ from functools import cached_property
 from itertools import chain
 
 from vaultdream import ids
+from vaultdream.language.words import digest
+from vaultdream.markdown import disarm, frontmatter, links
+from vaultdream.markdown.disarm import LinkTo
+from vaultdream.markdown.links import Link
 from vaultdream.model import Entry, Lines, Pages, Revision
-from vaultdream.record import Record
-from vaultdream.text.markdown import disarm, header, links
-from vaultdream.text.markdown.disarm import LinkTo
-from vaultdream.text.markdown.links import Link
-from vaultdream.text.note import Note
-from vaultdream.text.words import digest
+from vaultdream.notes.note import Note
+from vaultdream.notes.record import Record
 
 Way = tuple[str, str, str | None]
 """A link's target and anchor, and for a Markdown link the note that it stands in."""
@@ -86,7 +86,7 @@ class Linker:
 
     def quoted(self, lines: Lines, note: str) -> Lines:
         """Prepare a note's lines for a callout. Frontmatter becomes code, since a callout would make it a heading."""
-        revision, span = self.record.notes.get(note), header.find(lines)
+        revision, span = self.record.notes.get(note), frontmatter.find(lines)
         if span:
             lines = (
                 *lines[: span.start],

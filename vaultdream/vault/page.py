@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vaultdream import ids
+from vaultdream.language.words import beyond_ascii, digest, nfc
+from vaultdream.markdown import encoding, frontmatter, page_properties
+from vaultdream.markdown.page_properties import Value
 from vaultdream.model import Form, Lines
+from vaultdream.notes import fact_cache
 from vaultdream.storage import disk
-from vaultdream.text import forms, memo, page_properties
-from vaultdream.text.markdown import header
-from vaultdream.text.page_properties import Value
-from vaultdream.text.words import beyond_ascii, digest, nfc
 from vaultdream.vault.page_id import PageId
 
 START = re.compile(r"<!-- vaultdream:start (?P<id>\S+) (?P<seal>\w+) -->\s*$")
@@ -28,7 +28,7 @@ FORMATTERS_ADD = re.compile(r"^>[> ]*+|<br ?/?>$")  # They add these to wrap a c
 ENTRY_ID = re.compile(rf"\^({ids.ENTRY.pattern})\s*$")
 
 
-class Page(memo.Knowing):
+class Page(fact_cache.Knowing):
     """A Markdown file in the vault, which need not exist yet. Then it has no `content_key`.
 
     Its bytes are read again when they are needed, since thousands of pages would fill memory and a cycle needs few.
@@ -64,7 +64,7 @@ class Page(memo.Knowing):
 
     @cached_property
     def _decoded(self) -> tuple[Lines, Form]:
-        return ((), Form()) if self.data is None else forms.decode(self.data)
+        return ((), Form()) if self.data is None else encoding.decode(self.data)
 
     @property
     def lines(self) -> Lines:
@@ -118,7 +118,7 @@ class Page(memo.Knowing):
         """Whether the user has added nothing to the page, anywhere."""
         if not self._marks or self.edited or page_properties.has_users_lines(self.lines):
             return False
-        around = self.lines[header.find(self.lines).stop : self._marks[1]] + self.lines[self._marks[2] + 1 :]
+        around = self.lines[frontmatter.find(self.lines).stop : self._marks[1]] + self.lines[self._marks[2] + 1 :]
         return not any(map(str.strip, around))
 
     @property
@@ -141,7 +141,7 @@ class Page(memo.Knowing):
         part = (f"<!-- vaultdream:start {page_id.replace(' ', '_')} {seal} -->", "", *body, "", END)
         if not self._marks:
             return page_properties.replace(
-                (*self.lines[: header.find(self.lines).stop], *part), {"vd_id": page_id, **properties}
+                (*self.lines[: frontmatter.find(self.lines).stop], *part), {"vd_id": page_id, **properties}
             )
         _, start, end = self._marks
         same = not force and self._marks[0]["seal"] in _seals(body) and _targets(self.generated) == _targets(body)
@@ -150,7 +150,7 @@ class Page(memo.Knowing):
 
     def encode(self, lines: Lines) -> bytes:
         form = self._decoded[1]
-        return forms.encode(lines, form if form.encoding == "utf-8" else Form())
+        return encoding.encode(lines, form if form.encoding == "utf-8" else Form())
 
 
 def key_of(data: bytes) -> str:

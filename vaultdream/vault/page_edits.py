@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from vaultdream.markdown import disarm, formatting, frontmatter, rearm
 from vaultdream.model import Lines, PageEdit
+from vaultdream.notes import secrets
+from vaultdream.notes.note import Note
+from vaultdream.notes.record import Record
 from vaultdream.passes.edits import drafts
-from vaultdream.passes.edits.waiting import revision_id
-from vaultdream.record import Record
-from vaultdream.text import secrets
-from vaultdream.text.markdown import disarm, formatting, header, rearm
-from vaultdream.text.note import Note
+from vaultdream.passes.edits.unanswered import revision_id
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.linker import Linker
 from vaultdream.vault.page import END, LINK_TARGET, START, Page
@@ -100,7 +100,7 @@ class Typing:
     @property
     def _inside(self) -> Lines:
         """The generated part, or all below the frontmatter if the page has lost its marks."""
-        return self._page.generated or self._page.lines[header.find(self._page.lines).stop :]
+        return self._page.generated or self._page.lines[frontmatter.find(self._page.lines).stop :]
 
     def _kept(self, body: Lines) -> list[str]:
         kept = _runs(self._page.text or (), self._typed()) if self._regions else []

@@ -10,10 +10,10 @@ from datetime import date
 from itertools import dropwhile
 
 from vaultdream import ids
+from vaultdream.language.words import outside_code, plain
+from vaultdream.markdown import links
+from vaultdream.markdown.disarm import JOINER
 from vaultdream.model import Entry, EntryKind, Lines, Passage
-from vaultdream.text.markdown import links
-from vaultdream.text.markdown.disarm import JOINER
-from vaultdream.text.words import outside_code, plain
 from vaultdream.vault.page import Page
 from vaultdream.vault.pages import log
 

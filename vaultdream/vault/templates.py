@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from vaultdream.assets import bundled
 from vaultdream.errors import VaultdreamError
+from vaultdream.language.words import count, digest
 from vaultdream.model import Lines
-from vaultdream.text.words import count, digest
 
 if TYPE_CHECKING:
     from jinja2 import Environment

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable
 
+from vaultdream.markdown import links
+from vaultdream.markdown.links import Link
 from vaultdream.model import Lines
-from vaultdream.text.markdown import links
-from vaultdream.text.markdown.links import Link
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.page import Page
 from vaultdream.vault.pages import log, registry

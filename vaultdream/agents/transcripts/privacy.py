@@ -4,12 +4,12 @@ import re
 from collections.abc import Mapping
 from functools import cached_property
 
+from vaultdream.language.words import flat, triples, words
 from vaultdream.model import File, Lines, Settings
-from vaultdream.record import Record
-from vaultdream.text import secrets
-from vaultdream.text.note import Note
-from vaultdream.text.secrets.private import TAG
-from vaultdream.text.words import flat, triples, words
+from vaultdream.notes import secrets
+from vaultdream.notes.note import Note
+from vaultdream.notes.record import Record
+from vaultdream.notes.secrets.private import TAG
 
 TELLING = re.compile(r"(?=[\w.-]*\d)\w[\w.-]{2,}\w")  # Such as a PIN or an address.
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from vaultdream.agents.transcripts import patches
 from vaultdream.agents.transcripts.stream import Json
 from vaultdream.model import Lines
-from vaultdream.text import file_names
+from vaultdream.notes import file_names
 
 WRITING = ("Write", "Edit", "MultiEdit")
 ENTRY = re.compile(r"\bvd-[0-9a-f]{12}\b")

@@ -13,7 +13,7 @@ from vaultdream.cli.prompts import paragraph, short
 from vaultdream.cli.terminal import say, verbatim
 
 if TYPE_CHECKING:
-    from vaultdream.setting_up.steps import Changes, Step
+    from vaultdream.setup.steps import Changes, Step
 
 PARTS = ("hooks", "permission", "mcp", "service")
 STYLES = {"+": "green", "-": "red", "@": "cyan"}
@@ -33,15 +33,15 @@ def connect(parts: Sequence[str], remove: bool, yes: bool, dry_run: bool, as_jso
     With `hooks`, Claude Code starts a sync after each turn. With `permission` the agent may read the archive, and
     with `mcp` it gets tools to search it. With `service`, the watcher runs from login on.
     """
-    from vaultdream.setting_up import connecting
-    from vaultdream.setting_up.steps import Changes
+    from vaultdream.setup import connections as setup_connections
+    from vaultdream.setup.steps import Changes
 
-    parts = list(dict.fromkeys(parts)) or connecting.usual(remove)
+    parts = list(dict.fromkeys(parts)) or setup_connections.usual(remove)
     for part in parts:
-        connecting.plan(part, remove)  # A file that is refused stops all parts, before any is changed.
+        setup_connections.plan(part, remove)  # A file that is refused stops all parts, before any is changed.
     may_ask, changes, results = prompts.has_terminal() and not (as_json or dry_run), Changes(), []
     for part in parts:
-        plan = partial(connecting.plan, part, remove)
+        plan = partial(setup_connections.plan, part, remove)
         step = plan()
         if not as_json:
             show(step, remove)
@@ -50,14 +50,14 @@ def connect(parts: Sequence[str], remove: bool, yes: bool, dry_run: bool, as_jso
         if step.rewrites and not dry_run and (yes or (may_ask and prompts.confirm(question, default=True))):
             step.remarks += changes.make(plan)
             if remove and part == "mcp":
-                from vaultdream.setting_up import signposts
+                from vaultdream.setup import signposts
 
                 step.remarks += signposts.withdraw_all()
             outcome = "removed" if remove else "installed"
         results.append((step, outcome))
         if not as_json:
             _conclude(step, outcome)
-    cautions = [] if remove else connecting.cautions()
+    cautions = [] if remove else setup_connections.cautions()
     if as_json:
         from vaultdream.cli.output.setup import Connect, Connection
 

@@ -22,7 +22,7 @@ def demo(folder: Path | None, as_json: bool) -> None:
     """
     from vaultdream.cycle import demo as sample
     from vaultdream.cycle.sync import sync
-    from vaultdream.options import Options
+    from vaultdream.planner.options import Options
 
     with terminal.Progress() as progress:
         project = sample.prepare(folder, progress)

@@ -16,7 +16,7 @@ def download(dry_run: bool, as_json: bool) -> None:
     The size of each is shown first. A model that the settings turn off, or name a folder for, is left out.
     """
     from vaultdream import semantic, settings
-    from vaultdream.semantic.published import ENTAILMENT, SEARCH
+    from vaultdream.semantic.downloads import ENTAILMENT, SEARCH
 
     chosen = settings.load(settings.config_folder(), project="")
     models = [model for model in (SEARCH, ENTAILMENT) if chosen.semantic and not getattr(chosen, model.setting)]

@@ -20,14 +20,16 @@ def dream(
     It asks the model about what is new, checks each edit against the folder, and syncs. With no --project it covers
     all accepted projects.
     """
-    from vaultdream.cli import dreaming
+    from vaultdream.cli import dream_steps
     from vaultdream.cli.output.reflection import Dream, DreamOfSeveral, ReflectPreview
-    from vaultdream.reflect.running import Limits
+    from vaultdream.reflect.model_run import Limits
 
     results: list[Dream | ReflectPreview] = []
     for target in fitting(project, vault, memory, needs_memory=True):
         with hinting(target):
-            results.append((dreaming.preview if dry_run else dreaming.run)(target, Limits(tokens=max_tokens), as_json))
+            results.append(
+                (dream_steps.preview if dry_run else dream_steps.run)(target, Limits(tokens=max_tokens), as_json)
+            )
     if as_json:
         terminal.print_json(results[0] if len(results) == 1 else DreamOfSeveral(projects=results))
     if any(isinstance(result, Dream) and result.error for result in results):

@@ -37,7 +37,7 @@ def init(remove: str | None, **options: Any) -> None:
     to add new projects.
     """
     if remove is None:
-        from vaultdream.cli.first_run import FirstRun
+        from vaultdream.cli.commands.init_conversation import FirstRun
 
         FirstRun(**options).run()
     elif any(options[name] for name in ("vault", "memory", "project", "mirror", "stop_dream", "use_claude")):
@@ -48,16 +48,16 @@ def init(remove: str | None, **options: Any) -> None:
 
 def _remove(name: str, dry_run: bool, as_json: bool) -> None:
     from vaultdream import settings
-    from vaultdream.setting_up import accepting, survey
+    from vaultdream.setup import acceptance, survey
     from vaultdream.storage.state import State
 
     state = State(settings.state_folder())
     project, memory = survey.meant(state, name)
     told: list[str] = []
     if project and not dry_run:
-        told = accepting.remove(state, project)
+        told = acceptance.remove(state, project)
     elif not dry_run:
-        accepting.decline(state, memory)
+        acceptance.decline(state, memory)
     if as_json:
         from vaultdream.cli.output.setup import Removal
 

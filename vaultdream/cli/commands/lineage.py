@@ -9,8 +9,8 @@ from vaultdream.cli.terminal import Part, say
 
 if TYPE_CHECKING:
     from vaultdream.cycle.project import Project
-    from vaultdream.lineage.graph import Graph
-    from vaultdream.lineage.trace import Branch
+    from vaultdream.recall.lineage.graph import Graph
+    from vaultdream.recall.lineage.trace import Branch
 
 
 @click.command(epilog="Example: vaultdream lineage cron --format canvas > ~/Notes/cron.canvas")
@@ -29,7 +29,7 @@ def lineage(project: "Project", name: str | None, form: str, as_json: bool) -> N
     An export with no ID or NOTE has the whole project.
     """
     from vaultdream.cycle import queries
-    from vaultdream.lineage import exports, trace
+    from vaultdream.recall.lineage import exports, trace
 
     if not name and form == "tree" and not as_json:
         raise click.UsageError("Name an entry or a note, or export the whole project with --format.")

@@ -8,7 +8,7 @@ import click
 from vaultdream.cli import hints, reports, terminal
 from vaultdream.cli.options import on_project
 from vaultdream.cli.terminal import say
-from vaultdream.text.words import shorten
+from vaultdream.language.words import shorten
 
 if TYPE_CHECKING:
     from vaultdream.cycle.project import Project

@@ -47,13 +47,13 @@ def _reflect(
     as_json: bool,
 ) -> None:
     from vaultdream.cli import reflect_report
-    from vaultdream.reflect import running
+    from vaultdream.reflect import model_run
 
-    tasks, limits = running.tasks_for(tier, prune), running.Limits(batches, max_tokens)
+    tasks, limits = model_run.tasks_for(tier, prune), model_run.Limits(batches, max_tokens)
     if dry_run:
-        reflect_report.preview(project, running.waiting(project, tasks), limits, as_json)
+        reflect_report.preview(project, model_run.waiting(project, tasks), limits, as_json)
         return
-    report = running.run(project.target, tasks, limits, project.progress)
+    report = model_run.run(project.target, tasks, limits, project.progress)
     reflect_report.present(project.name, report, as_json)
     if report.error:
         raise VaultdreamError(report.error)
@@ -85,10 +85,10 @@ def checkout(project: "Project", tier: int | None, prune: bool, edit: bool, as_j
 def commit(project: "Project", batch: str, file: IO[bytes], as_json: bool) -> None:
     """Check a batch's answer, and keep it. With - as FILE, it is read from stdin."""
     from vaultdream.cli.output.reflection import Commit, CommitOfEdits
+    from vaultdream.markdown import encoding
     from vaultdream.reflect import batches
-    from vaultdream.reflect.runners import asking
-    from vaultdream.text import forms
+    from vaultdream.reflect.runners import messages
 
-    answer = asking.answer_in(forms.as_text(file.read()))
+    answer = messages.answer_in(encoding.as_text(file.read()))
     ids, dropped = batches.commit(project, batch, answer)
     terminal.print_json(CommitOfEdits(ids=ids, dropped=dropped) if dropped else Commit(ids=ids))

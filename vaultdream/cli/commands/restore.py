@@ -6,7 +6,7 @@ import click
 
 from vaultdream.cli import reports
 from vaultdream.cli.options import on_project
-from vaultdream.text.words import count
+from vaultdream.language.words import count
 
 if TYPE_CHECKING:
     from vaultdream.cycle.project import Project

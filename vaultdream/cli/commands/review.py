@@ -10,7 +10,7 @@ from vaultdream.cli import inbox, options, reports, terminal
 from vaultdream.cli.terminal import say
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import Change, Verdicts
-from vaultdream.options import Options
+from vaultdream.planner.options import Options
 
 if TYPE_CHECKING:
     from vaultdream.storage.state import Target

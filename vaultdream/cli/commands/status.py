@@ -11,7 +11,7 @@ from vaultdream.cli import status_report, terminal
 from vaultdream.cli.options import fitting, naming_a_project
 from vaultdream.cli.terminal import say
 from vaultdream.errors import VaultdreamError
-from vaultdream.setting_up import misnamed
+from vaultdream.setup import unused_tables
 from vaultdream.storage.state import State, Target
 
 
@@ -33,7 +33,7 @@ def status(
         found["watched"] = target.project in machine["watcher"]["projects"]
         if cycles:
             found |= _cycles(target, limit)
-    notices = list(misnamed.notices(targets))
+    notices = list(unused_tables.notices(targets))
     if as_json:
         from vaultdream.cli.output.background import Status
         from vaultdream.cli.output.base import Notice

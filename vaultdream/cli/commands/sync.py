@@ -9,10 +9,10 @@ from vaultdream.cli import reports, terminal
 from vaultdream.cli.options import fitting, hinting, naming_a_project, which_project
 from vaultdream.cli.terminal import say
 from vaultdream.errors import VaultdreamError
-from vaultdream.options import Options
+from vaultdream.language.words import count
 from vaultdream.passes import registry
-from vaultdream.setting_up import misnamed
-from vaultdream.text.words import count
+from vaultdream.planner.options import Options
+from vaultdream.setup import unused_tables
 
 if TYPE_CHECKING:
     from vaultdream.cycle.report import Report
@@ -85,7 +85,7 @@ def sync(
             say((f"{target.project}: ", "bold"), ("failed. ", "red"), str(error), error=True)
             results.append(Failed(target.project, str(error)))
     if not if_due:
-        terminal.warn(misnamed.notices(targets))
+        terminal.warn(unused_tables.notices(targets))
     new_folders = _new_folders(as_json) if project is None and not vault and not memory else None
     if as_json:
         _print_json(results, new_folders)
@@ -110,10 +110,10 @@ def _print_json(results: list[Synced | Failed], new_folders: list[Path] | None) 
 def _sync(target: "Target", options: Options, dry_run: bool, as_json: bool) -> Synced:
     """Sync one project unless the schedule holds it back, and show the result unless JSON is wanted."""
     from vaultdream.cycle.sync import run
-    from vaultdream.reflect import automatic
+    from vaultdream.reflect import background_run
 
     if not dry_run:
-        misnamed.require_none(target)
+        unused_tables.require_none(target)
     timing = {} if options.explicit else _timing(target)
     if waits_for := timing.get("waits_for"):
         from vaultdream.cycle.report import Report
@@ -125,7 +125,7 @@ def _sync(target: "Target", options: Options, dry_run: bool, as_json: bool) -> S
     with terminal.Progress() as progress:
         report = run(target, options, dry_run, progress)
     if not (dry_run or report.deferred):
-        automatic.start(target)
+        background_run.start(target)
     if not as_json:
         reports.present(report, as_json=False)
     return Synced(report, timing)

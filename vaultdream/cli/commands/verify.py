@@ -9,8 +9,8 @@ from vaultdream.cli import hints, terminal
 from vaultdream.cli.options import fitting, hinting, naming_a_project
 from vaultdream.cli.terminal import say
 from vaultdream.errors import VaultdreamError
+from vaultdream.language.words import count
 from vaultdream.storage.state import Target
-from vaultdream.text.words import count
 
 if TYPE_CHECKING:
     from vaultdream.cycle.verify import Audit
@@ -51,11 +51,11 @@ def verify(vault: Path | None, memory: Path | None, project: str | None, repair:
 
 
 def _verify(target: Target, repair: bool, as_json: bool) -> "Audit":
-    from vaultdream.cycle import verify as verifying
+    from vaultdream.cycle import verify as verification
     from vaultdream.cycle.project import Project
 
     with terminal.Progress() as progress:
-        audit = verifying.verify(Project(target, progress), repair)
+        audit = verification.verify(Project(target, progress), repair)
     if not as_json:
         entries = count(audit.entries, "entry", "entries")
         checked = f"{count(audit.cycles, 'cycle')}, {entries} and {count(audit.links, 'link')}"

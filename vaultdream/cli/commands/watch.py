@@ -21,12 +21,12 @@ def watch(vault: Path | None, memory: Path | None, project: str | None, as_json:
     """
     from vaultdream import settings
     from vaultdream.background.watcher import Watcher
-    from vaultdream.setting_up import misnamed
+    from vaultdream.setup import unused_tables
     from vaultdream.storage.state import Target
 
     for target in fitting(project, vault, memory, needs_memory=True):
         settings.load(settings.config_folder(), target.project)
-        misnamed.require_none(target)
+        unused_tables.require_none(target)
     for option, folder in (("--vault", vault), ("--memory", memory)):
         if folder and not folder.expanduser().is_dir():
             raise click.ClickException(f"{folder} is not a folder. Nothing was changed. Check {option}.")

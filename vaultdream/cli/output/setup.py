@@ -9,8 +9,8 @@ from vaultdream.cli.output.base import Notice, Output
 from vaultdream.cli.output.cycles import Report
 
 if TYPE_CHECKING:
-    from vaultdream.setting_up.steps import Step
-    from vaultdream.setting_up.survey import Candidate
+    from vaultdream.setup.steps import Step
+    from vaultdream.setup.survey import Candidate
 
 
 class FoundProject(Output):

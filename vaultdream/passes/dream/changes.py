@@ -4,16 +4,16 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from vaultdream.language.words import flat
 from vaultdream.model import Change, Edit, Entry, EntryKind, ModelEdit, Passage, Relation
-from vaultdream.passes import placing, recalled, titles
-from vaultdream.passes.dream import reading, rows
+from vaultdream.notes import status_lines
+from vaultdream.notes.note import Note
+from vaultdream.passes import placement, recent_use, titles
+from vaultdream.passes.dream import read_lines, rows
 from vaultdream.passes.dream.rows import Row
 from vaultdream.passes.memory import Memory, When, proposal_id
-from vaultdream.passes.stories import archiving, days
+from vaultdream.passes.stories import days, replacement
 from vaultdream.passes.stories.story import Story
-from vaultdream.text.note import Note
-from vaultdream.text.ours import status
-from vaultdream.text.words import flat
 
 
 class Kind(NamedTuple):
@@ -103,9 +103,9 @@ def _doubt(memory: Memory, placed: Placed) -> str:
         return ""
     if days.is_recent(memory, note, story.blocks, _when(memory, placed)):
         return "it may be recent work"
-    if recalled.stays(memory, note, placed.start, placed.end):
+    if recent_use.stays(memory, note, placed.start, placed.end):
         return "the agent has looked it up lately"
-    return "the note has changed since" if memory.per_note(reading.has_news, note) else ""
+    return "the note has changed since" if memory.per_note(read_lines.has_news, note) else ""
 
 
 def _survives(memory: Memory, placed: Placed) -> bool:
@@ -180,7 +180,7 @@ def _retired(memory: Memory, placed: Placed, entry: Entry) -> Change | None:
     if edit.new or not edit.marker or placed.start > note.top.children[0].start or placed.end < note.top.end:
         return None
     story = Story(note, (note.top,), (), edit.marker, entry.reason, relations=entry.relations)
-    return archiving.retire_note(memory, story, entry.title, _when(memory, placed))
+    return replacement.retire_note(memory, story, entry.title, _when(memory, placed))
 
 
 def _edits(memory: Memory, placed: Placed, entry: Entry, going: Sequence[Placed]) -> tuple[Edit, ...]:
@@ -193,7 +193,7 @@ def _edits(memory: Memory, placed: Placed, entry: Entry, going: Sequence[Placed]
     if _keeps_a_heading(placed):
         heading, rest = (edit.new[:1], edit.new[1:]) if edit.new[0].startswith("#") else (edit.old[:1], edit.new)
         return (replacing._replace(lines=_under_heading(heading, line, rest)),)
-    lines = _indented(archiving.under_line(line, edit.new), indent)
+    lines = _indented(replacement.under_line(line, edit.new), indent)
     if first.block.kind != "section":
         return (replacing._replace(lines=lines),)
     leaving = {
@@ -202,7 +202,7 @@ def _edits(memory: Memory, placed: Placed, entry: Entry, going: Sequence[Placed]
         if other.note is note and other.edit.marker and not _keeps_a_heading(other)
         for row in other.rows
     }
-    spot = placing.places(note, leaving, status.FINISHED_HEADING)[placed.start]
+    spot = placement.places(note, leaving, status_lines.FINISHED_HEADING)[placed.start]
     if spot.elsewhere is None:
         return (replacing._replace(lines=lines, under=spot.heading),)
     if edit.new and len(placed.story.blocks) == 1:
@@ -222,7 +222,7 @@ def _under_heading(heading: tuple[str, ...], line: tuple[str, ...], rest: tuple[
 
 
 def _indent(placed: Placed) -> str:
-    return archiving.indent_of(placed.edit.old[0])
+    return replacement.indent_of(placed.edit.old[0])
 
 
 def _indented(lines: tuple[str, ...], indent: str) -> tuple[str, ...]:

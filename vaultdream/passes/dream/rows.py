@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from vaultdream.markdown import frontmatter
+from vaultdream.markdown.blocks import Block
 from vaultdream.model import Lines
-from vaultdream.passes.following import DESCRIPTION
+from vaultdream.notes import status_lines
+from vaultdream.notes.note import Note
 from vaultdream.passes.memory import Memory
+from vaultdream.passes.pointer_updates import DESCRIPTION
 from vaultdream.passes.stories import days
-from vaultdream.text.markdown import header
-from vaultdream.text.markdown.blocks import Block
-from vaultdream.text.note import Note
-from vaultdream.text.ours import status
 
 
 class Row(NamedTuple):
@@ -45,13 +45,13 @@ def _rows(memory: Memory, note: Note) -> dict[int, Row]:
 
 def _description(note: Note) -> Iterator[tuple[Block, tuple[Block, ...]]]:
     """A description that runs over several lines has no row."""
-    for at in header.find(note.lines):
+    for at in frontmatter.find(note.lines):
         if DESCRIPTION.match(note.lines[at]) and _description_in(note.lines[at]) == note.properties.get("description"):
             yield Block("description", at, at + 1, at + 1, text=note.lines[at]), ()
 
 
 def _description_in(line: str) -> str | None:
-    return header.properties(("---", line.strip(), "---")).get("description")
+    return frontmatter.properties(("---", line.strip(), "---")).get("description")
 
 
 def _walk(parent: Block, above: tuple[Block, ...]) -> Iterator[tuple[Block, tuple[Block, ...]]]:
@@ -64,7 +64,7 @@ def _walk(parent: Block, above: tuple[Block, ...]) -> Iterator[tuple[Block, tupl
 def _lock(memory: Memory, note: Note, block: Block, parents: tuple[Block, ...]) -> str:
     if held := memory.held(note, block.start, block.body):
         return held
-    if status.is_ours(note.lines[block.start]):
+    if status_lines.is_ours(note.lines[block.start]):
         return "ours"
     own = block._replace(end=block.body, children=())
     when = days.when(memory, note, (own,), [parent for parent in parents if parent.kind == "section"])

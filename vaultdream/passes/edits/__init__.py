@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from vaultdream.markdown import diff, encoding
 from vaultdream.model import Change, Edit, Event, Lines, Notice, PageEdit, Passage
+from vaultdream.notes import secrets
+from vaultdream.notes.note import Note
 from vaultdream.passes import titles
-from vaultdream.passes.edits import drafts, waiting
-from vaultdream.passes.edits.waiting import Waiting
+from vaultdream.passes.edits import drafts
+from vaultdream.passes.edits import unanswered as waiting
+from vaultdream.passes.edits.unanswered import Waiting
 from vaultdream.passes.memory import Memory, When
-from vaultdream.text import diff, forms, secrets
-from vaultdream.text.note import Note
 
 REASON = "edited on its topic page"
 DOUBTS = {
@@ -88,7 +90,7 @@ def _from_page(
         if proposal.id not in memory.record.rejected and held.get(proposal.id) != proposal:
             held[proposal.id] = proposal
             yield from waiting.events(proposal)
-        if note.file.read_only or not forms.can_hold(note.file.form, draft.lines):
+        if note.file.read_only or not encoding.can_hold(note.file.form, draft.lines):
             cause = "is read-only" if note.file.read_only else f"is saved as {note.file.form.encoding}"
             effect = "so it cannot take an edit on its topic page. The edit is proposed once that has changed"
             yield Notice("edit-waits", note.path, f"{cause}, {effect}")
@@ -104,7 +106,7 @@ def _note(memory: Memory, note_id: str) -> Note | None:
 def _merged(note: Note, base: Lines, theirs: Lines, text: Lines) -> Lines | None:
     """The note's `text` with the change from `base` to `theirs`, if the note can take that."""
     merged = diff.merge(base, theirs, text)
-    is_writable = not note.file.read_only and forms.can_hold(note.file.form, merged)
+    is_writable = not note.file.read_only and encoding.can_hold(note.file.form, merged)
     return merged if is_writable and drafts.masked(merged) == drafts.masked(text) else None
 
 

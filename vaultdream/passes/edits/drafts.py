@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from vaultdream.markdown import diff, disarm, formatting, frontmatter, rearm
+from vaultdream.markdown.formatting import Region
 from vaultdream.model import Lines, PageEdit
-from vaultdream.text import diff, secrets
-from vaultdream.text.markdown import disarm, formatting, header, rearm
-from vaultdream.text.markdown.formatting import Region
+from vaultdream.notes import secrets
 
 MASKS = (secrets.REDACTED, secrets.PRIVATE, secrets.FORGOTTEN)
 
@@ -51,7 +51,7 @@ def of(edit: PageEdit) -> list[Draft]:
 
 def body(lines: Lines) -> Lines:
     """A note less its frontmatter, which a topic page does not show."""
-    span = header.find(lines)
+    span = frontmatter.find(lines)
     return lines[: span.start] + lines[span.stop :]
 
 
@@ -106,7 +106,7 @@ def _renders_back(edit: PageEdit, rewrites: Sequence[Rewrite]) -> bool:
 
 
 def _note(base: Lines, rewrites: Sequence[Rewrite]) -> Lines:
-    span, lines = header.find(base), list(body(base))
+    span, lines = frontmatter.find(base), list(body(base))
     above = span.start  # A title may stand above the frontmatter.
     for region, new in reversed(rewrites):
         start, end = region.lines.start, region.lines.end

@@ -6,15 +6,15 @@ from datetime import date
 from itertools import groupby
 from typing import NamedTuple
 
+from vaultdream.language import cues, dates
+from vaultdream.language.words import plain
+from vaultdream.markdown import links
+from vaultdream.markdown.blocks import Block
 from vaultdream.model import Lines
-from vaultdream.passes.index import reading
-from vaultdream.passes.index.reading import LONG, Part, Weight
+from vaultdream.notes.note import Note
+from vaultdream.passes.index import weights as reading
+from vaultdream.passes.index.weights import LONG, Part, Weight
 from vaultdream.passes.memory import Memory
-from vaultdream.text.markdown import links
-from vaultdream.text.markdown.blocks import Block
-from vaultdream.text.meaning import cues, dates
-from vaultdream.text.note import Note
-from vaultdream.text.words import plain
 
 DIARY = 6  # From so many dated entries side by side, they leave one by one and by age, whatever they say.
 IN_HAND = 2  # So many of the newest entries of a diary are the work in hand.

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
+from vaultdream.language import dates
+from vaultdream.language.words import count, plain, whole_clauses, words
+from vaultdream.markdown import links
+from vaultdream.markdown.blocks import Block
+from vaultdream.notes import pieces, status_lines
+from vaultdream.notes.note import Note
 from vaultdream.passes import titles
-from vaultdream.text.markdown import links, pieces
-from vaultdream.text.markdown.blocks import Block
-from vaultdream.text.meaning import dates
-from vaultdream.text.note import Note
-from vaultdream.text.ours import status
-from vaultdream.text.words import count, plain, whole_clauses, words
 
 NAME_LENGTH = 70
 TOPIC_LENGTH = 60
@@ -79,7 +79,7 @@ def _without_shared_labels(topics: list[str]) -> list[str]:
 
 
 def _topic_of(note: Note, block: Block) -> str:
-    if found := status.parse(note.lines[block.start]):
+    if found := status_lines.parse(note.lines[block.start]):
         return _topic(found.title, TOPIC_LENGTH)
     if block.kind in ("code", "table"):
         return ""

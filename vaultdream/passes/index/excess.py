@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from vaultdream.model import Lines
+from vaultdream.notes import budget
+from vaultdream.notes.note import Note
 from vaultdream.passes.memory import Memory
-from vaultdream.text import budget
-from vaultdream.text.note import Note
 
 KEY = "index"  # Once the user has taken back a slimmed index, it is left as it is.
 

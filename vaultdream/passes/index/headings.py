@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+from vaultdream.language import cues
+from vaultdream.language.words import count, words
+from vaultdream.markdown.blocks import Block
 from vaultdream.model import Change, Edit, Entry
+from vaultdream.notes import status_lines
+from vaultdream.notes.note import Note
 from vaultdream.passes import titles
 from vaultdream.passes.index.excess import KEY, Excess
-from vaultdream.passes.index.reading import BULLETS
+from vaultdream.passes.index.weights import BULLETS
 from vaultdream.passes.memory import Memory, When
-from vaultdream.text.markdown.blocks import Block
-from vaultdream.text.meaning import cues
-from vaultdream.text.note import Note
-from vaultdream.text.ours import status
-from vaultdream.text.words import count, words
 
 LABEL_WORDS = 4
 
@@ -68,7 +68,7 @@ def empty(memory: Memory) -> Iterator[Change]:
     elsewhere = {line for at, line in enumerate(index.lines) if at not in leaving}
     elsewhere.update(line for note in memory.editable if note is not index for line in note.lines)
     for section in bare:
-        is_kept = all(line in elsewhere or status.is_ours(line) for line in index.whole(section))
+        is_kept = all(line in elsewhere or status_lines.is_ours(line) for line in index.whole(section))
         entries = () if is_kept else (_entry(memory, index, section),)
         edits = (Edit(index.path, section.start, section.end),)
         title = titles.tidy(section.title) or "Untitled"

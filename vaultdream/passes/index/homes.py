@@ -3,12 +3,12 @@
 import itertools
 import re
 
+from vaultdream.language.words import CODE_SPAN, flat, nfc, plain, sentences, triples, whole_clauses
+from vaultdream.markdown import links
 from vaultdream.model import Edit, Lines
+from vaultdream.notes import secrets
+from vaultdream.notes.note import Note
 from vaultdream.passes.memory import Memory
-from vaultdream.text import secrets
-from vaultdream.text.markdown import links
-from vaultdream.text.note import Note
-from vaultdream.text.words import CODE_SPAN, flat, nfc, plain, sentences, triples, whole_clauses
 
 FROM_INDEX = "From the index"
 POINTER_LENGTH = 150

@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from textwrap import dedent
 
+from vaultdream.language import cues
+from vaultdream.language.words import count, ends_in_a_colon, sentences
+from vaultdream.markdown.blocks import Block
 from vaultdream.model import Change, Edit, Lines
-from vaultdream.passes.index import reading
+from vaultdream.notes import status_lines as status
+from vaultdream.notes.note import Note
+from vaultdream.passes import old_status_lines
+from vaultdream.passes.index import weights
 from vaultdream.passes.index.excess import KEY, Excess
-from vaultdream.passes.index.reading import Part, Weight
+from vaultdream.passes.index.weights import Part, Weight
 from vaultdream.passes.memory import Memory
-from vaultdream.passes.stories import status_lines
-from vaultdream.text.markdown.blocks import Block
-from vaultdream.text.meaning import cues
-from vaultdream.text.note import Note
-from vaultdream.text.ours import status
-from vaultdream.text.words import count, ends_in_a_colon, sentences
 
 
 def close_up(memory: Memory) -> Iterator[Change]:
@@ -54,7 +54,7 @@ def stand_alone(memory: Memory) -> Iterator[Change]:
         reason = "the lessons stay, and the stories are listed on the topic page"
         title = count(len(edits), "old status line")
         yield Change(
-            "index", index.path, title, reason, status_lines.counted(memory, index, edits, len(edits)), keys=(KEY,)
+            "index", index.path, title, reason, old_status_lines.counted(memory, index, edits, len(edits)), keys=(KEY,)
         )
 
 
@@ -62,7 +62,7 @@ def _with_kept_text(memory: Memory, index: Note) -> list[Part]:
     """Status lines with nothing but paragraphs and bullets under them, oldest first."""
     dated = [
         (found.day, part)
-        for part in reading.parts(memory, index)
+        for part in weights.parts(memory, index)
         if part.weight < Weight.FIXED
         and (found := status.parse(index.lines[part.block.start]))
         and index.lines[part.block.start].startswith("- ")
@@ -77,7 +77,7 @@ def _may_be_an_item(index: Note, block: Block) -> bool:
     """A lead-in would no longer stand over its list."""
     if block.kind == "paragraph":
         return not ends_in_a_colon(block.text) and index.lines[block.start].lstrip()[0] != "#"
-    return block.kind == "item" and index.lines[block.start].lstrip().startswith(reading.BULLETS)
+    return block.kind == "item" and index.lines[block.start].lstrip().startswith(weights.BULLETS)
 
 
 def _as_items(index: Note, block: Block) -> Lines:
@@ -90,8 +90,8 @@ def _as_items(index: Note, block: Block) -> Lines:
 
 def _is_clear_alone(memory: Memory, index: Note, block: Block) -> bool:
     """A pointer, or a rule that names its subject, unlike "Never restart it"."""
-    if reading.pointer(memory, index, block):
+    if weights.pointer(memory, index, block):
         return True
     text = block.text
     opening = cues.read("".join(sentences(cues.lead_in(text)[1])[:1]), index.spoken)
-    return reading.is_order(text, index) and not opening.has("pronoun") and not opening.starts("refers_back")
+    return weights.is_order(text, index) and not opening.has("pronoun") and not opening.starts("refers_back")

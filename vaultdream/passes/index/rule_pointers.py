@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
+from vaultdream.language import cues
+from vaultdream.language.words import count
+from vaultdream.markdown import links
 from vaultdream.model import Change, Edit, Notice
-from vaultdream.passes.index import homes, reading
+from vaultdream.notes import budget
+from vaultdream.notes.note import Note
+from vaultdream.passes.index import homes, weights
 from vaultdream.passes.index.excess import KEY, Excess
-from vaultdream.passes.index.reading import Part, Weight
+from vaultdream.passes.index.weights import Part, Weight
 from vaultdream.passes.memory import Memory
-from vaultdream.text import budget
-from vaultdream.text.markdown import links
-from vaultdream.text.meaning import cues
-from vaultdream.text.note import Note
-from vaultdream.text.words import count
 
 TITLE = "Standing rules"
 ABOUT = "pointers to rules that still hold"
@@ -25,7 +25,7 @@ def move_oldest(memory: Memory) -> Iterator[Change]:
     if not excess or budget.size(excess.index.lines, excess.index.file.form).under(NEARLY_CUT_OFF):
         return
     index, lists = excess.index, _lists(memory)
-    candidates = [part for part in reading.parts(memory, index) if _may_move(memory, index, part, lists)]
+    candidates = [part for part in weights.parts(memory, index) if _may_move(memory, index, part, lists)]
     excess.take((), ("x" * homes.POINTER_LENGTH,))
     chosen = []
     for part in sorted(candidates, key=lambda part: _spells_it_out(index, part)):
@@ -67,7 +67,7 @@ def _may_move(memory: Memory, index: Note, part: Part, lists: list[str]) -> bool
         and part.pointer.target not in lists
         and memory.notes[part.pointer.target].is_rule
         and part.weight < Weight.FIXED
-        and index.lines[part.block.start].startswith(reading.BULLETS)
+        and index.lines[part.block.start].startswith(weights.BULLETS)
     )
 
 

@@ -3,28 +3,27 @@
 Those that make the index smaller act only while it is over its target.
 """
 
-from vaultdream.passes import renamed, signpost
-from vaultdream.passes.index import headings, lessons, moving, reaching, rule_pointers, trimming
+from vaultdream.passes.index import headings, last_cuts, lessons, moves, reachability, renames, rule_pointers, signpost
 
 STEPS = (
-    renamed.retarget,
+    renames.retarget,
     signpost.add,
-    reaching.link_orphans,
+    reachability.link_orphans,
     headings.repeated,
-    moving.bulk,
+    moves.bulk,
     headings.empty,
     lessons.close_up,
-    moving.bulk_beside_rules,
-    moving.pointers_past_the_last_line,
-    trimming.long_pointers,
-    trimming.blank_lines,
-    moving.pointers,
+    moves.bulk_beside_rules,
+    moves.pointers_past_the_last_line,
+    last_cuts.long_pointers,
+    last_cuts.blank_lines,
+    moves.pointers,
     lessons.stand_alone,
-    moving.long_rules,
-    moving.open_work,
+    moves.long_rules,
+    moves.open_work,
     rule_pointers.move_oldest,
-    trimming.rules_first,
-    reaching.missing_targets,
+    last_cuts.rules_first,
+    reachability.missing_targets,
     rule_pointers.report,
-    trimming.report,
+    last_cuts.report,
 )

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from vaultdream.language.words import count
 from vaultdream.model import Change, Notice
-from vaultdream.passes import principles
+from vaultdream.notes import budget
 from vaultdream.passes.memory import Memory
-from vaultdream.text import budget
-from vaultdream.text.words import count
+from vaultdream.passes.promote import principles
 
 if TYPE_CHECKING:
     from vaultdream.passes.promote.candidates import Asked, Candidate
@@ -19,9 +19,9 @@ def judged(memory: Memory, asked: "Asked | None" = None) -> "list[Candidate]":
     """Every verdict comes from here. What has no chance is left out, unless it is `asked` for."""
     if memory.layout.has_index and not memory.evidence.recalls:
         return []
-    from vaultdream.passes.promote import returning, rising  # Not above: most syncs do without them.
+    from vaultdream.passes.promote import daily_themes, returned_entries
 
-    return [*rising.judged(memory, asked), *returning.judged(memory)]
+    return [*daily_themes.judged(memory, asked), *returned_entries.judged(memory)]
 
 
 def promote(memory: Memory) -> Iterator[Change | Notice]:

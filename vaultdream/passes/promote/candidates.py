@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from datetime import date
 from typing import Literal, NamedTuple
 
+from vaultdream.language.words import count, words
 from vaultdream.model import Change, Recall
+from vaultdream.notes.budget import Content
 from vaultdream.passes.memory import Memory, proposal_id
 from vaultdream.passes.promote import score
 from vaultdream.passes.promote.score import Sighting
-from vaultdream.text.budget import Content
-from vaultdream.text.words import count, words
 
 Verdict = Literal["promote", "propose", "hold"]
 

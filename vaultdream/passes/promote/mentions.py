@@ -7,17 +7,17 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 
+from vaultdream.language import cues
+from vaultdream.language.cues import Spoken
+from vaultdream.language.words import digest, ends_in_a_colon, sentences, words
+from vaultdream.markdown.blocks import Block
 from vaultdream.model import Entry
-from vaultdream.passes import daily_notes
+from vaultdream.notes import promoted_lines, status_lines
+from vaultdream.notes.layouts import openclaw
+from vaultdream.notes.note import Note
 from vaultdream.passes.memory import Memory
-from vaultdream.passes.promote import wording
-from vaultdream.text.layouts import openclaw
-from vaultdream.text.markdown.blocks import Block
-from vaultdream.text.meaning import cues
-from vaultdream.text.meaning.cues import Spoken
-from vaultdream.text.note import Note
-from vaultdream.text.ours import promoted, status
-from vaultdream.text.words import digest, ends_in_a_colon, sentences, words
+from vaultdream.passes.promote import sentence_kinds
+from vaultdream.passes.rescue import daily_notes
 
 # Days before the newest daily note. It is not counted from today, so that time alone changes no candidate.
 LOOK_BACK = 90
@@ -43,12 +43,12 @@ class Mention:
     has_secret: bool
 
     @cached_property
-    def gist(self) -> wording.Gist:
-        return wording.gist(self.text, self.spoken)
+    def gist(self) -> sentence_kinds.Gist:
+        return sentence_kinds.gist(self.text, self.spoken)
 
     @cached_property
-    def kind(self) -> wording.Kind:
-        return wording.kind(self.text, self.heading, self.spoken)
+    def kind(self) -> sentence_kinds.Kind:
+        return sentence_kinds.kind(self.text, self.heading, self.spoken)
 
     @property
     def key(self) -> str:
@@ -78,7 +78,7 @@ def _in_note(memory: Memory, note: Note, day: date) -> Iterator[Mention]:
     for block, heading in _prose(own, own.root, ""):
         first = own.lines[block.start]
         text = STAMP.sub("", COMMENT.sub("", block.text)).strip()
-        is_ours = status.is_ours(first) or promoted.LABEL + " [[" in text
+        is_ours = status_lines.is_ours(first) or promoted_lines.LABEL + " [[" in text
         is_scoped = openclaw.is_scoped(own.lines[block.start : block.body])  # Promoted, it would hold everywhere.
         if first.strip() in holding and not is_ours and not is_scoped and not ends_in_a_colon(text):
             has_secret = not note.hidden.isdisjoint(range(block.start, block.body))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from vaultdream.passes.promote import wording
+from vaultdream.passes.promote import sentence_kinds
 from vaultdream.passes.promote.mentions import Mention
 
 # On this many days in a row in the same words, it is part of a template and no longer being said.
@@ -24,7 +24,7 @@ class Theme:
     @cached_property
     def lead(self) -> Mention:
         """The wording that would be promoted: the latest decision, since minds change."""
-        return min(reversed(self.mentions), key=lambda each: wording.KINDS.index(each.kind))
+        return min(reversed(self.mentions), key=lambda each: sentence_kinds.KINDS.index(each.kind))
 
     @property
     def days_in_full(self) -> int:
@@ -34,7 +34,7 @@ class Theme:
 
 def of(mentions: list[Mention], enough_days: int) -> list[Theme]:
     found, rest = [], []
-    for same in _grouped(mentions, lambda each: wording.shape(each.text)):
+    for same in _grouped(mentions, lambda each: sentence_kinds.shape(each.text)):
         if why := _routine(same):
             found.append(Theme(tuple(same), why))
         else:
@@ -55,7 +55,7 @@ def of(mentions: list[Mention], enough_days: int) -> list[Theme]:
 
 
 def _routine(same: list[Mention]) -> str:
-    kind = min((each.kind for each in same), key=wording.KINDS.index)
+    kind = min((each.kind for each in same), key=sentence_kinds.KINDS.index)
     if kind == "output":
         return "it reads like the report of a job"
     values = Counter(each.gist.values for each in same)
@@ -64,7 +64,7 @@ def _routine(same: list[Mention]) -> str:
     if kind == "event" and _days(same) > 1:
         return "the same thing happened again"
     days = {each.day.toordinal() for each in same}
-    streak = STREAK["terse" if kind == "statement" and len(wording.shape(same[0].text)) <= TERSE else kind]
+    streak = STREAK["terse" if kind == "statement" and len(sentence_kinds.shape(same[0].text)) <= TERSE else kind]
     is_daily = any(days.issuperset(range(day, day + streak)) for day in days)
     return "it is written every day in the same words" if is_daily else ""
 

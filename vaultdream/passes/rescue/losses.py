@@ -6,18 +6,17 @@ from functools import cached_property
 from itertools import chain, groupby
 from typing import NamedTuple
 
+from vaultdream.language.words import count, flat, words
+from vaultdream.markdown import diff, frontmatter
+from vaultdream.markdown.blocks import Block
 from vaultdream.model import Change, Event, File, Git, Lines, Notice, Passage, Revision
+from vaultdream.notes import secrets, status_lines
+from vaultdream.notes.line_finder import LineFinder
+from vaultdream.notes.note import KEEP, Note
+from vaultdream.notes.secrets import private
+from vaultdream.notes.wordings import HiddenText
 from vaultdream.passes import titles
 from vaultdream.passes.memory import Memory, When
-from vaultdream.text import diff, secrets
-from vaultdream.text.line_finder import LineFinder
-from vaultdream.text.markdown import header
-from vaultdream.text.markdown.blocks import Block
-from vaultdream.text.note import KEEP, Note
-from vaultdream.text.ours import status
-from vaultdream.text.secrets import private
-from vaultdream.text.wordings import HiddenText
-from vaultdream.text.words import count, flat, words
 
 MASKS = (secrets.PRIVATE, secrets.FORGOTTEN)
 SAME_THOUGHT = 0.6  # The share of its words that a rewording keeps.
@@ -171,7 +170,11 @@ def from_git(memory: Memory, git: Git) -> Iterator[Change | Notice]:
 
 
 def losses(
-    old: Lines, new: Lines | None, still: Haystack, path: str = "", is_ours: Callable[[str], bool] = status.is_ours
+    old: Lines,
+    new: Lines | None,
+    still: Haystack,
+    path: str = "",
+    is_ours: Callable[[str], bool] = status_lines.is_ours,
 ) -> Iterator[Loss]:
     """Runs of blocks that are gone from `old`. A heading is lost only with what stood under it.
 
@@ -207,7 +210,7 @@ def losses(
                 replacement if hunk.new_end > hunk.new_start or reworded else (),
                 reworded or only_heading,
             )
-    was, now = (header.properties(lines).get("description", "") for lines in (old, new or ()))
+    was, now = (frontmatter.properties(lines).get("description", "") for lines in (old, new or ()))
     if new and words(was) != words(now) and was and not still.has((was,)):
         yield Loss((f"description: {was}",), (f"description: {now}",) if now else (), True)
 
@@ -269,7 +272,7 @@ def _comparable(lines: Lines) -> str:
     return flat(KEEP.sub("", private.TAG.sub("", line)) if "<" in line else line for line in lines)
 
 
-def _says_something(lines: Lines, is_ours: Callable[[str], bool] = status.is_ours) -> bool:
+def _says_something(lines: Lines, is_ours: Callable[[str], bool] = status_lines.is_ours) -> bool:
     return any(words(line.replace(MASKS[0], "").replace(MASKS[1], "")) and not is_ours(line) for line in lines)
 
 

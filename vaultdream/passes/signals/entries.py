@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from datetime import date
 from functools import cached_property
 
+from vaultdream.language.words import digest, flat, words
 from vaultdream.model import Change, Entry, Passage, Signal
+from vaultdream.notes import secrets
+from vaultdream.notes.record import Record
 from vaultdream.passes import titles
 from vaultdream.passes.memory import Memory
-from vaultdream.record import Record
-from vaultdream.text import secrets
-from vaultdream.text.prompts import signals
-from vaultdream.text.words import digest, flat, words
+from vaultdream.prompts import signals
 
 REASONS = {
     "correction": "you corrected the agent",

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
+from vaultdream.language import cues, dates
+from vaultdream.markdown.blocks import Block
 from vaultdream.model import Relation
+from vaultdream.notes import status_lines
+from vaultdream.notes.note import Note
 from vaultdream.passes import titles
 from vaultdream.passes.memory import Memory, When
 from vaultdream.passes.stories import days, markers
-from vaultdream.text.markdown.blocks import Block
-from vaultdream.text.meaning import cues, dates
-from vaultdream.text.note import Note
-from vaultdream.text.ours import status
 
 TICKET = re.compile(r"(?<!PR )(?<!\w)#\d{1,7}\b|\b[A-Z]{2,10}-\d{1,7}\b(?![.-]\w)")
 SESSION = re.compile(r"(?i)\bsessions? (\d{1,6})\b")
@@ -119,7 +119,7 @@ def _headings(note: Note) -> Iterator[tuple[Block, Block, str, bool]]:
     for block, section in headed_blocks(note):
         if not _has_a_state(note, block) or not note.hidden.isdisjoint(range(block.start, block.body)):
             continue
-        if ours := status.parse(note.lines[block.start]):
+        if ours := status_lines.parse(note.lines[block.start]):
             heading, done = ours.title, cues.read(ours.marker, note.spoken).is_just("done")
         else:
             heading, marker = markers.heading(note, block), markers.of_block(note, block)
@@ -146,7 +146,7 @@ def _claims(memory: Memory, note: Note) -> list[Claim]:
 
 
 def _claim(memory: Memory, note: Note, block: Block, section: Block, heading: str, done: bool) -> Claim:
-    ours = status.parse(note.lines[block.start])
+    ours = status_lines.parse(note.lines[block.start])
     when = When(ours.day, ours.exact) if ours else days.when(memory, note, (block,), (section,))
     sessions = SESSION.findall(heading) or SESSION.findall("\n".join(note.whole(block)))
     return Claim(

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 
+from vaultdream.language import cues, dates
+from vaultdream.language.words import sentences, words
+from vaultdream.markdown.blocks import Block
+from vaultdream.notes import pieces
+from vaultdream.notes.note import Note
 from vaultdream.passes.memory import Memory, When
 from vaultdream.passes.stories import markers
-from vaultdream.text.markdown import pieces
-from vaultdream.text.markdown.blocks import Block
-from vaultdream.text.meaning import cues, dates
-from vaultdream.text.note import Note
-from vaultdream.text.words import sentences, words
 
 
 def when(memory: Memory, note: Note, blocks: Sequence[Block], above: Sequence[Block]) -> When:

@@ -5,7 +5,14 @@ from dataclasses import dataclass
 from itertools import groupby, takewhile
 from typing import NamedTuple
 
+from vaultdream.language import cues, dates, figures, numbered_titles
+from vaultdream.language.cues import Marker
+from vaultdream.language.words import plain, shorten
+from vaultdream.markdown.blocks import Block
 from vaultdream.model import Relation
+from vaultdream.notes import pieces
+from vaultdream.notes.note import Note
+from vaultdream.notes.pieces import Piece
 from vaultdream.passes.index import homes
 from vaultdream.passes.memory import Memory
 from vaultdream.passes.stories import logs, markers, scorer, signs, story, subjects
@@ -13,13 +20,6 @@ from vaultdream.passes.stories.closure import Closed
 from vaultdream.passes.stories.logs import Age
 from vaultdream.passes.stories.signs import Genre, Sign
 from vaultdream.passes.stories.story import UNMARKED, Story
-from vaultdream.text.markdown import pieces
-from vaultdream.text.markdown.blocks import Block
-from vaultdream.text.markdown.pieces import Piece
-from vaultdream.text.meaning import cues, dates, figures, numbering
-from vaultdream.text.meaning.cues import Marker
-from vaultdream.text.note import Note
-from vaultdream.text.words import plain, shorten
 
 WORTH_A_LINE = 100  # Bytes. A cut that saves less is only proposed, except from a log.
 WORTH_ASKING = 60  # Bytes. A cut that saves less is not even proposed.
@@ -137,7 +137,7 @@ class Search:
         note = self.note
 
         def kind_of_step(block: Block) -> tuple[str, str] | None:
-            step = numbering.step(markers.heading(note, block), note.spoken)
+            step = numbered_titles.step(markers.heading(note, block), note.spoken)
             is_one_sentence = not block.children and markers.heading(note, block) == block.text
             if not step or story.is_settled(note, block) or not (is_one_sentence or subjects.is_bare(note, block)):
                 return None

@@ -8,16 +8,16 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Literal, NamedTuple
 
-from vaultdream.passes.index import reading
+from vaultdream.language import dates
+from vaultdream.language.words import digest, flat
+from vaultdream.markdown.blocks import Block
+from vaultdream.notes import status_lines
+from vaultdream.notes.note import Note
+from vaultdream.passes.index import weights
 from vaultdream.passes.memory import Memory
 from vaultdream.passes.stories import parts
 from vaultdream.passes.stories.parts import Parted
 from vaultdream.passes.stories.story import Story
-from vaultdream.text.markdown.blocks import Block
-from vaultdream.text.meaning import dates
-from vaultdream.text.note import Note
-from vaultdream.text.ours import status
-from vaultdream.text.words import digest, flat
 
 Label = Literal["live", "story", "unsure"]
 DEFINITION = re.compile(r"\s*+\[[^\]]++\]:")  # Of a link or a footnote.
@@ -90,7 +90,7 @@ def _walk(memory: Memory, note: Note, parent: Block, headings: tuple[str, ...]) 
             sentences = [_sentence(memory, (memory.id(note), *headings, box), part, written) for part in parted.parts]
             if sentences:
                 yield Labelled(block, parted, sentences, _is_recent(memory, note, block, headings))
-        if not status.is_ours(note.lines[block.start]):  # What was kept under a status line has been judged.
+        if not status_lines.is_ours(note.lines[block.start]):  # What was kept under a status line has been judged.
             yield from _walk(memory, note, block, headings)
 
 
@@ -105,11 +105,11 @@ def _is_fixed(memory: Memory, note: Note, block: Block) -> bool:
     first, text = note.lines[block.start], block.text
     return bool(
         block.kind in ("html", "rule")
-        or status.is_ours(first)
+        or status_lines.is_ours(first)
         or DEFINITION.match(first)
         or any(memory.held(note, at, at + 1) for at in range(block.start, block.body))
-        or reading.pointer(memory, note, block)
-        or (note.is_index and reading.marks_a_rule(memory, text))
+        or weights.pointer(memory, note, block)
+        or (note.is_index and weights.marks_a_rule(memory, text))
     )
 
 

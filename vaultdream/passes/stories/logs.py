@@ -7,15 +7,15 @@ from datetime import date
 from enum import Enum, auto
 from typing import NamedTuple
 
+from vaultdream.language import cues, dates, figures, numbered_titles
+from vaultdream.language.words import words
+from vaultdream.markdown import links
+from vaultdream.markdown.blocks import Block
+from vaultdream.notes import status_lines
+from vaultdream.notes.note import Note
 from vaultdream.passes.index import homes
 from vaultdream.passes.memory import Memory
 from vaultdream.passes.stories import markers, story
-from vaultdream.text.markdown import links
-from vaultdream.text.markdown.blocks import Block
-from vaultdream.text.meaning import cues, dates, figures, numbering
-from vaultdream.text.note import Note
-from vaultdream.text.ours import status
-from vaultdream.text.words import words
 
 FEWEST_ENTRIES = 3
 NEWER_ENTRIES = 3  # An entry is far behind once it has so many newer ones,
@@ -44,8 +44,8 @@ def in_note(memory: Memory, note: Note) -> dict[int, Age]:
         return {}
     written = memory.written(note, 0, len(note.lines)).day
     is_diary = _names_a_diary(re.sub(r"[_/-]", " ", f"{links.stem(note.path)} {note.top.title}"), note)
-    archived = [found for line in note.lines if (found := status.parse(line))]
-    sessions = {session.word for found in archived if (session := numbering.session(found.title, note.spoken))}
+    archived = [found for line in note.lines if (found := status_lines.parse(line))]
+    sessions = {session.word for found in archived if (session := numbered_titles.session(found.title, note.spoken))}
     logs: dict[object, dict[int, Place]] = defaultdict(dict)
     for start, place in _entries(note, note.top, written, is_diary):
         logs[place.log][start] = place
@@ -93,7 +93,7 @@ def _ages(places: Sequence[Place]) -> Iterator[Age]:
 def _place_of_note(note: Note) -> Place | None:
     folder, name = note.path.rpartition("/")[0], re.sub(r"(?<=[a-zA-Z])(?=\d)|[_-]", " ", links.stem(note.path))
     day = max(dates.full_dates(note.path), default=None)
-    if session := numbering.session(name, note.spoken):
+    if session := numbered_titles.session(name, note.spoken):
         return Place((folder, session.word), session.number, day)
     is_only_a_day = not any(word.isalpha() for word in words(name))
     if day and (is_only_a_day or _names_a_diary(re.sub(r"[_/]", " ", f"{folder} {name}"), note)):
@@ -117,7 +117,7 @@ def _entries(note: Note, parent: Block, written: date, is_diary: bool) -> Iterat
         if not is_text or not figures.DIGIT.search(title) or story.is_settled(note, block):
             continue
         days = dates.in_heading(title, written, note.days)
-        if session := numbering.session(title, note.spoken):
+        if session := numbered_titles.session(title, note.spoken):
             days = days or dates.find(markers.field(note, block, "date_label")[:60], written, note.days)
             # "Week 2" with no date may as well be a plan.
             if days or _names_a_diary(session.word, note):

@@ -3,13 +3,13 @@
 import re
 from itertools import islice
 
-from vaultdream.text import languages
-from vaultdream.text.markdown import links, pieces
-from vaultdream.text.markdown.blocks import Block
-from vaultdream.text.meaning import cues, dates, figures, numbering
-from vaultdream.text.meaning.cues import Marker
-from vaultdream.text.note import Note
-from vaultdream.text.words import flat, sentences, stem, words
+from vaultdream.language import cues, dates, figures, numbered_titles, vocabulary
+from vaultdream.language.cues import Marker
+from vaultdream.language.words import flat, sentences, stem, words
+from vaultdream.markdown import links
+from vaultdream.markdown.blocks import Block
+from vaultdream.notes import pieces
+from vaultdream.notes.note import Note
 
 OPENING_ENDS = re.compile(r"[:：]\s| [—–-] |\.\s")
 LONGEST_HEADING = 160
@@ -75,7 +75,7 @@ def of_shelf(note: Note, section: Block) -> Marker | None:
     done = next((hit for hit in reading.hits if hit.kind == "done"), None)
     if not done or len(reading.words) > 4 or reading.has("qualifier") or any(map(str.isdigit, reading.words)):
         return None
-    if len(reading.covered_by(*numbering.PADDING, "story_label")) < len(reading.words):
+    if len(reading.covered_by(*numbered_titles.PADDING, "story_label")) < len(reading.words):
         return None
     return Marker(" ".join(reading.words[done.start : done.end]).upper(), 0, 0, shelved=False)
 
@@ -90,7 +90,7 @@ def field(note: Note, passage: Block, kind: str) -> str:
             for line in (block.text, *note.lines[block.start + 1 : block.body][:5]):
                 label, value = cues.lead_in(flat([line]))
                 found.setdefault(tuple(words(label)), value or _first_text(block))
-    return next(filter(None, map(found.get, languages.phrases(kind, note.spoken))), "")
+    return next(filter(None, map(found.get, vocabulary.phrases(kind, note.spoken))), "")
 
 
 def _first_text(block: Block) -> str:
@@ -151,13 +151,13 @@ def is_open(note: Note, block: Block) -> bool:
 def bare_name(title: str, note: Note) -> tuple[str, ...]:
     """The words by which a piece of work is known, without its state."""
     reading = cues.read(re.sub(r"\([^()]{0,200}+\)", "", title), note.spoken)
-    state = reading.covered_by(*numbering.PADDING, "state_open", "change")
+    state = reading.covered_by(*numbered_titles.PADDING, "state_open", "change")
     return tuple(stem(word) for at, word in enumerate(reading.words) if at not in state)
 
 
 def _name(opening: str, note: Note) -> bool:
     """Whether the opening of a block names anything, beside its marker and its date."""
-    known = {*languages.MONTHS, "x"}
+    known = {*vocabulary.MONTHS, "x"}
     return any(word.isalpha() and word not in known for word in bare_name(opening, note))
 
 

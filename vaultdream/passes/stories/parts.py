@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
+from vaultdream.language.words import blank_code, sentences
+from vaultdream.markdown.blocks import Block
 from vaultdream.model import Lines
-from vaultdream.text.markdown.blocks import Block
-from vaultdream.text.words import blank_code, sentences
 
 BULLET = re.compile(r"[ \t]*+(?:(?:[-*+]|\d{1,9}[.)])[ \t]++(?:\[.\] )?)?")
 LABEL = re.compile(r"\*\*[^*]{1,160}?(?:[:：]\*\*|\*\*[ ]?[:：]|\*\* [—–-](?=\s))\s*+")

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
+from vaultdream.language import cues, similarity
+from vaultdream.language.words import CODE_SPAN, count, flat
 from vaultdream.model import Change, Edit, Entry, Lines
+from vaultdream.notes import status_lines
+from vaultdream.notes.note import Note
 from vaultdream.passes.memory import Memory, When
 from vaultdream.passes.stories import markers, signs, subjects
 from vaultdream.passes.stories.story import UNMARKED, Story
-from vaultdream.text.meaning import comparing, cues
-from vaultdream.text.note import Note
-from vaultdream.text.ours import status
-from vaultdream.text.words import CODE_SPAN, count, flat
 
 DAYS_APART = 7  # Stories that are closer than this tell of one occasion.
 TOO_COMMON = 12  # A word in the titles of more faults than this does not say which fault is meant.
@@ -54,7 +54,7 @@ def link(memory: Memory, story: Story, when: When, earlier: Sequence[Fault]) -> 
     note, section = story.note, story.blocks[0]
     entries = sorted((fault.entry for fault in earlier if fault.entry), key=lambda entry: entry.day)
     if entries and section.kind == "section":
-        line = status.before_line((memory.pages.entry(entry), entry.id, entry.day) for entry in entries)
+        line = status_lines.before_line((memory.pages.entry(entry), entry.id, entry.day) for entry in entries)
         reason = f"it has happened {count(len(entries), 'time')} before, so it stays"
         edit, last = Edit(note.path, section.body, section.body, (line,)), entries[-1]
         yield Change("stories", note.path, last.title, reason, (edit,), keys=(f"again:{last.id}:{when.day}",))
@@ -94,6 +94,6 @@ def _of_entry(memory: Memory, note: Note, entry: Entry) -> Fault:
 
 def _fault(note: Note, day: date, title: str, lines: Lines) -> Fault:
     text = flat(lines)
-    name = frozenset(comparing.content(" ".join(markers.bare_name(title, note)), note.spoken))
+    name = frozenset(similarity.content(" ".join(markers.bare_name(title, note)), note.spoken))
     commands = frozenset(span[2] for span in CODE_SPAN.finditer(text) if signs.COMMAND.match(span[2]))
-    return Fault(day, name, frozenset(comparing.content(text, note.spoken)), commands)
+    return Fault(day, name, frozenset(similarity.content(text, note.spoken)), commands)

@@ -11,12 +11,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from importlib.resources import files
 
+from vaultdream.language import cues, figures, numbered_titles
+from vaultdream.markdown import links
+from vaultdream.markdown.blocks import Block
+from vaultdream.notes import pieces, status_lines
+from vaultdream.notes.note import Note
 from vaultdream.passes.stories import markers
-from vaultdream.text.markdown import links, pieces
-from vaultdream.text.markdown.blocks import Block
-from vaultdream.text.meaning import cues, figures, numbering
-from vaultdream.text.note import Note
-from vaultdream.text.ours import status
 
 Features = dict[str, float]
 
@@ -96,7 +96,7 @@ def _weights() -> Mapping[str, float]:
 
 
 def _has_text(note: Note, block: Block) -> bool:
-    return block.kind not in ("section", "rule", "html") and not status.is_ours(note.lines[block.start])
+    return block.kind not in ("section", "rule", "html") and not status_lines.is_ours(note.lines[block.start])
 
 
 def _counts(note: Note, block: Block) -> Counter[str]:
@@ -129,7 +129,7 @@ def _of_title(scope: str, title: str, note: Note) -> Features:
     found += [name for name in ("date", "hash", "tick") if FIGURES[name].search(title)]
     if cues.marker(title, note.spoken) or markers.is_qualified(title, note):
         found.append("marker")
-    if numbering.session(title, note.spoken) or numbering.step(title, note.spoken):
+    if numbered_titles.session(title, note.spoken) or numbered_titles.step(title, note.spoken):
         found.append("numbered")
     return {f"{scope}_{name}": 1.0 for name in found}
 

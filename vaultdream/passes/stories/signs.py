@@ -6,13 +6,13 @@ from datetime import date
 from enum import Enum, auto
 from typing import NamedTuple
 
-from vaultdream.text import languages
-from vaultdream.text.markdown import links, pieces
-from vaultdream.text.markdown.blocks import Block
-from vaultdream.text.markdown.pieces import Piece
-from vaultdream.text.meaning import cues, dates, figures
-from vaultdream.text.note import Note
-from vaultdream.text.words import CODE_SPAN, blank_code, sentences, words
+from vaultdream.language import cues, dates, figures, vocabulary
+from vaultdream.language.words import CODE_SPAN, blank_code, sentences, words
+from vaultdream.markdown import links
+from vaultdream.markdown.blocks import Block
+from vaultdream.notes import pieces
+from vaultdream.notes.note import Note
+from vaultdream.notes.pieces import Piece
 
 FIRM = {"rule": "a rule", "open": "open work", "dead_end": "a dead end"}
 POINTER_AHEAD = "a next step"
@@ -62,7 +62,7 @@ def strongest(note: Note, piece: Piece, genre: Genre, today: date, is_told: bool
     is_told = is_told or _is_told(piece.label, note)
     found = [sign for block in piece.blocks for sign in _in_block(note, block, genre, today, is_told)]
     prose = " ".join(blank_code(block.text, " ") for block in piece.walk() if block.kind in ("paragraph", "item"))
-    if languages.is_foreign(prose, note.spoken):
+    if vocabulary.is_foreign(prose, note.spoken):
         found.append(Sign("a language that vaultdream cannot read", prose, is_firm=False))
     return max(found, key=lambda sign: (sign.is_firm, sign.what == POINTER_AHEAD), default=None)
 

@@ -2,28 +2,28 @@
 
 from collections.abc import Iterable, Iterator
 
+from vaultdream.markdown.blocks import Block
 from vaultdream.model import Change, Notice
-from vaultdream.passes.dream.yielding import to_the_model
+from vaultdream.notes import secrets
+from vaultdream.notes.note import Note
+from vaultdream.passes import old_status_lines
+from vaultdream.passes.dream.precedence import to_the_model
 from vaultdream.passes.memory import Memory, When
 from vaultdream.passes.stories import (
-    archiving,
     closure,
     days,
     finished,
+    labelled_history,
     labels,
-    likely,
     logs,
     recurrence,
-    ruled_history,
-    status_lines,
+    replacement,
     story,
 )
+from vaultdream.passes.stories import unmarked as unmarked_stories
 from vaultdream.passes.stories.closure import Closed
 from vaultdream.passes.stories.logs import Age
 from vaultdream.passes.stories.story import Story
-from vaultdream.text import secrets
-from vaultdream.text.markdown.blocks import Block
-from vaultdream.text.note import Note
 
 
 def archive(memory: Memory) -> Iterator[Change | Notice]:
@@ -53,13 +53,13 @@ def archive(memory: Memory) -> Iterator[Change | Notice]:
             ):
                 text = f"the finished work at line {passage.start + 1} stays, because it holds a secret or private text"
                 yield Notice("secret", note.path, text)
-        yield from archiving.changes(memory, note, ready)
+        yield from replacement.changes(memory, note, ready)
 
 
 def _find(memory: Memory, note: Note, age: Age | None, closed: tuple[Closed, ...]) -> list[tuple[Story, When]]:
     """The note's stories with their days. What the user's model has ruled comes first, and what is only likely last."""
     ages = logs.in_note(memory, note)
-    ruled = list(ruled_history.stories(memory, note))
+    ruled = list(labelled_history.stories(memory, note))
     ruled_lines = _lines(ruled)
     marked = [
         passage
@@ -71,7 +71,7 @@ def _find(memory: Memory, note: Note, age: Age | None, closed: tuple[Closed, ...
     ruled = [passage for passage in ruled if marked_lines.isdisjoint(_lines([passage]))]
     newest = [block for block in note.root.walk() if ages.get(block.start) is Age.NEWEST]
     taken = marked_lines | _lines(ruled) | _lines(newest)
-    unmarked = () if age is Age.NEWEST else likely.stories(memory, note, taken)
+    unmarked = () if age is Age.NEWEST else unmarked_stories.stories(memory, note, taken)
     found = [*ruled, *marked, *(passage for passage in unmarked if not labels.holds_live(memory, note, passage))]
     found.sort(key=lambda passage: passage.start)
     return [(passage, days.when(memory, note, passage.blocks, passage.above)) for passage in found]
@@ -81,4 +81,4 @@ def _lines(passages: Iterable[Story | Block]) -> set[int]:
     return {at for passage in passages for at in range(passage.start, passage.end)}
 
 
-STEPS = (status_lines.relink, to_the_model(archive), status_lines.roll_up)
+STEPS = (old_status_lines.relink, to_the_model(archive), old_status_lines.roll_up)

@@ -3,18 +3,17 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from vaultdream.language import cues
+from vaultdream.language.words import flat
+from vaultdream.markdown.blocks import Block
 from vaultdream.model import Relation
-from vaultdream.passes import recalled
-from vaultdream.passes.index import reading
+from vaultdream.notes import pieces, status_lines
+from vaultdream.notes.note import Note
+from vaultdream.notes.pieces import Piece
+from vaultdream.passes import recent_use
+from vaultdream.passes.index import weights
 from vaultdream.passes.memory import Memory
 from vaultdream.passes.stories import scorer, signs
-from vaultdream.text.markdown import pieces
-from vaultdream.text.markdown.blocks import Block
-from vaultdream.text.markdown.pieces import Piece
-from vaultdream.text.meaning import cues
-from vaultdream.text.note import Note
-from vaultdream.text.ours import status
-from vaultdream.text.words import flat
 
 UNMARKED = "LOGGED"  # Work that only stopped is never called done.
 LEAST_SHARE = 0.3  # If less of a passage would leave, its status line would stand beside its story.
@@ -84,10 +83,10 @@ def size(note: Note, found: Sequence[Piece]) -> int:
 def must_stay(memory: Memory, note: Note, piece: Piece) -> bool:
     """Whether a piece holds a line of ours, a comment, a pointer, or a rule of the index. No verdict moves those."""
     return any(
-        status.is_ours(note.lines[block.start])
+        status_lines.is_ours(note.lines[block.start])
         or block.kind == "html"
-        or reading.pointer(memory, note, block)
-        or (note.is_index and reading.marks_a_rule(memory, block.title or block.text))
+        or weights.pointer(memory, note, block)
+        or (note.is_index and weights.marks_a_rule(memory, block.title or block.text))
         for block in piece.walk()
     )
 
@@ -126,13 +125,13 @@ def with_antecedents(note: Note, found: Sequence[Piece], kept: Sequence[Piece]) 
 def is_settled(note: Note, block: Block) -> bool:
     """What vaultdream has left of a story is not a story again."""
     first = block.children[0] if block.kind == "section" and block.children else block
-    is_ours = first.start < len(note.lines) and status.is_ours(note.lines[first.start])
-    return is_ours or block.title == status.FINISHED_HEADING
+    is_ours = first.start < len(note.lines) and status_lines.is_ours(note.lines[first.start])
+    return is_ours or block.title == status_lines.FINISHED_HEADING
 
 
 def is_in_use(memory: Memory, story: Story) -> bool:
     """Whether the agent has looked the passage up lately."""
-    return recalled.stays(memory, story.note, story.start, story.end)
+    return recent_use.stays(memory, story.note, story.start, story.end)
 
 
 def doubt(note: Note, leaving: Sequence[Piece], whole: int) -> float:

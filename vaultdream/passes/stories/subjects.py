@@ -6,19 +6,20 @@ from datetime import date
 from itertools import islice
 from typing import NamedTuple
 
+from vaultdream.language import cues, dates, figures, numbered_titles
+from vaultdream.language.words import nfc, plain, sentences, whole_clauses, words
+from vaultdream.markdown import links
+from vaultdream.markdown.blocks import Block
+from vaultdream.notes import pieces
+from vaultdream.notes.note import Note
 from vaultdream.passes import titles
 from vaultdream.passes.stories import markers
-from vaultdream.text.markdown import links, pieces
-from vaultdream.text.markdown.blocks import Block
-from vaultdream.text.meaning import cues, dates, figures, numbering
-from vaultdream.text.note import Note
-from vaultdream.text.words import nfc, plain, sentences, whole_clauses, words
 
 ANY_DAY = date(2024, 12, 31)  # To cut a date out of a title, its year does not matter.
 LENGTH = 120
 ITEM_LENGTH = 50
 HANDLE_LENGTH = 30
-GENERIC = (*numbering.PADDING, "story_label", "ledger_label", "step")
+GENERIC = (*numbered_titles.PADDING, "story_label", "ledger_label", "step")
 BEFORE_A_DATE = ("on", "am", "le", "el", "em")
 HANDLE = re.compile(r"\b[A-Za-z]{1,10}-\d[\w.]*|\b[A-Za-z]{0,2}\d[\w.]*|\b[A-Z]\b")  # Such as NEW-11, F12 or 3b.
 BRACKETS = re.compile(r"\s*+[(（][^()（）]{0,200}+[)）]")
@@ -35,7 +36,7 @@ def of(note: Note, blocks: Sequence[Block], above: Sequence[Block]) -> Subject:
     is_marked = bool((marker := markers.of_block(note, first)) and marker.is_alone)
     is_a_list = first.kind == "item" and len(blocks) > 1
     own = _steps(note, blocks) or ("" if is_a_list else _cleaned(markers.heading(note, first), note))
-    session = numbering.session(own, note.spoken)
+    session = numbered_titles.session(own, note.spoken)
     is_note = first == note.top
     is_slug = is_note and " " not in own and bool(note.description)
     if is_note and own == links.stem(note.path) and not note.description:
@@ -74,7 +75,7 @@ def is_bare(note: Note, block: Block) -> bool:
 
 def _steps(note: Note, blocks: Sequence[Block]) -> str:
     """ "Step 1–3", for a run of numbered steps."""
-    steps = [step for block in blocks if (step := numbering.step(markers.heading(note, block), note.spoken))]
+    steps = [step for block in blocks if (step := numbered_titles.step(markers.heading(note, block), note.spoken))]
     if len(steps) < 2:
         return ""
     return f"{min(steps)}–{max(steps).number}"
@@ -147,7 +148,7 @@ def _cleaned(text: str, note: Note) -> str:
 def _telling_words(title: str, note: Note) -> int:
     """How many words say what the work was, unlike "Session", "Results", a number or a ticket."""
     title = HANDLE.sub("", BRACKETS.sub("", title)) if not title.startswith("(") else ""
-    if numbering.session(title, note.spoken) or re.match(r"(?i)\W*(?:\w+ )?session\b", title):
+    if numbered_titles.session(title, note.spoken) or re.match(r"(?i)\W*(?:\w+ )?session\b", title):
         title = " ".join(word for word in title.split() if not word.strip(":").isupper())
     reading = cues.read(title, note.spoken)
     return len(reading.words) - len(reading.covered_by(*GENERIC))

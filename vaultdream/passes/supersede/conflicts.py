@@ -4,17 +4,17 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
+from vaultdream.language import cues, dates, similarity, supersession
 from vaultdream.model import Change, Entry, Relation
-from vaultdream.passes import following, pairing, statements, titles
+from vaultdream.passes import pointer_updates, similar_pairs, statements, titles
 from vaultdream.passes.memory import Memory, When
 from vaultdream.passes.statements import MAX_WORDS, Statement
-from vaultdream.text.meaning import comparing, cues, dates, overtaking
 
 
 def conflicts(memory: Memory) -> Iterator[Change]:
     """Only narrow rules retire a statement unasked. Other likely conflicts are proposed, with both sides."""
     rivals: dict[Statement, list[Statement]] = defaultdict(list)
-    for older, newer in pairing.in_order(memory):
+    for older, newer in similar_pairs.in_order(memory):
         if not (newer.day and newer.day > memory.today) and not older.next_label and not older.is_a_record:
             rivals[older].append(newer)
     contested = {
@@ -43,20 +43,20 @@ def _conflict(newer: Statement, older: Statement) -> tuple[float, str] | None:
     """Return the doubt and the reason, if the newer statement seems to replace the older."""
     new, old = newer.said, older.said
     if len(set(old.content).difference(new.content)) <= 1 and (
-        overtaking.new_value(new, old) or overtaking.is_corrected(new, old)
+        supersession.new_value(new, old) or supersession.is_corrected(new, old)
     ):
         return 0.0, "a newer value"
-    if overtaking.is_negated(new, old):
+    if supersession.is_negated(new, old):
         return 0.0, "the opposite holds now"
-    if overtaking.is_done_now(new, old):
+    if supersession.is_done_now(new, old):
         return 0.0, "it is done now"
-    alike = comparing.similarity(new, old)
+    alike = similarity.similarity(new, old)
     if older.session and newer.session:
         return None  # Each session reports on its own day.
-    if overtaking.differs_in_one_word(new, old):
+    if supersession.differs_in_one_word(new, old):
         return 0.9, "it may have a newer value"
     same_subject = set(old.content[:2]) <= set(new.content) and len(set(old.content) - set(new.content)) <= 2
-    if alike >= 0.3 and same_subject and new.of("change") and not comparing.says_all_of(new, old):
+    if alike >= 0.3 and same_subject and new.of("change") and not similarity.says_all_of(new, old):
         return 1.6 - alike, "it may no longer hold"
     if alike >= 0.25 and older.says("state_open") and newer.says("done"):
         return 1.6 - alike, "it may be done now"
@@ -128,15 +128,15 @@ def _retired_before(memory: Memory, statement: Statement) -> list[Entry]:
         entry
         for entry in entries
         if entry.day < (statement.day or statement.written)
-        and said.content == comparing.said(dates.without(entry.title, entry.day), said.spoken).content
-        and said.of("negation") == comparing.said(entry.title, said.spoken).of("negation")
+        and said.content == similarity.said(dates.without(entry.title, entry.day), said.spoken).content
+        and said.of("negation") == similarity.said(entry.title, said.spoken).of("negation")
     ]
 
 
 def _sequence(memory: Memory, older: Statement, later: list[Statement]) -> str:
     peers = {
         other
-        for other in pairing.partners(memory, older)
+        for other in similar_pairs.partners(memory, older)
         if _conflict(other, older) or other.said.content == older.said.content
     }
     steps = {(other.day or other.written, titles.opening(other.lines)) for other in (older, *peers)}
@@ -147,11 +147,11 @@ def _sequence(memory: Memory, older: Statement, later: list[Statement]) -> str:
 def retire(memory: Memory, older: Statement, newer: Statement, when: When, reason: str) -> Change:
     title = titles.opening(older.lines)
     relation = Relation("superseded by", memory.id(newer.note), titles.opening(newer.lines))
-    values = overtaking.new_value(newer.said, older.said)
+    values = supersession.new_value(newer.said, older.said)
     followed = (
-        following.follow(memory, older.note, lambda text: _with_value(text, older, *values))
+        pointer_updates.follow(memory, older.note, lambda text: _with_value(text, older, *values))
         if values
-        else following.Followed()
+        else pointer_updates.Followed()
     )
     passages = older.passage(memory) + followed.passages
     entry = memory.entry(
@@ -168,7 +168,7 @@ def retire(memory: Memory, older: Statement, newer: Statement, when: When, reaso
 
 def _with_value(text: str, older: Statement, old: str, new: str) -> str:
     """Put the new value into a description or index line that gives the old value for the same thing."""
-    shared = set(comparing.said(text, older.note.spoken).content) & set(older.said.content)
+    shared = set(similarity.said(text, older.note.spoken).content) & set(older.said.content)
     return (
         re.sub(rf"(?<![\w.]){re.escape(old)}(?![\w]|\.\d)", lambda _: new, text, count=1)
         if old in shared and len(shared) > 2

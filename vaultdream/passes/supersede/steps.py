@@ -1,9 +1,8 @@
 """The steps of the supersede pass."""
 
-from vaultdream.passes import next_steps, removals
-from vaultdream.passes.dream.yielding import to_the_model
-from vaultdream.passes.ruled_pairs import ruled
-from vaultdream.passes.supersede import conflicts
+from vaultdream.passes.dream.precedence import to_the_model
+from vaultdream.passes.pair_verdicts import ruled
+from vaultdream.passes.supersede import conflicts, next_steps, removals
 
 STEPS = (
     to_the_model(next_steps.labelled),

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import Settings
-from vaultdream.reflect.runners.asking import Runner
 from vaultdream.reflect.runners.claude import Claude
 from vaultdream.reflect.runners.command import Command
+from vaultdream.reflect.runners.messages import Runner
 from vaultdream.reflect.runners.openai import OpenAI
 from vaultdream.settings import FILE, config_folder
 

@@ -9,7 +9,16 @@ from typing import Any
 
 from vaultdream.model import Settings
 from vaultdream.reflect.runners import process
-from vaultdream.reflect.runners.asking import NO_QUOTA, Failed, Reply, Request, out_of_quota, quoted, tokens_used, unset
+from vaultdream.reflect.runners.messages import (
+    NO_QUOTA,
+    Failed,
+    Reply,
+    Request,
+    out_of_quota,
+    quoted,
+    tokens_used,
+    unset,
+)
 
 FLAGS = (
     *("-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--disable-slash-commands"),

@@ -7,7 +7,7 @@ from os.path import expanduser
 
 from vaultdream.model import Settings
 from vaultdream.reflect.runners import process
-from vaultdream.reflect.runners.asking import Failed, Reply, Request, quoted, tokens_used, unset
+from vaultdream.reflect.runners.messages import Failed, Reply, Request, quoted, tokens_used, unset
 from vaultdream.settings import config_folder
 
 

@@ -13,8 +13,9 @@ from urllib import request as web
 from urllib.parse import SplitResult, urlsplit
 
 from vaultdream.model import Settings
-from vaultdream.reflect.runners import asking, truncation
-from vaultdream.reflect.runners.asking import Failed, Reply, Request, quoted, too_slow, unset
+from vaultdream.reflect.runners import messages as runner_messages
+from vaultdream.reflect.runners import truncation
+from vaultdream.reflect.runners.messages import Failed, Reply, Request, quoted, too_slow, unset
 
 PATH = "/chat/completions"
 LOCAL = re.compile(r"localhost|::1|127(\.\d+){3}|0\.0\.0\.0")
@@ -38,11 +39,11 @@ class Response(NamedTuple):
 
     @property
     def is_out_of_quota(self) -> bool:
-        return self.status == 402 or (self.status >= 400 and bool(asking.NO_QUOTA.search(self.body)))
+        return self.status == 402 or (self.status >= 400 and bool(runner_messages.NO_QUOTA.search(self.body)))
 
     @property
     def is_out_of_room(self) -> bool:
-        return self.status == 413 or (self.status >= 400 and bool(asking.NO_ROOM.search(self.body)))
+        return self.status == 413 or (self.status >= 400 and bool(runner_messages.NO_ROOM.search(self.body)))
 
     @property
     def may_reject_the_format(self) -> bool:
@@ -125,7 +126,7 @@ class OpenAI:
             moved = self._shown(response.headers.get("Location", "another address"))
             return Failed(f"The server of {self.name} points to {moved}. If you trust that, make it the runner_url.")
         if response.is_out_of_quota:
-            return asking.out_of_quota(self.name, self._cause(response))
+            return runner_messages.out_of_quota(self.name, self._cause(response))
         if response.is_out_of_room:
             return self._failed(response, _needs_more_context(request))
         usual = "Try again later" if response.is_busy else "Check runner_model, and its context size"
@@ -134,7 +135,7 @@ class OpenAI:
     def _reply(self, response: Response, request: Request) -> Reply:
         try:
             said = json.loads(response.body)
-            choice, tokens = said["choices"][0], asking.tokens_used(said.get("usage"))
+            choice, tokens = said["choices"][0], runner_messages.tokens_used(said.get("usage"))
             content = choice["message"].get("content") or ""
             text = content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
         except (ValueError, LookupError, TypeError, AttributeError):

@@ -9,8 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from vaultdream.reflect.runners.asking import Failed, too_slow
-from vaultdream.text import forms
+from vaultdream.markdown import encoding
+from vaultdream.reflect.runners.messages import Failed, too_slow
 
 
 class Finished(NamedTuple):
@@ -41,7 +41,7 @@ def run(command: Sequence[str], stdin: str, seconds: float, folder: Path, enviro
         finally:
             if process.returncode is None:  # Not waited for yet, so the id is still its own.
                 _end(process.pid)
-    return Finished(process.returncode, forms.as_text(out), forms.as_text(said))
+    return Finished(process.returncode, encoding.as_text(out), encoding.as_text(said))
 
 
 def _end(pid: int) -> None:

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 from typing import NamedTuple
 
+from vaultdream.markdown import disarm, page_properties
 from vaultdream.model import FORMAT, Cycle, Lines
-from vaultdream.text import page_properties
-from vaultdream.text.markdown import disarm
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.linker import Linker
 from vaultdream.vault.page import Page

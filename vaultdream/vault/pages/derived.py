@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from vaultdream.markdown.page_properties import Value
 from vaultdream.model import Lines
-from vaultdream.text.page_properties import Value
 from vaultdream.vault.linker import Followed
 from vaultdream.vault.page import Page
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from vaultdream.errors import Unreadable
-from vaultdream.text.markdown import disarm
+from vaultdream.markdown import disarm
 from vaultdream.vault.page import Page
 from vaultdream.vault.page_id import PageId
 from vaultdream.vault.pages.page_type import Content, PageType

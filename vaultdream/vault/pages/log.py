@@ -13,17 +13,16 @@ from typing import NamedTuple
 
 from vaultdream import ids
 from vaultdream.errors import VaultdreamError
+from vaultdream.markdown import diff, disarm
+from vaultdream.markdown.page_properties import Value
 from vaultdream.model import Entry, Lines
-from vaultdream.passes import news
-from vaultdream.passes.news import News
-from vaultdream.text import diff
-from vaultdream.text.markdown import disarm
-from vaultdream.text.page_properties import Value
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.linker import Linker
 from vaultdream.vault.obsidian.daily_notes import DailyNotes
 from vaultdream.vault.page import Page, fingerprint
 from vaultdream.vault.page_id import LOG, WRITTEN_ONCE_FOLDERS, PageId
+from vaultdream.vault.pages import news
+from vaultdream.vault.pages.news import News
 from vaultdream.vault.pages.page_type import Content, PageType, Values, Write
 from vaultdream.vault.templates import Templates
 

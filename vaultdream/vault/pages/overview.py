@@ -5,13 +5,13 @@ from datetime import date
 from functools import cached_property
 from itertools import groupby
 
+from vaultdream.language.words import plain, shorten
+from vaultdream.markdown import disarm
+from vaultdream.markdown.page_properties import Value
 from vaultdream.model import Cycle
+from vaultdream.notes import budget
+from vaultdream.notes.note import Note
 from vaultdream.storage import disk
-from vaultdream.text import budget
-from vaultdream.text.markdown import disarm
-from vaultdream.text.note import Note
-from vaultdream.text.page_properties import Value
-from vaultdream.text.words import plain, shorten
 from vaultdream.vault.page import Page
 from vaultdream.vault.page_id import CHANGES, OVERVIEW, PageId
 from vaultdream.vault.pages import changes, log

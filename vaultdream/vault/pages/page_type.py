@@ -8,13 +8,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import ClassVar, NamedTuple, TypeVar, cast
 
+from vaultdream.language.words import digest
+from vaultdream.markdown import disarm
+from vaultdream.markdown.page_properties import Value
 from vaultdream.model import Change, Entry, Lines, Settings
+from vaultdream.notes.note import Note
+from vaultdream.notes.record import Record
 from vaultdream.passes import open_work
-from vaultdream.record import Record
-from vaultdream.text.markdown import disarm
-from vaultdream.text.note import Note
-from vaultdream.text.page_properties import Value
-from vaultdream.text.words import digest
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.linker import Followed, Linker
 from vaultdream.vault.page import Page

@@ -6,10 +6,10 @@ from datetime import date
 from functools import cached_property
 
 from vaultdream import ids
-from vaultdream.forgetting import GAP
+from vaultdream.language.words import plain, shorten
+from vaultdream.markdown import disarm
 from vaultdream.model import Reflection
-from vaultdream.text.markdown import disarm
-from vaultdream.text.words import plain, shorten
+from vaultdream.planner.forget import GAP
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.linker import Linker
 from vaultdream.vault.page import Page

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from vaultdream.model import Change, Settings
-from vaultdream.record import Record
+from vaultdream.notes.record import Record
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.page import Page
 from vaultdream.vault.pages import changes, home, log, overview, reflections, review, topic

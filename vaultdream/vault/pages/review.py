@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
 from vaultdream import ids
+from vaultdream.language.words import flat, sentences, shorten
+from vaultdream.markdown import disarm
 from vaultdream.model import Change, Lines, Verdicts
+from vaultdream.notes import principle_lines, status_lines
+from vaultdream.notes.record import Record
 from vaultdream.passes import registry, titles
-from vaultdream.record import Record
-from vaultdream.text.markdown import disarm
-from vaultdream.text.ours import principle, status
-from vaultdream.text.prompts import signals
-from vaultdream.text.words import flat, sentences, shorten
+from vaultdream.prompts import signals
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.linker import Linker
 from vaultdream.vault.page import END, Page, fingerprint
@@ -127,9 +127,9 @@ def verdicts(review: Page) -> Verdicts:
 
 
 def _without_our_link(line: str) -> str:
-    if found := status.parse(line):
+    if found := status_lines.parse(line):
         return f"{found.marker} {found.day}: {found.title}"
-    return rule.text if (rule := principle.parse(line)) else flat([line])
+    return rule.text if (rule := principle_lines.parse(line)) else flat([line])
 
 
 def effect(change: Change) -> tuple[str, str]:
@@ -141,7 +141,7 @@ def effect(change: Change) -> tuple[str, str]:
         line
         for edit in change.edits
         for line in edit.lines
-        if flat([line]) not in old and (status.is_ours(line) or change.rule != "stories" or is_reworded)
+        if flat([line]) not in old and (status_lines.is_ours(line) or change.rule != "stories" or is_reworded)
     ]
     # A signal is shown by its own line, without the frontmatter and pointer of a new note.
     told = [said[0]] if (said := _said(change)) else map(_without_our_link, written)

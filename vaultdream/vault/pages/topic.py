@@ -5,16 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from vaultdream.language.words import digest
+from vaultdream.markdown import disarm
+from vaultdream.markdown.disarm import LinkTo
+from vaultdream.markdown.links import Link
+from vaultdream.markdown.page_properties import Value
 from vaultdream.model import Lines, Revision
+from vaultdream.notes import fact_cache
+from vaultdream.notes.note import Note
 from vaultdream.passes.edits import drafts
-from vaultdream.passes.edits.waiting import revision_id
-from vaultdream.text import memo
-from vaultdream.text.markdown import disarm
-from vaultdream.text.markdown.disarm import LinkTo
-from vaultdream.text.markdown.links import Link
-from vaultdream.text.note import Note
-from vaultdream.text.page_properties import Value
-from vaultdream.text.words import digest
+from vaultdream.passes.edits.unanswered import revision_id
 from vaultdream.vault.linker import Followed
 from vaultdream.vault.page import TEXT_END, TEXT_START, Page
 from vaultdream.vault.page_id import TOPIC, PageId
@@ -74,12 +74,12 @@ class TopicPages(PageType):
         return self._no_link_has_moved or super().links_still_hold(links)
 
     def mark_published(self) -> None:
-        memo.Knowing().learn(LINKS_CHECKED, self._link_state())
+        fact_cache.Knowing().learn(LINKS_CHECKED, self._link_state())
 
     @cached_property
     def _no_link_has_moved(self) -> bool:
         """Whether all is as it was when every topic page's links were last found to be right."""
-        return bool(memo.Knowing().facts.get(LINKS_CHECKED) == self._link_state())
+        return bool(fact_cache.Knowing().facts.get(LINKS_CHECKED) == self._link_state())
 
     def _link_state(self) -> str:
         """Hash what decides where links lead, and the pages' bytes too, since an older page may be put back."""

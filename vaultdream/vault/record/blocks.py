@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from vaultdream.language.words import digest
 from vaultdream.model import FORMAT, Lines
-from vaultdream.text.words import digest
 from vaultdream.vault.record import escapes
 
 FENCE = re.compile(r"> ?(`{3,})\w*\s*$")

@@ -6,9 +6,9 @@ from collections.abc import Set
 from typing import Any
 
 from vaultdream import ids
-from vaultdream.forgetting import GAP
 from vaultdream.model import Entry, Lines, Passage
-from vaultdream.text.secrets import FORGOTTEN, line_key
+from vaultdream.notes.secrets import FORGOTTEN, line_key
+from vaultdream.planner.forget import GAP
 from vaultdream.vault.record import blocks, format
 from vaultdream.vault.record.blocks import Fenced
 

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterable, Iterator, Set
 from typing import NamedTuple
 
+from vaultdream.markdown import diff
 from vaultdream.model import Lines, Revision
-from vaultdream.text import diff, memo
-from vaultdream.text.secrets import PRIVATE, line_key
+from vaultdream.notes import fact_cache
+from vaultdream.notes.secrets import PRIVATE, line_key
 from vaultdream.vault.record import format
 from vaultdream.vault.record.format import Base, Known
 
@@ -48,7 +49,7 @@ def read(lines: Iterable[str], known: Known) -> Iterator[Revision | MissingBase]
             yield MissingBase(revision.path)
         else:
             text = _patched((base.lines or ()) if base else (), patch)
-            yield revision._replace(lines=memo.one_copy(revision.path, text))
+            yield revision._replace(lines=fact_cache.one_copy(revision.path, text))
 
 
 def _by_note(lines: Iterable[str]) -> Iterator[list[str]]:

@@ -8,10 +8,10 @@ from itertools import chain
 from typing import NamedTuple
 
 from vaultdream.errors import VaultdreamError
+from vaultdream.markdown import encoding
 from vaultdream.model import FORMAT, Cycle, Entry, Event, Lines, Notice, Revision
-from vaultdream.record import Record
+from vaultdream.notes.record import Record
 from vaultdream.storage import disk
-from vaultdream.text import forms
 from vaultdream.vault.page import Page, key_of
 from vaultdream.vault.record import blocks, format, patches
 from vaultdream.vault.record.blocks import Fenced, Key
@@ -114,7 +114,7 @@ def blocks_on(page: Page, bytes_already_read: int = 0) -> list[Fenced]:
     """
     data = disk.read(page.path) or b""
     start = max(0, data.rfind(b"\n\n", 0, bytes_already_read))
-    return list(blocks.find(forms.decode(data[start:])[0]))
+    return list(blocks.find(encoding.decode(data[start:])[0]))
 
 
 def _intact(pages: Mapping[str, Page], damaged: dict[Key, str], known: Mapping[str, int] = {}) -> dict[Key, Fenced]:

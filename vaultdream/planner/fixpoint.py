@@ -1,0 +1,166 @@
+"""Run the passes' steps until none has anything left to do. That is what makes one plan final."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from vaultdream.errors import UnsafePlan
+from vaultdream.language.words import flat
+from vaultdream.markdown import encoding
+from vaultdream.model import Change, Edit, File, Notice, Question
+from vaultdream.notes import budget
+from vaultdream.notes.note import Note
+from vaultdream.notes.splice import splice
+from vaultdream.passes.index.excess import KEY as SLIMMING
+from vaultdream.passes.memory import Memory, Step, proposal_id
+
+MAX_ROUNDS = 12
+
+
+class Settled(NamedTuple):
+    memory: Memory
+    changes: list[Change]
+    notices: list[Notice]
+    proposals: dict[str, Change]
+    questions: tuple[Question, ...]
+
+
+def settle(memory: Memory, steps: Sequence[Step]) -> Settled:
+    """Notices, proposals and questions are those of the last round, so they are about memory as the plan leaves it."""
+    changes: list[Change] = []
+    at_rest: dict[Step, tuple[Memory, list[Change | Notice | Question]]] = {}
+    runs: Counter[Step] = Counter()
+    while step := next((step for step in steps if step not in at_rest), None):
+        accepted, rest = _triage(memory, step(memory))
+        if not accepted:
+            at_rest[step] = memory, rest
+        elif (rounds := runs[step] + 1) > MAX_ROUNDS:
+            raise UnsafePlan(accepted[0].path, f"the {accepted[0].rule} pass does not come to rest")
+        else:
+            runs[step] = rounds
+            changes += accepted
+            memory = apply(memory, accepted)
+        if len(at_rest) == len(steps):
+            at_rest = {step: result for step, result in at_rest.items() if result[0] is memory}
+    left = list(dict.fromkeys(found for step in steps for found in at_rest[step][1]))
+    waiting = [change for change in left if isinstance(change, Change)]
+    proposals: dict[str, Change] = {}
+    for change in sorted(waiting, key=lambda change: (change.doubt, change.path, change.edits[0].start)):
+        proposals.setdefault(_id(change), _as_proposed(change))
+    notices = [notice for notice in left if isinstance(notice, Notice)]
+    questions = tuple(question for question in left if isinstance(question, Question))
+    return Settled(memory, changes, notices, proposals, questions)
+
+
+def apply(memory: Memory, changes: Sequence[Change]) -> Memory:
+    if not changes:
+        return memory
+    by_path: dict[str, list[Edit]] = defaultdict(list)
+    for change in changes:
+        for edit in change.edits:
+            by_path[edit.path].append(edit)
+    notes = dict(memory.notes)
+    for path, edits in by_path.items():
+        file = notes[path].file if path in notes else File(path, (), mtime=memory.today)
+        notes[path] = Note(file._replace(lines=splice(file.lines, edits)), memory.settings, memory.record.forgotten)
+        if any(edit.delete for edit in edits):
+            del notes[path]
+    archived = (*memory.archived, *(entry for change in changes for entry in change.entries))
+    back = (*memory.brought_back, *(entry for change in changes for entry in change.returns))
+    return noting_crowding(replace(memory, notes=notes, archived=archived, brought_back=back))
+
+
+def noting_crowding(memory: Memory) -> Memory:
+    index = memory.index
+    crowded = index and not budget.size(index.lines, index.file.form).under(budget.CROWDED)
+    return replace(memory, crowded=True) if crowded else memory
+
+
+def explained(memory: Memory, change: Change) -> Change:
+    """The change with the text that each edit replaces."""
+    notes = memory.notes
+    edits = (
+        edit._replace(old=notes[edit.path].shown[edit.start : edit.end]) if edit.path in notes else edit
+        for edit in change.edits
+    )
+    return change._replace(edits=tuple(edits))
+
+
+def _triage(
+    memory: Memory, found: Iterable[Change | Notice | Question]
+) -> tuple[list[Change], list[Change | Notice | Question]]:
+    """What to apply now, and what is left to tell or ask. Of two changes that overlap, the second waits a round."""
+    accepted: list[Change] = []
+    rest: list[Change | Notice | Question] = []
+    claimed: dict[str, set[float]] = defaultdict(set)
+    for each in found:
+        if not isinstance(each, Change):
+            rest.append(each)
+        elif not each.edits or memory.record.declined.intersection(each.keys) or _was_returned(memory, each):
+            continue
+        elif unfit := _cannot_hold(memory, each):
+            rest.append(unfit)
+        elif not memory.goes_ahead(proposal := _id(explained(memory, each)), each.doubt):
+            rest += [] if proposal in memory.verdicts.rejected | memory.record.rejected else [explained(memory, each)]
+        elif all(claimed[edit.path].isdisjoint(_claims(edit, inserting=True)) for edit in each.edits):
+            accepted.append(explained(memory, each))
+            for edit in each.edits:
+                claimed[edit.path].update(_claims(edit, inserting=False))
+    return accepted, rest
+
+
+def _was_returned(memory: Memory, change: Change) -> bool:
+    """Whether most of what would leave is text that the user brought back."""
+    gone: list[tuple[str, bool]] = []
+    for edit in change.edits if memory.returned and change.entries else ():
+        if note := memory.notes.get(edit.path):
+            stays, returned = {flat([line]) for line in edit.lines}, memory.returned.get(memory.id(note), set())
+            gone += [
+                (text, text in returned)
+                for line in note.lines[edit.start : edit.end]
+                if (text := flat([line])) not in stays
+            ]
+    return 2 * sum(len(text) for text, is_back in gone if is_back) > sum(len(text) for text, _ in gone)
+
+
+def _id(change: Change) -> str:
+    """It depends on the text, so a proposal lapses when that changes. Slimming the index is decided as a whole."""
+    if SLIMMING in change.keys:
+        return proposal_id(SLIMMING)
+    if own := next((key for key in change.keys if key.startswith("p-")), ""):
+        return own  # Its edits depend on what else has been accepted, so it names itself.
+    if change.about:
+        return proposal_id(change.about)
+    texts = [line for edit in change.edits for line in (edit.path, *edit.old, *edit.lines)]
+    return proposal_id(*(entry.id for entry in change.entries)) if change.entries else proposal_id(*texts)
+
+
+def _as_proposed(change: Change) -> Change:
+    if SLIMMING not in change.keys:
+        return change
+    return Change(
+        "index",
+        change.path,
+        "slim the index until it loads whole",
+        "it is at its limit; bulk would move word for word into notes",
+    )
+
+
+def _cannot_hold(memory: Memory, change: Change) -> Notice | None:
+    for edit in change.edits:
+        note = memory.notes.get(edit.path)
+        if note and not encoding.can_hold(note.file.form, edit.lines):
+            return Notice(
+                "encoding",
+                note.path,
+                f"is saved as {note.file.form.encoding}, which cannot hold the new text. Save it as UTF-8",
+            )
+    return None
+
+
+def _claims(edit: Edit, inserting: bool) -> list[float]:
+    """Its lines and the gaps between them. Many edits may insert at one gap, unless another removes that gap."""
+    if edit.start == edit.end:
+        return [edit.start - 0.5] * inserting
+    return [half / 2 for half in range(2 * edit.start, 2 * edit.end - 1)]

@@ -1,6 +1,0 @@
-"""The model helps to prune. It selects, and never rewrites: all that is kept of an answer is a word under a hash."""
-
-from vaultdream.reflect.pruning import pairs, sentences
-from vaultdream.reflect.task import Task
-
-TASKS: dict[str, Task] = {"sentences": sentences.TASK, "pairs": pairs.TASK}

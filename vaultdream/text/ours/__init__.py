@@ -1,1 +1,0 @@
-"""The lines that vaultdream writes into memory, each written and recognised in one place."""
