@@ -10,7 +10,6 @@ from vaultdream.language.similarity import Said
 from vaultdream.language.words import plain
 from vaultdream.model import Change, Question, Relation
 from vaultdream.passes import similar_pairs, statements, titles
-from vaultdream.passes.dream.precedence import to_the_model
 from vaultdream.passes.memory import Memory, proposal_id
 from vaultdream.passes.pair_verdicts import ruled
 from vaultdream.passes.statements import MAX_WORDS, MIN_WORDS, Statement
@@ -246,4 +245,4 @@ def merge(memory: Memory, copy: Statement, survivor: Statement, why: str) -> Cha
     return Change("duplicates", note.path, title, reason, (copy.removal,), (entry,))
 
 
-STEPS = (exact_repeats, to_the_model(ruled(in_other_words)), ruled(learned_twice))
+STEPS = (exact_repeats, ruled(in_other_words), ruled(learned_twice))

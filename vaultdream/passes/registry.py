@@ -13,6 +13,7 @@ class Pass(NamedTuple):
     name: str  # What `--include` takes, and what each of its changes has as its `rule`.
     action: str  # The word for one of its changes, on the Review page and in the terminal.
     module: str = ""  # The module in `passes` that has its `STEPS`.
+    yields_to_a_model: bool = False  # Where the user's model edits, what the pass would archive is only proposed.
 
     @property
     def steps(self) -> "tuple[Step, ...]":
@@ -26,9 +27,9 @@ PASSES = (
     Pass("signals", "Remember", "signals"),
     Pass("dates", "Add a date", "relative_dates"),
     # Stories go before the passes that take single lines, so that an entry holds its story whole.
-    Pass("stories", "Archive", "stories.steps"),
-    Pass("duplicates", "Merge", "duplicates"),
-    Pass("supersede", "Retire", "supersede.steps"),
+    Pass("stories", "Archive", "stories.steps", yields_to_a_model=True),
+    Pass("duplicates", "Merge", "duplicates", yields_to_a_model=True),
+    Pass("supersede", "Retire", "supersede.steps", yields_to_a_model=True),
     Pass("promote", "Promote", "promote"),
     Pass("index", "Index", "index.steps"),
 )

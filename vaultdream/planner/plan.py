@@ -25,7 +25,8 @@ from vaultdream.notes.layouts.registry import PLAIN
 from vaultdream.notes.note import Note
 from vaultdream.notes.record import Record
 from vaultdream.passes import edits, signals
-from vaultdream.passes.dream import changes as dreamt
+from vaultdream.passes.dream import changes as model_changes
+from vaultdream.passes.dream.precedence import to_the_model
 from vaultdream.passes.memory import Memory, Step
 from vaultdream.passes.registry import NAMES, PASSES
 from vaultdream.passes.rescue import daily_notes, drafts, losses
@@ -104,8 +105,9 @@ def _plan(situation: Situation, passes: Collection[str], explicit: bool, past: b
     edited = [each for each in carried if isinstance(each, Change)]
     wanted = set(passes) - (set() if start.layout.has_index else {"index"})
     # The model's edits come first, while their passages are still as the model read them.
-    steps: list[Step] = [partial(dreamt.of, passes=wanted)]
-    steps += [step for listed in PASSES if listed.name in wanted for step in listed.steps]
+    steps: list[Step] = [partial(model_changes.of, passes=wanted)]
+    for listed in (listed for listed in PASSES if listed.name in wanted):
+        steps += map(to_the_model, listed.steps) if listed.yields_to_a_model else listed.steps
     settled = fixpoint.settle(fixpoint.apply(start, edited), steps)
     found += [*carried, *settled.changes, *settled.notices]
     result = conclude(start, settled.memory, [*found, *_notices(situation, start)])

@@ -7,7 +7,6 @@ from vaultdream.model import Change, Notice
 from vaultdream.notes import secrets
 from vaultdream.notes.note import Note
 from vaultdream.passes import old_status_lines
-from vaultdream.passes.dream.precedence import to_the_model
 from vaultdream.passes.memory import Memory, When
 from vaultdream.passes.stories import (
     closure,
@@ -81,4 +80,4 @@ def _lines(passages: Iterable[Story | Block]) -> set[int]:
     return {at for passage in passages for at in range(passage.start, passage.end)}
 
 
-STEPS = (old_status_lines.relink, to_the_model(archive), old_status_lines.roll_up)
+STEPS = (old_status_lines.relink, archive, old_status_lines.roll_up)
