@@ -15,7 +15,7 @@ from vaultdream.planner import plan
 
 @pytest.fixture
 def half_year(monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).parents[1] / "benchmarks")
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "benchmarks")
     return importlib.import_module("half_year")
 
 

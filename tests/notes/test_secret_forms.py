@@ -17,7 +17,7 @@ VALUES = {
 
 
 def forms(name):
-    lines = (Path(__file__).parent / "secret_forms" / name).read_text(encoding="utf-8").splitlines()[1:]
+    lines = (Path(__file__).parents[1] / "secret_forms" / name).read_text(encoding="utf-8").splitlines()[1:]
     return [re.sub("(?<=‹)(WORD|HEX|RANDOM)(?=›)", lambda word: VALUES[word[0]], line) for line in lines]
 
 

@@ -15,7 +15,7 @@ from vaultdream.assets import bundled
 from vaultdream.cli import main
 from vaultdream.model import Settings
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 PAGES = {page.name: page for page in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
 # These run until they are stopped, or would start a service. Their options are checked all the same.
 NOT_RUN = re.compile(r"vaultdream (?:watch|mcp|connect (?!.*--dry-run).*service)")

@@ -9,7 +9,7 @@ from workspace import CRON, Workspace, tree
 
 from vaultdream.storage.state import State, Target
 
-FIXTURES = sorted((Path(__file__).parent / "fixtures").glob("format-*"))
+FIXTURES = sorted((Path(__file__).parents[1] / "fixtures").glob("format-*"))
 
 
 @pytest.fixture(params=FIXTURES, ids=lambda path: path.name)

@@ -18,7 +18,7 @@ from vaultdream.agents import claude
 from vaultdream.storage.background import Background
 from vaultdream.storage.lock import is_held
 
-CHECKOUT = Path(__file__).parent.parent
+CHECKOUT = Path(__file__).parents[2]
 PLUGIN = CHECKOUT / "plugin"
 RULE = "Never run migrations against the production ledger by hand."
 FACT = "The staging gateway drops idle sockets after ninety seconds."

@@ -10,7 +10,7 @@ from vaultdream.model import File
 from vaultdream.notes.note import Note
 from vaultdream.passes.stories import scorer, story
 
-FOLDER = Path(__file__).parent / "fixtures/labelled"
+FOLDER = Path(__file__).parents[1] / "fixtures/labelled"
 
 
 def scores(label):

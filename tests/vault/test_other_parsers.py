@@ -13,7 +13,7 @@ from vaultdream.assets import bundled
 from vaultdream.markdown.disarm import PLAIN_LANGUAGES
 from vaultdream.recall.lineage import graph
 
-ORACLES = Path(__file__).parent / "oracles"
+ORACLES = Path(__file__).parents[1] / "oracles"
 pytestmark = pytest.mark.skipif(
     not (ORACLES / "node_modules").is_dir() and not os.environ.get("CI"), reason="the npm parsers are not installed"
 )
