@@ -1,0 +1,108 @@
+"""The `stale` command, which lists what memory says that may no longer be true."""
+
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+
+from vaultdream import settings
+from vaultdream.agents import folder
+from vaultdream.agents.repository import inquiry
+from vaultdream.cli import terminal
+from vaultdream.cli.options import fitting, meant, naming_a_project
+from vaultdream.cli.terminal import say
+from vaultdream.errors import GitFailed, VaultdreamError
+from vaultdream.model import Notice
+from vaultdream.passes.stale import findings
+from vaultdream.passes.stale.facts import Finding, RepositoryFacts
+from vaultdream.record import Record
+from vaultdream.setting_up.repository import repository_of
+from vaultdream.storage.state import State
+from vaultdream.storage.stats import Sightings
+from vaultdream.text.note import Note
+from vaultdream.text.words import count
+
+
+class Subject(NamedTuple):
+    """The memory folder to check. It needs neither a project's name nor a vault."""
+
+    project: str
+    vault: Path | None
+    memory: Path
+
+
+@click.command(epilog="Example: vaultdream stale --repo ~/code/shop")
+@click.option(
+    "--repo",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="The code's git repository, if it is not found by itself.",
+)
+@naming_a_project
+def stale(vault: Path | None, memory: Path | None, project: str | None, repo: Path | None, as_json: bool) -> None:
+    """List what memory says that git shows is no longer true.
+
+    It needs no earlier sync, and changes nothing in memory, the vault or the repository. --memory is enough by itself.
+    """
+    subject = _subject(vault, memory, project)
+    with terminal.Progress() as progress:
+        progress("Reading notes")
+        notes, skipped = _read(subject)
+        notices = [Notice("skipped", path, f"was not checked: {why}") for path, why in skipped.items()]
+        mentioned = findings.mentions_in(notes)
+        repository = repo.resolve() if repo else repository_of(subject.memory)
+        facts = RepositoryFacts()
+        if repository:
+            progress("Reading git")
+            try:
+                names = findings.names_in(mentioned)
+                facts = inquiry.facts(repository, names, settings.now().tzinfo, settings.state_folder())
+            except GitFailed as error:
+                if repo:
+                    raise VaultdreamError(f"{repo}: {error}. Nothing was changed. Check --repo.") from error
+                notices.append(Notice("git", str(repository), f"{error}, so memory was only checked against itself"))
+                repository = None
+        else:
+            text = "No repository was found, so memory was only checked against itself. Name one with --repo DIR"
+            notices.append(Notice("no-repository", "", text))
+        found = findings.find(notes, mentioned, facts, frozenset(skipped))
+    if as_json:
+        terminal.print_json(
+            {
+                "repository": repository,
+                "findings": [finding._asdict() for finding in found],
+                "notices": [notice._asdict() for notice in notices],
+            }
+        )
+    else:
+        _show(found, len(notes), repository)
+        terminal.warn(notices)
+
+
+def _subject(vault: Path | None, memory: Path | None, project: str | None) -> Subject:
+    if not memory:
+        return Subject(*meant(fitting(project, vault, memory, needs_memory=True), {}, only_reads=True))
+    memory = memory.expanduser().resolve()
+    known = State(settings.state_folder()).fitting(project, vault, memory)
+    return Subject(*known[0]._replace(memory=memory)) if known else Subject(project or "", vault, memory)
+
+
+def _read(subject: Subject) -> tuple[dict[str, Note], dict[str, str]]:
+    """Return the notes, and the reason for each one that could not be read."""
+    if not subject.memory.is_dir():
+        raise VaultdreamError(f"{subject.memory} is no folder. Give the agent's memory folder as --memory DIR.")
+    own = settings.load(settings.config_folder(), subject.project)
+    pages = (subject.vault or subject.memory).resolve() / own.folder
+    read = folder.read(subject.memory, settings.now().tzinfo, Record(), pages, lambda: None, Sightings())
+    return {path: Note(file, own) for path, file in read.files.items()}, read.skipped
+
+
+def _show(found: list[Finding], notes: int, repository: Path | None) -> None:
+    for note, in_note in groupby(found, key=lambda finding: finding.note):
+        say((note, "bold"))
+        for finding in in_note:
+            place = f"  line {finding.line:<4} {finding.kind:<13} "
+            say((place, "dim"), (finding.subject, "yellow"), f": {finding.evidence}.", hang=4)
+    against = f", checked against {repository}" if repository else ""
+    say(f"{count(len(found), 'finding') if found else 'Nothing stale'} in {count(notes, 'note')}{against}.")
