@@ -80,6 +80,7 @@ def test_an_unusual_path_is_found(code, path):
         "Use the service instead of `src/fares.py`.",
         "`src/fares.py` wurde entfernt.",
         "We traced the bug to `src/fares.py` and patched it.",
+        "Some files no longer exist but are named in `guide.md` (`a.py`, `src/fares.py`).",
         "## Removed\n\n- `src/fares.py`",
         "## Rounding — FIXED 2026-02-01\n\nFiles: `src/fares.py`",
         "~~Fares are in `src/fares.py`.~~",
@@ -105,6 +106,14 @@ def test_a_file_is_followed_through_its_moves(code):
     assert [finding["new_place"] for finding in code.findings()] == [None]
 
 
+@pytest.mark.posix("paths without a drive")
+def test_an_absolute_path_inside_the_repository_stays_absolute(code):
+    code.add("src/fares.py")
+    code.move("src/fares.py", "billing/fares.py")
+    (finding,) = code.findings(f"See `{code.root}/src/fares.py`.")
+    assert finding["new_place"] == f"{code.root}/billing/fares.py"
+
+
 def test_a_folder_is_found_moved_or_deleted(code):
     code.add("jobs/night.py", "jobs/day.py", "tools/seed.sh")
     code.move("jobs", "worker/tasks")
@@ -114,6 +123,12 @@ def test_a_folder_is_found_moved_or_deleted(code):
         ("jobs/", "worker/tasks"),
         ("tools/", None),
     ]
+
+
+def test_a_tools_usual_settings_file_needs_its_folder_named(code):
+    code.commit({"web/deploy.json": "web", "api/deploy.json": "api"})
+    code.commit({"web/deploy.json": None, "api/deploy.json": None})
+    assert code.subjects("The dashboard overrides any `deploy.json`, such as `web/deploy.json`.") == ["web/deploy.json"]
 
 
 def test_a_file_that_came_back_or_was_only_untracked_has_not_gone(without_fares):
@@ -191,6 +206,7 @@ def test_an_identifier_is_found_only_if_the_code_defined_it_and_lost_it(code):
         ("## Open PRs\n\n- PR #41: night fares", ["PR #41"]),
         ("Branch `feat/gates` is not merged yet.", ["feat/gates"]),
         ("PR #41 is merged, PR #42 is pending.", ["PR #42"]),
+        ("## Open\n\n- Tolls have the same rounding fault that PR #41 shows.", []),
         ("PR #43 is open.", []),
         ("PR #44 is open.", []),
         ("PR #41 added night fares.", []),
@@ -239,6 +255,14 @@ def test_a_clone_that_lacks_history_gives_only_what_it_can_show(code, tmp_path, 
     objects = tree(tmp_path / "clone/.git/objects"), sorted((tmp_path / "clone/.git").rglob("*"))
     assert code.subjects(f"{FARES}Call `round_fare` with `tidal` and `buoy`.", tmp_path / "clone") == subjects
     assert (tree(tmp_path / "clone/.git/objects"), sorted((tmp_path / "clone/.git").rglob("*"))) == objects
+
+
+def test_a_shallow_clone_that_is_made_whole_is_read_again(without_fares, tmp_path):
+    without_fares.git("clone", "--depth=1", without_fares.root.as_uri(), tmp_path / "clone")
+    clone = Codebase(tmp_path / "clone", without_fares.memory)
+    assert clone.subjects(FARES) == []
+    clone.git("fetch", "--unshallow")
+    assert clone.subjects() == ["src/fares.py"]
 
 
 def test_in_a_monorepo_another_projects_loss_is_not_stale(code):

@@ -31,11 +31,13 @@ def facts(folder: Path, names: Collection[Name], zone: tzinfo | None, state: Pat
     current = checkout.of(folder)
     if not current:
         return RepositoryFacts(instructions=dict(_instructions(folder, "")))
-    file = state / "repositories" / f"{digest(str(current.root), current.scope)}.json" if state else None
+    # A shallow clone that is made whole has more history behind the same commit, so it starts afresh.
+    key = digest(str(current.root), current.scope, str(current.is_shallow))
+    file = state / "repositories" / f"{key}.json" if state else None
     inquiry = Inquiry(current, cache.load(file) if file else cache.Answers(), zone)
-    size = inquiry.known
+    before = inquiry.known
     departures = dict(inquiry.departures(names))
-    if file and inquiry.known != size:
+    if file and inquiry.known != before:
         with suppress(OSError, VaultdreamError):  # Without its cache, the next run is only slower.
             cache.save(file, inquiry.answers)
     existing = frozenset(path for path in _of_kind(names, Kind.PATH) if inquiry.paths.exists(path))
@@ -63,7 +65,9 @@ class Inquiry:
     def departures(self, names: Collection[Name]) -> Iterator[tuple[Name, Departure]]:
         self._catch_up()
         for spelled, lost in self.paths.lost(_of_kind(names, Kind.PATH)).items():
-            yield Name(Kind.PATH, spelled), self._departure(lost.event._replace(path=lost.place), lost.new_place)
+            is_absolute = Path(spelled).is_absolute() and lost.new_place
+            new_place = (self.checkout.root / lost.new_place).as_posix() if is_absolute else lost.new_place
+            yield Name(Kind.PATH, spelled), self._departure(lost.event._replace(path=lost.place), new_place)
         for name, event in (*self._dropped(names), *self._vanished(names), *self._merged(names)):
             yield name, self._departure(event)
 
@@ -121,11 +125,18 @@ class Inquiry:
         """A merge counts once the main branch has it, and unless the merged branch has gone on since."""
         for name in _of_kind(names, Kind.MERGED):
             event = self.answers.history.merged.get(name)
-            if not event or name in checkout.USUAL_TRUNKS:
-                continue
-            branches = [self.git.commit(f"{place}/{name}") for place in ("refs/heads", "refs/remotes/origin")]
-            if all(self.git.is_within(commit, [self.checkout.trunk]) for commit in (event.commit, *branches) if commit):
+            if event and event.commit not in self._side_commits and not self._goes_on(name):
                 yield Name(Kind.MERGED, name), event
+
+    @cached_property
+    def _side_commits(self) -> frozenset[str]:
+        return frozenset(self.git.text("rev-list", self.checkout.head, "--not", self.checkout.trunk, "--").split())
+
+    def _goes_on(self, name: str) -> bool:
+        if name.startswith("#"):
+            return False
+        tips = filter(None, (self.git.commit(f"{place}/{name}") for place in checkout.BRANCHES))
+        return name in checkout.USUAL_TRUNKS or not all(self.git.is_within(tip, [self.checkout.trunk]) for tip in tips)
 
 
 def _of_kind(names: Collection[Name], kind: Kind) -> list[str]:

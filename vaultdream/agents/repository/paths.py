@@ -18,6 +18,8 @@ COMMON_NAME = re.compile(
     r"(?i)\.env|(?:agents|claude|config|data|memory|package|settings|skill)\.(?:md|json|toml|ya?ml)"
 )
 
+SETTINGS_ENDINGS = (".json", ".toml", ".yaml", ".yml")
+
 Renames = dict[str, dict[str, str]]
 """For each commit that has been looked at, the new path of each file that it moved."""
 
@@ -77,6 +79,8 @@ class Paths:
         tail, scope = self._relative(spelled), self._checkout.scope
         former = self._former.ending_in(tail)
         within = scope if scope + tail in former else ""
+        if "/" not in tail and len(former) > 1 and tail.endswith(SETTINGS_ENDINGS):
+            return None  # It is the name that some tool gives to its settings, wherever they are.
         if not former or any(path.startswith(within) for path in self._present.ending_in(tail)):
             return None
         former = [path for path in former if path.startswith(within)]

@@ -67,7 +67,7 @@ def is_listed_as_gone(claim: Claim) -> bool:
 
 def tells_of_the_past(claim: Claim, note: Note) -> bool:
     """In an account of finished work, only a rule or a sentence in the present tense is about today."""
-    text = " ".join(word for word in flat([claim.text]).split() if word.strip("*(:").lower() not in wording.WHEREABOUTS)
+    text = wording.WHEREABOUTS.sub("", flat([claim.text]))
     past, present = cues.tenses(text, note.spoken)
     if is_in_an_account(claim, note):
         is_led_in = any(ends_in_a_colon(lead) and cues.tenses(lead, note.spoken)[1] for lead in claim.headings[-1:])

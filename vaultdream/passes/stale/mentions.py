@@ -39,6 +39,7 @@ BRANCH = re.compile(
 CLAUSE = re.compile(r"[^;；]+")
 EXAMPLE = re.compile(r"\be\.g\.[^)]*")
 RIGHT_BESIDE, REACH = 3, 10  # Words between a name and what is said of it. Other names do not count.
+SHORT_LABEL = 4  # Words.
 NEARBY = 40  # Characters on either side of a name in which the words next to it are looked for.
 
 
@@ -66,11 +67,12 @@ def of(note: Note) -> list[Mention]:
     live, known_to_be_gone = [], set()
     for claim in claims.of(note):
         things = list(_things(claim))
-        known_to_be_gone |= {span.name for span in things if _is_called_gone(claim, span, RIGHT_BESIDE)}
+        if wording.GONE.occur_in(claim.prose) or wording.FORMER.occur_in(claim.prose):
+            known_to_be_gone |= {span.name for span in things if _is_called_gone(claim, span, RIGHT_BESIDE)}
+            things = [span for span in things if not _is_called_gone(claim, span, REACH)]
         if things and (claims.is_listed_as_gone(claim) or claims.tells_of_the_past(claim, note)):
             things = []
-        spans = [span for span in things if not _is_denied(claim, span) and not _is_called_gone(claim, span, REACH)]
-        spans += _waiting_work(claim, note)
+        spans = [*(span for span in things if not _is_denied(claim, span)), *_waiting_work(claim, note)]
         live += [mention for span in spans if not _is_marked(note, mention := _mention(claim, span))]
     return [mention for mention in live if mention.name not in known_to_be_gone]
 
@@ -162,7 +164,8 @@ def _is_waiting(claim: Claim, start: int, span: Span, end: int) -> bool:
     if wording.SETTLED.occur_in(affirmed) or wording.ELSEWHERE.occur_in(prose[start:end]):
         return False
     near = " ".join([*prose[start : span.start].split()[-REACH:], *prose[span.start : end].split()[: 2 * REACH]])
-    headings = [heading for heading in claim.headings[-1:] if len(heading.split()) <= RIGHT_BESIDE + 1]
+    is_listed = len(claim.block.text.partition(claim.text[span.start : span.end])[0].split()) <= SHORT_LABEL
+    headings = [heading for heading in claim.headings[-1:] if is_listed and len(heading.split()) <= SHORT_LABEL]
     return any(map(says_waiting, (near, *headings)))
 
 
@@ -182,7 +185,8 @@ def _is_called_gone(claim: Claim, span: Span, reach: int) -> bool:
     )
     if wording.FORMER.occur_in(" ".join((*before[-2:], *after[:2]))) or wording.GONE.occur_in(" ".join(after[:reach])):
         return True
-    return wording.GONE.occur_in(" ".join(before[-reach:])) and not wording.SUCCESSOR.end(" ".join(before[-2:]))
+    is_the_successor = wording.SUCCESSOR.end(claim.prose[: span.start].rstrip("X"))
+    return wording.GONE.occur_in(" ".join(before[-reach:])) and not is_the_successor
 
 
 def _is_denied(claim: Claim, span: Span) -> bool:

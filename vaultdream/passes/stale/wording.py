@@ -1,5 +1,6 @@
 """The phrases by which a sentence shows how it speaks of a name. They are listed in `wording.toml`."""
 
+import re
 import tomllib
 from importlib.resources import files
 
@@ -29,7 +30,9 @@ _LISTS = tomllib.loads(files(__package__).joinpath("wording.toml").read_text(enc
 GONE = Phrases(_LISTS["gone"])
 FORMER = Phrases(_LISTS["former"])
 SUCCESSOR = Phrases(_LISTS["successor"])
-WHEREABOUTS = frozenset(words(_LISTS["whereabouts"]))
+WHEREABOUTS = re.compile(
+    rf"(?i)\b(?:{'|'.join(words(_LISTS['whereabouts']))})(?= (?:in|at|by|on|as|from|with|under|for|via)\b|\W*:)"
+)
 NOT_THERE = Phrases(_LISTS["not_there"])
 WAITING = Phrases(_LISTS["waiting"])
 STATE = frozenset(words(_LISTS["state"]))
