@@ -10,14 +10,11 @@ from typing import NamedTuple
 from vaultdream.agents.repository.checkout import Checkout
 from vaultdream.agents.repository.git import ANSWER_OR_FAILURE, PLAIN_DIFF, Git
 from vaultdream.agents.repository.history import Event
-from vaultdream.passes.stale import manifests
 
 MOST_MOVES = 10  # A file is followed through so many moves.
-# Many programs have a file of such a name, so alone it need not mean this repository's.
-COMMON_NAME = re.compile(
-    r"(?i)\.env|(?:agents|claude|config|data|memory|package|settings|skill)\.(?:md|json|toml|ya?ml)"
-)
-
+# The agent has files of these names outside the repository too, so alone they need not mean its own.
+COMMON_NAMES = (".env", "AGENTS.md", "CLAUDE.md", "MEMORY.md", "SKILL.md", "settings.json")
+VENDORED = re.compile(r"(?:^|/)(?:node_modules|vendor|third[_-]party)/")
 SETTINGS_ENDINGS = (".json", ".toml", ".yaml", ".yml")
 
 Renames = dict[str, dict[str, str]]
@@ -75,7 +72,7 @@ class Paths:
         return posixpath.normpath(spelled.removeprefix(f"{self._checkout.root.as_posix()}/"))
 
     def _former_place(self, spelled: str) -> str | None:
-        """Return the one deleted path that a spelling can mean, unless something that still exists fits it too."""
+        """Return the last deleted path that a spelling fits, unless something that still exists fits it too."""
         tail, scope = self._relative(spelled), self._checkout.scope
         former = self._former.ending_in(tail)
         within = scope if scope + tail in former else ""
@@ -90,12 +87,10 @@ class Paths:
             return scope + tail
         if "/" in tail and tail in former and not self._present.ending_in(scope + tail.partition("/")[0]):
             return tail
-        former = [path for path in former if path.startswith(scope) and not manifests.FOREIGN.search(path)]
+        former = [path for path in former if path.startswith(scope) and not VENDORED.search(path)]
         if "/" not in tail:
-            former = [path for path in former if path in self._deleted and not COMMON_NAME.fullmatch(tail)]
-        if len({self._followed(path) for path in former}) != 1:
-            return None
-        return max(former, key=lambda path: (self._last_event(path).time, path))
+            former = [path for path in former if path in self._deleted and tail not in COMMON_NAMES]
+        return max(former, key=lambda path: (self._last_event(path).time, path), default=None)
 
     def _files_of(self, place: str) -> list[str]:
         return [place] if place in self._deleted else [path for path in self._deleted if path.startswith(f"{place}/")]

@@ -66,13 +66,15 @@ def is_listed_as_gone(claim: Claim) -> bool:
 
 
 def tells_of_the_past(claim: Claim, note: Note) -> bool:
-    """In an account of finished work, only a rule or a sentence in the present tense is about today."""
+    """A rule or open work is always about today. In an account of finished work, little else is."""
     text = wording.WHEREABOUTS.sub("", flat([claim.text]))
-    past, present = cues.tenses(text, note.spoken)
-    if is_in_an_account(claim, note):
-        is_led_in = any(ends_in_a_colon(lead) and cues.tenses(lead, note.spoken)[1] for lead in claim.headings[-1:])
-        return bool(past) or not (is_led_in or (not claim.is_code and (present or cues.in_force(text, note.spoken))))
-    return not claim.is_code and past > present and cues.storyness(text, note.spoken) >= cues.PLAINLY_PAST
+    if not claim.is_code and cues.in_force(text, note.spoken, plainly=True):
+        return False
+    past, present = (0, 0) if claim.is_code else cues.tenses(text, note.spoken)
+    if not is_in_an_account(claim, note):
+        return past > present and cues.storyness(text, note.spoken) >= cues.PLAINLY_PAST
+    is_led_in = any(ends_in_a_colon(lead) and cues.tenses(lead, note.spoken)[1] for lead in claim.headings[-1:])
+    return bool(past) or not (present or is_led_in or cues.in_force(text, note.spoken))
 
 
 def is_in_an_account(claim: Claim, note: Note) -> bool:

@@ -37,8 +37,12 @@ BRANCH = re.compile(
     r"|(?P<usual>\b(?:feat|feature|fix|bugfix|hotfix|chore|refactor)/[\w./-]*\w)"
 )
 CLAUSE = re.compile(r"[^;；]+")
+PREDICATE = re.compile(
+    r"\W*(?:(?:is|are|was|were|has|have|been|now|since|got|wurde|foi|fue)\s+)+|\s*\(|\s+(?=no |does)"
+)
+FILLER = re.compile(r"(?i)(?:\b(?:the|an?)|(?<=\bno )\w+)\W*$")  # As in "not the `x`" and "no separate `x`".
 EXAMPLE = re.compile(r"\be\.g\.[^)]*")
-RIGHT_BESIDE, REACH = 3, 10  # Words between a name and what is said of it. Other names do not count.
+REACH = 10  # Words between a name and what is said of it. Other names do not count.
 SHORT_LABEL = 4  # Words.
 NEARBY = 40  # Characters on either side of a name in which the words next to it are looked for.
 
@@ -68,8 +72,8 @@ def of(note: Note) -> list[Mention]:
     for claim in claims.of(note):
         things = list(_things(claim))
         if wording.GONE.occur_in(claim.prose) or wording.FORMER.occur_in(claim.prose):
-            known_to_be_gone |= {span.name for span in things if _is_called_gone(claim, span, RIGHT_BESIDE)}
-            things = [span for span in things if not _is_called_gone(claim, span, REACH)]
+            known_to_be_gone |= {span.name for span in things if _is_declared_gone(claim, span)}
+            things = [span for span in things if not _is_called_gone(claim, span)]
         if things and (claims.is_listed_as_gone(claim) or claims.tells_of_the_past(claim, note)):
             things = []
         spans = [*(span for span in things if not _is_denied(claim, span)), *_waiting_work(claim, note)]
@@ -177,21 +181,28 @@ def says_waiting(text: str) -> bool:
     return wording.WAITING.occur_in(text)
 
 
-def _is_called_gone(claim: Claim, span: Span, reach: int) -> bool:
-    """Tell whether the sentence says, within `reach` words of a name, that it has gone."""
+def _is_called_gone(claim: Claim, span: Span) -> bool:
+    """Tell whether the sentence says, near a name, that something has gone."""
     before, after = (
         [word for word in words(side) if word.strip("x")]
         for side in (claim.prose[: span.start], claim.prose[span.end :])
     )
-    if wording.FORMER.occur_in(" ".join((*before[-2:], *after[:2]))) or wording.GONE.occur_in(" ".join(after[:reach])):
+    if wording.FORMER.occur_in(" ".join((*before[-2:], *after[:2]))) or wording.GONE.occur_in(" ".join(after[:REACH])):
         return True
     is_the_successor = wording.SUCCESSOR.end(claim.prose[: span.start].rstrip("X"))
-    return wording.GONE.occur_in(" ".join(before[-reach:])) and not is_the_successor
+    return wording.GONE.occur_in(" ".join(before[-REACH:])) and not is_the_successor
+
+
+def _is_declared_gone(claim: Claim, span: Span) -> bool:
+    """Tell whether it is plainly this name that has gone, as in "removed `x`" or "`x` is gone"."""
+    before, after = claim.prose[: span.start].rstrip("X"), claim.prose[span.end :].lstrip("X")
+    predicate = PREDICATE.match(after)
+    return wording.GONE.end(before) or bool(predicate and wording.GONE.begin(after[predicate.end() :]))
 
 
 def _is_denied(claim: Claim, span: Span) -> bool:
     before = claim.text[max(0, span.start - NEARBY) : span.start]
-    return wording.NOT_THERE.end(re.sub(r"(?i)\b(?:the|an?)\W*$", "", before))
+    return wording.NOT_THERE.end(FILLER.sub("", before))
 
 
 def _is_marked(note: Note, mention: Mention) -> bool:
