@@ -105,6 +105,8 @@ def test_a_file_is_followed_through_its_moves(code):
     code.move("src/prices.py", "billing/prices.py", day="2026-05-01")
     (finding,) = code.findings(FARES)
     assert (finding["new_place"], finding["commit"]) == ("billing/prices.py", first)
+    assert code.subjects("`src/fares.py` becomes `prices.py`.") == []
+    code.remember(FARES)
     code.commit({"billing/prices.py": None})
     assert [finding["new_place"] for finding in code.findings()] == [None]
 
@@ -126,6 +128,12 @@ def test_a_folder_is_found_moved_or_deleted(code):
         ("jobs/", "worker/tasks"),
         ("tools/", None),
     ]
+
+
+def test_a_slash_between_two_words_is_no_path(code):
+    code.add("north/south/pier.py", "other")
+    code.commit({"north": None})
+    assert [found["line"] for found in code.findings("Boats go north/south.\n\nPiers are in `north/south`.")] == [3]
 
 
 def test_a_tools_usual_settings_file_needs_its_folder_named(code):

@@ -53,8 +53,11 @@ def _in_note(note: Note, mentioned: list[Mention], facts: RepositoryFacts) -> It
 
 
 def _names_the_new_place(mention: Mention, departure: Departure) -> bool:
-    """A sentence with both the old and the new path is about the move."""
-    return bool(departure.new_place) and departure.new_place in mention.claim.text.replace(mention.subject, "", 1)
+    """A sentence with both the old and the new path, or with both names of a renamed file, is about the move."""
+    new_name = departure.new_place.rpartition("/")[2]
+    is_renamed = "." in new_name and not departure.place.endswith(new_name)
+    rest = mention.claim.text.replace(mention.subject, "", 1)
+    return bool(departure.new_place) and (new_name if is_renamed else departure.new_place) in rest
 
 
 def _is_part_of_a_path(mention: Mention, paths: list[Mention]) -> bool:

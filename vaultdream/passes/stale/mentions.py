@@ -94,7 +94,7 @@ def _things(claim: Claim) -> Iterator[Span]:
             text = text[:start] + " " * (end - start) + text[end:]
     for token in TOKEN.finditer(text):
         spelled, start = token[0].rstrip(".-"), token.start()
-        if _may_be_a_path(spelled, claim):
+        if _may_be_a_path(spelled, claim, _is_within(start, code)):
             yield Span(Name(Kind.PATH, spelled.replace("\\", "/")), start, start + len(spelled))
         if (package := PACKAGE.fullmatch(spelled)) and _may_be_a_package(text, start, package["name"], code):
             yield Span(Name(Kind.PACKAGE, package["name"]), start, start + len(package["name"]))
@@ -112,12 +112,12 @@ def _identifiers(text: str, code: list[tuple[int, int]]) -> Iterator[Span]:
             yield Span(Name(Kind.IDENTIFIER, word[0]), *word.span())
 
 
-def _may_be_a_path(spelled: str, claim: Claim) -> bool:
-    """Branches have slashes too, so a sentence about them names a path only with an ending or a final slash."""
+def _may_be_a_path(spelled: str, claim: Claim, is_code: bool) -> bool:
+    """Branches and "either/or" have slashes too, so a path with no ending or final slash has to be code."""
     name = re.split(r"[/\\]", spelled)[-1]
     if FILE_NAME.fullmatch(name):
         return True
-    return name != spelled and not (name and "branch" in claim.prose.lower())
+    return name != spelled and (not name or (is_code and "branch" not in claim.prose.lower()))
 
 
 def _is_an_unusual_path(code: str) -> bool:
