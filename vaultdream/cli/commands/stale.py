@@ -32,7 +32,7 @@ class Subject(NamedTuple):
     memory: Path
 
 
-@click.command(epilog="Example: vaultdream stale --repo ~/code/shop")
+@click.command(epilog="Example: vaultdream stale --repo .")
 @click.option(
     "--repo",
     type=click.Path(exists=True, file_okay=False, path_type=Path),

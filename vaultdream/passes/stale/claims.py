@@ -70,6 +70,9 @@ def tells_of_the_past(claim: Claim, note: Note) -> bool:
     text = wording.WHEREABOUTS.sub("", flat([claim.text]))
     if not claim.is_code and cues.in_force(text, note.spoken, plainly=True):
         return False
+    is_dated_and_done = dates.full_dates(claim.prose) and cues.read(text, note.spoken).has("done")
+    if is_dated_and_done or _is_a_retrospective(note):
+        return True
     past, present = (0, 0) if claim.is_code else cues.tenses(text, note.spoken)
     if not is_in_an_account(claim, note):
         return past > present and cues.storyness(text, note.spoken) >= cues.PLAINLY_PAST
@@ -79,7 +82,7 @@ def tells_of_the_past(claim: Claim, note: Note) -> bool:
 
 def is_in_an_account(claim: Claim, note: Note) -> bool:
     """Tell whether a sentence stands in a retrospective, a session's log or work that is marked as finished."""
-    if cues.read(links.stem(note.path).replace("_", " "), note.spoken).has("retro"):
+    if _is_a_retrospective(note):
         return True
     if note.is_rule:
         return False
@@ -88,6 +91,10 @@ def is_in_an_account(claim: Claim, note: Note) -> bool:
         cues.marker(title, note.spoken) or (dates.full_dates(title) and cues.read(title, note.spoken).has("session"))
         for title in titles
     )
+
+
+def _is_a_retrospective(note: Note) -> bool:
+    return cues.read(links.stem(note.path).replace("_", " "), note.spoken).has("retro")
 
 
 def _below(note: Note, parent: Block, headings: tuple[str, ...]) -> Iterator[Claim]:

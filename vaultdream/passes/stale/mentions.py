@@ -12,10 +12,12 @@ from vaultdream.passes.stale import claims, wording
 from vaultdream.passes.stale.claims import Claim
 from vaultdream.passes.stale.facts import Kind, Name
 from vaultdream.text.markdown import links
+from vaultdream.text.meaning import cues
 from vaultdream.text.note import Note
 from vaultdream.text.words import CODE_SPAN, words
 
-URL = re.compile(r"\b[a-z][a-z+]{1,20}://\S+")
+# An address, and a quoted example, say nothing about this repository.
+ELSEWHERE = re.compile(r'\b[a-z][a-z+]{1,20}://\S+|\be\.g\.,? (?:"[^"]{1,200}"(?:,? (?:or )?)?)+')
 # A token runs over wildcards and placeholders too, so that no part of `src/*/cart.py` is taken for a path.
 TOKEN = re.compile(r"(?:[A-Za-z]:(?=[\\/]))?(?:[A-Za-z0-9À-ɏЀ-ӿ_@~$./\\+-]|(?<=/)[*<{]|[*>}](?=[/.]\w)|(?<=/\*)\*)++")
 BRACKETED_PATH = re.compile(r"[\w.@/()\[\] +-]{1,300}")
@@ -43,7 +45,7 @@ PREDICATE = re.compile(
 FILLER = re.compile(r"(?i)(?:\b(?:the|an?)|(?<=\bno )\w+)\W*$")  # As in "not the `x`" and "no separate `x`".
 EXAMPLE = re.compile(r"\be\.g\.[^)]*")
 REACH = 10  # Words between a name and what is said of it. Other names do not count.
-SHORT_LABEL = 4  # Words.
+SHORT_LABEL, SHORT_CLAUSE = 4, 5  # Words.
 NEARBY = 40  # Characters on either side of a name in which the words next to it are looked for.
 
 
@@ -76,13 +78,14 @@ def of(note: Note) -> list[Mention]:
             things = [span for span in things if not _is_called_gone(claim, span)]
         if things and (claims.is_listed_as_gone(claim) or claims.tells_of_the_past(claim, note)):
             things = []
-        spans = [*(span for span in things if not _is_denied(claim, span)), *_waiting_work(claim, note)]
+        spans = [span for span in things if not (_is_denied(claim, span) or _is_told_of(claim, span, note))]
+        spans += _waiting_work(claim, note)
         live += [mention for span in spans if not _is_marked(note, mention := _mention(claim, span))]
     return [mention for mention in live if mention.name not in known_to_be_gone]
 
 
 def _things(claim: Claim) -> Iterator[Span]:
-    text = URL.sub(lambda url: " " * len(url[0]), claim.text)
+    text = ELSEWHERE.sub(lambda found: " " * len(found[0]), claim.text)
     code = [(0, len(text))] if claim.is_code else [span.span(2) for span in CODE_SPAN.finditer(text)]
     for script in SCRIPT.finditer(text):
         # In prose, "make sure" and "just build" are no commands.
@@ -203,6 +206,18 @@ def _is_declared_gone(claim: Claim, span: Span) -> bool:
 def _is_denied(claim: Claim, span: Span) -> bool:
     before = claim.text[max(0, span.start - NEARBY) : span.start]
     return wording.NOT_THERE.end(FILLER.sub("", before))
+
+
+def _is_told_of(claim: Claim, span: Span, note: Note) -> bool:
+    """Tell whether the name itself is put in the past, as in "`x` was too slow, so the limit is 5"."""
+    clause = re.split(r"[;,:—]", claim.prose[span.end :])[0]
+    reading = cues.read(" ".join([word for word in words(clause) if word.strip("x")][:SHORT_CLAUSE]), note.spoken)
+    return (
+        not claim.is_code
+        and reading.has("past")
+        and not reading.has("present")
+        and not wording.WHEREABOUTS.search(clause)
+    )
 
 
 def _is_marked(note: Note, mention: Mention) -> bool:
