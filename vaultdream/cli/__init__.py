@@ -13,7 +13,7 @@ from vaultdream.errors import VaultdreamError
 COMMANDS = {
     "Everyday": ("init", "sync", "status", "review", "search", "undo"),
     "Set up": ("demo", "connect", "watch", "schedule", "mcp", "download"),
-    "Look back": ("history", "lineage", "diff"),
+    "Look back": ("history", "lineage", "diff", "stale"),
     "Learn": ("promote", "reflect"),
     "Repair": ("restore", "forget", "verify"),
 }
