@@ -273,6 +273,7 @@ class Change(NamedTuple):
     about: str = ""  # What it is known by as a proposal, where that is not its text.
     returns: tuple[Entry, ...] = ()  # Entries whose text it brings back.
     destinations: tuple[str, ...] = ()  # The notes that it moves text to, word for word.
+    is_by_a_model: bool = False
 
 
 class ModelEdit(NamedTuple):
@@ -332,10 +333,66 @@ class Summary(NamedTuple):
     entry: str = ""
 
 
+NoticeKind = Literal[
+    "altered-entry",
+    "ambiguous",
+    "blocked",
+    "branch",
+    "busy",
+    "changed-meanwhile",
+    "conflict",
+    "conflict-copy",
+    "credentials",
+    "doubled-entry",
+    "edit-waits",
+    "edited-page",
+    "edited-secret",
+    "encoding",
+    "git",
+    "git-failed",
+    "gone",
+    "kept-edit",
+    "link",
+    "mended",
+    "missing-entry",
+    "missing-reflection",
+    "missing-target",
+    "model",
+    "moved-page",
+    "name-taken",
+    "no-repository",
+    "not-forgotten",
+    "not-owner",
+    "nothing",
+    "over-budget",
+    "private",
+    "read-only",
+    "record",
+    "redacted",
+    "reflections",
+    "resumed",
+    "rules-behind-a-list",
+    "secret",
+    "shared",
+    "skipped",
+    "unaccounted",
+    "unavailable",
+    "undated",
+    "unknown-path",
+    "unknown-project",
+    "unmatched",
+    "unreachable",
+    "unsafe",
+    "untrusted",
+    "vanished-rule",
+]
+"""Each is explained in `cli/output/base.py`."""
+
+
 class Notice(NamedTuple):
     """Something that the user should know, about one file."""
 
-    kind: str
+    kind: NoticeKind
     path: str
     text: str
 

@@ -13,7 +13,7 @@ from vaultdream.errors import VaultdreamError
 from vaultdream.language.words import count
 from vaultdream.model import Change
 from vaultdream.passes import registry
-from vaultdream.passes.dream.changes import AWAITS_CONSENT, is_by_a_model
+from vaultdream.passes.dream.changes import AWAITS_CONSENT
 from vaultdream.planner.options import Options
 from vaultdream.reflect import batches, model_run
 from vaultdream.reflect.model_run import Limits, Report
@@ -61,7 +61,7 @@ def run(target: Target, limits: Limits, as_json: bool) -> Dream:
         synced = sync.run(target, Options(), progress=progress)
     if not as_json:
         reports.present(synced, as_json=False)
-        _list([change for change in synced.changes if is_by_a_model(change)])
+        _list([change for change in synced.changes if change.is_by_a_model])
         show_cost(target, answered)
         is_undecided = not Project(target).settings.dream_edits
         if is_undecided and any(change.doubt == AWAITS_CONSENT for change in synced.proposals.values()):

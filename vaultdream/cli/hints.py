@@ -3,7 +3,7 @@
 import re
 import shlex
 
-from vaultdream import settings
+from vaultdream import ids, settings
 from vaultdream.errors import VaultdreamError
 from vaultdream.storage.state import State
 
@@ -11,7 +11,7 @@ ON_ONE_PROJECT = (
     r"`(vaultdream (?:diff|undo|review|restore|forget|history|lineage|promote|reflect|verify --repair"
     r"|sync --redo|sync --adopt)\b[^`]*)`"
 )
-NAMES_ITS_PROJECT = r"--project| (?:vd-[0-9a-f]{12}|c[0-9a-f]{7})$"
+NAMES_ITS_PROJECT = rf"--project| (?:{ids.ENTRY.pattern}|{ids.CYCLE.pattern})$"
 
 
 def naming(project: str, text: str) -> str:

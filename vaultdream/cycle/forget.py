@@ -13,7 +13,7 @@ from vaultdream.cycle.report import Report
 from vaultdream.cycle.session import Session
 from vaultdream.errors import VaultdreamError
 from vaultdream.language.words import plain, words
-from vaultdream.model import Entry, Lines, Notice, Plan, Reflection
+from vaultdream.model import Entry, Lines, Notice, NoticeKind, Plan, Reflection
 from vaultdream.notes.record import Record
 from vaultdream.notes.secrets import line_key
 from vaultdream.notes.wordings import Wording
@@ -23,7 +23,7 @@ from vaultdream.vault import written_once_pages
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.page import Page
 
-KIND = "not-forgotten"
+KIND: NoticeKind = "not-forgotten"
 
 
 def forget(project: Project, name: str, only_hidden: bool = False) -> Report:

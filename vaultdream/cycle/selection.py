@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from vaultdream import ids
 from vaultdream.agents.transcripts import locations
 from vaultdream.cycle import lookup, sync
 from vaultdream.cycle.project import Project
@@ -30,7 +31,7 @@ def around(targets: list[Target], folder: Path) -> list[Target]:
 def _has(target: Target, name: str) -> bool:
     try:
         project = Project(target)
-        if name.startswith("b-") and name in Leases(project.state_folder).all():
+        if ids.BATCH.matches(name) and name in Leases(project.state_folder).all():
             return True
         if lookup.PROPOSAL.fullmatch(name):
             return name in sync.proposals(project)

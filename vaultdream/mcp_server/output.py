@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from vaultdream import ids
 from vaultdream.errors import VaultdreamError
 from vaultdream.language.words import shorten
 from vaultdream.model import Entry, Reflection
@@ -76,7 +77,12 @@ def shown(lines: Sequence[str], record: Record) -> list[str]:
 
 
 def moment(each: Moment, with_note: bool) -> str:
-    parts = (str(each.date or "undated"), each.text, each.note * with_note, each.id * each.id.startswith("vd-"))
+    parts = (
+        str(each.date or "undated"),
+        each.text,
+        each.note if with_note else "",
+        each.id if ids.ENTRY.matches(each.id) else "",
+    )
     return " | ".join(filter(None, parts))
 
 

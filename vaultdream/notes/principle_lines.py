@@ -3,8 +3,11 @@
 import re
 from typing import NamedTuple
 
+from vaultdream import ids
+
 LINE = re.compile(
-    r"\s*+[-*+] (?P<text>.{1,1000}?) ?\[\[(?P<page>[^\[\]|#]{1,300}+)#\^(?P<id>vd-[0-9a-f]{12})\|principle\]\]\s*+$"
+    r"\s*+[-*+] (?P<text>.{1,1000}?) ?\[\[(?P<page>[^\[\]|#]{1,300}+)#"
+    rf"\^(?P<id>{ids.ENTRY.pattern})\|principle\]\]\s*+$"
 )
 
 

@@ -6,13 +6,14 @@ from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
+from vaultdream import ids
 from vaultdream.language.words import count, plain
 from vaultdream.model import Entry
 from vaultdream.notes import principle_lines
 
 STATUS = re.compile(
     r"(?P<indent>\s*+)[-*+] (?P<marker>[^\s:][^:]{0,40}?) (?P<by>by )?(?P<day>\d{4}-\d\d-\d\d): (?P<title>.{0,400}?) ?"
-    r"\[\[(?P<page>[^\[\]|#]{1,300}+)#\^(?P<id>vd-[0-9a-f]{12})\|story\]\]\s*+$"
+    rf"\[\[(?P<page>[^\[\]|#]{{1,300}}+)#\^(?P<id>{ids.ENTRY.pattern})\|story\]\]\s*+$"
 )
 EARLIER = re.compile(r"\s*+[-*+] (?P<count>\d[\d,]{0,9}) earlier items?: \[\[[^\[\]|]{1,300}+\|history\]\]\s*+$")
 BEFORE = re.compile(r"\s*+[-*+] Happened before: (?:\[\[[^\[\]]{1,400}+\]\](?:, )?)++\s*+$")

@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
+from vaultdream import ids
 from vaultdream.language.words import digest, flat
 from vaultdream.markdown import links
 from vaultdream.model import (
@@ -193,7 +194,7 @@ class Memory:
         """The entry for this text. Text that was archived before, in the same period, keeps the entry it has."""
         period = str(when.day) if kind in ("superseded", "reworded") or (when.exact and kind == "story") else ""
         texts = [part for passage in passages for part in (passage.note, flat(passage.lines))]
-        entry_id = "vd-" + digest(self.pages.project, *texts, period)
+        entry_id = ids.ENTRY.from_hex(digest(self.pages.project, *texts, period))
         first_sync = self.record.cycles[0].time.date() if self.record.cycles else self.today
         page = f"Before {first_sync}" if when.vague else str(when.day)
         new = Entry(entry_id, kind, marker, title, reason, when.day, page, self.today, passages, when.exact, relations)
@@ -223,7 +224,7 @@ class Memory:
 
 
 def proposal_id(*parts: str) -> str:
-    return "p-" + digest(*parts, length=10)
+    return ids.PROPOSAL.from_hex(digest(*parts))
 
 
 Step = Callable[[Memory], Iterable[Change | Notice | Question]]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from vaultdream import ids
 from vaultdream.errors import UnsafePlan
 from vaultdream.language.words import flat
 from vaultdream.markdown import encoding
@@ -128,7 +129,7 @@ def _id(change: Change) -> str:
     """It depends on the text, so a proposal lapses when that changes. Slimming the index is decided as a whole."""
     if SLIMMING in change.keys:
         return proposal_id(SLIMMING)
-    if own := next((key for key in change.keys if key.startswith("p-")), ""):
+    if own := next((key for key in change.keys if ids.PROPOSAL.matches(key)), ""):
         return own  # Its edits depend on what else has been accepted, so it names itself.
     if change.about:
         return proposal_id(change.about)

@@ -10,6 +10,7 @@ from vaultdream.cycle import publisher, recovery
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.session import Session
 from vaultdream.errors import VaultdreamError, disk_errors
+from vaultdream.ids import BATCH
 from vaultdream.reflect import summaries, verdicts
 from vaultdream.reflect.edits import Editing
 from vaultdream.reflect.task import Item, Kept, Task
@@ -71,7 +72,9 @@ def checkout(project: Project, tasks: Sequence[str] = REFLECTING) -> Batch | Non
         leases.expire(project.now)
         for task in tasks:
             if items := next(waiting(session, task, by_name=len(tasks) == 1), None):
-                lease = Lease(f"b-{secrets.token_hex(6)}", task, [item.key for item in items], project.now + LEASE)
+                lease = Lease(
+                    BATCH.from_hex(secrets.token_hex(6)), task, [item.key for item in items], project.now + LEASE
+                )
                 leases.save(lease)
                 return Batch(lease, items)
     return None

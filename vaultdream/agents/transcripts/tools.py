@@ -5,13 +5,14 @@ import re
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
+from vaultdream import ids
 from vaultdream.agents.transcripts import patches
 from vaultdream.agents.transcripts.stream import Json
 from vaultdream.model import Lines
 from vaultdream.notes import file_names
 
 WRITING = ("Write", "Edit", "MultiEdit")
-ENTRY = re.compile(r"\bvd-[0-9a-f]{12}\b")
+ENTRY = re.compile(rf"\b{ids.ENTRY.pattern}\b")
 WORD = re.compile(r"""(?:"[^"]*+"|'[^']*+'|\\.|[^\s"'\\;&|<>()])++|[;&|\n]|(?<!\d)>""")
 READS = frozenset("cat head tail less more bat grep egrep rg awk sed nl tac".split())
 CHANGES = frozenset("rm mv tee truncate > -i".split())

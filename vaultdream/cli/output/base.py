@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from vaultdream import model
 
-NOTICE_KINDS = {
+NOTICE_KINDS: dict[model.NoticeKind, str] = {
     "altered-entry": "The text of an entry was changed on its log page.",
     "ambiguous": "Several project folders share one memory folder.",
     "blocked": "Something keeps the project from being synced.",
@@ -34,6 +34,7 @@ NOTICE_KINDS = {
     "model": "The entailment model could not be used, so the sync went on without it.",
     "moved-page": "A page was moved out of the project's folder.",
     "name-taken": "A new project got another name, because its own is taken.",
+    "no-repository": "No git repository was found, so `stale` checked memory only against itself.",
     "not-forgotten": "Text like that which `forget` erased stays in another place.",
     "not-owner": "The project belongs to another machine or folder.",
     "nothing": "The command had nothing to do.",

@@ -154,10 +154,6 @@ def _entry(memory: Memory, placed: Placed) -> Entry:
     )
 
 
-def is_by_a_model(change: Change) -> bool:
-    return " by your model)" in change.reason
-
-
 def _reason(edit: ModelEdit) -> str:
     return f"{edit.why} ({'new words' if edit.written or edit.marker else 'decided'} by your model)"
 
@@ -166,7 +162,12 @@ def _change(memory: Memory, group: Sequence[tuple[Placed, Entry]], doubt: str, g
     first, entry = group[0]
     reason = _reason(first.edit) + f". It is only proposed, because {doubt}" * bool(doubt)
     change = Change(
-        KINDS[first.edit.kind].rule, first.note.path, entry.title, reason, doubt=_weight(memory, first, doubt)
+        KINDS[first.edit.kind].rule,
+        first.note.path,
+        entry.title,
+        reason,
+        doubt=_weight(memory, first, doubt),
+        is_by_a_model=True,
     )
     if len(group) == 1 and (retired := _retired(memory, first, entry)):
         return change._replace(edits=retired.edits, entries=retired.entries)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import date
 from functools import cached_property
 
+from vaultdream import ids
 from vaultdream.language.words import digest, flat, words
 from vaultdream.model import Change, Entry, Passage, Signal
 from vaultdream.notes import secrets
@@ -59,7 +60,7 @@ def quote(entry: Entry) -> str:
 
 
 def _id(signal: Signal, project: str) -> str:
-    return "vd-" + digest(project, "signal", *words(signal.quote), str(signal.day))
+    return ids.ENTRY.from_hex(digest(project, "signal", *words(signal.quote), str(signal.day)))
 
 
 def _entry(memory: Memory, signal: Signal) -> Entry:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from vaultdream import ids
 from vaultdream.language import cues, vocabulary
 from vaultdream.language.words import words
 from vaultdream.model import Change, Edit, Entry, File, Lines, Passage
@@ -39,7 +40,7 @@ def changes(memory: Memory, note: Note, dated: Sequence[tuple[Story, When]]) -> 
     headless = [story for story, _, _ in planned if story.start in going and not _needs_heading(story)]
     leaving = {block.start for story in headless for block in story.blocks}
     places = placement.places(note, leaving, status_lines.FINISHED_HEADING)
-    linked = set(re.findall(r"#\^(vd-[0-9a-f]{12})", "\n".join(note.lines)))
+    linked = set(re.findall(rf"#\^({ids.ENTRY.pattern})", "\n".join(note.lines)))
     for story, entry, more in planned:
         # A stale writer can bring a story back beside its own status line.
         line = () if entry.id in linked else (memory.status_line(entry),)

@@ -21,6 +21,7 @@ LONGEST_TITLE = 200
 MARKER = re.compile(r"[^\W\d_]{2,20}(?: [^\W\d_]{2,20})?")
 ADDRESS = re.compile(r"\b[a-z]+://[^\s<>)\]`\"']*[^\s<>)\]`\"'.,;:]")
 LIST_NUMBER = re.compile(r"(?m)^\s*\d{1,3}[.)] ")
+IN_OTHER_WORDS = 0.3  # A repeat that stays may word the rule quite differently.
 MOSTLY = 0.6  # The share of a sentence's words that another text must have, to count as saying the same.
 
 
@@ -118,8 +119,9 @@ def _risks(memory: Memory, placed: Placed, group: Sequence[ModelEdit]) -> Iterat
         yield "it changes a rule in the index"
     if edit.kind == "pointer" and not _linked(memory, note.path, edit.old) <= _linked(memory, note.path, edit.new):
         yield "it drops a link to a note"
+    least = IN_OTHER_WORDS if edit.kind == "duplicate" else MOSTLY
     if edit.kind != "overtaken" and any(
-        _share(rule, _rest(memory, placed, stays), note) < MOSTLY for rule in _rules(placed)
+        _share(rule, _rest(memory, placed, stays), note) < least for rule in _rules(placed)
     ):
         yield "it takes a rule with it"
     for sentence in (sentence for line in (edit.title, *edit.written) for sentence in sentences(flat([line]))):

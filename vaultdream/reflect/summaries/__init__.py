@@ -7,6 +7,7 @@ from typing import Any
 
 from vaultdream.cycle import publisher, transaction
 from vaultdream.cycle.session import Session
+from vaultdream.ids import ENTRY
 from vaultdream.language.words import digest
 from vaultdream.model import Event, Plan, Reflection
 from vaultdream.notes.record import Record
@@ -58,7 +59,7 @@ def _store(tier: int, session: Session, batch: str, items: Sequence[Item | None]
     for line in answers.checked(answer, items, record.forgotten):
         sources = tuple(ids[position - 1] for position in line.sources)
         days = [day for source in sources for day in _period(record, source)]
-        new = "vd-" + digest(session.name, batch, line.text, *sources)
+        new = ENTRY.from_hex(digest(session.name, batch, line.text, *sources))
         made[new] = Reflection(new, tier, line.text, line.importance, sources, min(days), max(days), batch)
     events = tuple(Event("reflected", source) for source in ids if source)
     transaction.apply(session, Plan(events=events, reflections=tuple(made.values())), "reflect")
