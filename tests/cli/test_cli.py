@@ -47,10 +47,10 @@ def parsed(words):
         names.append(name)
 
 
-def test_help_leads_with_the_six_everyday_commands():
+def test_help_leads_with_the_everyday_commands():
     first = re.search(r"(?m)^(\w[\w ]*):\n((?:  .*\n)+)", run("--help"))
     assert first[1] == "Everyday"
-    assert re.findall(r"(?m)^  (\w+)", first[2]) == ["init", "sync", "status", "review", "search", "undo"]
+    assert re.findall(r"(?m)^  (\w+)", first[2]) == ["init", "dream", "sync", "status", "review", "search", "undo"]
 
 
 @pytest.mark.parametrize("path", [*paths()], ids=" ".join)

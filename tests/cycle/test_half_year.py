@@ -10,7 +10,6 @@ from workspace import kinds
 
 from vaultdream.cli import main
 from vaultdream.model import Change, Edit
-from vaultdream.planner import plan
 
 
 @pytest.fixture
@@ -35,7 +34,7 @@ def test_a_fault_in_vaultdream_fails_the_simulation(half_year, tmp_path, monkeyp
         if memory.may_edit(memory.index) and memory.index.lines[0] == "# Memory":
             yield Change("index", "MEMORY.md", "the title", "for no reason", (Edit("MEMORY.md", 0, 1),))
 
-    monkeypatch.setitem(plan.STEPS, "index", (drops_a_line,))
+    monkeypatch.setattr("vaultdream.passes.index.steps.STEPS", (drops_a_line,))
     assert "fault in vaultdream" in "".join(half_year.simulate(tmp_path, days=1)[1])
 
 

@@ -7,7 +7,7 @@ from workspace import CRON, note, story
 from vaultdream.cli import main
 from vaultdream.model import Change, Edit
 from vaultdream.passes.stories.subjects import Subject
-from vaultdream.planner import fixpoint, plan
+from vaultdream.planner import fixpoint
 from vaultdream.vault.pages import log
 
 BODY = "First fact.\n\nSecond fact.\n\nKEY_SECRET=abc123\n\n<!-- keep -->\nKept fact.\n"
@@ -38,7 +38,7 @@ def restless(memory):
     ],
 )
 def test_a_bad_plan_leaves_that_note_alone_and_the_rest_goes_on(space, monkeypatch, step, cause):
-    monkeypatch.setitem(plan.STEPS, "dates", (step,))
+    monkeypatch.setattr("vaultdream.passes.relative_dates.STEPS", (step,))
     space.with_cron().write({"MEMORY.md": "See cron.md and n.md.\n", "n.md": BODY})
 
     out = run(space)

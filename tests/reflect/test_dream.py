@@ -62,7 +62,7 @@ def test_a_runner_that_was_set_up_without_consent_to_edits_only_proposes_them(sp
 
 @pytest.mark.parametrize(("reply", "choice", "after"), [("y", "apply", TIDIED), ("n", "propose", IMPORT)])
 def test_in_a_terminal_it_previews_the_edits_and_remembers_the_answer(space, server, monkeypatch, reply, choice, after):
-    monkeypatch.setattr("vaultdream.cli.asking.has_terminal", lambda: True)
+    monkeypatch.setattr("vaultdream.cli.prompts.has_terminal", lambda: True)
     space.write({"import.md": IMPORT}).configure(server.settings("auto_reflect = false"))
     said = space.run("dream", stdin=f"{reply}\n").output
     assert said.index("good laugh") < said.index("Make these changes")

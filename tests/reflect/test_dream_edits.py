@@ -147,6 +147,12 @@ def test_a_doubtful_edit_is_only_proposed(space, edits, doubt):
     assert {name: space.read(name) for name in notes} == notes
 
 
+def test_a_later_statement_that_says_less_is_not_taken_for_a_repeat_unasked(space):
+    text = "## 2026-03-01\n\n- The van runs on Mondays and Fridays.\n\n## 2026-04-01\n\n- The van runs on Mondays.\n"
+    _, proposals = dream(space.write({"van.md": text}), edit("van.md", 7, 7, "duplicate", by="van.md:3"))
+    assert "may be meant to narrow it" in proposals[0] and space.read("van.md") == text
+
+
 def test_a_change_to_the_users_own_rules_waits_for_a_tick(space):
     rule = note("Use Sanctum for API auth.\n\nReply briefly.\n", kind="feedback")
     space.write(SANCTUM | {"style.md": rule}).configure('dream_edits = "apply"')

@@ -10,10 +10,11 @@ from vaultdream.markdown import links
 from vaultdream.model import File, Lines, ModelEdit
 from vaultdream.notes import pieces, secrets, status_lines
 from vaultdream.notes.note import Note
-from vaultdream.passes.dream import changes
+from vaultdream.passes.dream import changes, rows
 from vaultdream.passes.dream.changes import Placed
 from vaultdream.passes.index import weights
 from vaultdream.passes.memory import Memory
+from vaultdream.passes.stories import days
 from vaultdream.reflect import grounding
 from vaultdream.reflect.edits.block_numbers import Dropped
 
@@ -115,6 +116,8 @@ def _risks(memory: Memory, placed: Placed, group: Sequence[ModelEdit]) -> Iterat
         yield "your model did not say which text replaces it"
     elif edit.kind in ("overtaken", "duplicate") and not edit.new and not _share(flat(edit.old), stays, note):
         yield "the text that replaces it has no word in common with it"
+    if edit.kind == "duplicate" and not any(each.new for each in group) and _is_the_later(memory, placed):
+        yield "it is later than the text that it repeats, and may be meant to narrow it"
     if note.is_index and weights.marks_a_rule(memory, flat(edit.old)) and not _keeps_its_rules(memory, edit):
         yield "it changes a rule in the index"
     if edit.kind == "pointer" and not _linked(memory, note.path, edit.old) <= _linked(memory, note.path, edit.new):
@@ -130,6 +133,17 @@ def _risks(memory: Memory, placed: Placed, group: Sequence[ModelEdit]) -> Iterat
             yield "it writes an order or an address that the passage did not have"
     if _leaves_a_gap(placed):
         yield "it leaves a gap in a numbered list"
+
+
+def _is_the_later(memory: Memory, placed: Placed) -> bool:
+    """Whether the passage has a later date than the text that would stay in its place."""
+    other = memory.notes.get(placed.edit.by_path)
+    start = rows.find(other, placed.edit.by, 0) if other else None
+    if not other or start is None or not (row := rows.of(memory, other).get(start)):
+        return False
+    own = days.when(memory, placed.note, placed.story.blocks, placed.story.above)
+    theirs = days.when(memory, other, (row.block,), row.sections)
+    return own.exact and theirs.exact and own.day > theirs.day
 
 
 def _keeps_its_rules(memory: Memory, edit: ModelEdit) -> bool:
