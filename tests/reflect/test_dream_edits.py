@@ -60,13 +60,14 @@ def test_finished_work_becomes_a_status_line_over_what_is_in_force_and_the_recor
             note("The relay is live: it sends all mail.\n", description='"Relay: live"'),
         ),
         (
-            "- Mail\n  - Spent a long day moving the relay, and it went well. The relay needs TLS.\n"
+            "- Mail\n  - Spent a long day moving the relay with the hosting people on the phone, "
+            "and it went well. The relay needs TLS.\n"
             "  - Bounces go to the inbox.\n",
             [edit("n.md", 2, 2, "finished", title="Relay moved", text="- The relay needs TLS.")],
             "- Mail\n  - DONE by 2026-06-12: Relay moved →\n    - The relay needs TLS.\n  - Bounces go to the inbox.\n",
         ),
         (
-            "## Limits\n\nWe measured every queue over a long weekend, twice.\n\n"
+            "## Limits\n\nWe measured every queue over a long weekend, twice, and wrote up each of the runs.\n\n"
             "| Queue | Most |\n|---|---|\n| mail | 40 |\n",
             [edit("n.md", 1, 5, "finished", title="Queues measured", text="{5}")],
             "## Limits\n\n- DONE by 2026-06-12: Queues measured →\n\n| Queue | Most |\n|---|---|\n| mail | 40 |\n",
@@ -151,6 +152,11 @@ def test_a_later_statement_that_says_less_is_not_taken_for_a_repeat_unasked(spac
     text = "## 2026-03-01\n\n- The van runs on Mondays and Fridays.\n\n## 2026-04-01\n\n- The van runs on Mondays.\n"
     _, proposals = dream(space.write({"van.md": text}), edit("van.md", 7, 7, "duplicate", by="van.md:3"))
     assert "may be meant to narrow it" in proposals[0] and space.read("van.md") == text
+
+
+def test_an_edit_that_would_leave_a_this_with_nothing_before_it_is_only_proposed(space):
+    text = IMPORT.replace("Never run the importer twice.", "This is why the importer skips a column.")
+    assert "points back" in dream(space.write({"import.md": text}), FINISHED)[1][0]
 
 
 def test_a_change_to_the_users_own_rules_waits_for_a_tick(space):

@@ -81,7 +81,7 @@ def _without_shared_labels(topics: list[str]) -> list[str]:
 def _topic_of(note: Note, block: Block) -> str:
     if found := status_lines.parse(note.lines[block.start]):
         return _topic(found.title, TOPIC_LENGTH)
-    if block.kind in ("code", "table"):
+    if block.kind in ("code", "table") or block.title == status_lines.FINISHED_HEADING:
         return ""
     link = _leading_link(block)
     return _topic(link.label if link else pieces.label_of(block) or block.text, TOPIC_LENGTH)

@@ -135,8 +135,11 @@ def is_in_use(memory: Memory, story: Story) -> bool:
 
 
 def doubt(note: Note, leaving: Sequence[Piece], whole: int) -> float:
-    """How far down the list a proposal goes. It rises with each word of something in force in what would leave."""
+    """How far down the list a proposal goes. It rises with each word of something in force in what would leave.
+
+    A small cut is hardly worth a question, so it comes late.
+    """
     saved = size(note, leaving)
     score = scorer.score(note, [block for piece in leaving for block in piece.blocks])
     at_risk = signs.count_in(note, leaving) * PER_SIGN
-    return round(0.05 + (1 - score) + 0.5 * (1 - saved / whole) + at_risk + (0.2 if saved < SMALL_CUT else 0), 3)
+    return round(0.05 + (1 - score) + 0.5 * (1 - saved / whole) + at_risk + (1 if saved < SMALL_CUT else 0), 3)

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import date
+from itertools import pairwise
 
 from vaultdream.language import cues, dates, similarity
 from vaultdream.language.words import CODE_SPAN, flat, sentences
 from vaultdream.markdown import links
+from vaultdream.markdown.blocks import Block
 from vaultdream.model import File, Lines, ModelEdit
 from vaultdream.notes import pieces, secrets, status_lines
 from vaultdream.notes.note import Note
@@ -22,6 +24,7 @@ LONGEST_TITLE = 200
 MARKER = re.compile(r"[^\W\d_]{2,20}(?: [^\W\d_]{2,20})?")
 ADDRESS = re.compile(r"\b[a-z]+://[^\s<>)\]`\"']*[^\s<>)\]`\"'.,;:]")
 LIST_NUMBER = re.compile(r"(?m)^\s*\d{1,3}[.)] ")
+STATUS_LINE_FRAME = 65  # Bytes that a status line takes beside its title: the marker, the day and the link.
 IN_OTHER_WORDS = 0.3  # A repeat that stays may word the rule quite differently.
 MOSTLY = 0.6  # The share of a sentence's words that another text must have, to count as saying the same.
 
@@ -45,7 +48,8 @@ def _require_sound(memory: Memory, edit: ModelEdit) -> None:
         raise Dropped(f"its status line needs a word as its marker, and a title of up to {LONGEST_TITLE} characters")
     if not edit.marker and flat(edit.new) == flat(edit.old):
         raise Dropped("it changes nothing")
-    if edit.marker and len(edit.title) + len(flat(edit.new)) >= len(flat(edit.old)):
+    saved = len(flat(edit.old).encode()) - len(f"{edit.title} {flat(edit.new)}".encode())
+    if edit.marker and saved < STATUS_LINE_FRAME:
         raise Dropped("what it leaves is as long as what it replaces")
     own = (edit.title, *edit.written)
     if any("<!--" in line or "#^vd-" in line or status_lines.is_ours(line) for line in own) or "[[" in edit.title:
@@ -131,6 +135,8 @@ def _risks(memory: Memory, placed: Placed, group: Sequence[ModelEdit]) -> Iterat
         is_new_order = weights.is_order(sentence, note) and _share(sentence, replaced, note) < MOSTLY
         if is_new_order or any(address not in replaced for address in ADDRESS.findall(sentence)):
             yield "it writes an order or an address that the passage did not have"
+    if _leaves_a_loose_end(placed):
+        yield "a passage that stays points back to one that leaves"
     if _leaves_a_gap(placed):
         yield "it leaves a gap in a numbered list"
 
@@ -173,6 +179,23 @@ def _share(sentence: str, text: str, note: Note) -> float:
     """Return the share of the sentence's content words that the text has."""
     wanted = {word for word in similarity.content(sentence, note.spoken) if len(word) > 2 or not word.isascii()}
     return len(wanted & set(similarity.content(text, note.spoken))) / len(wanted) if wanted else 1.0
+
+
+def _leaves_a_loose_end(placed: Placed) -> bool:
+    """Whether a block that opens with a word such as "This" would lose the block before it."""
+    if placed.edit.new and not placed.edit.marker:
+        return False
+    note, new = placed.note, flat(placed.edit.new)
+
+    def stays(block: Block) -> bool:
+        return not placed.start <= block.start < placed.end or block.text in new
+
+    parents = {row.parents[-1] for row in placed.rows if row.parents}
+    return any(
+        stays(block) and not stays(before) and cues.read(block.text, note.spoken).starts("refers_back")
+        for parent in parents
+        for before, block in pairwise(parent.blocks)
+    )
 
 
 def _leaves_a_gap(placed: Placed) -> bool:
