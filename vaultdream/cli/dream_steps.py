@@ -99,7 +99,7 @@ def show_cost(target: Target, answered: Report) -> None:
     tokens_in, tokens_out = (
         sum(getattr(each, key) for each in answered.batches) for key in ("tokens_in", "tokens_out")
     )
-    used = f"{tokens_in:,} in, {tokens_out:,} out{' (estimated)' * answered.estimated}, with {answered.runner}"
+    used = f"{tokens_in:,} in, {tokens_out:,} out{' (estimated)' if answered.estimated else ''}, with {answered.runner}"
     row("Tokens", used if answered.batches else "none" if answered.limit else "none, since nothing was new")
     if answered.limit:
         say(hints.naming(target.project, "Stopped at --max-tokens. `vaultdream dream --dry-run` says what is left."))

@@ -54,7 +54,7 @@ def preview(project: Project, waiting: list[Waiting], limits: Limits, as_json: b
         days = sorted({item.date for each in same for item in each.items if item.date})
         period = " to ".join(dict.fromkeys(days[:1] + days[-1:]))
         size = f"{count(sum(len(each.items) for each in same), 'item')} in {_batches(len(same))}"
-        say(f"  {_title(task)}: {size}", (f", {period}" * bool(period), "dim"))
+        say(f"  {_title(task)}: {size}", (f", {period}" if period else "", "dim"))
     if left:
         say(f"Your limit leaves {_batches(left)} for later.")
     say("Nothing was sent. --json shows the text, with secrets taken out.")
@@ -73,7 +73,7 @@ def present(project: str, report: Report, as_json: bool) -> None:
     committed = [each for each in report.batches if each.ids is not None]
     if report.tokens:
         say((f"Committed {len(committed)} of {_batches(len(report.batches))}, with {report.runner}.", "bold"))
-        say(f"Tokens: {tokens_in:,} in, {tokens_out:,} out{' (estimated)' * report.estimated}.")
+        say(f"Tokens: {tokens_in:,} in, {tokens_out:,} out{' (estimated)' if report.estimated else ''}.")
     if any(each.task in batches.PRUNING for each in committed):
         say("Rulings on pruning take effect at the next sync. `vaultdream sync --dry-run` shows how.")
     if report.given_up:
@@ -87,7 +87,7 @@ def present(project: str, report: Report, as_json: bool) -> None:
 
 def _show(done: Answered) -> None:
     head = f"{_title(done.task)}: {count(done.items, 'item')}"
-    tries = f" ({count(done.tries, 'try', 'tries')})" * (done.tries > 1)
+    tries = f" ({count(done.tries, 'try', 'tries')})" if done.tries > 1 else ""
     if done.ids is None:
         say(head, (f", refused{tries}. " if done.refused else ", not answered.", "yellow"), done.refused)
     else:

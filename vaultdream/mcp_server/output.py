@@ -28,7 +28,9 @@ def paged(project: str, parts: Sequence[str], page: int, most: int = PAGE) -> st
     if page > len(pages):
         raise VaultdreamError(f"There is no page {page}. The last is {len(pages)}.")
     body = OUR_TAG.sub("&lt;", "\n".join(pages[page - 1]))
-    place = f"\nPage {page} of {len(pages)}." * (len(pages) > 1) + f" Next: page={page + 1}." * (page < len(pages))
+    place = (f"\nPage {page} of {len(pages)}." if len(pages) > 1 else "") + (
+        f" Next: page={page + 1}." if page < len(pages) else ""
+    )
     return f"{MARK.format(project)}\n<archived>\n{body}\n</archived>{place}"
 
 
@@ -50,13 +52,13 @@ def hit(found: Hit) -> str:
     head = f"{each.id} | {each.date or 'undated'} | "
     if each.tier > 1:
         return f"{head}tier {each.tier}, importance {each.importance} | {each.text}"
-    later = f"\n  Superseded by: {each.successor}" * bool(each.successor)
+    later = f"\n  Superseded by: {each.successor}" if each.successor else ""
     return f"{head}{each.kind} | {each.title}\n  {excerpt}{later}"
 
 
 def entry(each: Entry, record: Record) -> list[str]:
     day = f"{'' if each.exact else 'by '}{each.day}" if each.page[0].isdigit() else "undated"
-    back = ", and since brought back into memory" * (record.state(each.id) == "returned")
+    back = ", and since brought back into memory" if record.state(each.id) == "returned" else ""
     lines = [f"{each.id} | {day} | {each.marker}: {each.title}", f"Archived {each.archived}: {each.reason}{back}"]
     lines += [f"{label.capitalize()} {_name(to, record)}: {text}".rstrip(": ") for label, to, text in each.relations]
     for passage in each.passages:
@@ -89,7 +91,7 @@ def moment(each: Moment, with_note: bool) -> str:
 def node(graph: "Graph[str]", name: str) -> str:
     data = graph.nodes[name]
     if data["kind"] == "note":
-        return name + " (no longer in memory)" * bool(data["gone"])
+        return name + (" (no longer in memory)" if data["gone"] else "")
     return f"{'status line' if data['kind'] == 'status' else name} | {data['date'] or 'undated'} | {data['title']}"
 
 

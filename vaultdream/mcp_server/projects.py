@@ -24,7 +24,7 @@ class Projects(NamedTuple):
         if not served:
             raise VaultdreamError(
                 "There is no archive yet"
-                + " that fits the options of `vaultdream mcp`" * any(self)
+                + (" that fits the options of `vaultdream mcp`" if any(self) else "")
                 + ". The user can set one up with `vaultdream init`."
             )
         found = [each for each in served if each.project == nfc(name)] if name else _of_this_session(served)

@@ -89,7 +89,7 @@ def _reflect(target: Target, state: State) -> list[str]:
         Cooldown(state.of(target)).begin(settings.now(), AFTER_REFUSALS)
     lines = [f"gave up on a {each.task} batch. {each.refused}" for each in report.given_up]
     if committed := sum(each.ids is not None for each in report.batches):
-        tokens = f"{'about ' * report.estimated}{report.tokens:,} tokens"
+        tokens = f"{'about ' if report.estimated else ''}{report.tokens:,} tokens"
         lines.append(f"committed {count(committed, 'batch', 'batches')} with {report.runner}, for {tokens}.")
     if report.error:
         lines.append(f"failed. {report.error}")

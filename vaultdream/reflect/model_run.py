@@ -151,7 +151,9 @@ class _Run:
             if not done.tries:
                 self.report.batches.append(done)
             done.tries += 1
-            self.progress(f"Asking {self.runner.name}: batch {number}" + f", try {done.tries}" * (done.tries > 1))
+            self.progress(
+                f"Asking {self.runner.name}: batch {number}" + (f", try {done.tries}" if done.tries > 1 else "")
+            )
             try:
                 reply = self.runner.ask(request, min(self.settings.runner_seconds or left, left))
             except Failed as failure:

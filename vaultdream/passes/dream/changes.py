@@ -160,7 +160,7 @@ def _reason(edit: ModelEdit) -> str:
 
 def _change(memory: Memory, group: Sequence[tuple[Placed, Entry]], doubt: str, going: Sequence[Placed]) -> Change:
     first, entry = group[0]
-    reason = _reason(first.edit) + f". It is only proposed, because {doubt}" * bool(doubt)
+    reason = _reason(first.edit) + (f". It is only proposed, because {doubt}" if doubt else "")
     change = Change(
         KINDS[first.edit.kind].rule,
         first.note.path,

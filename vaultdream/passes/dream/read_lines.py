@@ -11,7 +11,7 @@ from vaultdream.passes.memory import Memory
 
 def key(line: str, was_recent: bool = False) -> str:
     """A line keeps its key when it is indented or moved. A recent line is read once more when it may be edited."""
-    return digest(flat([dates.without_added_days(line)]), "recent" * was_recent)
+    return digest(flat([dates.without_added_days(line)]), "recent" if was_recent else "")
 
 
 def keys(note: Note, row: Row) -> set[str]:

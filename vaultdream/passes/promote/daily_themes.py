@@ -142,13 +142,13 @@ def _judge(memory: Memory, target: LongTerm, theme: Theme, seen: list[Sighting],
         either("lasting", theme.routine and f"it is routine: {theme.routine}", "it is not routine output"),
         either("new", known or candidates.turned_down(memory, keys), f"{edit.path} does not say it"),
         *candidates.evidence_gates(memory, seen),
-        either("secrets", "it stands with a secret or private text" * lead.has_secret, "it holds none"),
+        either("secrets", "it stands with a secret or private text" if lead.has_secret else "", "it holds none"),
         either("writable", candidates.closed(memory, edit.path) or unfit, f"{edit.path} may be changed"),
         candidates.fits(edit.path, size),
         Gate("score", total >= wanted, f"its score is {total:.3f}, and {wanted:g} promotes unasked", firm=False),
         either("certain", doubt, "nothing else casts doubt on it", firm=False),
     )
-    reason = f"it came up {candidates.how_often(seen)}" + f", but {doubt}" * bool(doubt)
+    reason = f"it came up {candidates.how_often(seen)}" + (f", but {doubt}" if doubt else "")
     change = Change("promote", edit.path, titles.tidy(lead.text), reason, (edit,), keys=keys, about=keys[0])
     sources = _sources(theme)
     accepted = proposal_id(change.about) in memory.verdicts.accepted

@@ -99,7 +99,7 @@ def _never_offered(memory: Memory, path: str, known: dict[str, Reflection]) -> l
 def _proposal(reflection: Reflection, edit: Edit, is_full: bool) -> Change:
     """Its title has no word of the text, which `forget` could not take out of the record again."""
     sources = "one reflection" if len(reflection.sources) == 1 else f"{len(reflection.sources)} reflections"
-    why = f"a model drew it from {sources}" + "; the least important line makes room" * is_full
+    why = f"a model drew it from {sources}" + ("; the least important line makes room" if is_full else "")
     doubt = (11 - reflection.importance) / 20
     return Change("promote", edit.path, _title(reflection), why, (edit,), keys=(_key(reflection.id),), doubt=doubt)
 

@@ -63,13 +63,14 @@ def _judge(memory: Memory, entry: Entry, texts: dict[Note, Lines], seen: list[Si
         if note.path == edit.path
     )
     closed = next(
-        filter(None, (candidates.closed(memory, note.path) for note in texts)), "it would touch pinned text" * pinned
+        filter(None, (candidates.closed(memory, note.path) for note in texts)),
+        "it would touch pinned text" if pinned else "",
     )
     masked = any(mask in line for edit in edits for line in edit.lines for mask in MASKS)
     gates = (
         either("new", candidates.turned_down(memory, [key]), "memory does not have it"),
         *candidates.evidence_gates(memory, seen),
-        either("secrets", "the vault has it with a secret left out" * masked, "it holds none"),
+        either("secrets", "the vault has it with a secret left out" if masked else "", "it holds none"),
         either("writable", closed, f"{path} may be changed"),
         *(_fits(memory, note, new) for note, new in texts.items() if note.is_index),
         Gate("certain", False, "archived text returns only if you say so", firm=False),
@@ -88,7 +89,7 @@ def _fits(memory: Memory, note: Note, new: Lines) -> Gate:
     if not memory.layout.has_index:
         return candidates.fits(note.path, budget.Content.of(new, note.file.form, memory.settings.content_budget))
     crowded = not budget.size(new, note.file.form).under(budget.CROWDED)
-    return either("budget", "it would crowd the index" * crowded, "the index has room for it")
+    return either("budget", "it would crowd the index" if crowded else "", "the index has room for it")
 
 
 def _replaced(memory: Memory, entry: Entry, texts: dict[Note, Lines]) -> tuple[Entry, ...]:

@@ -106,7 +106,7 @@ def _change(memory: Memory, offer: Offer, near: list[Statement]) -> Change | Non
     is_known = any(contradictions.agrees(offer.stance, stance) for stance in stances.values())
     is_passing = offer.days == 1 and not signals.stands_alone(entry.marker.lower(), quote)
     edits = () if is_known or is_passing else _added(memory, line)
-    reason = entry.reason + f", and said it on {offer.days} days" * (offer.days > 1)
+    reason = entry.reason + (f", and said it on {offer.days} days" if offer.days > 1 else "")
     doubt = DOUBTS.get(entry.marker, 1.0) / offer.days
     return Change("signals", HOME, _title(entry), reason, edits, keys=(offer.id,), doubt=doubt) if edits else None
 

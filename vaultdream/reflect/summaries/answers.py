@@ -107,6 +107,6 @@ def _malformed(place: tuple[int | str, ...], kind: str, message: str) -> str:
 
 
 def _refusal(causes: list[str]) -> Refused:
-    told = "; ".join(causes[:SHOWN]) + f"; and {len(causes) - SHOWN} more" * (len(causes) > SHOWN)
-    shape = f" An answer looks like {SHAPE}." * causes[0].startswith("it ")
+    told = "; ".join(causes[:SHOWN]) + (f"; and {len(causes) - SHOWN} more" if len(causes) > SHOWN else "")
+    shape = f" An answer looks like {SHAPE}." if causes[0].startswith("it ") else ""
     return Refused(f"The answer was refused: {told}.{shape} Nothing was changed, and the batch can be answered again.")

@@ -57,7 +57,9 @@ def _shown(pair: pair_verdicts.Pair) -> str:
 
 def _side(name: str, statement: Statement) -> str:
     note, parent = statement.note, statement.parent
-    above = [each.start for each in statement.sections if each.level] + [parent.start] * (parent.kind == "item")
+    above = [each.start for each in statement.sections if each.level] + (
+        [parent.start] if parent.kind == "item" else []
+    )
     context = [note.shown[at] for at in above if at not in note.kept]
     when = f"dated {statement.day}" if statement.day else f"written by {statement.written}"
     lines = note.shown[statement.block.start : statement.block.end]

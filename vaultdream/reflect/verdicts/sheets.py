@@ -122,7 +122,7 @@ def _place(pages: list[list[Piece]], number: int) -> Iterator[str]:
 
 def _about(memory: Memory, note: Note, days: dict[Note, When]) -> Iterator[str]:
     """With the newer notes whose names are most like its own, so that an old hand-off can be told from the last."""
-    yield f"File: {note.path}" + " (the index, which the agent reads in every session)" * note.is_index
+    yield f"File: {note.path}" + (" (the index, which the agent reads in every session)" if note.is_index else "")
     shown = _properties(note)
     yield from (f"{key.capitalize()}: {shown[key][:600]}" for key in ("name", "description", "type") if shown.get(key))
     when = days[note]
