@@ -38,7 +38,7 @@ class Content(NamedTuple):
 class PageType:
     """One type of page. An instance makes the pages of that type for one publication, from `self.view`.
 
-    A type needs a `kind`, a `template` and `content`. It then has one page, in the project's folder.
+    A type needs a `kind`, `content`, and a `template` or `render`. It then has one page, in the project's folder.
     """
 
     kind: ClassVar[str]
