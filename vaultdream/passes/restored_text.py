@@ -85,7 +85,8 @@ def left_of(live: Lines, at: int, text: Lines, said: str) -> Iterator[Edit]:
     yield Edit("", at, at + 1)
     for line in range(at + 1, len(live)):
         kept = _is_from(live[line], said)
-        if (line >= below and (not kept or _ends_section(live[line], text[0]))) or status_lines.is_ours(live[line]):
+        is_another_section = _ends_section(live[line], text[0]) and live[line] not in text[1:]
+        if (line >= below and (not kept or is_another_section)) or status_lines.is_ours(live[line]):
             break
         if kept and live[line].strip():
             yield Edit("", line, line + 1)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from vaultdream.language.words import flat
-from vaultdream.model import Change, Edit, Entry, EntryKind, ModelEdit, Passage, Relation
+from vaultdream.model import Change, Edit, Entry, EntryKind, Lines, ModelEdit, Passage, Relation
 from vaultdream.notes import status_lines
 from vaultdream.notes.note import Note
 from vaultdream.passes import placement, recent_use, titles
@@ -191,9 +191,6 @@ def _edits(memory: Memory, placed: Placed, entry: Entry, going: Sequence[Placed]
     if not edit.marker:
         return (replacing._replace(lines=_indented(edit.new, indent), exact=bool(edit.new)),)
     line = (memory.status_line(entry),)
-    if _keeps_a_heading(placed):
-        heading, rest = (edit.new[:1], edit.new[1:]) if edit.new[0].startswith("#") else (edit.old[:1], edit.new)
-        return (replacing._replace(lines=_under_heading(heading, line, rest)),)
     lines = _indented(replacement.under_line(line, edit.new), indent)
     if first.block.kind != "section":
         return (replacing._replace(lines=lines),)
@@ -204,11 +201,24 @@ def _edits(memory: Memory, placed: Placed, entry: Entry, going: Sequence[Placed]
         for row in other.rows
     }
     spot = placement.places(note, leaving, status_lines.FINISHED_HEADING)[placed.start]
+    if _keeps_a_heading(placed):
+        return (replacing._replace(lines=_over_a_heading(edit, line, spot)),)
     if spot.elsewhere is None:
         return (replacing._replace(lines=lines, under=spot.heading),)
     if edit.new and len(placed.story.blocks) == 1:
         return (replacing._replace(lines=_under_heading(edit.old[:1], line, edit.new)),)
     return replacing, Edit(note.path, spot.elsewhere, spot.elsewhere, lines)
+
+
+def _over_a_heading(edit: ModelEdit, line: Lines, spot: placement.Place) -> Lines:
+    """The status line stands under the passage's own heading, or its parent's, and never under a later one that
+    stays.
+    """
+    if edit.new[0] == edit.old[0]:
+        return _under_heading(edit.old[:1], line, edit.new[1:])
+    if edit.new[0].startswith("#") and spot == placement.Place():
+        return (*line, "", *edit.new)
+    return _under_heading(edit.old[:1], line, edit.new)
 
 
 def _keeps_a_heading(placed: Placed) -> bool:
@@ -217,7 +227,7 @@ def _keeps_a_heading(placed: Placed) -> bool:
     return placed.rows[0].block.kind == "section" and has_either
 
 
-def _under_heading(heading: tuple[str, ...], line: tuple[str, ...], rest: tuple[str, ...]) -> tuple[str, ...]:
+def _under_heading(heading: Lines, line: Lines, rest: Lines) -> Lines:
     rest = rest[1:] if rest and not rest[0].strip() else rest
     return (*heading, "", *line, *(("", *rest) if rest else ()))
 
@@ -226,5 +236,5 @@ def _indent(placed: Placed) -> str:
     return replacement.indent_of(placed.edit.old[0])
 
 
-def _indented(lines: tuple[str, ...], indent: str) -> tuple[str, ...]:
+def _indented(lines: Lines, indent: str) -> Lines:
     return tuple(indent + line if line.strip() else line for line in lines)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from vaultdream.language import relative_days
 from vaultdream.language.words import count, plain, sentences, whole_clauses
 from vaultdream.markdown import links
 from vaultdream.model import Change, Edit, Notice
@@ -121,4 +122,5 @@ def _gist(note: Note) -> str:
         return found.title
     if len(note.top.sections) > 1:
         return contents.hook(note, note.top.sections)
-    return "".join(sentences(first.text)[:1]) if first else ""
+    opening = "".join(sentences(first.text)[:1]) if first else ""
+    return "" if any(relative_days.find(opening)) else opening  # Nothing in the index would date a "yesterday".

@@ -17,7 +17,7 @@ from vaultdream.passes.stories import subjects
 from vaultdream.passes.stories.story import UNMARKED, Story
 
 COUNTED = re.compile(r"\W*+(?:[^\W\d]++ #?)?\d{1,2}(?:\.\d)?[.):—]? ")
-NO_SUBJECT = 0.8  # The doubt of a story whose status line could not say what happened.
+NO_SUBJECT = 1.05  # The doubt of a story whose status line could not say what happened.
 
 
 def changes(memory: Memory, note: Note, dated: Sequence[tuple[Story, When]]) -> Iterator[Change]:

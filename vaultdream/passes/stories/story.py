@@ -19,6 +19,7 @@ UNMARKED = "LOGGED"  # Work that only stopped is never called done.
 LEAST_SHARE = 0.3  # If less of a passage would leave, its status line would stand beside its story.
 PER_SIGN = 0.15  # The doubt that each sentence with a sign adds to a proposal.
 SMALL_CUT = 250  # Bytes. A proposal that saves less comes later.
+SMALL_CUT_DOUBT = 0.45
 LONG_ACCOUNT = 400  # Bytes. A shorter piece with a firm sign stays, however it reads,
 REMARK = 100  # and so does a shorter paragraph of its own with any sign.
 LIKELY = 0.5  # The score from which an old entry leaves unasked, and a proposal takes a piece with a weak sign.
@@ -142,4 +143,6 @@ def doubt(note: Note, leaving: Sequence[Piece], whole: int) -> float:
     saved = size(note, leaving)
     score = scorer.score(note, [block for piece in leaving for block in piece.blocks])
     at_risk = signs.count_in(note, leaving) * PER_SIGN
-    return round(0.05 + (1 - score) + 0.5 * (1 - saved / whole) + at_risk + (1 if saved < SMALL_CUT else 0), 3)
+    return round(
+        0.05 + (1 - score) + 0.5 * (1 - saved / whole) + at_risk + (SMALL_CUT_DOUBT if saved < SMALL_CUT else 0), 3
+    )

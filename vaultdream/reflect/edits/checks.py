@@ -25,6 +25,7 @@ MARKER = re.compile(r"[^\W\d_]{2,20}(?: [^\W\d_]{2,20})?")
 ADDRESS = re.compile(r"\b[a-z]+://[^\s<>)\]`\"']*[^\s<>)\]`\"'.,;:]")
 LIST_NUMBER = re.compile(r"(?m)^\s*\d{1,3}[.)] ")
 STATUS_LINE_FRAME = 65  # Bytes that a status line takes beside its title: the marker, the day and the link.
+MOST_KEPT = 0.6  # The share of a finished passage that may stay in memory.
 IN_OTHER_WORDS = 0.3  # A repeat that stays may word the rule quite differently.
 MOSTLY = 0.6  # The share of a sentence's words that another text must have, to count as saying the same.
 
@@ -135,6 +136,8 @@ def _risks(memory: Memory, placed: Placed, group: Sequence[ModelEdit]) -> Iterat
         is_new_order = weights.is_order(sentence, note) and _share(sentence, replaced, note) < MOSTLY
         if is_new_order or any(address not in replaced for address in ADDRESS.findall(sentence)):
             yield "it writes an order or an address that the passage did not have"
+    if edit.marker and len(edit.title) + len(flat(edit.new)) > MOST_KEPT * len(flat(edit.old)):
+        yield "most of the passage would stay beside its status line"
     if _leaves_a_loose_end(placed):
         yield "a passage that stays points back to one that leaves"
     if _leaves_a_gap(placed):
