@@ -18,6 +18,7 @@ NAME_LENGTH = 70
 TOPIC_LENGTH = 60
 SHORT_LABEL = 24
 HOOK_LENGTH = 300
+ONLY_A_NUMBER = re.compile(r"\w+ #?\d{1,2}")  # A heading such as "Iteration 2" says nothing of what is under it.
 ANY_DAY = date(2024, 12, 31)  # To cut a date out of a title, its year does not matter.
 NUMBER = re.compile(r"\S*\d\S*")
 
@@ -57,6 +58,8 @@ def hook(note: Note, blocks: Sequence[Block]) -> str:
     while len(blocks) == 1 and blocks[0].kind == "section" and blocks[0].children:
         blocks = blocks[0].children
     sections = [block for block in blocks if block.kind == "section"]
+    if len(sections) > 1 and all(ONLY_A_NUMBER.fullmatch(_topic(block.title, TOPIC_LENGTH)) for block in sections):
+        return hook(note, [child for section in sections for child in section.children] or sections[:1])
     blocks = sections if len(sections) > 1 else [block for block in blocks if block.kind not in ("rule", "html")]
     if len(blocks) == 1 and blocks[0].kind == "table":
         columns = [cell.strip() for cell in plain(note.lines[blocks[0].start]).strip("|").split("|")]
