@@ -56,6 +56,12 @@ def test_a_deleted_file_is_found_with_its_line_commit_and_day(without_fares):
         ("| Part | File |\n|---|---|\n| Rounding | src/fares.py |", "src/fares.py"),
         ("`src/fares.py` replaces the spreadsheet.", "src/fares.py"),
         ("Rounding is in `src/fares.py`.\n\nIn May, `src/fares.py` dropped half cents.", "src/fares.py"),
+        ("`src/fares.py` was written before the strike, and still rounds down.", "src/fares.py"),
+        (
+            "`src/fares.py` holds the limits, which we raised and tested in PR #12 after the gates failed.",
+            "src/fares.py",
+        ),
+        ("There is no tariff service, and `src/fares.py` decides.", "src/fares.py"),
         ("Located at `src/fares.py`.", "src/fares.py"),
         ("`src/fares.py` rounds up, and it also clears stale quotes.", "src/fares.py"),
         ("票价逻辑在src/fares.py里。", "src/fares.py"),
@@ -64,6 +70,33 @@ def test_a_deleted_file_is_found_with_its_line_commit_and_day(without_fares):
 )
 def test_a_path_is_found_however_it_is_written(without_fares, line, subject):
     assert without_fares.subjects(line) == [subject]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "- ✅ Half cents — all prices now go through `src/fares.py`",
+        "Name a commit after its file (e.g. `src/fares.py` gives `fares`).",
+        "---\ndescription: The check of src/fares.py, 2026-02-01. The audit is complete.\n---\nGates are next.",
+    ],
+)
+def test_finished_work_and_examples_give_no_finding(without_fares, line):
+    assert without_fares.subjects(line) == []
+
+
+def test_a_note_about_a_rename_may_use_the_old_name(code):
+    code.add("fares.ini")
+    code.move("fares.ini", "tariff.ini")
+    body = "The gates read `fares.ini` at start."
+    assert code.subjects(body) == ["fares.ini"]
+    assert code.subjects(f"---\ndescription: What fares.ini → tariff.ini touches\n---\n{body}") == []
+
+
+def test_a_name_under_a_heading_from_after_it_left_means_other_code(code):
+    code.commit({"fares.py": "def round_fare():\n    pass\n"})
+    code.commit({"fares.py": "pass\n"}, day="2026-04-07")
+    assert code.subjects("## Kiosk (2026-04-01)\n\nThe kiosk has `round_fare`.") == ["round_fare"]
+    assert code.subjects("## Kiosk (2026-05-01)\n\nThe kiosk has `round_fare`.") == []
 
 
 @pytest.mark.parametrize("path", ["app/(pier)/[id]/page.tsx", "docs/Night Routes.md", "docs/时刻表.md", "src/größe.py"])

@@ -70,12 +70,19 @@ def tells_of_the_past(claim: Claim, note: Note) -> bool:
     text = wording.WHEREABOUTS.sub("", flat([claim.text]))
     if not claim.is_code and cues.in_force(text, note.spoken, plainly=True):
         return False
-    is_dated_and_done = dates.full_dates(claim.prose) and cues.read(text, note.spoken).has("done")
+    whole = note.description if claim.block.kind == "description" else text
+    is_dated_and_done = dates.full_dates(prose_of(whole)) and cues.read(whole, note.spoken).has("done")
+    is_ticked_off = claim.block.kind == "item" and cues.TICK.search(claim.block.text)
     if is_dated_and_done or _is_a_retrospective(note):
+        return True
+    if wording.LASTING.occur_in(claim.prose):
+        return False
+    if is_ticked_off and not note.is_rule:
         return True
     past, present = (0, 0) if claim.is_code else cues.tenses(text, note.spoken)
     if not is_in_an_account(claim, note):
-        return past > present and cues.storyness(text, note.spoken) >= cues.PLAINLY_PAST
+        is_an_anecdote = not present and cues.read(text, note.spoken).has("teller")
+        return past > present and (is_an_anecdote or cues.storyness(text, note.spoken) >= cues.PLAINLY_PAST)
     is_led_in = any(ends_in_a_colon(lead) and cues.tenses(lead, note.spoken)[1] for lead in claim.headings[-1:])
     return bool(past) or not (present or is_led_in or cues.in_force(text, note.spoken))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from vaultdream.language import dates
 from vaultdream.notes.note import Note
 from vaultdream.passes.stale import consistency, mentions
 from vaultdream.passes.stale.facts import Departure, Finding, Kind, Name, RepositoryFacts
@@ -38,7 +39,9 @@ def _in_note(note: Note, mentioned: list[Mention], facts: RepositoryFacts) -> It
     departed = [(mention, facts.departures[mention.name]) for mention in mentioned if mention.name in facts.departures]
     paths = [mention for mention, _ in departed if mention.name.kind is Kind.PATH]
     for mention, departure in departed:
-        if _names_the_new_place(mention, departure) or _is_part_of_a_path(mention, paths):
+        if _tells_of_the_move(note, mention, departure) or _is_part_of_a_path(mention, paths):
+            continue
+        if mention.name.kind is Kind.IDENTIFIER and _is_dated_later(mention, departure):
             continue
         yield Finding(
             note.path,
@@ -52,12 +55,20 @@ def _in_note(note: Note, mentioned: list[Mention], facts: RepositoryFacts) -> It
         )
 
 
-def _names_the_new_place(mention: Mention, departure: Departure) -> bool:
-    """A sentence with both the old and the new path, or with both names of a renamed file, is about the move."""
+def _tells_of_the_move(note: Note, mention: Mention, departure: Departure) -> bool:
+    """A sentence or a description with both paths, or with both names of a renamed file, is about the move."""
     new_name = departure.new_place.rpartition("/")[2]
     is_renamed = "." in new_name and not departure.place.endswith(new_name)
-    rest = mention.claim.text.replace(mention.subject, "", 1)
-    return bool(departure.new_place) and (new_name if is_renamed else departure.new_place) in rest
+    new = new_name if is_renamed else departure.new_place
+    return bool(new) and any(
+        mention.subject in text and new in text.replace(mention.subject, "", 1)
+        for text in (mention.claim.text, note.description)
+    )
+
+
+def _is_dated_later(mention: Mention, departure: Departure) -> bool:
+    """Under a heading from after a name left the code, it most likely means something in other code."""
+    return any(day > departure.day for heading in mention.claim.headings[-1:] for day in dates.full_dates(heading))
 
 
 def _is_part_of_a_path(mention: Mention, paths: list[Mention]) -> bool:

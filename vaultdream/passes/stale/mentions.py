@@ -39,11 +39,13 @@ BRANCH = re.compile(
     r"|(?P<usual>\b(?:feat|feature|fix|bugfix|hotfix|chore|refactor)/[\w./-]*\w)"
 )
 CLAUSE = re.compile(r"[^;；]+")
+NEW_CLAUSE = re.compile(r"(?<!X),\s+(?:and|but|so)\s")  # After a name, the comma only goes on with a list.
 PREDICATE = re.compile(
     r"\W*(?:(?:is|are|was|were|has|have|been|now|since|got|wurde|foi|fue)\s+)+|\s*\(|\s+(?=no |does)"
 )
 FILLER = re.compile(r"(?i)(?:\b(?:the|an?)|(?<=\bno )\w+)\W*$")  # As in "not the `x`" and "no separate `x`".
 EXAMPLE = re.compile(r"\be\.g\.[^)]*")
+ASIDE_WITH_AN_EXAMPLE = re.compile(r"(?i)\((?:e\.g\.|eg[:,]|ex[:.]|z\. ?B\.|p\. ?ej\.|for (?:example|instance))[^)]*")
 REACH = 10  # Words between a name and what is said of it. Other names do not count.
 SHORT_LABEL, SHORT_CLAUSE = 4, 5  # Words.
 NEARBY = 40  # Characters on either side of a name in which the words next to it are looked for.
@@ -76,8 +78,12 @@ def of(note: Note) -> list[Mention]:
         if wording.GONE.occur_in(claim.prose) or wording.FORMER.occur_in(claim.prose):
             known_to_be_gone |= {span.name for span in things if _is_declared_gone(claim, span)}
             things = [span for span in things if not _is_called_gone(claim, span)]
-        if things and (claims.is_listed_as_gone(claim) or claims.tells_of_the_past(claim, note)):
+        if things and claims.is_listed_as_gone(claim):
             things = []
+        if things and claims.tells_of_the_past(claim, note):
+            things = [span for span in things if _acts_today(claim, span, note)]
+        examples = [aside.span() for aside in ASIDE_WITH_AN_EXAMPLE.finditer(claim.text)]
+        things = [span for span in things if not _is_within(span.start, examples)]
         spans = [span for span in things if not (_is_denied(claim, span) or _is_told_of(claim, span, note))]
         spans += _waiting_work(claim, note)
         live += [mention for span in spans if not _is_marked(note, mention := _mention(claim, span))]
@@ -188,7 +194,7 @@ def _is_called_gone(claim: Claim, span: Span) -> bool:
     """Tell whether the sentence says, near a name, that something has gone."""
     before, after = (
         [word for word in words(side) if word.strip("x")]
-        for side in (claim.prose[: span.start], claim.prose[span.end :])
+        for side in (NEW_CLAUSE.split(claim.prose[: span.start])[-1], claim.prose[span.end :])
     )
     if wording.FORMER.occur_in(" ".join((*before[-2:], *after[:2]))) or wording.GONE.occur_in(" ".join(after[:REACH])):
         return True
@@ -217,7 +223,16 @@ def _is_told_of(claim: Claim, span: Span, note: Note) -> bool:
         and reading.has("past")
         and not reading.has("present")
         and not wording.WHEREABOUTS.search(clause)
+        and not wording.LASTING.occur_in(claim.prose[span.end :])
     )
+
+
+def _acts_today(claim: Claim, span: Span, note: Note) -> bool:
+    """Tell whether a verb in the present follows the name, as in "`x` holds the limits, which we raised in May"."""
+    verb = re.match(r"X*\)? ([a-z]+)\b", claim.prose[span.end :])
+    if not verb or claims.is_in_an_account(claim, note) or cues.TICK.search(claim.block.text):
+        return False
+    return cues.tenses(f"it {verb[1]} that", note.spoken) == (0, 1)
 
 
 def _is_marked(note: Note, mention: Mention) -> bool:

@@ -33,6 +33,7 @@ SUCCESSOR = Phrases(_LISTS["successor"])
 WHEREABOUTS = re.compile(
     rf"(?i)\b(?:{'|'.join(words(_LISTS['whereabouts']))})(?= (?:in|at|by|on|as|from|with|under|for|via)\b|\W*:)"
 )
+LASTING = Phrases(_LISTS["lasting"])
 NOT_THERE = Phrases(_LISTS["not_there"])
 WAITING = Phrases(_LISTS["waiting"])
 STATE = frozenset(words(_LISTS["state"]))
