@@ -129,13 +129,23 @@ class Signal(NamedTuple):
     context: str = ""
 
 
+class Departure(NamedTuple):
+    """The commit that took something out of the code, or that merged it."""
+
+    commit: str
+    day: date
+    place: str = ""  # The full path that it had, or the file that declared it.
+    new_place: str = ""  # The full path that a moved file or folder has now.
+
+
 class Evidence(NamedTuple):
-    """What the agent's transcripts tell."""
+    """What the agent's transcripts and the code's repository tell."""
 
     written: Mapping[str, date] = {}  # The day on which the agent wrote a line, by `tracking.line_hash`.
     drafts: tuple[Commit, ...] = ()  # Its writes that no cycle has looked at yet, oldest first.
     recalls: tuple[Recall, ...] = ()
     signals: tuple[Signal, ...] = ()
+    departures: Mapping[str, Departure] = {}  # What memory names and the code has lost, by `Name.key`.
 
 
 class Snapshot(NamedTuple):

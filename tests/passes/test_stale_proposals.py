@@ -1,38 +1,37 @@
 """Findings become proposals, which change memory only once they are accepted."""
 
 from datetime import date, datetime
-from functools import partial
 
 import pytest
 from workspace import NOW, short, text
 
-from vaultdream.model import File, Pages, Settings, Snapshot, Verdicts
+from vaultdream.model import Departure, File, Pages, Settings, Snapshot, Verdicts
 from vaultdream.notes.record import Record
-from vaultdream.passes.stale import findings, proposals
-from vaultdream.passes.stale.facts import Departure, Kind, Name, RepositoryFacts
+from vaultdream.passes.stale import proposals
+from vaultdream.passes.stale.facts import Kind, Name
 from vaultdream.planner import fixpoint
 from vaultdream.planner.check import check
 from vaultdream.planner.plan import Situation, conclude
 
 DAY = date(2026, 4, 7)
-FACTS = RepositoryFacts(
-    {
-        Name(Kind.PATH, "jobs/night.py"): Departure("a" * 40, DAY, "jobs/night.py", "worker/night.py"),
-        Name(Kind.PATH, "jobs/"): Departure("a" * 40, DAY, "jobs", "worker"),
-        Name(Kind.PATH, "night.py"): Departure("d" * 40, DAY, "night.py", "late/night.py"),
-        Name(Kind.PATH, "seed.sh"): Departure("b" * 40, DAY, "seed.sh"),
-        Name(Kind.PACKAGE, "tidal"): Departure("b" * 40, DAY, "requirements.txt"),
-        Name(Kind.MERGED, "#41"): Departure("c" * 40, DAY),
-    }
-)
+DEPARTURES = {
+    Name(Kind.PATH, "jobs/night.py"): Departure("a" * 40, DAY, "jobs/night.py", "worker/night.py"),
+    Name(Kind.PATH, "jobs/"): Departure("a" * 40, DAY, "jobs", "worker"),
+    Name(Kind.PATH, "night.py"): Departure("d" * 40, DAY, "night.py", "late/night.py"),
+    Name(Kind.PATH, "seed.sh"): Departure("b" * 40, DAY, "seed.sh"),
+    Name(Kind.PACKAGE, "tidal"): Departure("b" * 40, DAY, "requirements.txt"),
+    Name(Kind.MERGED, "#41"): Departure("c" * 40, DAY),
+}
 
 
 def settled(notes, verdicts=Verdicts()):
     files = {path: File(path, tuple(text(body).splitlines()), mtime=date(2026, 3, 1)) for path, body in notes.items()}
     now = datetime.fromisoformat(NOW)
-    memory = Situation(Snapshot(files), Record(), Pages("ferry"), Settings(), now, verdicts).memory()
-    found = findings.find(memory.notes, findings.mentions_in(memory.notes), FACTS)
-    result = fixpoint.settle(memory, [partial(proposals.propose, findings=found)])
+    departures = {name.key: departure for name, departure in DEPARTURES.items()}
+    memory = (
+        Situation(Snapshot(files), Record(), Pages("ferry"), Settings(), now, verdicts).knowing(departures).memory()
+    )
+    result = fixpoint.settle(memory, proposals.STEPS)
     check(memory.notes, result.memory.notes, conclude(memory, result.memory, result.changes), {})
     return result
 

@@ -6,8 +6,7 @@ from contextlib import suppress
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.report import Report
 from vaultdream.errors import VaultdreamError, disk_errors
-from vaultdream.passes import registry
-from vaultdream.passes.registry import CAPTURE
+from vaultdream.passes.registry import CONSOLIDATION
 from vaultdream.planner.options import Options
 from vaultdream.storage import last_sync
 from vaultdream.storage.last_sync import Setback
@@ -15,7 +14,7 @@ from vaultdream.storage.last_sync import Setback
 
 def consolidates(passes: Collection[str]) -> bool:
     """Whether these passes make a whole consolidation, and not only a capture or a part."""
-    return set(passes) >= set(registry.NAMES) - set(CAPTURE)
+    return set(passes) >= set(CONSOLIDATION)
 
 
 def note_sync(project: Project, done: Report, consolidated: bool) -> None:

@@ -5,7 +5,7 @@ Most syncs have nothing to do. So the heavy modules are imported only once the f
 
 from collections.abc import Mapping
 
-from vaultdream.cycle import bookkeeping, report
+from vaultdream.cycle import bookkeeping, report, repository
 from vaultdream.cycle.freshness import FreshnessCheck
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.report import Report
@@ -49,6 +49,8 @@ def sync(project: Project, options: Options) -> Report:
             cycle, unfinished = transaction.apply(session, planned.plan, "sync", reading.folder, always=adopting)
             notices += [*reading.notices, *planned.notices, *unfinished]
             reading.transcripts.save(session.record, planned.passes)
+            if planned.repository:
+                repository.remember(project, planned.repository)
             consolidated = bookkeeping.consolidates(planned.passes)
             notices += publisher.publish(session, planned.plan.proposals if consolidated else None)
             notices += git_commit.commit_if_wanted(session, cycle, options)

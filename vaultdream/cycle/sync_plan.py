@@ -6,12 +6,14 @@ from functools import partial
 from typing import NamedTuple
 
 from vaultdream import semantic
+from vaultdream.cycle import repository
 from vaultdream.cycle.session import Reading, Session
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import Event, Notice, Plan, Question
 from vaultdream.notes.record import Record
 from vaultdream.planner.options import Options
 from vaultdream.planner.plan import Situation, plan
+from vaultdream.storage.repository_check import RepositoryCheck
 from vaultdream.vault import page_edits
 from vaultdream.vault.pages import review
 
@@ -20,6 +22,7 @@ class Planned(NamedTuple):
     plan: Plan
     passes: frozenset[str]  # Those that ran, which may be fewer than were asked for.
     notices: tuple[Notice, ...]
+    repository: RepositoryCheck | None  # This is None unless the stale pass ran.
 
 
 def read(session: Session, options: Options) -> Reading:
@@ -40,11 +43,15 @@ def make(session: Session, reading: Reading, options: Options, dry_run: bool = F
     )
     edits = tuple(page_edits.find(session.vault, record)) if session.settings.edits_flow_back else ()
     situation = situation._replace(verdicts=verdicts, page_edits=edits)
+    check, repository_notices = None, list[Notice]()
+    if "stale" in passes:
+        check, repository_notices = repository.ask(session.project, situation, dry_run)
+        situation = situation.knowing(check.departures)
     session.project.progress("Planning")
     make_plan = partial(plan, passes=passes, explicit=options.explicit, past=options.from_git)
     made, model_notices = _plan_with_model(session, situation, make_plan, dry_run)
-    notices = (*_git_notices(session, options), *model_notices)
-    return Planned(made._replace(events=released + made.events), frozenset(passes), notices)
+    notices = (*_git_notices(session, options), *repository_notices, *model_notices)
+    return Planned(made._replace(events=released + made.events), frozenset(passes), notices, check)
 
 
 def may_prune(session: Session) -> bool:

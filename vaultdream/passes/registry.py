@@ -14,6 +14,7 @@ class Pass(NamedTuple):
     action: str  # The word for one of its changes, on the Review page and in the terminal.
     module: str = ""  # The module in `passes` that has its `STEPS`.
     yields_to_a_model: bool = False  # Where the user's model edits, what the pass would archive is only proposed.
+    is_optional: bool = False  # A sync that leaves it out still counts as a whole consolidation.
 
     @property
     def steps(self) -> "tuple[Step, ...]":
@@ -31,11 +32,14 @@ PASSES = (
     Pass("duplicates", "Merge", "duplicates", yields_to_a_model=True),
     Pass("supersede", "Retire", "supersede.steps", yields_to_a_model=True),
     Pass("promote", "Promote", "promote"),
+    Pass("stale", "Update", "stale.proposals", is_optional=True),
     Pass("index", "Index", "index.steps"),
 )
 NAMES = tuple(listed.name for listed in PASSES)
 CAPTURE = tuple(listed.name for listed in PASSES if not listed.module)
 """The passes that may run while the agent works."""
+CONSOLIDATION = tuple(listed.name for listed in PASSES if listed.module and not listed.is_optional)
+"""The passes that make a sync a whole consolidation."""
 
 
 def action_of(change: Change) -> str:

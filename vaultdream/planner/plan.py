@@ -1,6 +1,6 @@
 """Decide what one cycle will do. A pure function of the notes, the record, the verdicts, the settings and the time."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import datetime
 from functools import partial
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from typing import NamedTuple
 from vaultdream.errors import UnsafePlan
 from vaultdream.model import (
     Change,
+    Departure,
     Event,
     File,
     Notice,
@@ -46,8 +47,16 @@ class Situation(NamedTuple):
     page_edits: tuple[PageEdit, ...] = ()
     layout: Layout = PLAIN
 
+    def knowing(self, departures: Mapping[str, Departure]) -> "Situation":
+        """Return the situation with what the code's repository shows."""
+        evidence = self.snapshot.evidence._replace(departures=departures)
+        return self._replace(snapshot=self.snapshot._replace(evidence=evidence))
+
+    def notes(self) -> dict[str, Note]:
+        return {path: Note(file, self.settings, self.record.forgotten) for path, file in self.snapshot.files.items()}
+
     def memory(self) -> Memory:
-        notes = {path: Note(file, self.settings, self.record.forgotten) for path, file in self.snapshot.files.items()}
+        notes = self.notes()
         tracker = Tracker(self.record, self.snapshot, notes, self.pages, self.now)
         skipped = frozenset(self.snapshot.skipped)
         memory = Memory(

@@ -16,28 +16,30 @@ from vaultdream.agents.repository.paths import Paths
 from vaultdream.errors import Unreadable, VaultdreamError
 from vaultdream.language.words import digest
 from vaultdream.markdown import encoding
-from vaultdream.model import Lines
+from vaultdream.model import Departure, Lines
 from vaultdream.passes.stale import manifests
-from vaultdream.passes.stale.facts import Departure, Kind, Name, RepositoryFacts
+from vaultdream.passes.stale.facts import Kind, Name, RepositoryFacts
 
 INSTRUCTIONS = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md")
 
 
-def facts(folder: Path, names: Collection[Name], zone: tzinfo | None, state: Path | None = None) -> RepositoryFacts:
+def facts(
+    folder: Path, names: Collection[Name], zone: tzinfo | None, state: Path, may_write: bool = True
+) -> RepositoryFacts:
     """Ask the repository at or around `folder`, which raises `GitFailed` if git gives no answer.
 
-    With a `state` folder, the answers are kept there for the next time.
+    The answers are kept in the `state` folder for the next time.
     """
     current = checkout.of(folder)
     if not current:
         return RepositoryFacts(instructions=dict(_instructions(folder, "")))
     # A shallow clone that is made whole has more history behind the same commit, so it starts afresh.
     key = digest(str(current.root), current.scope, str(current.is_shallow))
-    file = state / "repositories" / f"{key}.json" if state else None
-    inquiry = Inquiry(current, cache.load(file) if file else cache.Answers(), zone)
+    file = state / "repositories" / f"{key}.json"
+    inquiry = Inquiry(current, cache.load(file), zone)
     before = inquiry.known
-    departures = dict(inquiry.departures(names))
-    if file and inquiry.known != before:
+    departures = {name.key: departure for name, departure in inquiry.departures(names)}
+    if may_write and inquiry.known != before:
         with suppress(OSError, VaultdreamError):  # Without its cache, the next run is only slower.
             cache.save(file, inquiry.answers)
     existing = frozenset(path for path in _of_kind(names, Kind.PATH) if inquiry.paths.exists(path))

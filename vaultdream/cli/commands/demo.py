@@ -39,6 +39,10 @@ def demo(folder: Path | None, as_json: bool) -> None:
         for line in text.rpartition("---\n")[2].strip().split("\n"):
             verbatim(("  │ ", style), line)
         say()
+    for proposal in report.proposals.values():
+        if proposal.rule == "stale":
+            say((f"{proposal.path}, checked against git", "bold"))
+            say(f"  {proposal.reason}. The correction waits for your review.\n", hang=2)
     reports.present(report, as_json=False)
     say(
         "\nOpen this folder in Obsidian (Open folder as vault), and start at ",

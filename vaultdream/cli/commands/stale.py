@@ -8,7 +8,7 @@ import click
 
 from vaultdream import settings
 from vaultdream.agents import folder
-from vaultdream.agents.repository import inquiry
+from vaultdream.agents.repository import inquiry, location
 from vaultdream.cli import terminal
 from vaultdream.cli.options import fitting, meant, naming_a_project
 from vaultdream.cli.terminal import say
@@ -19,7 +19,7 @@ from vaultdream.notes.note import Note
 from vaultdream.notes.record import Record
 from vaultdream.passes.stale import findings
 from vaultdream.passes.stale.facts import Finding, RepositoryFacts
-from vaultdream.setup.repository import repository_of
+from vaultdream.storage import repository_check
 from vaultdream.storage.state import State
 
 
@@ -31,7 +31,7 @@ class Subject(NamedTuple):
     memory: Path
 
 
-@click.command(epilog="Example: vaultdream stale --repo .")
+@click.command(epilog="Example: vaultdream stale")
 @click.option(
     "--repo",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
@@ -49,13 +49,12 @@ def stale(vault: Path | None, memory: Path | None, project: str | None, repo: Pa
         progress("Reading notes")
         notes, skipped = _read(subject)
         notices = [Notice("skipped", path, f"was not checked: {why}") for path, why in skipped.items()]
-        mentioned = findings.mentions_in(notes)
-        repository = repo.resolve() if repo else repository_of(subject.memory)
+        repository = repo.resolve() if repo else _repository(subject.memory)
         facts = RepositoryFacts()
         if repository:
             progress("Reading git")
             try:
-                names = findings.names_in(mentioned)
+                names = findings.names_in(notes)
                 facts = inquiry.facts(repository, names, settings.now().tzinfo, settings.state_folder())
             except GitFailed as error:
                 if repo:
@@ -65,15 +64,13 @@ def stale(vault: Path | None, memory: Path | None, project: str | None, repo: Pa
         else:
             text = "No repository was found, so memory was only checked against itself. Name one with --repo DIR"
             notices.append(Notice("no-repository", "", text))
-        found = findings.find(notes, mentioned, facts, frozenset(skipped))
+        found = findings.find(notes, facts, frozenset(skipped))
     if as_json:
-        terminal.print_json(
-            {
-                "repository": repository,
-                "findings": [finding._asdict() for finding in found],
-                "notices": [notice._asdict() for notice in notices],
-            }
-        )
+        from vaultdream.cli.output import base
+        from vaultdream.cli.output import stale as output
+
+        listed = [output.Finding(**finding._asdict()) for finding in found]
+        terminal.print_json(output.Stale(repository=repository, findings=listed, notices=base.Notice.list_of(notices)))
     else:
         _show(found, len(notes), repository)
         terminal.warn(notices)
@@ -85,6 +82,14 @@ def _subject(vault: Path | None, memory: Path | None, project: str | None) -> Su
     memory = memory.expanduser().resolve()
     known = State(settings.state_folder()).fitting(project, vault, memory)
     return Subject(*known[0]._replace(memory=memory)) if known else Subject(project or "", vault, memory)
+
+
+def _repository(memory: Path) -> Path | None:
+    """Return the repository that a sync has remembered for this memory, or else search for it."""
+    state = State(settings.state_folder())
+    remembered = (repository_check.load(state.of(target)).repository for target in state.fitting(None, None, memory))
+    still_there = (folder for folder in remembered if folder and location.top_of(folder))
+    return next(still_there, None) or location.repository_of(memory)
 
 
 def _read(subject: Subject) -> tuple[dict[str, Note], dict[str, str]]:

@@ -22,7 +22,7 @@ NOTICE_KINDS: dict[model.NoticeKind, str] = {
     "edited-page": "A generated page was edited, so it was not updated.",
     "edited-secret": "An edit on a topic page touches a secret, so it did not go into memory.",
     "encoding": "A note's encoding cannot hold the new text.",
-    "git": "A git option had no effect, or the commit failed.",
+    "git": "A git option had no effect, the commit failed, or the code's repository could not be read.",
     "git-failed": "`git status` fails in the memory folder, so memory was only copied.",
     "gone": "A note that would be put back has been deleted since, and stays so.",
     "kept-edit": "Text that was typed on a page is now below its generated part.",

@@ -1,6 +1,6 @@
 """Which models each command prints. The reference lists them in this order."""
 
-from vaultdream.cli.output import background, cycles, promotion, recall, reflection, setup, verification
+from vaultdream.cli.output import background, cycles, promotion, recall, reflection, setup, stale, verification
 from vaultdream.cli.output.base import Output
 
 OUTPUTS: dict[str, tuple[type[Output], ...]] = {
@@ -16,6 +16,7 @@ OUTPUTS: dict[str, tuple[type[Output], ...]] = {
     "demo": (cycles.Demo,),
     "diff": (cycles.Diff,),
     "verify": (verification.Verification, verification.VerificationOfSeveral),
+    "stale": (stale.Stale,),
     "search": (recall.Search,),
     "history": (recall.Timeline,),
     "history --as-of": (recall.PastMemory,),

@@ -51,12 +51,12 @@ def prose_of(text: str) -> str:
     return FILE_OR_NAME.sub(lambda name: name[0] if name[0] == "e.g" else "X" * len(name[0]), blank_code(text, "X"))
 
 
-def of(note: Note) -> Iterator[Claim]:
-    """Yield all that a note says, less hidden text, struck text and vaultdream's own lines and marks."""
-    for line in range(note.root.start):
-        if DESCRIPTION.match(note.lines[line]):
-            yield from _in_block(note, Block("description", line, line + 1, line + 1), ())
-    yield from _below(note, note.root, ())
+@lru_cache(maxsize=256)
+def of(note: Note) -> tuple[Claim, ...]:
+    """Return all that a note says, less hidden text, struck text and vaultdream's own lines and marks."""
+    lines = (line for line in range(note.root.start) if DESCRIPTION.match(note.lines[line]))
+    descriptions = (Block("description", line, line + 1, line + 1) for line in lines)
+    return (*(claim for block in descriptions for claim in _in_block(note, block, ())), *_below(note, note.root, ()))
 
 
 def is_listed_as_gone(claim: Claim) -> bool:

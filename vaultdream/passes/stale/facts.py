@@ -6,7 +6,8 @@ from datetime import date
 from enum import StrEnum
 from typing import NamedTuple
 
-from vaultdream.model import Lines
+from vaultdream.language.words import digest
+from vaultdream.model import Departure, Lines
 
 
 class Kind(StrEnum):
@@ -27,21 +28,17 @@ class Name(NamedTuple):
     kind: Kind
     text: str
 
-
-class Departure(NamedTuple):
-    """The commit that took something away, or that merged it."""
-
-    commit: str
-    day: date
-    place: str = ""  # The full path that it had, or the file that declared it.
-    new_place: str = ""  # The full path that a moved file or folder has now.
+    @property
+    def key(self) -> str:
+        """A hash, under which an answer can be stored without any text of a note."""
+        return digest(self.kind, self.text, length=16)
 
 
 @dataclass(frozen=True)
 class RepositoryFacts:
     """What a repository shows about the names in memory. It is empty where there is no repository."""
 
-    departures: Mapping[Name, Departure] = field(default_factory=dict)
+    departures: Mapping[str, Departure] = field(default_factory=dict)  # By `Name.key`.
     existing: frozenset[str] = frozenset()  # The paths in memory that lead to something in the repository.
     instructions: Mapping[str, Lines] = field(default_factory=dict)  # CLAUDE.md and AGENTS.md, by path.
 
@@ -57,3 +54,9 @@ class Finding(NamedTuple):
     commit: str | None = None
     day: date | None = None
     new_place: str | None = None
+
+    @property
+    def sentence(self) -> str:
+        """The subject and the evidence together. The subject is left out where the evidence begins with it."""
+        is_named = self.evidence.startswith(f"{self.subject} ")
+        return self.evidence if is_named else f"{self.subject}: {self.evidence}"

@@ -1,33 +1,42 @@
 """Put the notes' mentions beside the repository's facts. Nothing is found without a commit that shows it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from typing import NamedTuple
 
 from vaultdream.language import dates
+from vaultdream.language.words import flat
+from vaultdream.model import Departure
 from vaultdream.notes.note import Note
+from vaultdream.notes.record import Record
+from vaultdream.passes.memory import proposal_id
 from vaultdream.passes.stale import consistency, mentions
-from vaultdream.passes.stale.facts import Departure, Finding, Kind, Name, RepositoryFacts
+from vaultdream.passes.stale.facts import Finding, Kind, Name, RepositoryFacts
 from vaultdream.passes.stale.mentions import Mention
 
-Mentions = Mapping[str, list[Mention]]
-"""The live mentions of each note, by its path."""
+
+class Place(NamedTuple):
+    """A finding that a commit shows, with the mention that it is about."""
+
+    note: Note
+    mention: Mention
+    finding: Finding
+
+    @property
+    def event(self) -> str:
+        """What happened in the repository. A proposal is known by this, so a rejection outlasts any rewording."""
+        what = "move" if self.finding.new_place else f"{self.finding.kind} {self.mention.name.text}"
+        return f"stale: {what} in {self.finding.commit}"
 
 
-def mentions_in(notes: Mapping[str, Note]) -> Mentions:
-    """A file name that is also a note's name means that note, so the repository is not asked about it."""
+def names_in(notes: Mapping[str, Note]) -> frozenset[Name]:
+    """Return what the repository has to be asked. A file name that is also a note's name means that note."""
     own = {Name(Kind.PATH, name) for path in notes for name in (path, path.rpartition("/")[2])}
-    return {path: [mention for mention in mentions.of(note) if mention.name not in own] for path, note in notes.items()}
+    return frozenset(name for note in notes.values() for name in note.fact(_mentioned_names)) - own
 
 
-def names_in(mentioned: Mentions) -> frozenset[Name]:
-    """Return what the repository has to be asked."""
-    return frozenset(mention.name for in_note in mentioned.values() for mention in in_note)
-
-
-def find(
-    notes: Mapping[str, Note], mentioned: Mentions, facts: RepositoryFacts, unread: frozenset[str] = frozenset()
-) -> list[Finding]:
+def find(notes: Mapping[str, Note], facts: RepositoryFacts, unread: frozenset[str] = frozenset()) -> list[Finding]:
     """Return all findings, by note and line. `unread` are notes that exist but could not be read."""
-    found = [finding for path in mentioned for finding in _in_note(notes[path], mentioned[path], facts)]
+    found = [place.finding for note in notes.values() for place in places(note, facts.departures)]
     cited = {(finding.note, finding.line, finding.subject) for finding in found}
     for finding in consistency.find(notes, facts, unread):
         if (finding.note, finding.line, finding.subject) not in cited:
@@ -35,24 +44,46 @@ def find(
     return sorted(dict.fromkeys(found), key=lambda finding: (finding.note, finding.line))
 
 
-def _in_note(note: Note, mentioned: list[Mention], facts: RepositoryFacts) -> Iterator[Finding]:
-    departed = [(mention, facts.departures[mention.name]) for mention in mentioned if mention.name in facts.departures]
+def standing(note: Note, note_id: str, departures: Mapping[str, Departure], record: Record) -> list[Place]:
+    """Return a note's findings, less those that the user has dismissed by rejecting or undoing the correction."""
+    returned = record.returned.get(note_id, ())
+    return [
+        place
+        for place in places(note, departures)
+        if proposal_id(place.event) not in record.rejected and flat([note.lines[place.mention.line]]) not in returned
+    ]
+
+
+def places(note: Note, departures: Mapping[str, Departure]) -> list[Place]:
+    """Return each mention in a note that a commit has overtaken."""
+    if not departures or not any(name.key in departures for name in note.fact(_mentioned_names)):
+        return []
+    departed = [(mention, gone) for mention in mentions.of(note) if (gone := departures.get(mention.name.key))]
     paths = [mention for mention, _ in departed if mention.name.kind is Kind.PATH]
-    for mention, departure in departed:
-        if _tells_of_the_move(note, mention, departure) or _is_part_of_a_path(mention, paths):
-            continue
-        if mention.name.kind is Kind.IDENTIFIER and _is_dated_later(mention, departure):
-            continue
-        yield Finding(
-            note.path,
-            mention.line + 1,
-            mention.name.kind,
-            mention.subject,
-            f"{_what_happened(mention, departure)} in {departure.commit[:10]} on {departure.day}",
-            departure.commit,
-            departure.day,
-            departure.new_place or None,
-        )
+    return [
+        Place(note, mention, _finding(note, mention, departure))
+        for mention, departure in departed
+        if not _tells_of_the_move(note, mention, departure)
+        and not _is_part_of_a_path(mention, paths)
+        and not (mention.name.kind is Kind.IDENTIFIER and _is_dated_later(mention, departure))
+    ]
+
+
+def _mentioned_names(note: Note) -> frozenset[Name]:
+    return frozenset(mention.name for mention in mentions.of(note))
+
+
+def _finding(note: Note, mention: Mention, departure: Departure) -> Finding:
+    return Finding(
+        note.path,
+        mention.line + 1,
+        mention.name.kind,
+        mention.subject,
+        f"{_what_happened(mention, departure)} in {departure.commit[:10]} on {departure.day}",
+        departure.commit,
+        departure.day,
+        departure.new_place or None,
+    )
 
 
 def _tells_of_the_move(note: Note, mention: Mention, departure: Departure) -> bool:

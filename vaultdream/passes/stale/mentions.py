@@ -5,6 +5,7 @@ Most of these names mean nothing to the repository. That does no harm, since onl
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -68,10 +69,11 @@ class Span(NamedTuple):
     end: int
 
 
-def of(note: Note) -> list[Mention]:
+@lru_cache(maxsize=256)
+def of(note: Note) -> tuple[Mention, ...]:
     """Return a note's live mentions. What the note anywhere calls gone is left out all through it."""
     if note.private:
-        return []
+        return ()
     live, known_to_be_gone = [], set()
     for claim in claims.of(note):
         things = list(_things(claim))
@@ -87,7 +89,7 @@ def of(note: Note) -> list[Mention]:
         spans = [span for span in things if not (_is_denied(claim, span) or _is_told_of(claim, span, note))]
         spans += _waiting_work(claim, note)
         live += [mention for span in spans if not _is_marked(note, mention := _mention(claim, span))]
-    return [mention for mention in live if mention.name not in known_to_be_gone]
+    return tuple(mention for mention in live if mention.name not in known_to_be_gone)
 
 
 def _things(claim: Claim) -> Iterator[Span]:

@@ -5,9 +5,8 @@ rejected when its lines are reworded or moved.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import date
-from typing import NamedTuple
 
 from vaultdream.language import cues
 from vaultdream.language.words import count, sentences, words
@@ -16,49 +15,32 @@ from vaultdream.model import Change, Edit, Entry, Passage
 from vaultdream.notes.note import Note
 from vaultdream.passes import titles
 from vaultdream.passes.memory import Memory, When
-from vaultdream.passes.stale import mentions, wording
+from vaultdream.passes.stale import findings, mentions, wording
 from vaultdream.passes.stale.facts import Finding, Kind
-from vaultdream.passes.stale.mentions import Mention
+from vaultdream.passes.stale.findings import Place
 
 RULE = "stale"
 MOVE_DOUBT, DOUBT = 0.1, 0.2
 
 
-class Place(NamedTuple):
-    """Where a finding's subject stands now. Earlier steps of the plan may have moved its line."""
-
-    note: Note
-    mention: Mention
-    finding: Finding
-
-
-def propose(memory: Memory, findings: Iterable[Finding]) -> Iterator[Change]:
+def propose(memory: Memory) -> Iterator[Change]:
     """Yield one proposal for each commit that moved files, and one for each thing that has gone or was merged."""
     by_event: dict[str, list[Place]] = defaultdict(list)
-    for place in _places(memory, findings):
-        finding = place.finding
-        what = "move" if finding.new_place else f"{finding.kind} {place.mention.name.text}"
-        # A remark inside code or frontmatter would change what it means, but a new path does not.
-        if finding.new_place or place.mention.claim.block.kind not in ("code", "description"):
-            by_event[f"{RULE}: {what} in {finding.commit}"].append(place)
+    for note in memory.editable:
+        for place in memory.per_note(_places, note):
+            # A remark inside code or frontmatter would change what it means, but a new path does not.
+            has_room = place.finding.new_place or place.mention.claim.block.kind not in ("code", "description")
+            if has_room and not memory.held(note, place.mention.line, place.mention.line + 1):
+                by_event[place.event].append(place)
     for event, places in by_event.items():
         yield _change(memory, event, places)
 
 
-def _places(memory: Memory, findings: Iterable[Finding]) -> Iterator[Place]:
-    by_note: dict[str, dict[tuple[Kind, str], Finding]] = defaultdict(dict)
-    for finding in findings:
-        if finding.commit:
-            by_note[finding.note][finding.kind, finding.subject] = finding
-    for note in memory.editable:
-        for mention in memory.per_note(_mentions, note) if note.path in by_note else ():
-            found = by_note[note.path].get((mention.name.kind, mention.subject))
-            if found and not memory.held(note, mention.line, mention.line + 1):
-                yield Place(note, mention, found)
+STEPS = (propose,)
 
 
-def _mentions(memory: Memory, note: Note) -> list[Mention]:
-    return mentions.of(note)
+def _places(memory: Memory, note: Note) -> list[Place]:
+    return findings.places(note, memory.evidence.departures)
 
 
 def _change(memory: Memory, event: str, places: list[Place]) -> Change:

@@ -13,13 +13,14 @@ from vaultdream.model import Entry, ModelEdit
 from vaultdream.passes.dream import changes, read_lines
 from vaultdream.passes.memory import Memory
 from vaultdream.passes.signals import entries as signals
+from vaultdream.passes.stale.facts import Finding
 from vaultdream.reflect.edits import block_numbers, checks, interactions, passages, selection
 from vaultdream.reflect.edits.block_numbers import Dropped, Shown
 from vaultdream.reflect.edits.contract import CONTRACT, Asked
 from vaultdream.reflect.edits.passages import Passage
 from vaultdream.reflect.runners.messages import BYTES_PER_TOKEN
 from vaultdream.reflect.task import Item, Kept, Refused
-from vaultdream.storage import model_edits
+from vaultdream.storage import model_edits, repository_check
 
 MOST_SAID, MOST_ARCHIVED = 25, 15
 
@@ -37,12 +38,14 @@ class Editing:
         for own in list(selection.parts(every, taken, budget)) or [[]] * bool(new):
             context = selection.context(memory, every, own, " ".join(map(signals.quote, new)), budget)
             if own or context:
-                yield [_background(memory, said, new, own, withheld), *passages.items(memory, every, own, context)]
+                background = _background(memory, said, new, own, context, withheld)
+                yield [background, *passages.items(memory, every, own, context)]
             new = []
 
     def is_current(self, session: Session, keys: Sequence[str]) -> bool:
         memory = _memory(session)
-        known = {*_said(memory), *(passage.key() for passage in passages.of(memory))}
+        every = passages.of(memory)
+        known = {*_said(memory), *_findings(every), *(passage.key() for passage in every)}
         return all(key.lstrip("~") in known for each in keys for key in each.split())
 
     def keep(self, session: Session, batch: str, keys: Sequence[str], answer: Any) -> Kept:
@@ -56,7 +59,7 @@ class Editing:
             for edit in memory.verdicts.edits
             if (placed := changes.place(memory, edit))
         ]
-        edits, dropped = _edits(memory, Shown(_rows(shown), _said(memory)), batch, answer["edits"])
+        edits, dropped = _edits(memory, Shown(_rows(shown), _said(memory), _findings(shown)), batch, answer["edits"])
         replaced = {old.group for old in earlier if any(interactions.overlap(old, edit) for edit in edits)}
         every = [*(edit for edit in earlier if edit.group not in replaced), *edits]
         every = interactions.without_empty_sections(
@@ -69,14 +72,19 @@ class Editing:
             for row in each.rows
             for key in read_lines.keys(each.note, row)
         }
-        read |= (leased & _said(memory).keys()) | {key for edit in edits for key in read_lines.keys_of(edit.new)}
+        read |= leased & {*_said(memory), *_findings(shown)}
+        read |= {key for edit in edits for key in read_lines.keys_of(edit.new)}
         model_edits.save(session.state_folder, model_edits.Handed(tuple(every), memory.verdicts.read | read))
         return Kept([f"e-{digest(edit.path, *edit.old, length=10)}" for edit in edits], dropped)
 
 
 def _memory(session: Session) -> Memory:
     session.require_memory()
-    return session.read().situation.memory()
+    return session.read().situation.knowing(repository_check.load(session.state_folder).departures).memory()
+
+
+def _findings(shown: Sequence[Passage]) -> dict[str, Finding]:
+    return {key: finding for passage in shown for key, finding in passage.findings.items()}
 
 
 def _said(memory: Memory) -> dict[str, Entry]:
@@ -86,9 +94,14 @@ def _said(memory: Memory) -> dict[str, Entry]:
 
 
 def _background(
-    memory: Memory, said: dict[str, Entry], new: Sequence[Entry], own: Sequence[Passage], withheld: Set[str]
+    memory: Memory,
+    said: dict[str, Entry],
+    new: Sequence[Entry],
+    own: Sequence[Passage],
+    context: Sequence[Passage],
+    withheld: Set[str],
 ) -> Item:
-    """Return a batch's first item: the day, what the user said, and the archived stories most like its passages."""
+    """Return a batch's first item: the day, what the user said, what git shows, and related archived stories."""
     record = memory.record
     stories = [
         entry
@@ -100,10 +113,14 @@ def _background(
     if said:
         lines += ["", "What the user told the agent:"]
         lines += [f"- {entry.id}, {entry.day}: “{signals.quote(entry)}”" for entry in said.values()]
+    if findings := _findings([*own, *context]):
+        lines += ["", "What git shows:"]
+        lines += [f"- {key}, {found.note}:{found.line}: {found.sentence}" for key, found in findings.items()]
     if alike:
         lines += ["", "Archived before:"]
         lines += [f"- {stories[at].marker} {stories[at].day}: {stories[at].title}" for at in sorted(alike)]
-    return Item(" ".join(entry.id for entry in new), str(memory.today), "\n".join(lines))
+    keys = [*(entry.id for entry in new), *_findings(own)]
+    return Item(" ".join(keys), str(memory.today), "\n".join(lines))
 
 
 def _rows(shown: Sequence[Passage]) -> dict[str, dict[int, Any]]:

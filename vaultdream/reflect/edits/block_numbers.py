@@ -17,6 +17,7 @@ from vaultdream.passes.dream.changes import KINDS
 from vaultdream.passes.dream.rows import Row
 from vaultdream.passes.memory import Memory
 from vaultdream.passes.signals import entries as signals
+from vaultdream.passes.stale.facts import Finding
 from vaultdream.passes.stories import replacement
 from vaultdream.reflect.edits.contract import Asked
 
@@ -34,6 +35,7 @@ class Shown(NamedTuple):
 
     rows: Mapping[str, Mapping[int, Row]]  # By note and first line.
     said: Mapping[str, Entry]  # What the user told the agent, by id.
+    findings: Mapping[str, Finding]  # What git shows, by id.
 
 
 def resolve(memory: Memory, shown: Shown, asked: Asked, group: str) -> ModelEdit:
@@ -164,9 +166,11 @@ def _in_its_form(note: Note, row: Row, new: Lines) -> Lines:
 
 
 def _named(memory: Memory, shown: Shown, name: str) -> tuple[str, Lines]:
-    """Return the note or entry that an edit's `by` names, and the text there."""
+    """Return the note, entry or finding that an edit's `by` names, and the text there."""
     if name in shown.said:
         return name, (signals.quote(shown.said[name]),)
+    if name in shown.findings:
+        return name, (shown.findings[name].sentence,)
     found = re.fullmatch(r"(.+?):\{?(\d{1,7})\}?(?:[-–,].*)?", name.strip())
     row = shown.rows.get(found[1], {}).get(int(found[2]) - 1) if found else None
     if not found or not row or row.locked == "pinned":

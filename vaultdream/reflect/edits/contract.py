@@ -64,7 +64,9 @@ is then removed, and its line in the index is replaced for you.
 `overtaken`: later text, in any note, shows that a status, value, plan or next step no longer holds. `by` names that \
 text, as "note.md:12", or as the id of something that the user said. Leave `text` out to retire the passage, or give \
 the corrected passage. To correct a few words, give them as `find`, exactly as they stand, and their replacement as \
-`text`. Two statements that can both be true have not overtaken each other.
+`text`. Two statements that can both be true have not overtaken each other. The first item may also list what \
+git shows about a line, such as a file that has moved. Where that line speaks of the present, correct it as \
+`overtaken`, with the finding's id as `by`.
 
 `duplicate`: another passage says all that this one says. `by` names the one that stays. If each has something of \
 its own, give a second `duplicate` edit whose `text` rewrites the one that stays, and give both the same `group`. \

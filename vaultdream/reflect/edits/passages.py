@@ -1,6 +1,6 @@
 """The passages in which notes are shown to the editing model, and how a lease remembers which it was shown."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -9,6 +9,8 @@ from vaultdream.notes.note import Note
 from vaultdream.passes.dream import read_lines, rows
 from vaultdream.passes.dream.rows import Row
 from vaultdream.passes.memory import Memory
+from vaultdream.passes.stale.facts import Finding
+from vaultdream.reflect.edits import stale_findings
 from vaultdream.reflect.task import Item
 
 LONGEST = 3_000  # Characters after which a long section is cut, at its next block.
@@ -22,7 +24,8 @@ class Passage(NamedTuple):
 
     note: Note
     rows: tuple[Row, ...]
-    is_unread: bool
+    is_unread: bool  # It has a line or a finding that the model has not seen.
+    findings: Mapping[str, Finding]  # What git has overtaken in it, by id.
 
     @property
     def text(self) -> str:
@@ -48,11 +51,13 @@ def _fingerprint(note: Note) -> str:
 def of(memory: Memory) -> list[Passage]:
     """Return the passages of all notes that a model may see, the index first."""
     notes = sorted(memory.editable, key=lambda note: not note.is_index)
-    return [
-        Passage(note, tuple(run), any(read_lines.is_unread(memory, note, row) for row in run))
-        for note in notes
-        for run in _runs(note, rows.of(memory, note).values())
-    ]
+    return [_passage(memory, note, run) for note in notes for run in _runs(note, rows.of(memory, note).values())]
+
+
+def _passage(memory: Memory, note: Note, run: Sequence[Row]) -> Passage:
+    findings = stale_findings.in_rows(memory, note, (row for row in run if not row.locked))
+    has_a_new_line = any(read_lines.is_unread(memory, note, row) for row in run)
+    return Passage(note, tuple(run), has_a_new_line or not memory.verdicts.read.issuperset(findings), findings)
 
 
 def _runs(note: Note, found: Iterable[Row]) -> Iterator[list[Row]]:
