@@ -1,9 +1,12 @@
-"""Bring what the code's repository shows into a sync. Git is asked here, so that the plan stays pure."""
+"""Bring what the code's repository shows into a sync. Git is asked here, so that the plan stays pure.
+
+The freshness check uses this module, so what only a full sync needs is imported where it is used.
+"""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vaultdream.agents.repository import location
+from vaultdream.agents.repository import git_folder
 from vaultdream.cycle.project import Project
 from vaultdream.errors import GitFailed
 from vaultdream.model import Notice
@@ -17,7 +20,7 @@ if TYPE_CHECKING:
 def has_moved_on(project: Project) -> bool:
     """Tell whether the repository has changed since a sync last asked it. Git is not run for this."""
     last = repository_check.load(project.state_folder)
-    return last.repository is not None and location.stamp(last.repository) != last.stamp
+    return last.repository is not None and git_folder.stamp(last.repository) != last.stamp
 
 
 def ask(project: Project, situation: "Situation", dry_run: bool) -> tuple[RepositoryCheck, list[Notice]]:
@@ -26,11 +29,10 @@ def ask(project: Project, situation: "Situation", dry_run: bool) -> tuple[Reposi
     repository, searched = _repository(project, last)
     if not repository:
         return RepositoryCheck(searched=searched), []
-    # The freshness check imports this module, and has to stay quick.
     from vaultdream.agents.repository import inquiry
     from vaultdream.passes.stale import findings
 
-    check = RepositoryCheck(repository, searched, location.stamp(repository))
+    check = RepositoryCheck(repository, searched, git_folder.stamp(repository))
     project.progress("Reading git")
     try:
         names = findings.names_in(situation.notes())
@@ -50,6 +52,8 @@ def remember(project: Project, check: RepositoryCheck) -> None:
 
 def _repository(project: Project, last: RepositoryCheck) -> tuple[Path | None, str]:
     """Return the repository and the day of the search. One that was not found is looked for again the next day."""
+    from vaultdream.agents.repository import location
+
     today = str(project.now.date())
-    is_settled = bool(location.top_of(last.repository)) if last.repository else last.searched == today
+    is_settled = bool(git_folder.top_of(last.repository)) if last.repository else last.searched == today
     return (last.repository, last.searched) if is_settled else (location.repository_of(project.memory), today)

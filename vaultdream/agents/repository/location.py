@@ -1,15 +1,12 @@
-"""Find the code that a memory folder is about, and tell without running git whether it has a new commit."""
+"""Find the code that a memory folder is about."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from vaultdream.agents import claude, discovery
 from vaultdream.agents.claude_roots import Roots
-from vaultdream.storage import listing, stats
-from vaultdream.storage.stats import Watched
-
-REFERENCES = ("HEAD", "packed-refs", "shallow", "refs/heads", "refs/remotes/origin", "reftable/tables.list")
+from vaultdream.agents.repository.git_folder import top_of
+from vaultdream.storage import listing
 
 
 def repository_of(memory: Path) -> Path | None:
@@ -25,28 +22,6 @@ def repository_of(memory: Path) -> Path | None:
     if not top or top == Path.home().resolve():
         return None
     return top if start == memory else start
-
-
-def top_of(folder: Path) -> Path | None:
-    """Return the root of the repository that a folder is in, or None if it is in none or has gone."""
-    above = (folder, *folder.parents) if os.path.isdir(folder) else ()  # noqa: PTH112 (this one never raises)
-    return next((place for place in above if os.path.lexists(place / ".git")), None)
-
-
-def stamp(folder: Path) -> str:
-    """Return a text that changes with every commit, checkout and fetch in the repository around a folder."""
-    if not (top := top_of(folder)):
-        return ""
-    own = _followed(top / ".git", top, top / ".git")  # In a worktree or a submodule, `.git` is a file.
-    shared = _followed(own / "commondir", own, own)
-    return stats.digest(stats.of(Watched(str(place / name), ("",)) for place in {own, shared} for name in REFERENCES))
-
-
-def _followed(pointer: Path, base: Path, otherwise: Path) -> Path:
-    try:
-        return base / os.fsdecode(pointer.read_bytes()).removeprefix("gitdir:").strip()
-    except OSError:
-        return otherwise
 
 
 def _working_folders(memory: Path) -> Iterator[Path]:

@@ -8,7 +8,7 @@ import click
 
 from vaultdream import settings
 from vaultdream.agents import folder
-from vaultdream.agents.repository import inquiry, location
+from vaultdream.agents.repository import git_folder, inquiry, location
 from vaultdream.cli import terminal
 from vaultdream.cli.options import fitting, meant, naming_a_project
 from vaultdream.cli.terminal import say
@@ -88,7 +88,7 @@ def _repository(memory: Path) -> Path | None:
     """Return the repository that a sync has remembered for this memory, or else search for it."""
     state = State(settings.state_folder())
     remembered = (repository_check.load(state.of(target)).repository for target in state.fitting(None, None, memory))
-    still_there = (folder for folder in remembered if folder and location.top_of(folder))
+    still_there = (folder for folder in remembered if folder and git_folder.top_of(folder))
     return next(still_there, None) or location.repository_of(memory)
 
 
