@@ -11,6 +11,7 @@ from zlib import crc32
 from vaultdream import semantic
 from vaultdream.agents import folder_layout
 from vaultdream.agents.transcripts import locations
+from vaultdream.cycle import repository
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.report import Report
 from vaultdream.model import Verdicts
@@ -51,6 +52,7 @@ class FreshnessCheck:
             not cached
             or not _covers(cached.options, options)
             or project.state.projects().get(project.name) != project.target
+            or ("stale" in options.passes and repository.has_moved_on(project))
         ):
             return None
         if cached.stats[0] != stats.digest(self._before) or cached.stats[1] != stats.digest(

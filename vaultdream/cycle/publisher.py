@@ -9,6 +9,7 @@ from vaultdream.cycle.session import Session
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import Change, Lines, Notice
 from vaultdream.recall import documents
+from vaultdream.storage import repository_check
 from vaultdream.storage.swap import Swap
 from vaultdream.vault.linker import Linker
 from vaultdream.vault.page import Page
@@ -36,7 +37,8 @@ def publish(session: Session, proposals: Mapping[str, Change] | None = None) -> 
         return []
     session.project.progress("Checking pages")
     vault = session.vault
-    publication = Publication(vault, session.record, session.templates, session.settings, proposals)
+    departures = repository_check.load(session.state_folder).departures
+    publication = Publication(vault, session.record, session.templates, session.settings, proposals, departures)
     base = vault.home / "Status.base"
     if not base.exists():
         session.page_swapper.swap([Swap(base, None, (bundled("templates") / base.name).read_bytes())])

@@ -14,7 +14,7 @@ from vaultdream.notes.note import Note
 from vaultdream.storage import disk
 from vaultdream.vault.page import Page
 from vaultdream.vault.page_id import CHANGES, OVERVIEW, PageId
-from vaultdream.vault.pages import changes, log
+from vaultdream.vault.pages import changes, log, stale_lines
 from vaultdream.vault.pages.log import Day, LogPages
 from vaultdream.vault.pages.page_type import Content, PageType, Values, View
 from vaultdream.vault.pages.reflections import ReflectionPages
@@ -50,6 +50,7 @@ class OverviewPage(PageType):
                 {"text": disarm.inline(text), "topic": view.linker.topic(note)} for note, text in open_work[:MAX_OPEN]
             ],
             "more_open_work": max(0, len(open_work) - MAX_OPEN),
+            "stale": stale_lines.of_project(view),
             "latest": [view.list_item(entry) for entry in stories[:LATEST]],
             "principles": _principles(view),
             "reflections": view.of(ReflectionPages).month_links[::-1],

@@ -11,7 +11,7 @@ from typing import ClassVar, NamedTuple, TypeVar, cast
 from vaultdream.language.words import digest
 from vaultdream.markdown import disarm
 from vaultdream.markdown.page_properties import Value
-from vaultdream.model import Change, Entry, Lines, Settings
+from vaultdream.model import Change, Departure, Entry, Lines, Settings
 from vaultdream.notes.note import Note
 from vaultdream.notes.record import Record
 from vaultdream.passes import open_work
@@ -130,10 +130,12 @@ class View:
         templates: Templates,
         settings: Settings,
         proposals: Mapping[str, Change] | None,
+        departures: Mapping[str, Departure],
         page_types: Iterable[type[PageType]],
     ) -> None:
         self.vault, self.record, self.templates, self.settings = vault, record, templates, settings
         self.proposals = proposals  # This is None if no plan was made, so that it is not known what is waiting.
+        self.departures = departures  # What the code's repository showed when a sync last asked it.
         self.notes = {revision.note: Note.of(revision) for _, revision in sorted(record.present.items())}
         self.linker = Linker(record, vault.names, self.notes)
         self.overview_link = f"[[{vault.overview.name}]]"

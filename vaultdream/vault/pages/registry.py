@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from vaultdream.model import Change, Settings
+from vaultdream.model import Change, Departure, Settings
 from vaultdream.notes.record import Record
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.page import Page
@@ -32,8 +32,9 @@ class Publication:
         templates: Templates,
         settings: Settings,
         proposals: Mapping[str, Change] | None,
+        departures: Mapping[str, Departure],
     ) -> None:
-        view = View(vault, record, templates, settings, proposals, PAGE_TYPES)
+        view = View(vault, record, templates, settings, proposals, departures, PAGE_TYPES)
         self.linker, self._page_types = view.linker, view.page_types.values()
 
     def outdated(self) -> Iterator[Derived]:

@@ -18,6 +18,7 @@ from vaultdream.passes.edits.unanswered import revision_id
 from vaultdream.vault.linker import Followed
 from vaultdream.vault.page import TEXT_END, TEXT_START, Page
 from vaultdream.vault.page_id import TOPIC, PageId
+from vaultdream.vault.pages import stale_lines
 from vaultdream.vault.pages.page_type import Content, PageType, Values
 
 LINKS_CHECKED = "links checked"
@@ -43,7 +44,7 @@ class TopicPages(PageType):
 
     def inputs(self, page_id: PageId) -> object:
         note_id, note = page_id.key, self.view.notes.get(page_id.key)
-        revision = note and note.content_key, self.record.stamps[note_id]
+        revision = note and note.content_key, self.record.stamps[note_id], stale_lines.of_note(self.view, note_id)
         return revision, bool(self.record.layout), self._history(note_id), self._arrivals.get(note_id)
 
     def content(self, page_id: PageId) -> Content:
@@ -63,6 +64,7 @@ class TopicPages(PageType):
             "description": disarm.inline(note.description, link_to) if note else "",
             "overview": self.view.overview_link,
             "text": f"{TEXT_START}\n\n{text}\n\n{TEXT_END}" if text else "",
+            "stale": stale_lines.of_note(self.view, revision.note),
             "history": self._history(revision.note),
             "relations": list(_relations(note, link_to)) if note else [],
             "arrivals": self._arrivals.get(revision.note, []),
