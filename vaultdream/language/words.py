@@ -8,9 +8,10 @@ from functools import lru_cache, partial
 from operator import itemgetter
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-UNSPACED = re.compile(f"[{CJK}]")
+UNSPACED = re.compile(f"([{CJK}])")
 WORD, SPACED_WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+"), re.compile(r"[^\W_]+")
-ONLY_ASCII_WORDS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256)).lower()
+SYMBOL_BEYOND_ASCII = re.compile(rf"[^\0-\x7f\w{CJK}]")
+WITHOUT_ASCII_SYMBOLS = bytes(code if code > 127 or chr(code).isalnum() else ord(" ") for code in range(256))
 CODE_SPAN = re.compile(r"(`(?<![`\\]`)`{0,7}+)(?!`)(.{1,500}?)(?<!`)\1(?!`)", re.S)
 MARKS = r"[ \t]*+(?:(?:[-*+](?!\S)|>|\#{1,6}+(?!\S)|\d{1,9}+[.)](?!\S))[ \t]*+)*+"
 LINE_MARKS, NEXT_LINE_MARKS = re.compile(f"^{MARKS}", re.M), re.compile(f"\n{MARKS}", re.M)
@@ -50,9 +51,11 @@ def may_be_unspaced(text: str) -> bool:
 
 def words(text: str) -> list[str]:
     """Return the words of a text in lower case. In an unspaced script, each character is a word."""
-    if text.isascii():  # This finds the same words much sooner, and every pass asks for them.
-        return text.encode().translate(ONLY_ASCII_WORDS).decode().split()
-    return WORD.findall(nfc(text).lower())
+    # These are the matches of `WORD`. Every pass asks for them, and to split is several times quicker than to match.
+    text = nfc(text).lower()
+    if not text.isascii():
+        text = " ".join(UNSPACED.split(SYMBOL_BEYOND_ASCII.sub(" ", text)))
+    return text.encode().translate(WITHOUT_ASCII_SYMBOLS).decode().split()
 
 
 @lru_cache(maxsize=8192)

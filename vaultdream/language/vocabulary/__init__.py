@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
-from itertools import compress, count, filterfalse
+from itertools import filterfalse
 from typing import NamedTuple
 
 from vaultdream.language.words import words
@@ -83,13 +83,15 @@ def looks_english(found: Sequence[str]) -> bool:
 
 
 def hits(found: Sequence[str], spoken: frozenset[str]) -> list[Hit]:
-    table, result = _by_first_words(spoken), []
-    for at in compress(count(), map(table.__contains__, found)):
-        by_second = table[found[at]]
-        for phrase, kind in by_second.get("".join(found[at + 1 : at + 2])) or by_second[""]:
-            if len(phrase) < 3 or tuple(found[at : at + len(phrase)]) == phrase:
-                result.append(_hit(kind, at, len(phrase)))
-    return result
+    """Return the listed phrases among these words, in the order in which they start."""
+    table, padded = _by_first_words(spoken), (*found, "")
+    return [
+        _hit(kind, at, len(phrase))
+        for at, word in enumerate(found)
+        if word in table
+        for phrase, kind in table[word].get(padded[at + 1]) or table[word][""]
+        if padded[at : at + len(phrase)] == phrase
+    ]
 
 
 @lru_cache(maxsize=8192)

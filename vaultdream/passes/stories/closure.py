@@ -100,7 +100,7 @@ def _handles(note: Note) -> dict[str, bool]:
 
 def _handles_in(heading: str, note: Note) -> tuple[str, ...]:
     tickets = TICKET.findall(heading)
-    name = markers.bare_name(dates.without(TICKET.sub("", heading), ANY_LEAP_YEAR), note)
+    name = list(markers.bare_name(dates.without(TICKET.sub("", heading), ANY_LEAP_YEAR), note.spoken))
     handles = tickets if len(tickets) == 1 else []
     return (*handles, " ".join(name)) if len(name) > 1 else tuple(handles)
 

@@ -137,8 +137,9 @@ class Search:
         note = self.note
 
         def kind_of_step(block: Block) -> tuple[str, str] | None:
-            step = numbered_titles.step(markers.heading(note, block), note.spoken)
-            is_one_sentence = not block.children and markers.heading(note, block) == block.text
+            heading = markers.heading(note, block)
+            step = numbered_titles.step(heading, note.spoken)
+            is_one_sentence = not block.children and heading == block.text
             if not step or story.is_settled(note, block) or not (is_one_sentence or subjects.is_bare(note, block)):
                 return None
             return (step.word, block.kind) if markers.of_block(note, block) else None

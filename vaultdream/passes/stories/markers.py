@@ -1,10 +1,12 @@
 """How a passage says that its work is over: in a heading, a lead-in, a `Status:` field, a banner or its frontmatter."""
 
 import re
+from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 
 from vaultdream.language import cues, dates, figures, numbered_titles, vocabulary
-from vaultdream.language.cues import Marker
+from vaultdream.language.cues import Marker, Spoken
 from vaultdream.language.words import flat, sentences, stem, words
 from vaultdream.markdown import links
 from vaultdream.markdown.blocks import Block
@@ -12,35 +14,39 @@ from vaultdream.notes import pieces
 from vaultdream.notes.note import Note
 
 OPENING_ENDS = re.compile(r"[:：]\s| [—–-] |\.\s")
+BOLD_OR_STRUCK_OPENING = re.compile(r"\W{0,4}?(\*\*|~~).{1,160}?\1")
 LONGEST_HEADING = 160
 LEAD_IN = 90  # Characters.
 TICKED = Marker("DONE", 0, 0, shelved=False)
 
 
 def heading(note: Note, block: Block) -> str:
-    """A section's title, or the words that open a block, together with a marker that stands beside them."""
+    """Return a section's title, or the words that open a block together with a marker that stands beside them."""
     if block.kind == "section":
         return block.title or (note.title if block == note.top else "")
-    if pieces.is_bold_heading(block):
-        return block.text
+    return block.text if pieces.is_bold_heading(block) else _opening(block.text, note.spoken)
+
+
+@lru_cache(maxsize=4096)
+def _opening(text: str, spoken: Spoken) -> str:
     # The marker and the subject may come in either order, as in "DONE: exports" and "Exports — DONE: ...".
-    ends = [*(end.start() for end in islice(OPENING_ENDS.finditer(block.text[:LONGEST_HEADING]), 3))]
-    bold = re.match(r"\W{0,4}?(\*\*|~~).{1,160}?\1", block.text)
-    ends = sorted({*(end for end in ends if not bold or end >= bold.end()), *([bold.end()] if bold else [])})
-    if len(block.text) <= LONGEST_HEADING:
-        ends.append(len(block.text))
-    openings = [block.text[:end] for end in ends]
+    ends = [end.start() for end in islice(OPENING_ENDS.finditer(text, 0, LONGEST_HEADING), 3)]
+    if bold := BOLD_OR_STRUCK_OPENING.match(text):
+        ends = [bold.end(), *(end for end in ends if end > bold.end())]
+    if len(text) <= LONGEST_HEADING:
+        ends.append(len(text))
+    openings = [text[:end] for end in ends]
     for number, opening in enumerate(openings[:2]):
-        found = cues.marker(opening, note.spoken)
+        found = cues.marker(opening, spoken)
         # Beyond a short lead-in, only capitals or a date tell a marker from a word of the sentence.
-        is_lead_in = number == 0 and (bold or len(opening) < len(block.text)) and len(opening) <= LEAD_IN
+        is_lead_in = number == 0 and (bold or len(opening) < len(text)) and len(opening) <= LEAD_IN
         if (
             found
             and found.is_alone
             and (is_lead_in or opening[found.start : found.end].isupper() or dates.may_be_in(opening[found.end :][:24]))
         ):
-            return next((longer for longer in openings if len(longer) >= len(opening) and _name(longer, note)), opening)
-    plain = (opening for opening in openings if _name(opening, note) and not cues.marker(opening, note.spoken))
+            return next((longer for longer in openings[number:] if _has_a_name(longer, spoken)), opening)
+    plain = (opening for opening in openings if _has_a_name(opening, spoken) and not cues.marker(opening, spoken))
     return next(plain, "")
 
 
@@ -51,7 +57,7 @@ def of_block(note: Note, block: Block) -> Marker | None:
     if found:
         is_ordinary_word = _says_only_whole(note, block, title, found) or not (block.level or found.is_alone)
         return None if is_ordinary_word else found
-    if is_qualified(title, note) or cues.read(title, note.spoken).has(*cues.LIVE):
+    if is_qualified(title, note.spoken) or cues.read(title, note.spoken).has(*cues.LIVE):
         return None
     if block.kind == "section":
         return in_status_field(note, block) or (TICKED if cues.TICK.search(title) else None)
@@ -89,7 +95,8 @@ def field(note: Note, passage: Block, kind: str) -> str:
         elif block.kind != "code":
             for line in (block.text, *note.lines[block.start + 1 : block.body][:5]):
                 label, value = cues.lead_in(flat([line]))
-                found.setdefault(tuple(words(label)), value or _first_text(block))
+                if label:
+                    found.setdefault(tuple(words(label)), value or _first_text(block))
     return next(filter(None, map(found.get, vocabulary.phrases(kind, note.spoken))), "")
 
 
@@ -108,7 +115,7 @@ def in_status_field(note: Note, section: Block) -> Marker | None:
         if number == 0 and block.kind in ("paragraph", "quote"):
             opening = "".join(sentences(flat(note.lines[block.start : block.start + 1]))[:1])
             found = cues.marker(opening, note.spoken)
-            if found and found.is_alone and not _name(opening, note):
+            if found and found.is_alone and not _has_a_name(opening, note.spoken):
                 return found
     return None
 
@@ -125,10 +132,10 @@ def banner(note: Note) -> tuple[Block | None, Marker | None]:
     return (block, found) if found and found.shelved and (is_labelled or found.start < 20) else (None, None)
 
 
-def is_qualified(title: str, note: Note) -> bool:
+def is_qualified(title: str, spoken: Spoken) -> bool:
     """Whether a title has a completion word that does not count, as in "FIXED (except on ARM)"."""
     shouted = filter(str.isupper, re.findall(r"\w+", title))
-    return any(cues.read(word, note.spoken).is_just("done") for word in shouted)
+    return any(cues.read(word, spoken).is_just("done") for word in shouted)
 
 
 def has_a_reserve(title: str, note: Note) -> bool:
@@ -136,7 +143,7 @@ def has_a_reserve(title: str, note: Note) -> bool:
     reading = cues.read(title, note.spoken)
     state = cues.read(" ".join(re.split(r"[—–(]| - ", title)[1:]), note.spoken)
     is_hedged = reading.has("done") and reading.has("qualifier")
-    return is_qualified(title, note) or is_hedged or state.has("state_open", "qualifier") or reading.has(*cues.LIVE)
+    return is_qualified(title, note.spoken) or is_hedged or state.has("state_open", "qualifier") or reading.has(*cues.LIVE)
 
 
 def is_open(note: Note, block: Block) -> bool:
@@ -148,17 +155,16 @@ def is_open(note: Note, block: Block) -> bool:
     return cues.read(title.partition(":")[0], note.spoken).is_just("state_open")
 
 
-def bare_name(title: str, note: Note) -> tuple[str, ...]:
-    """The words by which a piece of work is known, without its state."""
-    reading = cues.read(re.sub(r"\([^()]{0,200}+\)", "", title), note.spoken)
+def bare_name(title: str, spoken: Spoken) -> Iterator[str]:
+    """Yield the words by which a piece of work is known, without its state."""
+    reading = cues.read(re.sub(r"\([^()]{0,200}+\)", "", title), spoken)
     state = reading.covered_by(*numbered_titles.PADDING, "state_open", "change")
-    return tuple(stem(word) for at, word in enumerate(reading.words) if at not in state)
+    return (stem(word) for at, word in enumerate(reading.words) if at not in state)
 
 
-def _name(opening: str, note: Note) -> bool:
-    """Whether the opening of a block names anything, beside its marker and its date."""
-    known = {*vocabulary.MONTHS, "x"}
-    return any(word.isalpha() and word not in known for word in bare_name(opening, note))
+def _has_a_name(opening: str, spoken: Spoken) -> bool:
+    """Tell whether the opening of a block names anything beside its marker, its date and code, which reads as "x"."""
+    return any(word.isalpha() and word != "x" and word not in vocabulary.MONTHS for word in bare_name(opening, spoken))
 
 
 def _in_description(note: Note) -> Marker | None:

@@ -94,6 +94,6 @@ def _of_entry(memory: Memory, note: Note, entry: Entry) -> Fault:
 
 def _fault(note: Note, day: date, title: str, lines: Lines) -> Fault:
     text = flat(lines)
-    name = frozenset(similarity.content(" ".join(markers.bare_name(title, note)), note.spoken))
+    name = frozenset(similarity.content(" ".join(markers.bare_name(title, note.spoken)), note.spoken))
     commands = frozenset(span[2] for span in CODE_SPAN.finditer(text) if signs.COMMAND.match(span[2]))
     return Fault(day, name, frozenset(similarity.content(text, note.spoken)), commands)

@@ -6,12 +6,13 @@ The weights are data. `benchmarks/fit_scorer.py` fits them, and has to be run ag
 import json
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 from vaultdream.language import cues, figures, numbered_titles
+from vaultdream.language.cues import Spoken
 from vaultdream.markdown import links
 from vaultdream.markdown.blocks import Block
 from vaultdream.notes import pieces, status_lines
@@ -19,6 +20,7 @@ from vaultdream.notes.note import Note
 from vaultdream.passes.stories import markers
 
 Features = dict[str, float]
+Counts = Mapping[str, int]
 
 TEXT_CUES = (
     *("past", "present", "done", "shelved", "rule", "weak_rule", "open", "weak_open"),
@@ -51,26 +53,26 @@ def score(note: Note, blocks: Iterable[Block]) -> float:
 
 def features(note: Note) -> Iterator[tuple[Block, Features]]:
     """Each block that has text of its own, with what the scorer knows about it."""
-    counts = {block.start: _counts(note, block) for block in note.root.walk() if _has_text(note, block)}
+    counts = {block.start: _counts(block, note.spoken) for block in note.root.walk() if _has_text(note, block)}
     name = re.sub(r"[_/-]", " ", note.path.removesuffix(".md"))
     about_note = {
         "constant": 1.0,
         "index": float(note.is_index),
         **_rates("note", _total(counts.values())),
-        **_of_title("name", f"{'' if note.is_index else name} {note.top.title}", note),
-        **_of_title("description", note.description, note),
+        **_of_title("name", f"{'' if note.is_index else name} {note.top.title}", note.spoken),
+        **_of_title("description", note.description, note.spoken),
     }
 
     def in_section(section: Block, above: Features, stack: int) -> Iterator[tuple[Block, Features]]:
-        title = _of_title("heading", section.title, note) if section != note.top else {}
+        title = _of_title("heading", section.title, note.spoken) if section != note.top else {}
         inside = [block for top in section.blocks for block in top.walk() if block.start in counts]
         shared = about_note | above | title | _rates("section", _total(counts[block.start] for block in inside))
         shared["stack"] = math.log1p(stack)
         for piece in pieces.of(note.lines, section.blocks, note.spoken):
-            lead = _of_title("lead", pieces.label_of(piece.blocks[0]), note)
+            lead = _of_title("lead", pieces.label_of(piece.blocks[0]), note.spoken)
             for block in piece.walk():
                 if _has_text(note, block):
-                    own = _rates("block", counts.get(block.start) or _counts(note, block))
+                    own = _rates("block", counts.get(block.start) or _counts(block, note.spoken))
                     yield block, shared | lead | own | {f"is_{block.kind}": 1.0}
         deeper = above | {name.replace("heading", "above"): value for name, value in title.items()}
         shapes = Counter(map(_shape, section.sections))
@@ -84,7 +86,7 @@ def _by_line(note: Note) -> tuple[float | None, ...]:
     weights = _weights()
     scores: list[float | None] = [None] * len(note.lines)
     for block, known in features(note):
-        total = sum(weights.get(name, 0.0) * value for name, value in known.items())
+        total = sum([weights.get(name, 0.0) * value for name, value in known.items()])
         scores[block.start : block.body] = [round(1 / (1 + math.exp(-total)), 3)] * (block.body - block.start)
     return tuple(scores)
 
@@ -99,37 +101,41 @@ def _has_text(note: Note, block: Block) -> bool:
     return block.kind not in ("section", "rule", "html") and not status_lines.is_ours(note.lines[block.start])
 
 
-def _counts(note: Note, block: Block) -> Counter[str]:
+def _counts(block: Block, spoken: Spoken) -> Counts:
+    """Count a block's words, and the cues and figures that it has."""
     if block.kind == "code":
-        return Counter()
-    reading = cues.read(block.text, note.spoken)
-    counts = Counter(hit.kind for hit in reading.hits if hit.kind in TEXT_CUES)
-    counts["past"], counts["present"] = cues.tenses(block.text, note.spoken)
-    counts.update({name: len(pattern.findall(block.text)) for name, pattern in FIGURES.items()})
+        return {}
+    reading = cues.read(block.text, spoken)
+    kinds = [hit.kind for hit in reading.hits]
+    counts = {kind: kinds.count(kind) for kind in TEXT_CUES if kind in reading.kinds}
+    counts["past"], counts["present"] = cues.tenses(block.text, spoken)
+    counts |= {name: len(pattern.findall(block.text)) for name, pattern in FIGURES.items()}
     counts["link"], counts["words"] = len(list(links.find(block.text))), len(reading.words)
-    return counts
+    return {name: times for name, times in counts.items() if times}
 
 
-def _total(counts: Iterable[Counter[str]]) -> Counter[str]:
-    total: Counter[str] = Counter()
+def _total(counts: Iterable[Counts]) -> Counts:
+    total: dict[str, int] = defaultdict(int)
     for more in counts:
-        total.update(more)
+        for name, times in more.items():
+            total[name] += times
     return total
 
 
-def _rates(scope: str, counts: Counter[str]) -> Features:
-    """Cues for each twenty words. The square root keeps a flood of one cue from drowning the others."""
-    size = (counts["words"] + SMOOTHING) / 20
-    return {f"{scope}_{name}": math.sqrt(times / size) for name, times in counts.items() if times and name != "words"}
+def _rates(scope: str, counts: Counts) -> Features:
+    """Return the cues for each twenty words. The square root keeps a flood of one cue from drowning the others."""
+    size = (counts.get("words", 0) + SMOOTHING) / 20
+    return {f"{scope}_{name}": math.sqrt(times / size) for name, times in counts.items() if name != "words"}
 
 
-def _of_title(scope: str, title: str, note: Note) -> Features:
-    reading = cues.read(title, note.spoken)
-    found = [kind for kind in TITLE_CUES if reading.has(kind)]
+@lru_cache(maxsize=1024)
+def _of_title(scope: str, title: str, spoken: Spoken) -> Features:
+    reading = cues.read(title, spoken)
+    found = [kind for kind in TITLE_CUES if kind in reading.kinds]
     found += [name for name in ("date", "hash", "tick") if FIGURES[name].search(title)]
-    if cues.marker(title, note.spoken) or markers.is_qualified(title, note):
+    if cues.marker(title, spoken) or markers.is_qualified(title, spoken):
         found.append("marker")
-    if numbered_titles.session(title, note.spoken) or numbered_titles.step(title, note.spoken):
+    if numbered_titles.session(title, spoken) or numbered_titles.step(title, spoken):
         found.append("numbered")
     return {f"{scope}_{name}": 1.0 for name in found}
 

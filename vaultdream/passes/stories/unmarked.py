@@ -44,19 +44,23 @@ def _in_section(
 
 def _story(memory: Memory, note: Note, section: Block, above: tuple[Block, ...]) -> Story | None:
     found = story.pieces_of(note, (section,))
+    whole = story.size(note, found)
+    if whole < WORTH_ASKING:
+        return None
     kept = story.with_antecedents(note, found, [piece for piece in found if _stays(memory, note, piece)])
     leaving = [piece for piece in found if piece not in kept]
     if len(leaving) == 1 and leaving[0].blocks[0].level:
         return None  # That subsection is proposed under its own title.
-    saved, whole = story.size(note, leaving), story.size(note, found)
+    saved = story.size(note, leaving)
     labelled = story.size(note, [piece for piece in kept if signs.is_labelled_live(note, piece, Genre.MARKED)])
     least = (
         WITH_SUBSECTIONS * whole
         if section.sections
         else max(story.LEAST_SHARE * whole, MOST_OF_THE_REST * (whole - labelled))
     )
-    score = scorer.score(note, [block for piece in leaving for block in piece.blocks])
-    if saved < max(WORTH_ASKING, least) or score < WORTH_PROPOSING:
+    if saved < max(WORTH_ASKING, least):
+        return None
+    if scorer.score(note, [block for piece in leaving for block in piece.blocks]) < WORTH_PROPOSING:
         return None
     doubt = story.doubt(note, leaving, whole) + UNMARKED_DOUBT
     return Story(note, (section,), above, UNMARKED, REASON, kept, doubt)
