@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 from itertools import compress, count, repeat
+from sys import intern
 from typing import NamedTuple
 
 from vaultdream.language import figures, vocabulary
@@ -72,18 +73,24 @@ class Marker(NamedTuple):
     is_alone: bool = True  # It is set off from the title, unlike the last word of "How it is implemented".
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=32_768)  # The passes read the same texts one after another. This holds a thousand notes.
 def read(text: str, spoken: Spoken) -> Reading:
-    """Code, paths and identifiers hold no cues: `never_retry` is a name, not a rule."""
+    """Find the cues in a text. Code, paths and identifiers hold none: `never_retry` is a name, not a rule."""
     text = CODE_SPAN.sub(" x ", text) if "`" in text else text
     text = LINK_TARGET.sub(first_group, text) if "](" in text else text
     text = PATH.sub(" x ", text) if "_" in text or text.count("/") > 1 else text
     text = ADJECTIVE.sub("-x", text) if "-" in text else text
-    found = tuple(words(text))
+    found = tuple(map(intern, words(text)))
     hits = tuple(vocabulary.hits(found, spoken))
-    kinds = frozenset([hit.kind for hit in hits])
+    kinds = _one_copy(frozenset([hit.kind for hit in hits]))
     pasts = [hit.start for hit in hits if hit.kind == "past" and hit.end - hit.start < 3] if "past" in kinds else ()
     return Reading(found, hits, tuple(pasts), kinds)
+
+
+@lru_cache(maxsize=4096)
+def _one_copy(kinds: frozenset[str]) -> frozenset[str]:
+    """Return an equal set that is in use already. A set is large, and most texts have one of a few."""
+    return kinds
 
 
 def lead_in(text: str) -> tuple[str, str]:

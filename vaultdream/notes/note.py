@@ -3,7 +3,7 @@
 import re
 from datetime import date
 from fnmatch import translate
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 
 from vaultdream.language import cues, dates, vocabulary
 from vaultdream.language.words import blank_code, flat, nfc, plain, words
@@ -153,7 +153,7 @@ class Note(fact_cache.Knowing):
     def blocks_with(self, *kinds: str) -> list[Block]:
         """Return the blocks whose own text has a cue of one of these kinds, such as "next_label" or "rule".
 
-        The kinds are the lists in `text/languages/`. Any other name raises a `ValueError`.
+        The kinds are the lists in `language/vocabulary/`. Any other name raises a `ValueError`.
         """
         wanted = _known_kinds(kinds)
         if all(map(wanted.isdisjoint, self.fact(_cues).values())):
@@ -230,13 +230,7 @@ def _spoken(note: Note) -> frozenset[str]:
 
 def _cues(note: Note) -> dict[int, frozenset[str]]:
     """Return the kinds of cue in each block, by the block's first line."""
-    return {block.start: _one_copy(cues.read(block.text, note.spoken).kinds) for block in note.root.walk()}
-
-
-@lru_cache(maxsize=4096)
-def _one_copy(kinds: frozenset[str]) -> frozenset[str]:
-    """Return an equal set that is in use already. A set is large, and most blocks have one of a few."""
-    return kinds
+    return {block.start: cues.read(block.text, note.spoken).kinds for block in note.root.walk()}
 
 
 @cache

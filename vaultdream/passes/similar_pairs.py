@@ -8,7 +8,7 @@ from operator import attrgetter
 
 from vaultdream.passes import statements
 from vaultdream.passes.memory import Memory
-from vaultdream.passes.statements import MAX_WORDS, Statement
+from vaultdream.passes.statements import Statement
 
 TOO_COMMON = 40  # A word in more statements than this does not tell them apart.
 PARTNERS = 4  # A statement picks at most so many others.
@@ -43,11 +43,7 @@ def partners(memory: Memory, statement: Statement) -> list[Statement]:
 
 
 def _partners(memory: Memory) -> dict[Statement, list[Statement]]:
-    compared = [
-        statement
-        for statement in statements.of(memory)
-        if 2 <= statement.size <= MAX_WORDS and statement.stands_alone and statement.content
-    ]
+    compared = [statement for statement in statements.of(memory) if statement.content]
     pairs: dict[Statement, list[Statement]] = {statement: [] for statement in compared}
     for statement, other in chain(_sharing_rare_words(compared), _in_small_notes(compared)):
         pairs[statement].append(other)

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from vaultdream.language import cues, dates, figures, numbered_titles, similarity
 from vaultdream.language.dates import Found
@@ -29,9 +29,9 @@ UNIT = re.compile(r"(?<=\d) ?[a-zA-Zµ]{1,3}\b")
 SUBJECTLESS = ("filler", "session", "live_label", "rule_label", "next_label", "date_label", "rule")
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Statement:
-    """A paragraph or a list item, with its place in its note."""
+    """A paragraph or a list item, with its place in its note. It has slots, since there can be 100,000 of them."""
 
     note: Note
     block: Block
@@ -40,8 +40,20 @@ class Statement:
     sections: tuple[Block, ...]  # From the whole note down to the nearest heading.
     lead: str  # The paragraph that introduces its list, if there is one.
     days: Sequence[Written]  # When each line of the note was written.
+    size: int = field(init=False)  # In words.
+    day: date | None = field(init=False)  # Its own, or that of the nearest dated heading.
+    session: int = field(init=False)  # The number that a heading above it or its note's name gives, or else 0.
+    stands_alone: bool = field(init=False)  # It reads the same wherever it stands.
+    # The words, numbers and code spans that carry its meaning, each once. One that is never compared has none.
+    content: tuple[str, ...] = field(init=False)
 
-    @cached_property
+    def __post_init__(self) -> None:
+        self.size, self.day, self.session = len(self.words), self._nearest_day(), self._nearest_session()
+        self.stands_alone = not self._leans_on_its_place()
+        is_compared = 2 <= self.size <= MAX_WORDS and self.stands_alone
+        self.content = similarity.content(self.undated, self.note.spoken) if is_compared else ()
+
+    @property
     def since(self) -> Written:
         return max(self.days[self.block.start : self.block.body])
 
@@ -61,18 +73,9 @@ class Statement:
     def words(self) -> list[str]:
         return words(self.text)
 
-    @cached_property
-    def size(self) -> int:
-        return len(self.words)
-
     @property
     def said(self) -> Said:
         return similarity.said(self.undated, self.note.spoken)
-
-    @cached_property
-    def content(self) -> tuple[str, ...]:
-        """The words, numbers and code spans that carry the statement's meaning, each once."""
-        return similarity.content(self.undated, self.note.spoken)
 
     def says(self, *kinds: str) -> bool:
         """Tell whether the statement has a cue of one of these kinds."""
@@ -114,9 +117,7 @@ class Statement:
             else self.text
         )
 
-    @cached_property
-    def session(self) -> int:
-        """The number of the session that a heading above it or its note's name gives, or else 0."""
+    def _nearest_session(self) -> int:
         titles = (*(section.title for section in reversed(self.sections)), links.stem(self.note.path))
         return _session_in(titles, self.note.spoken)
 
@@ -126,23 +127,21 @@ class Statement:
             return self.day < other.day
         if self.session and other.session and self.session != other.session:
             return self.session < other.session
-        if self.day or other.day:
-            return bool(other.day and not self.day and self.since.day < other.day) or bool(
-                self.day and not other.day and other.since.sure and self.day < other.since.day
-            )
-        return self.since.day < other.since.day and not other.since.vague
+        if self.day:
+            return not other.day and other.since.sure and self.day < other.written
+        if other.day:
+            return self.written < other.day
+        return self.written < other.written and not other.since.vague
 
-    @cached_property
-    def day(self) -> date | None:
-        """The statement's own day, or that of the nearest dated heading."""
-        if self._own_day:
-            return self._own_day.day
+    def _nearest_day(self) -> date | None:
+        if own := self._own_day:
+            return own.day
         for section in reversed(self.sections):
             if found := dates.in_heading(section.title, self.written, self.note.days):
                 return found[-1].day
         return None
 
-    @cached_property
+    @property
     def subject(self) -> frozenset[str]:
         """The words of the headings above the statement, apart from dates and words such as "Notes"."""
         about: set[str] = set()
@@ -159,7 +158,7 @@ class Statement:
                 about.update(word for at, word in enumerate(reading.words) if at not in generic)
         return frozenset(about)
 
-    @cached_property
+    @property
     def next_label(self) -> str:
         """The label that makes the statement a pointer to what comes next, such as "Next batch (2026-06-01)"."""
         if not self.says("next_label"):
@@ -182,16 +181,15 @@ class Statement:
         is_a_title = not label and not any(cues.tenses(rest, spoken)) and bool(ENDS_IN_A_NUMBER.search(rest))
         return is_a_field or is_a_title or bool(figures.TEST_COUNT.search(self.text) or TALLY.search(self.text))
 
-    @cached_property
-    def stands_alone(self) -> bool:
-        """Whether the statement reads the same wherever it stands. A pointer to a note repeats it on purpose."""
+    def _leans_on_its_place(self) -> bool:
+        """Tell whether the statement needs the text around it, or points to a note and so repeats it on purpose."""
         if "[" in self.text[:30] and (link := links.LINK.search(blank_code(self.text))) and link.start() < 30:
-            return False
+            return True
         if self.lead or (self.parent.kind != "section" and not status_lines.parse(self.note.lines[self.parent.start])):
-            return False
-        return not (self.says("refers_back") and cues.read(self.text, self.note.spoken).starts("refers_back"))
+            return True
+        return self.says("refers_back") and cues.read(self.text, self.note.spoken).starts("refers_back")
 
-    @cached_property
+    @property
     def span(self) -> Block:
         """The block that leaves with the statement: its own, or its whole section if that would be left empty."""
         alone = self.section.children == (self.block,) and self.section != self.note.top and self.section.level
