@@ -208,9 +208,10 @@ class Search:
             reserves.append("it does not read like a log")
         if saved < WORTH_A_LINE and not (first.level and claim.genre.is_log):
             reserves.append("it saves little")
-        reason = f"{claim.reason}, but {reserves[0]}" if reserves else claim.reason
-        doubt = story.doubt(note, leaving, whole) if reserves else 0.0
-        return Story(note, claim.blocks, above, claim.marker, reason, staying, doubt, claim.relations)
+        plain_story = Story(note, claim.blocks, above, claim.marker, claim.reason, staying, relations=claim.relations)
+        if not reserves:
+            return plain_story
+        return plain_story._replace(doubt=story.doubt(note, leaving, whole), reserve=reserves[0])
 
     def _is_set_apart(self, piece: Piece, claim: Claim) -> bool:
         """A labelled block stays.

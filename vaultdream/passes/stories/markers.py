@@ -143,7 +143,9 @@ def has_a_reserve(title: str, note: Note) -> bool:
     reading = cues.read(title, note.spoken)
     state = cues.read(" ".join(re.split(r"[—–(]| - ", title)[1:]), note.spoken)
     is_hedged = reading.has("done") and reading.has("qualifier")
-    return is_qualified(title, note.spoken) or is_hedged or state.has("state_open", "qualifier") or reading.has(*cues.LIVE)
+    return (
+        is_qualified(title, note.spoken) or is_hedged or state.has("state_open", "qualifier") or reading.has(*cues.LIVE)
+    )
 
 
 def is_open(note: Note, block: Block) -> bool:

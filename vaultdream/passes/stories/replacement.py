@@ -28,8 +28,8 @@ def changes(memory: Memory, note: Note, dated: Sequence[tuple[Story, When]]) -> 
     for story, when in dated:
         subject = subjects.of(note, story.blocks, story.above)
         if not subject.tells_what_happened:
-            reason = story.reason if story.doubt else f"{story.reason}, but no title says what happened"
-            story = story._replace(reason=reason, doubt=story.doubt + NO_SUBJECT)
+            reserve = story.reserve if story.doubt else "no title says what happened"
+            story = story._replace(reserve=reserve, doubt=story.doubt + NO_SUBJECT)
         if retired := retire_note(memory, story, subject.text, when):
             yield retired
             continue
@@ -45,13 +45,12 @@ def changes(memory: Memory, note: Note, dated: Sequence[tuple[Story, When]]) -> 
         # A stale writer can bring a story back beside its own status line.
         line = () if entry.id in linked else (memory.status_line(entry),)
         edits = _replacement(story, line, places.get(story.start, placement.Place()))
-        yield Change("stories", note.path, entry.title, story.reason, (*edits, *more), (entry,), doubt=story.doubt)
+        yield Change("stories", note.path, entry.title, story.explanation, (*edits, *more), (entry,), doubt=story.doubt)
 
 
 def _entry(memory: Memory, story: Story, title: str, when: When, passages: tuple[Passage, ...]) -> Entry:
-    reason = story.reason.partition(", but ")[0]
     return memory.entry(
-        "story", passages, marker=story.marker, title=title, reason=reason, when=when, relations=story.relations
+        "story", passages, marker=story.marker, title=title, reason=story.reason, when=when, relations=story.relations
     )
 
 
@@ -136,7 +135,7 @@ def retire_note(memory: Memory, story: Story, title: str, when: When) -> Change 
     if not pointers and not any(f"#^{entry.id}" in text for source in memory.notes.values() for text in source.lines):
         edits.append(placement.add_under(index, status_lines.FINISHED_HEADING, (line,)))
     edits.append(Edit(note.path, 0, len(note.lines), delete=True))
-    return Change("stories", note.path, entry.title, story.reason, tuple(edits), (entry,), doubt=story.doubt)
+    return Change("stories", note.path, entry.title, story.explanation, tuple(edits), (entry,), doubt=story.doubt)
 
 
 def indent_of(line: str) -> str:

@@ -34,6 +34,12 @@ class Story(NamedTuple):
     kept: tuple[Piece, ...] = ()
     doubt: float = 0.0
     relations: tuple[Relation, ...] = ()
+    reserve: str = ""  # Why it is only proposed, in spite of the reason.
+
+    @property
+    def explanation(self) -> str:
+        """The reason together with the reserve, for the user who has to decide."""
+        return f"{self.reason}, but {self.reserve}" if self.reserve else self.reason
 
     @property
     def start(self) -> int:

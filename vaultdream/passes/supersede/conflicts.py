@@ -31,12 +31,12 @@ def conflicts(memory: Memory) -> Iterator[Change]:
             sequence = _sequence(memory, older, rivals[older]) if older in back or newer in back else ""
             careful = older.subject != newer.subject or older.note.is_timeless or older.note is not newer.note
             doubt = doubt or (0.2 if sequence or (careful and not _may_cross(older, newer)) else 0.0)
-            reason = (
-                f"the value has come back: {sequence}"
-                if sequence
-                else f"{why}: {newer.note.path} says “{titles.opening(newer.lines)}”"
-            )
-            yield retire(memory, older, newer, older.when(memory), reason)._replace(doubt=doubt)
+            reason, evidence = ("the value has come back", sequence) if sequence else (why, _quoted(newer))
+            yield retire(memory, older, newer, older.when(memory), reason, evidence)._replace(doubt=doubt)
+
+
+def _quoted(statement: Statement) -> str:
+    return f"{statement.note.path} says “{titles.opening(statement.lines)}”"
 
 
 def _conflict(newer: Statement, older: Statement) -> tuple[float, str] | None:
@@ -75,8 +75,8 @@ def disproved(memory: Memory) -> Iterator[Change]:
             continue
         newer = next((success for success in working.get(older.named, ()) if older.is_before(success)), None)
         if newer and older.may_leave(memory):
-            reason = f"a dead end that may be disproved: {newer.note.path} says “{titles.opening(newer.lines)}”"
-            yield retire(memory, older, newer, older.when(memory), reason)._replace(doubt=0.6)
+            reason = "a dead end that may be disproved"
+            yield retire(memory, older, newer, older.when(memory), reason, _quoted(newer))._replace(doubt=0.6)
 
 
 def _tells_of_success(statement: Statement) -> bool:
@@ -144,7 +144,8 @@ def _sequence(memory: Memory, older: Statement, later: list[Statement]) -> str:
     return " → ".join(f"“{title}” ({day})" for day, title in sorted(steps))
 
 
-def retire(memory: Memory, older: Statement, newer: Statement, when: When, reason: str) -> Change:
+def retire(memory: Memory, older: Statement, newer: Statement, when: When, reason: str, evidence: str = "") -> Change:
+    """Return the change that archives the older statement. The entry keeps the reason, but not the evidence."""
     title = titles.opening(older.lines)
     relation = Relation("superseded by", memory.id(newer.note), titles.opening(newer.lines))
     values = supersession.new_value(newer.said, older.said)
@@ -159,11 +160,12 @@ def retire(memory: Memory, older: Statement, newer: Statement, when: When, reaso
         passages,
         marker="SUPERSEDED",
         title=title,
-        reason=reason.partition(":")[0],
+        reason=reason,
         when=when,
         relations=(relation,),
     )
-    return Change("supersede", older.note.path, title, reason, (older.removal, *followed.edits), (entry,))
+    explanation = f"{reason}: {evidence}" if evidence else reason
+    return Change("supersede", older.note.path, title, explanation, (older.removal, *followed.edits), (entry,))
 
 
 def _with_value(text: str, older: Statement, old: str, new: str) -> str:

@@ -52,7 +52,7 @@ def in_prose(memory: Memory) -> Iterator[Change]:
                 older, said = pointer.statement, sentences(newest.statement.text)[-1].strip()
                 when = When(pointer.day) if pointer.day and pointer.day <= memory.today else older.when(memory)
                 change = conflicts.retire(
-                    memory, older, newest.statement, when, f"its next step is overtaken: “{said}”"
+                    memory, older, newest.statement, when, "its next step is overtaken", f"“{said}”"
                 )
                 yield change._replace(doubt=PROSE_DOUBT)
 
