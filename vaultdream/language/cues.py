@@ -116,7 +116,7 @@ def in_force(text: str, spoken: Spoken, plainly: bool = False) -> str:
         return weak
     may_order = "; " in text or reading.has("order")
     clauses = (read(clause, spoken) for clause in lead_in(text)[1].split("; ")) if may_order else ()
-    if any(each.starts("order") and not _verbs(each, spoken)[0] and len(each.words) > 2 for each in clauses):
+    if any(clause.starts("order") and not _verbs(clause, spoken)[0] and len(clause.words) > 2 for clause in clauses):
         return "rule"
     # "We skipped it, so those rows have no id": the story ended, and its consequence did not.
     consequence = read(text.partition(", so ")[2], spoken) if ", so " in text else None
@@ -146,23 +146,23 @@ def storyness(text: str, spoken: Spoken) -> float:
     opening = read(lead_in(text)[1], spoken)
     return (
         0.75 * min(past * min(1, TYPICAL_WORDS / max(len(reading.words), 1)), 2)
-        + 0.5 * reading.has("past")
-        + 0.5 * (bool(opening.words) and _is_past(opening, 0, spoken))
-        + 0.5 * (bool(past) and reading.has("teller"))
-        + 1.0 * bool(TICK.search(text))
+        + (0.5 if reading.has("past") else 0)
+        + (0.5 if opening.words and _is_past(opening, 0, spoken) else 0)
+        + (0.5 if past and reading.has("teller") else 0)
+        + (1.0 if TICK.search(text) else 0)
         + (_of_figures(text, present) if figures.DIGIT.search(text) else 0)
         + PRESENT * min(present, 2)
-        + GENERAL * reading.has("general")
+        + (GENERAL if reading.has("general") else 0)
     )
 
 
 def _of_figures(text: str, present: int) -> float:
     return (
-        1.0 * figures.has_a_hash(text)
-        + 1.5 * figures.has_test_results(text)
-        + 1.0 * bool(figures.PULL_REQUEST.search(text))
-        + 0.5 * bool(not present and figures.FULL_DATE.search(text))
-        + 0.5 * figures.has_measurements(text)
+        (1.0 if figures.has_a_hash(text) else 0)
+        + (1.5 if figures.has_test_results(text) else 0)
+        + (1.0 if figures.PULL_REQUEST.search(text) else 0)
+        + (0.5 if not present and figures.FULL_DATE.search(text) else 0)
+        + (0.5 if figures.has_measurements(text) else 0)
     )
 
 
@@ -191,7 +191,7 @@ def marker(title: str, spoken: Spoken) -> Marker | None:
         start, end = places[hit.start].start(), places[hit.end - 1].end()
         if _ends_a_phrase(masked, start, end):
             reserved = any(
-                each.kind in ("open", "weak_open", "dead_end") and each[1:] != hit[1:] for each in every
+                other.kind in ("open", "weak_open", "dead_end") and other[1:] != hit[1:] for other in every
             ) or _qualified(masked, start, end, spoken)
             is_alone = _is_set_off(masked, start, end)
             return None if reserved else Marker(title[start:end].upper(), start, end, hit.kind == "shelved", is_alone)

@@ -18,7 +18,7 @@ COUNTED = {"days_ago": -1, "weeks_ago": -7, "in_days": 1, "in_weeks": 7}
 KINDS = (*DAYS, *COUNTED, "last_week", "next_week", "last_month", "next_month", "last_weekday")
 PHRASES = sorted(
     ((kind, phrase, name) for name, lists in LANGUAGES.items() for kind in KINDS for phrase in lists.get(kind, ())),
-    key=lambda each: -len(each[1]),
+    key=lambda listed: -len(listed[1]),
 )
 
 

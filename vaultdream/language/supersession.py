@@ -23,8 +23,8 @@ def new_value(newer: Said, older: Said) -> tuple[str, str] | None:
     ):
         return None
     old, new = (
-        next(token for token in each.tokens if token.text == text)
-        for each, text in ((older, gone[0]), (newer, come[0]))
+        next(token for token in side.tokens if token.text == text)
+        for side, text in ((older, gone[0]), (newer, come[0]))
     )
     announced = bool(newer.of("change"))
     if (
@@ -48,10 +48,10 @@ def is_negated(newer: Said, older: Said) -> bool:
         first = [
             [
                 token.text
-                for token in each.tokens
+                for token in side.tokens
                 if token.clause == 0 and token.kind not in ("small", "change") and token.text not in opposites
             ]
-            for each in (older, newer)
+            for side in (older, newer)
         ]
         return (
             first[0] == first[1]
@@ -73,10 +73,10 @@ def is_done_now(newer: Said, older: Said) -> bool:
     waits = old.has("state_open") or ("yet" in old.words and bool(older.of("negation")))
     if not waits or not new.has("done") or new.has("qualifier", "negation", "open", "weak_open") or old.has("rule"):
         return False
-    tickets = [{text for text in each.facts if re.match(r"#\d|[a-z]{2,10}-\d+$", text)} for each in (older, newer)]
+    tickets = [{text for text in side.facts if re.match(r"#\d|[a-z]{2,10}-\d+$", text)} for side in (older, newer)]
     if tickets[0] or tickets[1]:
         # The ticket has to be the subject of both, and the older to be about one thing.
-        leads = all(tickets[0] & set(each.content[:2]) for each in (older, newer))
+        leads = all(tickets[0] & set(side.content[:2]) for side in (older, newer))
         in_part = "and" in old.words or any(
             hit.kind == "done" and new.words[hit.end : hit.end + 1] in (("the",), ("a",), ("one",)) for hit in new.hits
         )
@@ -163,7 +163,7 @@ def _is_a_value(statement: Said, value: Token) -> bool:
 
 def _opposites(newer: Said, older: Said) -> set[str]:
     pairs = zip(vocabulary.phrases("off", older.spoken), vocabulary.phrases("on", older.spoken), strict=True)
-    had, has = ({token.text for token in each.tokens if token.clause == 0} for each in (older, newer))
+    had, has = ({token.text for token in side.tokens if token.clause == 0} for side in (older, newer))
     for a, b in ((stem(off), stem(on)) for (off,), (on,) in pairs):
         if (a in had - has and b in has - had) or (b in had - has and a in has - had):
             return {a, b}

@@ -1,7 +1,7 @@
 """Run the passes' steps until none has anything left to do. That is what makes one plan final."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -94,20 +94,23 @@ def _triage(
     """What to apply now, and what is left to tell or ask. Of two changes that overlap, the second waits a round."""
     accepted: list[Change] = []
     rest: list[Change | Notice | Question] = []
-    claimed: dict[str, set[float]] = defaultdict(set)
-    for each in found:
-        if not isinstance(each, Change):
-            rest.append(each)
-        elif not each.edits or memory.record.declined.intersection(each.keys) or _was_returned(memory, each):
+    replaced: dict[tuple[str, int], Edit] = {}
+    for result in found:
+        if not isinstance(result, Change):
+            rest.append(result)
+        elif not result.edits or memory.record.declined.intersection(result.keys) or _was_returned(memory, result):
             continue
-        elif unfit := _cannot_hold(memory, each):
+        elif unfit := _cannot_hold(memory, result):
             rest.append(unfit)
-        elif not memory.goes_ahead(proposal := _id(explained(memory, each)), each.doubt):
-            rest += [] if proposal in memory.verdicts.rejected | memory.record.rejected else [explained(memory, each)]
-        elif all(claimed[edit.path].isdisjoint(_claims(edit, inserting=True)) for edit in each.edits):
-            accepted.append(explained(memory, each))
-            for edit in each.edits:
-                claimed[edit.path].update(_claims(edit, inserting=False))
+        else:
+            change = explained(memory, result)
+            proposal = _id(change)
+            if not memory.goes_ahead(proposal, change.doubt):
+                if proposal not in memory.verdicts.rejected and proposal not in memory.record.rejected:
+                    rest.append(change)
+            elif not any(_overlaps(edit, replaced) for edit in change.edits):
+                accepted.append(change)
+                replaced |= {(edit.path, at): edit for edit in change.edits for at in range(edit.start, edit.end)}
     return accepted, rest
 
 
@@ -160,8 +163,9 @@ def _cannot_hold(memory: Memory, change: Change) -> Notice | None:
     return None
 
 
-def _claims(edit: Edit, inserting: bool) -> list[float]:
-    """Its lines and the gaps between them. Many edits may insert at one gap, unless another removes that gap."""
-    if edit.start == edit.end:
-        return [edit.start - 0.5] * inserting
-    return [half / 2 for half in range(2 * edit.start, 2 * edit.end - 1)]
+def _overlaps(edit: Edit, replaced: Mapping[tuple[str, int], Edit]) -> bool:
+    """Tell whether an edit touches text that another replaces. `replaced` has the other edits by path and line."""
+    if edit.start == edit.end:  # Text may be inserted before or after what is replaced, but not inside it.
+        other = replaced.get((edit.path, edit.start))
+        return other is not None and other.start < edit.start
+    return any((edit.path, at) in replaced for at in range(edit.start, edit.end))

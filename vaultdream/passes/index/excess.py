@@ -30,8 +30,9 @@ class Excess:
 
     def relief(self, lines: Lines) -> float:
         """The share of the target that these lines take, counting only what is short."""
-        by_lines = (len(lines) - 1) / budget.TARGET.lines * (self.lines > 0)
-        return by_lines + sum(map(len, lines)) / budget.TARGET.units * (self.units > 0)
+        by_lines = (len(lines) - 1) / budget.TARGET.lines if self.lines > 0 else 0.0
+        by_units = sum(map(len, lines)) / budget.TARGET.units if self.units > 0 else 0.0
+        return by_lines + by_units
 
     def take(self, old: Lines, new: Lines) -> None:
         self.lines -= len(old) - len(new)

@@ -81,7 +81,7 @@ def _is_only_a_label(title: str, spoken: cues.Spoken) -> bool:
         return False
     if cues.marker(title, spoken):
         return not cues.in_force(title, spoken)
-    has_a_value = any(each.isdigit() or each in "`:=" for each in title.rstrip(":"))
+    has_a_value = any(letter.isdigit() or letter in "`:=" for letter in title.rstrip(":"))
     return len(words(title)) <= LABEL_WORDS and not has_a_value and not any(cues.tenses(title, spoken))
 
 

@@ -39,7 +39,8 @@ def long_pointers(memory: Memory) -> Iterator[Change]:
         and not weights.leads_to_a_home(memory, part.pointer)
     ]
     length = next(
-        (each for each in LENGTHS if sum(_length(index, part) - each for part in long) >= excess.units), LENGTHS[-1]
+        (length for length in LENGTHS if sum(_length(index, part) - length for part in long) >= excess.units),
+        LENGTHS[-1],
     )
     new_homes = homes.Homes(memory)
     for part in sorted(long, key=lambda part: (part.weight >= Weight.OPEN, -_length(index, part))):
@@ -58,7 +59,7 @@ def blank_lines(memory: Memory) -> Iterator[Change]:
         return
     index = excess.index
     blocks = [
-        each for section in index.root.walk() if section.kind == "section" for each in (section, *section.blocks)
+        block for section in index.root.walk() if section.kind == "section" for block in (section, *section.blocks)
     ][1:]
     edits = []
     for above, below in pairwise(blocks):
@@ -88,7 +89,8 @@ def rules_first(memory: Memory) -> Iterator[Change]:
     last_rule = max((part.block.end for part in parts if part.weight >= Weight.RULE), default=0)
     others = [part.block for part in parts if part.weight < Weight.RULE and part.block.start < last_rule]
     if others:
-        moved = tuple(line for block in others for line in (*index.whole(block), *[""] * (block.kind != "item")))
+        spaced = (index.whole(block) if block.kind == "item" else (*index.whole(block), "") for block in others)
+        moved = tuple(line for lines in spaced for line in lines)
         edits = [Edit(index.path, block.start, block.end) for block in others]
         is_there = [section.title for section in index.top.sections[-1:]] == [OTHER]
         edits.append(Edit(index.path, len(index.lines), len(index.lines), moved, "" if is_there else f"## {OTHER}"))
@@ -126,7 +128,7 @@ def _what_fills(memory: Memory, index: Note) -> str:
         if size.lines >= budget.TARGET.lines
         else f"{rules.units:,} of its {size.units:,} characters"
     )
-    rest = ", and the rest is in pieces too small to move" * rules.under(budget.TARGET)
+    rest = ", and the rest is in pieces too small to move" if rules.under(budget.TARGET) else ""
     return f"{share} are rules, pointers to rules or pinned text{rest}"
 
 

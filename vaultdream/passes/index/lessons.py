@@ -84,7 +84,7 @@ def _as_items(index: Note, block: Block) -> Lines:
     lines: list[str] = []
     for child in block.children:
         own = dedent("\n".join(index.whole(child))).split("\n")
-        lines += own if child.kind == "item" else [f"- {own[0].lstrip()}", *(f"  {each.lstrip()}" for each in own[1:])]
+        lines += own if child.kind == "item" else [f"- {own[0].lstrip()}", *(f"  {line.lstrip()}" for line in own[1:])]
     return tuple(lines)
 
 

@@ -67,7 +67,7 @@ def _retarget(
         passages = (Passage(memory.id(note), (old,), (line,)),)
         entry = memory.entry("reworded", passages, marker=MARKER, title=title, reason=reason, when=When(memory.today))
         # Once this is undone, no new pointer takes its place.
-        keys = tuple(f"pointer:{secrets.line_key(each.new)}" for each in followed if note.is_index)
+        keys = tuple(f"pointer:{secrets.line_key(rename.new)}" for rename in followed if note.is_index)
         edit = Edit(note.path, at, at + 1, (line,), exact=True)
         yield Change("index", note.path, title, reason, (edit,), (entry,), keys)
 

@@ -130,7 +130,7 @@ def _weight(memory: Memory, index: Note, block: Block, leads: Pointer | None) ->
     lines = index.whole(block)
     if memory.held(index, block.start, block.end) or (block.kind == "html" and lines[0].startswith("<!--")):
         return Weight.FIXED
-    texts = [each.text for each in block.walk() if each.kind != "code"]
+    texts = [inner.text for inner in block.walk() if inner.kind != "code"]
     said = [part.strip() for text in texts for part in sentences(text)]
     if (
         marks_a_rule(memory, flat(lines))
@@ -166,7 +166,7 @@ def _with_their_leads(index: Note, found: list[Part]) -> list[Part]:
     groups: list[list[Part]] = []
     for part in found:
         last = groups[-1] if groups and groups[-1][0].section is part.section else []
-        numbered = all(index.lines[each.block.start].lstrip()[:1].isdigit() for each in (*last[-1:], part))
+        numbered = all(index.lines[step.block.start].lstrip()[:1].isdigit() for step in (*last[-1:], part))
         introduced = last and last[0].block.kind == "paragraph" and ends_in_a_colon(last[0].block.text)
         if last and len(last) < LONGEST_GROUP and (numbered or (introduced and part.block.kind != "paragraph")):
             last.append(part)

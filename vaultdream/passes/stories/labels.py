@@ -48,7 +48,7 @@ def ruling(label: Label, today: date) -> str:
 
 def of(memory: Memory, note: Note) -> dict[int, Labelled]:
     """The blocks that may leave, by their first line. Rules, references and facts about the user never do."""
-    return {each.block.start: each for each in memory.per_note(_labelled, note) if not each.is_recent}
+    return {labelled.block.start: labelled for labelled in memory.per_note(_labelled, note) if not labelled.is_recent}
 
 
 def holds_live(memory: Memory, note: Note, passage: Story) -> bool:
@@ -64,12 +64,13 @@ def holds_live(memory: Memory, note: Note, passage: Story) -> bool:
 
 def _labelled(memory: Memory, note: Note) -> list[Labelled]:
     found = list(_walk(memory, note, note.root, ())) if memory.may_edit(note) and not note.is_timeless else []
-    staying = [one for each in found if not each.is_recent for one in each.sentences if one.label != "story"]
-    lapsed = {day for day in {one.asked for one in staying} if day and _has_changed_much(staying, day)}
-    for each in found if lapsed else ():
-        each.sentences[:] = [
-            one._replace(label="") if one.label != "story" and one.asked in lapsed else one for one in each.sentences
-        ]
+    old = (sentence for labelled in found if not labelled.is_recent for sentence in labelled.sentences)
+    staying = [sentence for sentence in old if sentence.label != "story"]
+    lapsed = {day for day in {sentence.asked for sentence in staying} if day and _has_changed_much(staying, day)}
+    for labelled in found:
+        for at, sentence in enumerate(labelled.sentences):
+            if sentence.label != "story" and sentence.asked in lapsed:
+                labelled.sentences[at] = sentence._replace(label="")
     return found
 
 
@@ -95,7 +96,7 @@ def _walk(memory: Memory, note: Note, parent: Block, headings: tuple[str, ...]) 
 
 
 def _sentence(memory: Memory, place: tuple[str, ...], part: parts.Part, written: date) -> Sentence:
-    said = (" ".join(dates.without_added_days(each).split()) for each in (part.label, part.text))
+    said = (" ".join(dates.without_added_days(text).split()) for text in (part.label, part.text))
     key = digest(*place, *said, length=16)
     label, _, asked = memory.verdicts.rulings.get(key, "").partition(" ")
     return Sentence(key, len(flat([part.text]).encode()), written, label, asked)

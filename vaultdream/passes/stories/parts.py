@@ -43,7 +43,7 @@ def of(lines: Lines, block: Block) -> Parted:
         found = LABEL.match(sentence)
         opens = bool(found and sentence[found.end() :] and not OPENS_A_BLOCK.match(sentence, found.end()))
         label = found[0] if found and opens else label
-        parts.append(Part(sentence[len(label) * opens :], label, opens))
+        parts.append(Part(sentence.removeprefix(label) if opens else sentence, label, opens))
     return Parted(head, parts)
 
 
