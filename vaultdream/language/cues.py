@@ -58,7 +58,7 @@ class Reading(NamedTuple):
         return self.has(*kinds) and any(hit.kind in kinds and hit.start == 0 for hit in self.hits)
 
     def covered_by(self, *kinds: str) -> set[int]:
-        """The positions of the words in phrases of these kinds."""
+        """Return the positions of the words in phrases of these kinds."""
         return {at for hit in self.hits if hit.kind in kinds for at in range(hit.start, hit.end)}
 
     def is_just(self, kind: str) -> bool:
@@ -94,13 +94,13 @@ def _one_copy(kinds: frozenset[str]) -> frozenset[str]:
 
 
 def lead_in(text: str) -> tuple[str, str]:
-    """The label that opens a block, bold or before a colon, and the text after it."""
+    """Return the label that opens a block, bold or before a colon, and the text after it."""
     match = LEAD_IN.match(text)
     return ((match["bold"] or match["bare"]).strip(" :："), text[match.end() :]) if match else ("", text)
 
 
 def in_force(text: str, spoken: Spoken, plainly: bool = False) -> str:
-    """Why a sentence has to stay, if it says so itself: "rule", "open" or "dead_end"."""
+    """Return why a sentence has to stay, if it says so itself: "rule", "open" or "dead_end"."""
     reading = read(text, spoken)
     if SHOUTED_RULE.search(text) or CAUTION.search(text):
         return "rule"
@@ -140,7 +140,7 @@ def is_story_label(label: str, spoken: Spoken, kind: str = "story_label") -> boo
 
 @lru_cache(maxsize=4096)
 def storyness(text: str, spoken: Spoken) -> float:
-    """Above zero, a sentence reads like an account of what happened; below, like a statement of how things are."""
+    """Score a sentence: above zero if it tells what happened, and below zero if it states how things are."""
     reading = read(text, spoken)
     past, present = _verbs(reading, spoken)
     opening = read(lead_in(text)[1], spoken)
@@ -167,7 +167,7 @@ def _of_figures(text: str, present: int) -> float:
 
 
 def tenses(text: str, spoken: Spoken) -> tuple[int, int]:
-    """How many verbs are in the past, and how many in the present."""
+    """Count the verbs of a text that are in the past, and those in the present."""
     return _verbs(read(text, spoken), spoken)
 
 
@@ -177,7 +177,7 @@ def may_be_marked(text: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def marker(title: str, spoken: Spoken) -> Marker | None:
-    """The word by which a title says that its work is over, if it says so without reserve."""
+    """Return the word by which a title says that its work is over, if it says so without reserve."""
     if not may_be_marked(title):
         return None
     title = nfc(title)
@@ -199,7 +199,7 @@ def marker(title: str, spoken: Spoken) -> Marker | None:
 
 
 def _is_set_off(title: str, start: int, end: int) -> bool:
-    """Whether capitals, a dash or bracket before it, or a date after it show that a word is a marker."""
+    """Tell whether capitals, a dash or bracket before it, or a date after it show that a word is a marker."""
     before, word, after = title[:start], title[start:end], title[end:]
     if (word.isupper() and not title.isupper()) or is_unspaced(word[0]):
         return True
@@ -208,7 +208,7 @@ def _is_set_off(title: str, start: int, end: int) -> bool:
 
 
 def _ends_a_phrase(title: str, start: int, end: int) -> bool:
-    """Whether a word is not followed by a noun, unlike those in "fixed seed" or "complete rewrite"."""
+    """Tell whether a word is not followed by a noun, unlike those in "fixed seed" or "complete rewrite"."""
     before, word, after = title[:start], title[start:end], title[end:]
     if before.endswith(("-", "_")) or after.startswith("_") or re.match(r"-\w", after):
         return False
@@ -222,7 +222,7 @@ def _ends_a_phrase(title: str, start: int, end: int) -> bool:
 
 
 def _qualified(title: str, start: int, end: int, spoken: Spoken) -> bool:
-    """Only the marker's own clause and what follows count: "Export does not finish — FIXED" is finished."""
+    """Tell whether a marker is hedged in its own clause or after it. "Export does not finish — FIXED" is not."""
     own = re.split(r"[—–(（]|\s-\s|: ", title[:start])[-1]
     near = f"{' '.join(own.split()[-3:])} {title[start:]}"
     if not words(title[:start]) and (told := re.match(r"[*\]]*+\s*+(?:[:：\]]|(?<=\] ))(.*)", title[end:])):
@@ -242,7 +242,7 @@ def _qualified(title: str, start: int, end: int, spoken: Spoken) -> bool:
 
 
 def _only_describes(reading: Reading, hit: Hit, spoken: Spoken) -> bool:
-    """In "it was never called" and "removed a stale TODO", the word tells what happened."""
+    """Tell whether a cue only tells what happened, as in "it was never called" and "removed a stale TODO"."""
     if reading.words[hit.start] in ("todo", "fixme", "future"):
         return (
             hit.start > 1
@@ -263,7 +263,7 @@ def _only_describes(reading: Reading, hit: Hit, spoken: Spoken) -> bool:
 
 
 def _verbs(reading: Reading, spoken: Spoken) -> tuple[int, int]:
-    """How many verbs are in the past and in the present. "Is stored" is present."""
+    """Count the verbs in the past and those in the present. "Is stored" is present."""
     found, endings = reading.words, vocabulary.past_endings(spoken)
     leads, objects = vocabulary.single_words("before_a_noun", spoken), vocabulary.single_words("an_object", spoken)
     present = {hit.start for hit in reading.hits if hit.kind == "present"} if "present" in reading.kinds else set()

@@ -18,12 +18,12 @@ class Numbered(NamedTuple):
 
 
 def session(title: str, spoken: cues.Spoken) -> Numbered | None:
-    """The session, week or round that a title leads with."""
+    """Return the session, week or round that a title leads with."""
     return _leading("session", title, spoken)
 
 
 def step(title: str, spoken: cues.Spoken) -> Numbered | None:
-    """The step, phase or iteration that a title leads with."""
+    """Return the step, phase or iteration that a title leads with."""
     return _leading("step", title, spoken)
 
 

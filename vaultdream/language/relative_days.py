@@ -30,7 +30,7 @@ class Phrase(NamedTuple):
     end: int
 
     def resolved(self, written: date) -> str:
-        """The day, week or month that it meant. Nothing for "on Monday" written on a Monday."""
+        """Return the day, week or month that the phrase meant. It is empty for "on Monday" written on a Monday."""
         said = re.findall(r"\d+|[^\W\d]+", self.text.lower())
         if self.kind in DAYS:
             return str(written + timedelta(days=DAYS[self.kind]))
@@ -55,7 +55,7 @@ def find(text: str) -> Iterator[Phrase]:
 
 
 def _possible(found: set[str]) -> tuple[int, ...]:
-    """The phrases that are made of these words alone."""
+    """Return the phrases that are made of these words alone."""
     found = found if found.isdisjoint(WEEKDAYS) else found | {"weekday"}
     starts = _by_last_word().keys() & found
     return tuple(sorted(at for word in starts for at in _by_last_word()[word] if found.issuperset(_fixed(at))))

@@ -9,7 +9,7 @@ from vaultdream.language.words import stem
 
 
 def new_value(newer: Said, older: Said) -> tuple[str, str] | None:
-    """The old and the new value, if nothing else differs and the number is a value and not a name."""
+    """Return the old and the new value, if nothing else differs and the number is a value and not a name."""
     newer = _main_clauses(newer, older)
     gone, come = (
         list((Counter(a.content) - Counter(b.content)).elements()) for a, b in ((older, newer), (newer, older))
@@ -41,7 +41,7 @@ def new_value(newer: Said, older: Said) -> tuple[str, str] | None:
 
 
 def is_negated(newer: Said, older: Said) -> bool:
-    """Only a negation came or went, or a word gave way to its opposite."""
+    """Tell whether only a negation came or went, or a word gave way to its opposite."""
     if not _states(older) or len(older.content) < 3:
         return False
     if opposites := _opposites(newer, older):
@@ -68,7 +68,7 @@ def is_negated(newer: Said, older: Said) -> bool:
 
 
 def is_done_now(newer: Said, older: Said) -> bool:
-    """An open item, and the news that the same thing is done."""
+    """Tell whether the older statement is an open item, and the newer says that the same thing is done."""
     old, new = cues.read(older.text, older.spoken), cues.read(newer.text, newer.spoken)
     waits = old.has("state_open") or ("yet" in old.words and bool(older.of("negation")))
     if not waits or not new.has("done") or new.has("qualifier", "negation", "open", "weak_open") or old.has("rule"):
@@ -103,7 +103,7 @@ def is_done_now(newer: Said, older: Said) -> bool:
 
 
 def is_corrected(newer: Said, older: Said) -> bool:
-    """The newer names the old value as wrong: "is on pin 8, not pin 2"."""
+    """Tell whether the newer statement names the old value as wrong: "is on pin 8, not pin 2"."""
     last = newer.tokens[-1].clause if newer.tokens else 0
     denial, claim = newer.clauses({last}), newer.clauses(set(range(last)))
     gone, come = set(older.content) - set(claim.content), set(claim.content) - set(older.content)
@@ -122,7 +122,7 @@ def is_corrected(newer: Said, older: Said) -> bool:
 
 
 def differs_in_one_word(newer: Said, older: Said) -> bool:
-    """One subject, and another word for what it is: the last one, or the one after a colon."""
+    """Tell whether two statements on one subject differ in the last word, or in the one after a colon."""
     a, b = older.content, newer.content
     return (
         len(a) == len(b) > 1
@@ -134,7 +134,7 @@ def differs_in_one_word(newer: Said, older: Said) -> bool:
 
 
 def _main_clauses(newer: Said, older: Said) -> Said:
-    """Without a purpose or a reason: "To save battery, ..."."""
+    """Return a statement without its purpose or reason, such as "To save battery, ..."."""
     extra = {token.clause for token in newer.tokens} - {
         token.clause for token in newer.tokens if token.text in older.content
     }
@@ -143,7 +143,7 @@ def _main_clauses(newer: Said, older: Said) -> Said:
 
 
 def _states(statement: Said) -> bool:
-    """How things are, and not an event: two releases can differ in nothing but their number."""
+    """Tell whether a statement says how things are, unlike an event. Two releases can differ only in their number."""
     return not cues.tenses(statement.text, statement.spoken)[0] and not figures.FULL_DATE.search(statement.text)
 
 

@@ -89,7 +89,7 @@ def _hunks(old: Sequence[str], new: Sequence[str], gap: Hunk, depth: int) -> Ite
 
 
 def _anchors(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
-    """The longest run, in order, of lines that stand exactly once on each side."""
+    """Return the longest run, in order, of lines that stand exactly once on each side."""
     in_old, in_new = Counter(old), Counter(new)
     places = {line: at for at, line in enumerate(new) if in_new[line] == 1 == in_old[line] and line.strip()}
     pairs = [(at, places[line]) for at, line in enumerate(old) if line in places]

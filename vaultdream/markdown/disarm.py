@@ -73,7 +73,7 @@ def _disarm_blocks(result: list[str], link_to: LinkTo) -> None:
 
 
 def quoted(lines: Lines, link_to: LinkTo = no_links) -> Lines:
-    """A passage for the inside of a callout, where headings become bold so that they stay out of the outline."""
+    """Disarm a passage for the inside of a callout. Its headings become bold, so that they stay out of the outline."""
     result = textwrap.dedent("\n".join(map(_printable, lines))).strip("\n").split("\n")
     outline = list(filter(None, parser.outline(tuple(result), 0)))
     items = {start for kind, start, *_ in outline if kind == "item"}
@@ -88,12 +88,12 @@ def quoted(lines: Lines, link_to: LinkTo = no_links) -> Lines:
 
 
 def inline(text: str, link_to: LinkTo = no_links) -> str:
-    """Text for the middle of a line."""
+    """Disarm text for the middle of a line."""
     return ACTS_EVEN_IN_CODE.sub("<" + JOINER, _inline(" ".join(_printable(text).split()), link_to)).removesuffix("\\")
 
 
 def label(text: str) -> str:
-    """Text for a wikilink's label, which has no escapes."""
+    """Disarm text for a wikilink's label, which has no escapes."""
     text = " ".join(_printable(text).translate(IN_A_LABEL).replace("**", "").split())
     return text.replace("%%", f"%{JOINER}%").replace("$", "＄") or "…"
 

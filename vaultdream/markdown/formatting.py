@@ -120,7 +120,10 @@ def pieces(lines: Lines) -> Sequence[Piece]:
 
 
 def edits(old_lines: Lines, new_lines: Lines) -> list[Region]:
-    """The regions that differ in more than formatting. List numbers count only after an item has come or gone."""
+    """Return the regions that differ in more than formatting.
+
+    List numbers count only after an item has come or gone.
+    """
     old, new = pieces(old_lines), pieces(new_lines)
     found, is_renumbered = [], False
     for step in _steps(old, new):
@@ -134,7 +137,7 @@ def edits(old_lines: Lines, new_lines: Lines) -> list[Region]:
 
 
 def is_reformatted(old_lines: Lines, new_lines: Lines) -> bool:
-    """Whether some block is written differently and means the same, as after a formatter."""
+    """Tell whether some block is written differently and means the same, as after a formatter."""
     spellings = {(piece.meaning, old_lines[piece.start : piece.end]) for piece in pieces(old_lines)}
     known = {meaning for meaning, _ in spellings}
     return any(
@@ -148,7 +151,7 @@ def meanings(some: Sequence[Piece]) -> list[str]:
 
 
 def _steps(old: Sequence[Piece], new: Sequence[Piece]) -> Iterator[diff.Hunk]:
-    """Both sides from start to end, in the smallest runs of pieces that belong together."""
+    """Yield both sides from start to end, in the smallest runs of pieces that belong together."""
     at = new_at = 0
     for hunk in [*diff.hunks(meanings(old), meanings(new)), diff.Hunk(len(old), len(old), len(new), len(new))]:
         yield from _one_by_one(diff.Hunk(at, hunk.start, new_at, hunk.new_start))
@@ -162,7 +165,7 @@ def _one_by_one(run: diff.Hunk) -> Iterator[diff.Hunk]:
 
 
 def _divided(old: Sequence[Piece], new: Sequence[Piece], hunk: diff.Hunk) -> Iterator[diff.Hunk]:
-    """Neighbours are taken apart, so that what a formatter did to one does not travel with an edit of the next."""
+    """Take neighbours apart, so that what a formatter did to one does not travel with an edit of the next."""
     start, end, new_start, new_end = hunk
     if _letters(old[start:end]) != _letters(new[new_start:new_end]):
         for at in range(start, end):
@@ -182,7 +185,7 @@ def _rest(old: Sequence[Piece], new: Sequence[Piece], run: diff.Hunk) -> Iterato
 
 
 def _heirs(piece: Piece, new: Sequence[Piece], among: range) -> range:
-    """The new pieces that have its letters, or else the first that is much like it."""
+    """Return the new pieces that have an old piece's letters, or else the first that is much like it."""
     letters, words = piece.letters, set(piece.text.split())
     for first in among:
         rest, end = letters, first
@@ -198,7 +201,7 @@ def _heirs(piece: Piece, new: Sequence[Piece], among: range) -> range:
 
 
 def _region(old: Sequence[Piece], new: Sequence[Piece], step: diff.Hunk) -> Region:
-    """Where blocks come, go or change their kind, the blank lines around them are part of the edit."""
+    """Return the region of an edit. Where blocks come, go or change their kind, it has the blank lines around them."""
     region = Region(old[step.start : step.end], new[step.new_start : step.new_end], step)
     if region.is_one_for_one or region.may_be_a_formatters:
         lines = (region.old[0].start, region.old[-1].end, region.new[0].start, region.new[-1].end)
@@ -222,7 +225,7 @@ def _letters(some: Sequence[Piece]) -> str:
 
 
 def _content(tokens: list["Token"], at: int, lines: Lines) -> tuple[str, str] | None:
-    """The kind and text of the piece that this token opens, if it opens one."""
+    """Return the kind and text of the piece that this token opens, if it opens one."""
     token = tokens[at]
     if token.type in ("fence", "code_block"):
         return "code", "\n".join(map(str.rstrip, (token.info.strip(), *token.content.strip("\n").split("\n"))))
@@ -256,7 +259,7 @@ def _inline(source: str) -> str:
 
 @cache
 def _parser(inline: bool = False) -> "MarkdownIt":
-    """HTML and link definitions are read as prose, which is how a page shows them."""
+    """Return a parser that reads HTML and link definitions as prose, which is how a page shows them."""
     from markdown_it import MarkdownIt
 
     class Verbatim(MarkdownIt):

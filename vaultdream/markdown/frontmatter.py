@@ -18,7 +18,7 @@ MAX_LINES = 200
 
 
 def find(lines: Lines) -> range:
-    """The lines of the frontmatter with both fences. Blank lines and a title may stand above it."""
+    """Return the lines of the frontmatter with both fences. Blank lines and a title may stand above it."""
     for start in islice(compress(count(), map(str.strip, lines[:6])), 2):
         if not FENCE.match(lines[start]):
             continue
@@ -30,7 +30,7 @@ def find(lines: Lines) -> range:
 
 
 def properties(lines: Lines) -> dict[str, str]:
-    """Values as text, by lower-case key. Keys under `metadata` count as top-level ones."""
+    """Return the frontmatter's values as text, by lower-case key. Keys under `metadata` count as top-level ones."""
     span = find(lines)
     inside = tuple(line.rstrip() for line in lines[span.start + 1 : span.stop - 1]) if span else ()
     found = dict(_by_line(inside))
@@ -49,7 +49,7 @@ def is_true(value: str) -> bool:
 
 
 def _by_line(lines: Lines) -> Iterator[tuple[str, str]]:
-    """Plain values are taken whole, where YAML would cut them at ` #` or refuse them at `: `."""
+    """Yield each key with its value. A plain value is taken whole, where YAML would cut it at ` #` or refuse `: `."""
     key, parts, indent = "", [""], 0
     for line in lines:
         match = KEY.match(line)

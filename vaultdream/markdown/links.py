@@ -47,14 +47,14 @@ class Link(NamedTuple):
 
 
 def find(text: str) -> Iterator[Link]:
-    """The links outside code spans."""
+    """Yield the links outside code spans."""
     if "[[" in text or "](" in text:
         for match in LINK.finditer(blank_code(text)):
             yield Link.of(match, text)
 
 
 def to(path: str, label: str, source: str = "") -> str:
-    """A Markdown link from the note at `source`."""
+    """Return a Markdown link from the note at `source`."""
     target = posixpath.relpath(f"/{path}", posixpath.dirname(f"/{source}"))
     target = target.replace("%", "%25").replace("#", "%23").replace("<", "%3C").replace(">", "%3E")
     target = f"./{target}" if SCHEME.match(target) else target  # Or "project:auth.md" would be read as a URL.
@@ -63,7 +63,7 @@ def to(path: str, label: str, source: str = "") -> str:
 
 
 def local_path(link: Link, source: str) -> str | None:
-    """The note that a Markdown link names, if it stays inside the memory folder."""
+    """Return the note that a Markdown link names, if it stays inside the memory folder."""
     if link.wiki or SCHEME.match(link.target) or not link.target.lower().endswith(".md"):
         return None
     path = _beside(source, link.target.replace("\\", "/"))
@@ -81,7 +81,7 @@ def stem(path: str) -> str:
 
 
 def references(lines: Iterable[str], source: str, by_name: bool = True) -> Iterator[Reference]:
-    """What the text links to, and `by_name` what it names by file, as in "see `memory/cron.md`"."""
+    """Yield what a text links to, and with `by_name` what it names by file, as in "see `memory/cron.md`"."""
     for at, line in enumerate(lines):
         for link in find(line) if "[[" in line or "](" in line else ():
             if link.wiki:
@@ -119,7 +119,7 @@ class Resolver:
         return self._paths.get(nfc(path)) or self._paths.get(nfc(link.target)) or self._loose.get(_loose(path[:-3]))
 
     def mentioned(self, found: Iterable[Reference]) -> Iterator[tuple[int, str]]:
-        """Each line with the note that it leads to, in a spelling that an agent could follow without guessing."""
+        """Yield each line with the note that it leads to, in a spelling that an agent could follow without guessing."""
         for at, name in found:
             path = (
                 self._exact.get(name) if isinstance(name, str) else next(filter(None, map(self._paths.get, name)), None)

@@ -37,7 +37,7 @@ def read(lines: Lines) -> dict[str, str]:
 
 
 def has_users_lines(lines: Lines) -> bool:
-    """Whether the user has added anything to the frontmatter."""
+    """Tell whether the user has added anything to the frontmatter."""
     return any(line.strip() for line in _ours_and_users(lines)[1])
 
 

@@ -15,7 +15,7 @@ BULLET = re.compile(r"[ \t>]*+[-*+][ \t]++")
 
 
 def relinked(lines: Lines, source: Lines, link_to: LinkTo, paths: Mapping[str, str]) -> Lines:
-    """Links to pages become links to notes, spelt as `source` spells them.
+    """Turn the links to pages into links to notes, spelt as `source` spells them.
 
     `paths` has the note of each topic page, by the page's name in lower case.
     """
@@ -51,7 +51,7 @@ def relinked(lines: Lines, source: Lines, link_to: LinkTo, paths: Mapping[str, s
 
 
 def rearmed(source: Lines, shown: Lines, typed: Lines, lines: diff.Hunk) -> Lines:
-    """The typed lines of a region for the note. What the user left standing gets the note's own bytes again.
+    """Return the typed lines of a region for the note. What the user left standing gets the note's own bytes again.
 
     `shown` is `source` as the page had it, line for line.
     """
@@ -75,7 +75,7 @@ def rearmed(source: Lines, shown: Lines, typed: Lines, lines: diff.Hunk) -> Line
 
 
 def restyled(shown: Lines, typed: Lines, keep_breaks: bool) -> Lines:
-    """One edited block with the old spelling of each word and space that differs only in its formatting.
+    """Return one edited block with the old spelling of each word and space that differs only in its formatting.
 
     With `keep_breaks`, the lines end where they were typed to end.
     """
@@ -92,7 +92,7 @@ def restyled(shown: Lines, typed: Lines, keep_breaks: bool) -> Lines:
 
 
 def rebulleted(shown: Lines, page: Lines, lines: diff.Hunk) -> Lines:
-    """The typed lines of a region, with the bullets that the nearest items had before a formatter changed them."""
+    """Return the typed lines of a region, with the bullets that the nearest items had before a formatter ran."""
     old = {piece.meaning: piece for piece in formatting.pieces(shown)}
     bullets: dict[str, str] = {}
     for piece in sorted(formatting.pieces(page), key=lambda piece: abs(piece.start - lines.new_start)):
@@ -106,7 +106,7 @@ def rebulleted(shown: Lines, page: Lines, lines: diff.Hunk) -> Lines:
 
 
 def _respaced(old: str, new: str) -> str:
-    """The new text, with the old spaces wherever words were only joined or parted, as in a padded table."""
+    """Return the new text, with the old spaces wherever words were only joined or parted, as in a padded table."""
     before, after = (re.findall(r"\S++\s*+", text) for text in (old, new))
     bare, new_bare = ([word.rstrip() for word in words] for words in (before, after))
     for start, end, new_start, new_end in reversed(diff.hunks(bare, new_bare)):
@@ -122,7 +122,7 @@ def _carried(
     fresh: Sequence[str],
     key: Callable[[str], str] = str,
 ) -> str:
-    """The text of `after`. A token that `before` had comes from `spelt`, and a new one from `fresh`."""
+    """Return the text of `after`. A token that `before` had comes from `spelt`, and a new one from `fresh`."""
     parts: list[str] = []
     at = 0
     for hunk in diff.hunks([*map(key, before)], [*map(key, after)]):
@@ -132,7 +132,7 @@ def _carried(
 
 
 def _origins(shown: Sequence[str], source: Sequence[str]) -> list[str]:
-    """For each token on the page, the text of the note that it stands for."""
+    """Return, for each token on the page, the text of the note that it stands for."""
     found: list[str] = []
     at = 0
     for hunk in diff.hunks([*map(_unescaped, shown)], [*map(_unescaped, source)]):
@@ -163,5 +163,5 @@ def _bare(label: str) -> str:
 
 
 def _page_name(target: str) -> str:
-    """Obsidian may spell a link as a path, and ignores its case."""
+    """Return the name of the page that a link means. Obsidian may spell it as a path, and ignores its case."""
     return target.rpartition("/")[2].removesuffix(".md").lower()

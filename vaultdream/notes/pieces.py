@@ -50,12 +50,12 @@ def label_of(block: Block) -> str:
 
 
 def is_bold_heading(block: Block) -> bool:
-    """Whether a paragraph is nothing but a title in bold, which heads the text under it."""
+    """Tell whether a paragraph is nothing but a title in bold, which heads the text under it."""
     return block.kind == "paragraph" and bool(BOLD_LINE.fullmatch(block.text)) and not block.text.endswith(".**")
 
 
 def is_lesson(block: Block, spoken: cues.Spoken) -> bool:
-    """Whether a block has a label such as "Lesson", "Gotcha" or "Decision", which needs no context."""
+    """Tell whether a block has a label such as "Lesson", "Gotcha" or "Decision", which needs no context."""
     reading = cues.read(label_of(block).partition("(")[0], spoken)
     return len(reading.words) <= 3 and reading.has("lesson_label")
 
@@ -65,7 +65,7 @@ def is_numbered(lines: Lines, block: Block) -> bool:
 
 
 def of(lines: Lines, blocks: Sequence[Block], spoken: cues.Spoken) -> list[Piece]:
-    """The pieces that these blocks make up, in order."""
+    """Return the pieces that these blocks make up, in order."""
 
     def has_label(block: Block, *kinds: str) -> bool:
         return cues.read(label_of(block), spoken).has(*kinds)
@@ -98,7 +98,7 @@ def of(lines: Lines, blocks: Sequence[Block], spoken: cues.Spoken) -> list[Piece
 
 
 def _fields(lines: Lines, block: Block) -> Iterator[Block]:
-    """A paragraph whose lines open with labels, such as "Cause:" and "Lesson:", counts as one block for each."""
+    """Yield a block, or one for each field if it is a paragraph whose lines open with labels such as "Cause:"."""
     starts = [at for at in range(block.start + 1, block.end) if block.kind == "paragraph" and FIELD.match(lines[at])]
     if not starts:
         yield block

@@ -82,7 +82,7 @@ def in_other_words(memory: Memory) -> Iterator[Change | Question]:
 
 
 def learned_twice(memory: Memory) -> Iterator[Change]:
-    """Two warnings that name the same remedy in code are likely one lesson, however they are worded."""
+    """Propose to merge two warnings that name the same remedy in code, since they are likely one lesson."""
     by_remedy: dict[str, list[Statement]] = defaultdict(list)
     for statement in statements.of(memory):
         if "`" in statement.text and statement.size <= MAX_WORDS and _is_a_warning(statement):

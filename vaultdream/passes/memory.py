@@ -108,7 +108,10 @@ class Memory:
         return {}
 
     def mentions(self, path: str) -> list[str]:
-        """The notes that one links to. The index also leads to those that it names, in the part that the agent gets."""
+        """Return the notes that one links to.
+
+        The index also leads to those that it names, in the part that the agent gets.
+        """
         note = self.notes.get(path)
         if not note:
             return []
@@ -150,7 +153,7 @@ class Memory:
         return self.pages.topic(self.tracker.revision(note))
 
     def held(self, note: Note, start: int, end: int) -> str:
-        """Why these lines may not leave: "secret", "pinned" or "returned"."""
+        """Return why these lines may not leave, if they may not: "secret", "pinned" or "returned"."""
         lines = range(start, end)
         if any(kept and not kept.isdisjoint(lines) for kept in (note.kept, note.promoted)):
             return "pinned"
@@ -163,7 +166,7 @@ class Memory:
         return ""
 
     def written(self, note: Note, start: int, end: int) -> When:
-        """The day by which the last of these lines was there."""
+        """Return the day by which the last of these lines was there."""
         days = self.tracker.revision(note).written
         own = [
             days[at] for at in range(start, end) if note.lines[at].strip() and not status_lines.is_ours(note.lines[at])
@@ -172,7 +175,7 @@ class Memory:
         return When(day, exact=False, vague=vague)
 
     def goes_ahead(self, proposal: str, doubt: float) -> bool:
-        """Whether a change with that id is made now, and not proposed or dropped."""
+        """Tell whether a change with that id is made now, and not proposed or dropped."""
         if proposal in self.verdicts.rejected or proposal in self.record.rejected:
             return False
         return proposal in self.verdicts.accepted or not (doubt or self.settings.review_all)
@@ -191,7 +194,7 @@ class Memory:
         when: When,
         relations: tuple[Relation, ...] = (),
     ) -> Entry:
-        """The entry for this text. Text that was archived before, in the same period, keeps the entry it has."""
+        """Return the entry for this text. Text that was archived before, in the same period, keeps the entry it has."""
         period = str(when.day) if kind in ("superseded", "reworded") or (when.exact and kind == "story") else ""
         texts = [part for passage in passages for part in (passage.note, flat(passage.lines))]
         entry_id = ids.ENTRY.from_hex(digest(self.pages.project, *texts, period))
@@ -210,11 +213,11 @@ class Memory:
         return self.record.entries | {entry.id: entry for entry in self.archived}
 
     def entry_of(self, line: str) -> Entry | None:
-        """The entry that a status line stands for."""
+        """Return the entry that a status line stands for."""
         return self.entries.get(found.id) if (found := status_lines.parse(line)) else None
 
     def wrote(self, line: str) -> bool:
-        """Whether a line is vaultdream's own, as it was written."""
+        """Tell whether a line is vaultdream's own, as it was written."""
         return status_lines.is_unedited(line, self.entries)
 
     def status_line(self, entry: Entry) -> str:

@@ -28,7 +28,10 @@ class Settled(NamedTuple):
 
 
 def settle(memory: Memory, steps: Sequence[Step]) -> Settled:
-    """Notices, proposals and questions are those of the last round, so they are about memory as the plan leaves it."""
+    """Apply the steps' changes until there are no more.
+
+    Notices, proposals and questions are those of the last round, so they are about memory as the plan leaves it.
+    """
     changes: list[Change] = []
     at_rest: dict[Step, tuple[Memory, list[Change | Notice | Question]]] = {}
     runs: Counter[Step] = Counter()
@@ -79,7 +82,7 @@ def noting_crowding(memory: Memory) -> Memory:
 
 
 def explained(memory: Memory, change: Change) -> Change:
-    """The change with the text that each edit replaces."""
+    """Return the change with the text that each edit replaces."""
     notes = memory.notes
     edits = (
         edit._replace(old=notes[edit.path].shown[edit.start : edit.end]) if edit.path in notes else edit
@@ -91,7 +94,7 @@ def explained(memory: Memory, change: Change) -> Change:
 def _triage(
     memory: Memory, found: Iterable[Change | Notice | Question]
 ) -> tuple[list[Change], list[Change | Notice | Question]]:
-    """What to apply now, and what is left to tell or ask. Of two changes that overlap, the second waits a round."""
+    """Return what to apply now, and what is left to tell or ask. Of two changes that overlap, the second waits."""
     accepted: list[Change] = []
     rest: list[Change | Notice | Question] = []
     replaced: dict[tuple[str, int], Edit] = {}
@@ -115,7 +118,7 @@ def _triage(
 
 
 def _was_returned(memory: Memory, change: Change) -> bool:
-    """Whether most of what would leave is text that the user brought back."""
+    """Tell whether most of what would leave is text that the user brought back."""
     gone: list[tuple[str, bool]] = []
     for edit in change.edits if memory.returned and change.entries else ():
         if note := memory.notes.get(edit.path):
@@ -129,7 +132,10 @@ def _was_returned(memory: Memory, change: Change) -> bool:
 
 
 def _id(change: Change) -> str:
-    """It depends on the text, so a proposal lapses when that changes. Slimming the index is decided as a whole."""
+    """Return a change's id as a proposal. It depends on the text, so a proposal lapses when that changes.
+
+    Slimming the index is decided as a whole.
+    """
     if SLIMMING in change.keys:
         return proposal_id(SLIMMING)
     if own := next((key for key in change.keys if ids.PROPOSAL.matches(key)), ""):

@@ -38,7 +38,7 @@ def load(name: str, text: str) -> dict[str, list[Phrase]]:
 
 
 def _phrases(listed: str) -> list[Phrase]:
-    """All at once, which is several times quicker than one by one."""
+    """Split a list into its phrases all at once, which is several times quicker than one by one."""
     together = " ".join(words(listed.replace(",", f" {COMMA} ")))
     return [tuple(phrase.split()) for phrase in together.split(COMMA)]
 
@@ -60,7 +60,7 @@ COMMON_ABROAD = frozenset[str]().union(*(its for name, its in COMMON.items() if 
 
 
 def spoken_in(found: Sequence[str]) -> frozenset[str]:
-    """The known languages of a text. English is always among them: agents mix it into every other."""
+    """Return the known languages of a text. English is always among them: agents mix it into every other."""
     times, least = Counter(filter(COMMON_ABROAD.__contains__, found)), 0.02 * len(found)
     if times.total() < max(2, least):
         return ENGLISH
@@ -71,7 +71,7 @@ def spoken_in(found: Sequence[str]) -> frozenset[str]:
 
 
 def is_foreign(text: str, spoken: frozenset[str]) -> bool:
-    """Whether a text is in a language whose rule words are unknown."""
+    """Tell whether a text is in a language whose rule words are unknown."""
     found = () if text.isascii() else words(text)
     if sum(len(word) > 1 for word in filterfalse(str.isascii, found)) <= 0.08 * len(found):
         return False
@@ -101,7 +101,7 @@ def _hit(kind: str, start: int, length: int) -> Hit:
 
 @cache
 def first_words(*kinds: str) -> frozenset[str]:
-    """A text with none of these has no phrase of those kinds, in any language."""
+    """Return the words with which the phrases of these kinds begin, in any language."""
     return frozenset(phrase[0] for lists in LANGUAGES.values() for kind in kinds for phrase in lists.get(kind, ()))
 
 
@@ -112,7 +112,7 @@ def phrases(kind: str, spoken: frozenset[str]) -> tuple[Phrase, ...]:
 
 @cache
 def _by_first_words(spoken: frozenset[str]) -> dict[str, dict[str, list[tuple[Phrase, str]]]]:
-    """The phrases that may start at a word, given the next one. Under "" are those of one word."""
+    """Return the phrases that may start at a word, given the next one. Under "" are those of one word."""
     table: dict[str, dict[str, list[tuple[Phrase, str]]]] = defaultdict(lambda: {"": []})
     for kind in sorted({kind for name in spoken for kind in LANGUAGES[name]} - NO_HITS):
         # One rule in another language, too short to be recognised as such, still has to hold its passage back.
@@ -136,7 +136,7 @@ def past_endings(spoken: frozenset[str]) -> tuple[str, ...]:
 
 
 def spoken_by_markers(found: Sequence[str]) -> frozenset[str]:
-    """A heading is too short to show its language by common words, but its marker may."""
+    """Return the languages of the markers among these words. A heading is too short to show one by common words."""
     text = f" {' '.join(found)} "
     return frozenset(name for word in MARKERS.keys() & found for name, marker in MARKERS[word] if marker in text)
 

@@ -44,7 +44,7 @@ def line_key(line: str) -> str:
 
 
 def _is_forgotten(line: str, shown: str, forgotten: Set[str]) -> bool:
-    """A line may have been forgotten before its secret was recognised, so both of its forms count."""
+    """Tell whether a line was forgotten. That may have been before its secret was recognised, so both forms count."""
     return line_key(shown) in forgotten or (shown not in (line, PRIVATE) and line_key(line) in forgotten)
 
 

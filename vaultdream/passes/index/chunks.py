@@ -41,7 +41,7 @@ class Chunk(NamedTuple):
 
 
 def by_age(memory: Memory, index: Note, heaviest: Weight, in_part: bool) -> list[Chunk]:
-    """The chunks that weigh at most `heaviest`, in the order in which they should leave.
+    """Return the chunks that weigh at most `heaviest`, in the order in which they should leave.
 
     They are main sections and the entries of a diary. With `in_part`, a section that has to stay gives up what it can.
     """
@@ -65,9 +65,7 @@ def by_age(memory: Memory, index: Note, heaviest: Weight, in_part: bool) -> list
 
 
 def remainder(memory: Memory, index: Note, chunk: Chunk, home: str) -> Iterator[str]:
-    """What stays in the index of a chunk with a rule in it: the heading that states it, and links to the user's
-    rules.
-    """
+    """Yield what stays of a chunk with a rule in it: the heading that states it, and links to the user's rules."""
     first = chunk.blocks[0]
     title = plain(first.title)
     texts = (inner.text for block in chunk.blocks for inner in block.walk())
@@ -88,12 +86,12 @@ def remainder(memory: Memory, index: Note, chunk: Chunk, home: str) -> Iterator[
 
 
 def lines_of(index: Note, chunks: list[Chunk]) -> Lines:
-    """The text of chunks of one section, in their order."""
+    """Return the text of chunks of one section, in their order."""
     return tuple(line for start, end in spans(index, chunks) for line in index.lines[start:end])
 
 
 def spans(index: Note, chunks: list[Chunk]) -> list[tuple[int, int]]:
-    """The first line and the end of each stretch of chunks that only blank lines part."""
+    """Return the first line and the end of each stretch of chunks that only blank lines part."""
     found: list[tuple[int, int]] = []
     for chunk in chunks:
         is_adjacent = found and not "".join(index.lines[found[-1][1] : chunk.start]).strip()
@@ -128,7 +126,7 @@ def _in_section(
 
 
 def _in_hand(days: list[date | None]) -> list[int]:
-    """The places of the newest entries, if these are the days of a diary."""
+    """Return the places of the newest entries, if these are the days of a diary."""
     dated = [(day, at) for at, day in enumerate(days) if day]
     if len(dated) < DIARY:
         return []
@@ -143,7 +141,7 @@ def _own_blocks(blocks: tuple[Block, ...]) -> list[Block]:
 
 
 def _weight(memory: Memory, index: Note, first: Block, inside: list[Part]) -> Weight:
-    """That of its heaviest block. A pointer or an open item among other text does not change what a section is."""
+    """Return the weight of a chunk's heaviest block. A pointer or an open item among other text does not count."""
     if memory.held(index, first.start, first.end):
         return Weight.FIXED
     others = [part.weight for part in inside if part.weight != Weight.POINTER]
@@ -157,13 +155,13 @@ def _weight(memory: Memory, index: Note, first: Block, inside: list[Part]) -> We
 
 
 def _states_a_rule(index: Note, heading: str) -> bool:
-    """As "Never deploy on a Friday" does. "Lessons" only announces some."""
+    """Tell whether a heading states a rule, as "Never deploy on a Friday" does. "Lessons" only announces some."""
     reading = cues.read(heading, index.spoken)
     return bool(cues.SHOUTED_RULE.search(heading)) or (reading.has("command", "rule_label") and len(reading.words) > 3)
 
 
 def _has_a_short_rule(memory: Memory, index: Note, inside: list[Part]) -> bool:
-    """Whether a rule is written out in a line of its own, or a line is a pointer to one.
+    """Tell whether a rule is written out in a line of its own, or a line is a pointer to one.
 
     Such lines stay as they are.
     """

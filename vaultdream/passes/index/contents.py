@@ -28,7 +28,7 @@ class Name(NamedTuple):
 
 
 def name(blocks: Sequence[Block], parent_title: str, days: Sequence[date]) -> Name:
-    """What to call these sections, or these blocks of the section called `parent_title`.
+    """Return a name for these sections, or for these blocks of the section called `parent_title`.
 
     `days` are those of entries.
     """
@@ -53,7 +53,7 @@ def name(blocks: Sequence[Block], parent_title: str, days: Sequence[date]) -> Na
 
 
 def hook(note: Note, blocks: Sequence[Block]) -> str:
-    """What these sections or blocks hold, for a reader who has to decide whether to open them."""
+    """Return what these sections or blocks hold, for a reader who has to decide whether to open them."""
     while len(blocks) == 1 and blocks[0].kind == "section" and blocks[0].children:
         blocks = blocks[0].children
     sections = [block for block in blocks if block.kind == "section"]
@@ -70,7 +70,7 @@ def hook(note: Note, blocks: Sequence[Block]) -> str:
 
 
 def _without_shared_labels(topics: list[str]) -> list[str]:
-    """In a list of "Decision: this" and "Decision: that", only what follows the label tells them apart."""
+    """Drop a label that several topics have. In "Decision: this" and "Decision: that", the rest tells them apart."""
     labels = Counter(topic.partition(": ")[0] for topic in topics)
     return [
         topic.partition(": ")[2] if ": " in topic and labels[topic.partition(": ")[0]] > 1 else topic
@@ -104,7 +104,7 @@ def _topic(title: str, length: int) -> str:
 
 
 def _shared_words(topics: Sequence[str]) -> str:
-    """The words that most of the titles have in common, such as "Protocol Quirks"."""
+    """Return the words that most of the titles have in common, such as "Protocol Quirks"."""
     if not topics:
         return ""
     times = Counter(word for topic in topics for word in set(words(topic)) if word.isalpha() and len(word) > 2)

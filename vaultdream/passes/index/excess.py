@@ -29,7 +29,7 @@ class Excess:
         return self.lines > 0 or self.units > 0
 
     def relief(self, lines: Lines) -> float:
-        """The share of the target that these lines take, counting only what is short."""
+        """Return the share of the target that these lines take, counting only what is short."""
         by_lines = (len(lines) - 1) / budget.TARGET.lines if self.lines > 0 else 0.0
         by_units = sum(map(len, lines)) / budget.TARGET.units if self.units > 0 else 0.0
         return by_lines + by_units

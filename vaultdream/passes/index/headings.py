@@ -18,7 +18,7 @@ LABEL_WORDS = 4
 
 
 def repeated(memory: Memory) -> Iterator[Change]:
-    """Only neighbours are joined. Further apart, "Notes" may belong to whatever stands above it."""
+    """Join neighbouring sections with the same heading. Further apart, "Notes" may belong to what stands above it."""
     excess = Excess.of(memory, lines_only=True)
     if not excess:
         return
@@ -38,7 +38,7 @@ def repeated(memory: Memory) -> Iterator[Change]:
 
 
 def _joining(index: Note, section: Block) -> Edit:
-    """Only list items may touch. Other text would run into the line above."""
+    """Return the edit that joins two sections. Only list items may touch, since other text would run together."""
     above, below = index.lines[section.start - 1], "".join(index.lines[section.body : section.body + 1])
     is_one_list = below.startswith(BULLETS) and above.startswith((*BULLETS, " "))
     is_parted = not above.strip() or not below.strip() or above.startswith("#") or below.startswith("#")
@@ -48,7 +48,10 @@ def _joining(index: Note, section: Block) -> Edit:
 
 
 def empty(memory: Memory) -> Iterator[Change]:
-    """The last heading stays, since the agent adds at the end. One that is nowhere else in memory goes to the log."""
+    """Remove the headings with nothing under them. One that is nowhere else in memory goes to the log.
+
+    The last heading stays, since the agent adds at the end.
+    """
     excess = Excess.of(memory, lines_only=True)
     if not excess:
         return
@@ -76,7 +79,7 @@ def empty(memory: Memory) -> Iterator[Change]:
 
 
 def _is_only_a_label(title: str, spoken: cues.Spoken) -> bool:
-    """A heading such as "Port is 8080" or "Never deploy on Fridays" says all that it has to say."""
+    """Tell whether a heading states nothing by itself, unlike "Port is 8080" or "Never deploy on Fridays"."""
     if "[" in title or cues.SHOUTED_RULE.search(title) or cues.read(title, spoken).starts("rule", "order"):
         return False
     if cues.marker(title, spoken):

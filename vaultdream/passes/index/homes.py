@@ -33,7 +33,7 @@ class Homes:
         }
 
     def of(self, title: str, description: str, lines: Lines, kind: str = "project") -> tuple[str, list[Edit]]:
-        """The path of a note that holds `lines`, and the edits to make it so.
+        """Return the path of a note that holds `lines`, and the edits to make it so.
 
         An earlier home with room is used again.
         """
@@ -61,7 +61,7 @@ class Homes:
         return path, [Edit(path, 0, 0, (*head, *lines), exact=True)]
 
     def _has_room(self, note: Note, lines: Lines) -> bool:
-        """A note does not take in the pointer to itself. One that has the lines already has room for them."""
+        """Tell whether a note has room for these lines, or has them already. It never takes the pointer to itself."""
         if not may_take(self._memory, note) or f"({note.path})" in "".join(lines):
             return False
         return not append(note, lines) or sum(map(len, (*note.lines, *lines))) <= LARGEST
@@ -72,12 +72,12 @@ def is_home(note: Note) -> bool:
 
 
 def _without_heading(lines: Lines, heading: str | None) -> Lines:
-    """More text from under one heading follows the first, and needs that heading no second time."""
+    """Return text without its heading, if the text that it is to follow stands under the same one."""
     return lines[2:] if heading and heading.startswith("#") and lines[:2] == (heading, "") else lines
 
 
 def append(note: Note, lines: Lines, under: str = "") -> list[Edit]:
-    """Nothing is added twice, so a move that was interrupted can be made again."""
+    """Return the edits that add text to a note. Nothing is added twice, so an interrupted move can be made again."""
     have = {line.strip() for line in note.lines}
     if all(line.strip() in have for line in lines if line.strip()):
         return []
@@ -96,14 +96,14 @@ def append(note: Note, lines: Lines, under: str = "") -> list[Edit]:
 
 
 def may_take(memory: Memory, note: Note | None) -> bool:
-    """Text added after an open fence or comment would be swallowed by it."""
+    """Tell whether text may be added to a note. An open fence or comment would swallow it."""
     if not note or note.is_index or not memory.may_edit(note) or len(note.lines) - 1 in note.hidden:
         return False
     return sum(line.lstrip().startswith(("```", "~~~")) for line in note.lines) % 2 == 0
 
 
 def lacks_a_fact(note: Note, text: str) -> bool:
-    """Whether `text` has a number, a code span, a link or a statement that the note has not."""
+    """Tell whether `text` has a number, a code span, a link or a statement that the note has not."""
     whole = flat(note.lines)
     facts = [span[2] for span in CODE_SPAN.finditer(text)] + re.findall(r"\d++(?:[.,:-]\d++)*+", plain(text))
     facts += [link.target for link in links.find(text)]

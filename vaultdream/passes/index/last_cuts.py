@@ -24,7 +24,10 @@ MORE = re.compile(r" \(\[more\]\([^()]++\)\)$")
 
 
 def long_pointers(memory: Memory) -> Iterator[Change]:
-    """The longest first, and those to rules last. The full text goes to the log, and to a target that lacks it."""
+    """Shorten long pointers, the longest first and those to rules last.
+
+    The full text goes to the log, and to a target that lacks it.
+    """
     excess = Excess.of(memory)
     if not excess or excess.units <= 0:
         return
@@ -53,7 +56,7 @@ def long_pointers(memory: Memory) -> Iterator[Change]:
 
 
 def blank_lines(memory: Memory) -> Iterator[Change]:
-    """They count towards the limit. Those beside a heading or between two items mean nothing."""
+    """Remove the blank lines beside a heading or between two items. They mean nothing, but count towards the limit."""
     excess = Excess.of(memory, lines_only=True)
     if not excess:
         return
@@ -80,7 +83,7 @@ def blank_lines(memory: Memory) -> Iterator[Change]:
 
 
 def rules_first(memory: Memory) -> Iterator[Change]:
-    """The end of the index is what gets cut, so nothing else may stand before a rule that would be."""
+    """Move other text behind the rules, if the index does not load whole. Its end is what gets cut."""
     excess = Excess.of(memory)
     if not excess or budget.size(excess.index.lines, excess.index.file.form).loads:
         return
@@ -144,7 +147,7 @@ def _has_short_rule(memory: Memory, index: Note, part: Part) -> bool:
 
 
 def _shortened(memory: Memory, index: Note, part: Part, length: int) -> str:
-    """The link and the start of its hook, with any rule in the rest and any link to one."""
+    """Return the link and the start of its hook, with any rule in the rest and any link to one."""
     assert part.pointer
     text = part.block.text
     head, hook = text[: part.pointer.link.end], text[part.pointer.link.end :]
@@ -155,7 +158,7 @@ def _shortened(memory: Memory, index: Note, part: Part, length: int) -> str:
 
 
 def _start_of(hook: str, room: int, index: Note) -> str:
-    """As many whole sentences as fit, or else the first clause, and any short sentence that states a rule."""
+    """Return as many whole sentences as fit, or else the first clause, and any short sentence that states a rule."""
     kept, is_full = "", False
     for sentence in sentences(hook):
         is_full = is_full or len(kept + sentence) > room

@@ -17,7 +17,7 @@ from vaultdream.passes.memory import Memory
 
 
 def close_up(memory: Memory) -> Iterator[Change]:
-    """A paragraph needs a blank line above it, and a list item does not."""
+    """Turn the paragraphs under status lines into list items, which need no blank line above them."""
     excess = Excess.of(memory, lines_only=True)
     if not excess:
         return
@@ -32,7 +32,10 @@ def close_up(memory: Memory) -> Iterator[Change]:
 
 
 def stand_alone(memory: Memory) -> Iterator[Change]:
-    """The oldest first. A status line stays if the lesson, or the heading above, would be unclear without it."""
+    """Remove the status lines above lessons, the oldest first.
+
+    A status line stays if the lesson, or the heading above, would be unclear without it.
+    """
     excess = Excess.of(memory)
     if not excess:
         return
@@ -59,7 +62,7 @@ def stand_alone(memory: Memory) -> Iterator[Change]:
 
 
 def _with_kept_text(memory: Memory, index: Note) -> list[Part]:
-    """Status lines with nothing but paragraphs and bullets under them, oldest first."""
+    """Return the status lines with nothing but paragraphs and bullets under them, oldest first."""
     dated = [
         (found.day, part)
         for part in weights.parts(memory, index)
@@ -74,7 +77,7 @@ def _with_kept_text(memory: Memory, index: Note) -> list[Part]:
 
 
 def _may_be_an_item(index: Note, block: Block) -> bool:
-    """A lead-in would no longer stand over its list."""
+    """Tell whether a block may become a list item. A lead-in may not, as it would no longer stand over its list."""
     if block.kind == "paragraph":
         return not ends_in_a_colon(block.text) and index.lines[block.start].lstrip()[0] != "#"
     return block.kind == "item" and index.lines[block.start].lstrip().startswith(weights.BULLETS)
@@ -89,7 +92,7 @@ def _as_items(index: Note, block: Block) -> Lines:
 
 
 def _is_clear_alone(memory: Memory, index: Note, block: Block) -> bool:
-    """A pointer, or a rule that names its subject, unlike "Never restart it"."""
+    """Tell whether a block is a pointer, or a rule that names its subject, unlike "Never restart it"."""
     if weights.pointer(memory, index, block):
         return True
     text = block.text

@@ -32,7 +32,7 @@ def bulk_beside_rules(memory: Memory) -> Iterator[Change]:
 
 
 def pointers_past_the_last_line(memory: Memory) -> Iterator[Change]:
-    """No shortening helps where there are too many lines."""
+    """Move pointers out of an index that has too many lines, since no shortening helps there."""
     return _move(memory, Weight.POINTER, "a list of pointers", lines_only=True)
 
 
@@ -60,7 +60,7 @@ def _move(
 
 
 def _enough(memory: Memory, oldest_first: Sequence[Chunk], excess: Excess) -> list[Run]:
-    """The fewest of the oldest chunks that bring the index under its target, as runs that are worth a pointer."""
+    """Return the fewest old chunks that bring the index under its target, as runs that are worth a pointer."""
     index = excess.index
     places = {
         child.start: at
@@ -78,7 +78,10 @@ def _enough(memory: Memory, oldest_first: Sequence[Chunk], excess: Excess) -> li
         return (excess.lines > 0 and size.lines >= FEWEST_LINES) or (excess.units > 0 and size.units >= FEWEST_UNITS)
 
     def continues(last: Chunk, chunk: Chunk) -> bool:
-        """A pointer makes sense without its neighbours, so a list of pointers and rules can give up its pointers."""
+        """Tell whether a chunk belongs to the same run as the last one.
+
+        A pointer makes sense without its neighbours, so a list of pointers and rules can give up its pointers.
+        """
         if last.parent is not chunk.parent or last.is_section != chunk.is_section:
             return False
         between = chunk.parent.children[places[last.blocks[-1].start] + 1 : places[chunk.start]]
@@ -103,7 +106,7 @@ def _enough(memory: Memory, oldest_first: Sequence[Chunk], excess: Excess) -> li
 
 
 def _shares(index: Note, run: Run) -> Iterator[Run]:
-    """A run as the shares of its notes. Entries of one kind share a note while it is short enough to read."""
+    """Split a run into the shares of its notes. Entries of one kind share a note while it is short enough to read."""
 
     def is_an_entry(chunk: Chunk) -> bool:
         return bool(chunk.day) or chunk.parent != index.top or any(map(str.isdigit, chunk.blocks[0].title))
@@ -136,9 +139,9 @@ def _change(memory: Memory, index: Note, share: Run, new_homes: homes.Homes, wha
 
 
 def _replacement(index: Note, share: Run, lines: Lines, title: str) -> list[Edit]:
-    """The pointer stands where the text began.
+    """Return the edits that remove moved text, and put its pointer where it began.
 
-    In place of sections it has a heading, or it would join the one above.
+    In place of sections the pointer has a heading, or it would join the one above.
     """
     first = share[0].blocks[0]
     edit, *rest = (Edit(index.path, start, end) for start, end in chunks.spans(index, share))

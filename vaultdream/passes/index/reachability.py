@@ -80,7 +80,7 @@ def link_orphans(memory: Memory) -> Iterator[Change | Notice]:
 
 
 def _orphans(memory: Memory) -> list[str]:
-    """Unreachable notes, less those that another of them leads to."""
+    """Return the unreachable notes, less those that another of them leads to."""
     reached, every = set[str](), {*memory.notes, *memory.skipped}
 
     def follow(start: str) -> None:
@@ -105,7 +105,7 @@ def _orphans(memory: Memory) -> list[str]:
 
 
 def _pointer(memory: Memory, path: str) -> str:
-    """The index is copied to the vault, so of a private note it says no more than the file name."""
+    """Return a pointer to a note. The index is copied to the vault, so it gives only a private note's file name."""
     note = memory.notes.get(path)
     if not note or note.private:
         return homes.pointer_line(path, links.stem(path))

@@ -34,7 +34,7 @@ def retarget(memory: Memory) -> Iterator[Change]:
 
 
 def _renames(memory: Memory) -> dict[str, Rename]:
-    """By the old path. The record has those that a cycle saw without pruning, as the hooks' cycles do."""
+    """Return the renames by their old paths. The record has those that a cycle saw without pruning, as hooks do."""
     paths: dict[str, str] = {}
     left: dict[str, tuple[str, date]] = {}
     recorded = ((revision, cycle) for cycle, revision, _ in memory.record.revisions())
@@ -73,7 +73,7 @@ def _retarget(
 
 
 def _pointed(text: str, link: Link, rename: Rename, source: str) -> str:
-    """The link with its label, anchor and title as they were. A label that is the file's name follows too."""
+    """Return the link with its label, anchor and title as they were. A label that is the file's name follows too."""
     if link.wiki:
         return text.replace(link.target, rename.new.removesuffix(".md"), 1)
     label, _, rest = text[1:-1].rpartition("](")

@@ -20,7 +20,10 @@ NEARLY_CUT_OFF = budget.Size(185, 23_000)  # What the agent adds before the next
 
 
 def move_oldest(memory: Memory) -> Iterator[Change]:
-    """The oldest are at the top, since agents add at the end. One that spells out its rule goes after the others."""
+    """Move the oldest pointers to rules out of the index. They are at the top, since agents add at the end.
+
+    One that spells out its rule goes after the others.
+    """
     excess = Excess.of(memory)
     if not excess or budget.size(excess.index.lines, excess.index.file.form).under(NEARLY_CUT_OFF):
         return
@@ -59,7 +62,7 @@ def _lists(memory: Memory) -> list[str]:
 
 
 def _may_move(memory: Memory, index: Note, part: Part, lists: list[str]) -> bool:
-    """A list item that leads with a link to a `feedback` or `user` note, and is no step of a procedure."""
+    """Tell whether a list item leads with a link to a `feedback` or `user` note, and is no step of a procedure."""
     return bool(
         part.pointer
         and part.pointer.target
@@ -76,7 +79,7 @@ def _spells_it_out(index: Note, part: Part) -> bool:
 
 
 def _under_their_headings(index: Note, parts: list[Part]) -> Iterator[str]:
-    """A heading may say where its rules apply."""
+    """Yield the pointers together with their headings, since a heading may say where its rules apply."""
     for above, part in zip((None, *parts), parts, strict=False):
         if part.section != index.top and (not above or above.section.title != part.section.title):
             if above:

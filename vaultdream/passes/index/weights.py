@@ -47,7 +47,7 @@ class Part(NamedTuple):
 
 
 def pointer(memory: Memory, note: Note, block: Block) -> Pointer | None:
-    """The link that a block leads with, if it is one to a note."""
+    """Return the link that a block leads with, if it is one to a note."""
     text = block.text if block.kind in ("item", "paragraph") else ""
     link = next(links.find(text), None) if "[" in text else None
     if not link or link.anchor.startswith("^") or len(words(text[: link.start])) > 4:
@@ -59,13 +59,13 @@ def pointer(memory: Memory, note: Note, block: Block) -> Pointer | None:
 
 
 def leads_to_a_home(memory: Memory, found: Pointer | None) -> bool:
-    """Whether a pointer leads to a note that was made for text from the index."""
+    """Tell whether a pointer leads to a note that was made for text from the index."""
     target = memory.notes.get(found.target or "") if found else None
     return bool(target and homes.is_home(target))
 
 
 def rule_links(memory: Memory, text: str) -> list[Link]:
-    """Links to `feedback` and `user` notes. A missing note is judged by its name."""
+    """Return the links to `feedback` and `user` notes. A missing note is judged by its name."""
     found = []
     for link in links.find(text):
         note = memory.notes.get(memory.resolver.resolve(link, memory.index_path) or "")
@@ -76,12 +76,12 @@ def rule_links(memory: Memory, text: str) -> list[Link]:
 
 
 def marks_a_rule(memory: Memory, text: str) -> bool:
-    """It shouts one, or links to one."""
+    """Tell whether a text shouts a rule, or links to one."""
     return bool(cues.SHOUTED_RULE.search(text) or rule_links(memory, text))
 
 
 def is_order(text: str, note: Note) -> bool:
-    """Whether a sentence is plainly a rule, and not a fact that has "must" in it."""
+    """Tell whether a sentence is plainly a rule, and not a fact that has "must" in it."""
     label, rest = cues.lead_in(text)
     if cues.SHOUTED_RULE.search(text) or cues.read(label, note.spoken).has("rule_label"):
         return True
@@ -108,7 +108,10 @@ def parts(memory: Memory, index: Note) -> list[Part]:
         return is_named_so or section.start in opening
 
     def walk(section: Block, floor: Weight) -> Iterator[Part]:
-        """Only the main headings set a floor. "Lessons" under one feature's heading belongs to that feature."""
+        """Yield the parts of a section.
+
+        Only main headings set a least weight: "Lessons" under a feature belongs to it.
+        """
         heading = cues.read(section.title.partition("(")[0], index.spoken)
         if section.level and section.start in main and len(heading.words) <= 6:
             if heading.has("rule_label"):
@@ -151,18 +154,21 @@ def _weight(memory: Memory, index: Note, block: Block, leads: Pointer | None) ->
 
 
 def _forbids(text: str, index: Note) -> bool:
-    """Whether a text opens with "Never" or "Always". Advice such as "Use X" belongs to its topic."""
+    """Tell whether a text opens with "Never" or "Always". Advice such as "Use X" belongs to its topic."""
     return any(cues.read(part[:60], index.spoken).starts("command") for part in (text, cues.lead_in(text)[1]))
 
 
 def _is_labelled_a_rule(block: Block, index: Note) -> bool:
-    """A block that opens with "Rule:", or a status line with a lesson under it."""
+    """Tell whether a block opens with "Rule:", or is a status line with a lesson under it."""
     is_a_lesson = bool(block.children) and status_lines.is_ours(index.lines[block.start])
     return is_a_lesson or cues.read(cues.lead_in(block.text)[0], index.spoken).is_just("rule_label")
 
 
 def _with_their_leads(index: Note, found: list[Part]) -> list[Part]:
-    """A line that ends in a colon and what it introduces stay or go together, and so does a numbered list."""
+    """Tie a line that ends in a colon to what it introduces, and a numbered list's items to one another.
+
+    They then stay or go together.
+    """
     groups: list[list[Part]] = []
     for part in found:
         last = groups[-1] if groups and groups[-1][0].section is part.section else []

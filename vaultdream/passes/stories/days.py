@@ -13,7 +13,10 @@ from vaultdream.passes.stories import markers
 
 
 def when(memory: Memory, note: Note, blocks: Sequence[Block], above: Sequence[Block]) -> When:
-    """From the passage, a heading above it, a `Date:` line or the file name; else the day by which it was written."""
+    """Return the day that a passage, a heading above it, a `Date:` line or the file name gives.
+
+    If none does, it is the day by which the passage was written.
+    """
     written = memory.written(note, blocks[0].start, blocks[-1].end)
     headed = [block for block in blocks if block.level or block == blocks[0] or markers.of_block(note, block)]
     headings = [markers.heading(note, block) for block in headed]
@@ -27,13 +30,13 @@ def when(memory: Memory, note: Note, blocks: Sequence[Block], above: Sequence[Bl
 
 
 def is_recent(memory: Memory, note: Note, blocks: Sequence[Block], happened: When) -> bool:
-    """Whether a passage happened, or names a day, within the days for which finished work is kept."""
+    """Tell whether a passage happened, or names a day, within the days for which finished work is kept."""
     named = dates.full_dates("\n".join(note.lines[blocks[0].start : blocks[-1].end]))
     return memory.is_recent(max([happened.day, *(day for day in named if day <= memory.today)]))
 
 
 def _places(note: Note, blocks: Sequence[Block], above: Sequence[Block], today: date) -> Iterator[str]:
-    """The texts that may hold the day, the most trustworthy first."""
+    """Yield the texts that may hold the day, the most trustworthy first."""
     yield " ".join(markers.field(note, block, "date_label")[:60] for block in blocks)
     # The day on which one of several things was done is not that of them all.
     items = sum(block.kind == "item" and not pieces.label_of(block) for block in (*blocks, *blocks[0].children))
@@ -52,7 +55,7 @@ def _places(note: Note, blocks: Sequence[Block], above: Sequence[Block], today: 
 
 
 def _telling_when(note: Note, blocks: Sequence[Block], today: date, only_finishing: bool) -> Iterator[str]:
-    """The sentences whose date is that of the work: they say that it was finished, or else lead with the date."""
+    """Yield the sentences whose date is that of the work: they say that it was finished, or else lead with the date."""
     for block in (inner for outer in blocks for inner in outer.walk()):
         is_prose = block.kind in ("paragraph", "item", "quote") and "#^vd-" not in note.lines[block.start]
         for sentence in filter(dates.may_be_in, sentences(block.text)) if is_prose else ():

@@ -58,7 +58,7 @@ class Search:
     def _best(
         self, claim: Claim | None, above: tuple[Block, ...], block: Block, shelf: Marker | None
     ) -> Iterator[Story]:
-        """The claimed passage if it is plain. Otherwise the plain passages inside it go first."""
+        """Yield the claimed passage if it is beyond doubt. Otherwise the passages inside it that are so go first."""
         whole = self._judged(claim, above) if claim else None
         if whole and not whole.doubt:
             yield whole
@@ -133,7 +133,7 @@ class Search:
         return claim._replace(genre=Genre.TICKED) if _is_all_ticked(section.children) else claim
 
     def _runs_of_steps(self, siblings: Sequence[Block]) -> Iterator[Claim]:
-        """One line stands for finished steps side by side, if each has only a number for a title or is one sentence."""
+        """Claim neighbouring finished steps together, if each has only a number for a title or is one sentence."""
         note = self.note
 
         def kind_of_step(block: Block) -> tuple[str, str] | None:
@@ -150,7 +150,7 @@ class Search:
                 yield _marked(run, marker)
 
     def _ticked_lists(self, section: Block) -> Iterator[Claim]:
-        """A whole section of ticked items, or such a list with its lead-in. Check marks alone may mean "supported"."""
+        """Claim each section of ticked items, and each such list with its lead-in."""
         for block in section.sections:
             if _is_all_ticked(block.children) and not markers.of_block(self.note, block):
                 yield from self._ticked((block,), block.title)
@@ -162,7 +162,7 @@ class Search:
                     yield from self._ticked(piece.blocks if has_lead_in else items, piece.label or section.title)
 
     def _ticked(self, blocks: tuple[Block, ...], title: str) -> Iterator[Claim]:
-        """A checklist that is used again and again is no finished work, and nor is a list of what is supported."""
+        """Claim a ticked list, unless it is a checklist that is used again and again or lists what is supported."""
         items = blocks[0].children if blocks[0].level else [block for block in blocks if block.kind == "item"]
         is_boxed = all(item.text.startswith("[") for item in items)
         tells_of_work = cues.read(title, self.note.spoken).has("done", "step", "session", "plan_label", "open_label")
@@ -174,7 +174,10 @@ class Search:
             yield Claim(blocks, "DONE", "a fully ticked list", Genre.TICKED, "its ticks may not mean done")
 
     def _judged(self, claim: Claim, above: tuple[Block, ...]) -> Story | None:
-        """The story, with the pieces that stay. It has a doubt unless it is plain, and is None if too little leaves."""
+        """Return the story, with the pieces that stay.
+
+        It has a doubt unless it is plain, and is None if too little leaves.
+        """
         note, first = self.note, claim.blocks[0]
         found = story.pieces_of(note, claim.blocks)
         is_told = cues.read(first.title, note.spoken).is_just("story_label")
@@ -214,9 +217,9 @@ class Search:
         return plain_story._replace(doubt=story.doubt(note, leaving, whole), reserve=reserves[0])
 
     def _is_set_apart(self, piece: Piece, claim: Claim) -> bool:
-        """A labelled block stays.
+        """Tell whether a piece stays because of its label, or because it is a subsection of finished work.
 
-        So does a subsection of finished work, unless its heading makes it part of the story.
+        A subsection leaves all the same if its heading makes it part of the story.
         """
         note, first = self.note, piece.blocks[0]
         if signs.is_labelled_live(note, piece, claim.genre) or first == markers.banner(note)[0]:
@@ -225,7 +228,7 @@ class Search:
         return bool(first.level) and claim.genre is Genre.MARKED and not is_part and not claim.reserve
 
     def _sign(self, piece: Piece, claim: Claim, is_told: bool, is_head: bool) -> Sign | None:
-        """The words that name a paragraph or item stay in its status line, so they are not searched for signs."""
+        """Return a piece's strongest sign. The words that name it stay in its status line, so they are not searched."""
         blocks = tuple(_without_heading(self.note, block) if block in claim.blocks else block for block in piece.blocks)
         if is_head and claim.genre is Genre.MARKED:
             blocks = (_without_heading(self.note, piece.blocks[0]), *blocks[1:])
@@ -247,7 +250,7 @@ def _old_entry(blocks: tuple[Block, ...], age: Age, reason: str) -> Claim:
 
 
 def _is_a_field(note: Note, block: Block) -> bool:
-    """A line such as "Status: done" or "Gotcha (fixed)" is part of a passage, and no passage of its own."""
+    """Tell whether a block is only a field of a passage, such as "Status: done" or "Gotcha (fixed)"."""
     label = cues.read(pieces.label_of(block).partition("(")[0], note.spoken)
     return not label.has("done") and any(map(label.is_just, ("status_label", "story_label", "live_label", "rule")))
 
@@ -258,7 +261,7 @@ def _without_heading(note: Note, block: Block) -> Block:
 
 
 def _followers(note: Note, block: Block, later: Sequence[Block]) -> Iterator[Block]:
-    """What belongs to a paragraph: its list or code, its fields, and under a bold heading all up to the next one."""
+    """Yield what belongs to a paragraph: its list, code and fields, and under a bold heading all up to the next."""
 
     def belongs(follower: Block) -> bool:
         if follower.kind in ("section", "rule", "html") or story.is_settled(note, follower):
@@ -287,7 +290,7 @@ def _is_all_ticked(blocks: Sequence[Block]) -> bool:
 
 
 def _is_whole_list(section: Block, items: Sequence[Block]) -> bool:
-    """Whether no other item stands right before or after these."""
+    """Tell whether no other item stands right before or after these."""
     blocks = section.blocks
     first, last = blocks.index(items[0]), blocks.index(items[-1])
     return not any(block.kind == "item" for block in (*blocks[max(0, first - 1) : first], *blocks[last + 1 : last + 2]))

@@ -47,7 +47,7 @@ def _in_section(
 
 
 def _is_history(note: Note, piece: Piece, labelled: Mapping[int, Labelled]) -> bool:
-    """A field that is one line of a longer paragraph goes by the labels of that whole paragraph."""
+    """Tell whether all of a piece is labelled as history. A field in a paragraph goes by that whole paragraph."""
     blocks = [block for block in piece.walk() if block.kind not in ("section", "rule")]
     if not blocks or any(block.level and _is_a_rule(note, block) for block in piece.walk()):
         return False
@@ -61,5 +61,5 @@ def _is_history(note: Note, piece: Piece, labelled: Mapping[int, Labelled]) -> b
 
 
 def _is_a_rule(note: Note, section: Block) -> bool:
-    """A heading that states a rule or a dead end stays, whatever stands under it."""
+    """Tell whether a heading states a rule or a dead end. It then stays, whatever stands under it."""
     return cues.in_force(section.title, note.spoken, plainly=True) in ("rule", "dead_end")

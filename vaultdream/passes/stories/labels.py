@@ -47,12 +47,12 @@ def ruling(label: Label, today: date) -> str:
 
 
 def of(memory: Memory, note: Note) -> dict[int, Labelled]:
-    """The blocks that may leave, by their first line. Rules, references and facts about the user never do."""
+    """Return the blocks that may leave, by their first line. Rules, references and facts about the user never do."""
     return {labelled.block.start: labelled for labelled in memory.per_note(_labelled, note) if not labelled.is_recent}
 
 
 def holds_live(memory: Memory, note: Note, passage: Story) -> bool:
-    """Whether the model has called anything live that would leave with this story."""
+    """Tell whether the model has called anything live that would leave with this story."""
     kept = {at for piece in passage.kept for at in range(piece.start, piece.end)}
     return bool(memory.verdicts.rulings) and any(
         sentence.label == "live"
@@ -75,7 +75,7 @@ def _labelled(memory: Memory, note: Note) -> list[Labelled]:
 
 
 def _has_changed_much(sentences: list[Sentence], since: str) -> bool:
-    """Text that was only wrapped anew has its label still, and is not new."""
+    """Tell whether much of the text is newer than a day. Text that was only wrapped anew is not new."""
     new = sum(one.size for one in sentences if str(one.written) > since and (one.asked > since or not one.asked))
     return new >= CHANGED_MUCH * sum(one.size for one in sentences)
 
@@ -115,7 +115,7 @@ def _is_fixed(memory: Memory, note: Note, block: Block) -> bool:
 
 
 def _is_recent(memory: Memory, note: Note, block: Block, headings: tuple[str, ...]) -> bool:
-    """By the days that it names, and by when it was written unless only the age of a file says so."""
+    """Tell whether a block names a recent day, or was written on one by more evidence than the age of its file."""
     written = memory.written(note, block.start, block.body)
     named = [day for day in dates.full_dates(" ".join((note.path, *headings, block.text))) if day <= memory.today]
     return memory.is_recent(max(named if named and written.vague else [*named, written.day]))

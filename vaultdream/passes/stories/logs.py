@@ -39,7 +39,7 @@ class Place(NamedTuple):
 
 
 def in_note(memory: Memory, note: Note) -> dict[int, Age]:
-    """The age of each entry of the note's logs, by its first line."""
+    """Return the age of each entry of the note's logs, by its first line."""
     if not any(figures.DIGIT.search(block.title or block.text[:40]) for block in note.root.walk()):
         return {}
     written = memory.written(note, 0, len(note.lines)).day
@@ -58,7 +58,7 @@ def in_note(memory: Memory, note: Note) -> dict[int, Age]:
 
 
 def of_notes(memory: Memory) -> dict[str, Age]:
-    """The age of each note that is one entry of a series, such as `sessions/session-9.md`, by its path."""
+    """Return the age of each note that is one entry of a series, such as `sessions/session-9.md`, by its path."""
     series: dict[object, dict[str, Place]] = defaultdict(dict)
     for path, note in memory.notes.items():
         if not homes.is_home(note) and (place := note.fact(_place_of_note)):
@@ -72,7 +72,10 @@ def of_notes(memory: Memory) -> dict[str, Age]:
 
 
 def is_a_diary_page(note: Note) -> bool:
-    """Whether a note is named for a session or a day. A numbered round or run may be a report with findings in it."""
+    """Tell whether a note is named for a session or a day.
+
+    A numbered round or run may be a report with findings in it.
+    """
     name = re.sub(r"(?<=[a-zA-Z])(?=\d)|[_/-]", " ", note.path.removesuffix(".md"))
     return _names_a_diary(name, note) or not any(word.isalpha() for word in words(links.stem(note.path)))
 
@@ -107,7 +110,10 @@ def _time_of_day(path: str) -> int:
 
 
 def _entries(note: Note, parent: Block, written: date, is_diary: bool) -> Iterator[tuple[int, Place]]:
-    """A date alone makes no entry: the title, the heading above or the note has to call it a session or a log."""
+    """Yield the first line and the place of each entry of a log.
+
+    A date alone makes no entry: the title, the heading above or the note has to call it a session or a log.
+    """
     is_diary = _names_a_diary(parent.title, note) or (is_diary and not cues.is_live_label(parent.title, note.spoken))
     for block in parent.children:
         if block.kind == "section":
@@ -131,6 +137,6 @@ def _entries(note: Note, parent: Block, written: date, is_diary: bool) -> Iterat
 
 
 def _names_a_diary(title: str, note: Note) -> bool:
-    """A "Session log" does, and a "Decision log" does not."""
+    """Tell whether a title names a diary. "Session log" does, and "Decision log" does not."""
     reading = cues.read(title, note.spoken)
     return reading.has("diary") and not reading.has("live_label", "rule_label", *cues.LIVE)

@@ -51,7 +51,7 @@ def _opening(text: str, spoken: Spoken) -> str:
 
 
 def of_block(note: Note, block: Block) -> Marker | None:
-    """The marker by which a section, paragraph or list item calls itself finished."""
+    """Return the marker by which a section, paragraph or list item calls itself finished."""
     title = heading(note, block)
     found = cues.marker(title, note.spoken)
     if found:
@@ -65,7 +65,7 @@ def of_block(note: Note, block: Block) -> Marker | None:
 
 
 def of_note(note: Note) -> Marker | None:
-    """The marker by which a whole note calls itself finished."""
+    """Return the marker by which a whole note calls itself finished."""
     if cues.in_force(note.description, note.spoken):
         return None
     in_properties = cues.marker(note.properties.get("status", ""), note.spoken)
@@ -76,7 +76,7 @@ def of_note(note: Note) -> Marker | None:
 
 
 def of_shelf(note: Note, section: Block) -> Marker | None:
-    """The marker of a heading such as "Recently fixed", which holds many pieces of work and names none."""
+    """Return the marker of a heading such as "Recently fixed", which holds many pieces of work and names none."""
     reading = cues.read(re.sub(r"\([^()]{0,80}+\)", "", section.title), note.spoken)
     done = next((hit for hit in reading.hits if hit.kind == "done"), None)
     if not done or len(reading.words) > 4 or reading.has("qualifier") or any(map(str.isdigit, reading.words)):
@@ -87,7 +87,7 @@ def of_shelf(note: Note, section: Block) -> Marker | None:
 
 
 def field(note: Note, passage: Block, kind: str) -> str:
-    """What a label near the top of a passage says: `**Focus**: tide tables`, or a subsection's first block."""
+    """Return what a label near the top of a passage says: `**Focus**: tide tables`, or a subsection's first block."""
     found: dict[tuple[str, ...], str] = {}
     for block in islice(passage.walk(), 1, 40):
         if block.kind == "section":
@@ -105,7 +105,7 @@ def _first_text(block: Block) -> str:
 
 
 def in_status_field(note: Note, section: Block) -> Marker | None:
-    """The marker in a `Status:` field, or in a first line that has nothing else, before any subsection."""
+    """Return the marker in a `Status:` field, or in a first line that has nothing else, before any subsection."""
     for number, block in enumerate(section.blocks[:6]):
         for line in note.lines[block.start : block.body][:6] if block.kind != "code" else ():
             label, value = cues.lead_in(flat([line]))
@@ -121,7 +121,7 @@ def in_status_field(note: Note, section: Block) -> Marker | None:
 
 
 def banner(note: Note) -> tuple[Block | None, Marker | None]:
-    """A first block that sets the whole note aside: "> **SUPERSEDED** by ..."."""
+    """Return a first block that sets the whole note aside: "> **SUPERSEDED** by ..."."""
     block = next((block for block in note.root.blocks[:2] if block.kind == "quote"), None)
     block = block or next(iter(note.top.blocks), None)
     if not block or block.kind not in ("quote", "paragraph"):
@@ -133,13 +133,13 @@ def banner(note: Note) -> tuple[Block | None, Marker | None]:
 
 
 def is_qualified(title: str, spoken: Spoken) -> bool:
-    """Whether a title has a completion word that does not count, as in "FIXED (except on ARM)"."""
+    """Tell whether a title has a completion word that does not count, as in "FIXED (except on ARM)"."""
     shouted = filter(str.isupper, re.findall(r"\w+", title))
     return any(cues.read(word, spoken).is_just("done") for word in shouted)
 
 
 def has_a_reserve(title: str, note: Note) -> bool:
-    """Whether a title calls its own work unfinished, as "Export — partially done" does under any heading."""
+    """Tell whether a title calls its own work unfinished, as "Export — partially done" does under any heading."""
     reading = cues.read(title, note.spoken)
     state = cues.read(" ".join(re.split(r"[—–(]| - ", title)[1:]), note.spoken)
     is_hedged = reading.has("done") and reading.has("qualifier")
@@ -149,7 +149,7 @@ def has_a_reserve(title: str, note: Note) -> bool:
 
 
 def is_open(note: Note, block: Block) -> bool:
-    """Whether a block's heading, lead-in or `Status:` field calls its work unfinished."""
+    """Tell whether a block's heading, lead-in or `Status:` field calls its work unfinished."""
     title = pieces.label_of(block)
     places = [*re.split(r"[—–(:]| - ", title)[1:], field(note, block, "status_label")[:30]]
     if any(cues.read(place, note.spoken).starts("state_open") for place in places):
@@ -170,7 +170,7 @@ def _has_a_name(opening: str, spoken: Spoken) -> bool:
 
 
 def _in_description(note: Note) -> Marker | None:
-    """A description that ends in its marker, or leads with it: "...; closed 2026-05-02"."""
+    """Return the marker that a description ends in or leads with: "...; closed 2026-05-02"."""
     clauses = re.split(r"; |\. | — ", note.description)
     for clause in (clauses[0], clauses[-1]):
         found = cues.marker(clause, note.spoken)
@@ -180,14 +180,17 @@ def _in_description(note: Note) -> Marker | None:
 
 
 def _in_name(note: Note) -> Marker | None:
-    """A file name that ends in its marker, such as `export-retries-done.md`."""
+    """Return the marker that a file name ends in, as `export-retries-done.md` does."""
     *rest, last = words(links.stem(note.path)) or [""]
     found = cues.marker(f"{' '.join(rest)} ({last})", note.spoken)
     return found if rest and found and found.word == last.upper() else None
 
 
 def _says_only_whole(note: Note, block: Block, title: str, marker: Marker) -> bool:
-    """Over text that tells of no work, as in "Supported formats (complete)", the word says that nothing is missing."""
+    """Tell whether a marker only says that nothing is missing, as in "Supported formats (complete)".
+
+    That is so over text that tells of no work.
+    """
     word = title[marker.start : marker.end]
     if word.isupper() or not cues.read(word, note.spoken).is_just("whole") or cues.TICK.search(title):
         return False

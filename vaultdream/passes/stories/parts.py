@@ -48,7 +48,10 @@ def of(lines: Lines, block: Block) -> Parted:
 
 
 def _whole_sentences(text: str) -> list[str]:
-    """None ends inside emphasis, a quotation or a link. A line that starts with a label starts a sentence."""
+    """Split a text into sentences that never end inside emphasis, a quotation or a link.
+
+    A line that starts with a label starts a sentence.
+    """
     found: list[str] = []
     for piece in (piece for sentence in sentences(text) for piece in FIELD.split(sentence)):
         bare = piece.lstrip()

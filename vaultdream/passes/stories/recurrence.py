@@ -27,7 +27,7 @@ class Fault(NamedTuple):
 
 
 def find(memory: Memory, stories: Sequence[tuple[Story, When]]) -> dict[tuple[str, int], list[Fault]]:
-    """The stories that tell of the latest time that a fault came, by note and first line, with the earlier times."""
+    """Return the earlier times of each fault that came again, by the note and first line of its latest story."""
     present = {
         (story.note.path, story.start): _of_story(story, when.day)
         for story, when in stories
@@ -65,7 +65,10 @@ def _is_a_fault(marker: str, note: Note) -> bool:
 
 
 def _is_the_same(one: Fault, other: Fault, common: frozenset[str]) -> bool:
-    """By name, by the command that mended both, or because each one's text has most of the other's title."""
+    """Tell whether two faults are one: by name, by the command that mended both, or by their titles and texts.
+
+    For the last, each one's text needs most of the other's title.
+    """
     if abs((one.day - other.day).days) < DAYS_APART or min(len(one.name), len(other.name)) < 2:
         return False
     tell_of_each_other = all(
@@ -81,7 +84,7 @@ def _of_story(story: Story, day: date) -> Fault:
 
 
 def _in_the_log(memory: Memory, note: Note) -> Iterator[Fault]:
-    """`note` only gives the languages in which the entries are read."""
+    """Yield the faults that the log tells of. `note` only gives the languages in which the entries are read."""
     for entry in memory.entries.values():
         is_out = memory.record.state(entry.id) not in ("returned", "forgotten")
         if entry.kind == "story" and entry.passages and is_out and _is_a_fault(entry.marker, note):

@@ -21,7 +21,7 @@ NO_SUBJECT = 0.8  # The doubt of a story whose status line could not say what ha
 
 
 def changes(memory: Memory, note: Note, dated: Sequence[tuple[Story, When]]) -> Iterator[Change]:
-    """The changes for stories of one note, which do not overlap unless they are only proposed."""
+    """Yield the changes for stories of one note, which do not overlap unless they are only proposed."""
     if not dated:
         return
     planned = []
@@ -55,7 +55,7 @@ def _entry(memory: Memory, story: Story, title: str, when: When, passages: tuple
 
 
 def _needs_heading(story: Story) -> bool:
-    """A kept subsection, table or comment does not belong inside a list item, so its section keeps its heading."""
+    """Tell whether a story's section keeps its heading. A kept subsection, table or comment fits in no list item."""
     kinds = {block.kind for piece in story.kept for block in piece.blocks}
     first = story.blocks[0]
     # Without its heading, "Finding 3" or "3. Exports" would leave a gap among the others.
@@ -65,8 +65,9 @@ def _needs_heading(story: Story) -> bool:
 
 
 def _replacement(story: Story, line: Lines, place: placement.Place) -> tuple[Edit, ...]:
-    """The line stands where its story stood, if need be under the story's own heading. In the index, where every line
-    counts, it joins the other status lines instead.
+    """Return the edits that put a status line where its story stood, if need be under the story's own heading.
+
+    In the index, where every line counts, it joins the other status lines instead.
     """
     note, first, kept = story.note, story.blocks[0], kept_lines(story.note, story.kept)
     removal = Edit(note.path, story.start, story.end)
@@ -82,7 +83,7 @@ def _replacement(story: Story, line: Lines, place: placement.Place) -> tuple[Edi
 
 
 def kept_lines(note: Note, kept: Sequence[Piece]) -> Lines:
-    """The pieces word for word. Those that were apart stay apart, except the items of one list."""
+    """Return the pieces word for word. Those that were apart stay apart, except the items of one list."""
     lines = _dedented(note, kept[0]) if kept else []
     for above, piece in pairwise(kept):
         is_one_list = above.blocks[-1].kind == piece.blocks[0].kind == "item"
@@ -98,7 +99,7 @@ def _dedented(note: Note, piece: Piece) -> list[str]:
 
 
 def under_line(line: Lines, kept: Lines) -> Lines:
-    """A status line with the kept text as its children."""
+    """Return a status line with the kept text as its children."""
     if not line or not kept:
         return (*line, *kept)
     gap = () if re.match(r"[-*+] |1[.)] ", kept[0]) else ("",)
@@ -106,7 +107,7 @@ def under_line(line: Lines, kept: Lines) -> Lines:
 
 
 def retire_note(memory: Memory, story: Story, title: str, when: When) -> Change | None:
-    """A note with no live text left goes, and its pointer becomes the status line."""
+    """Return the change that deletes a note with no live text left. Its pointer becomes the status line."""
     note, index = story.note, memory.index if memory.layout.has_index else None
     if note.is_index or not story.is_whole_note or story.kept or note.hidden or memory.held(note, 0, len(note.lines)):
         return None
@@ -143,7 +144,10 @@ def indent_of(line: str) -> str:
 
 
 def _follow(memory: Memory, story: Story, title: str, when: When) -> pointer_updates.Followed:
-    """A description or pointer that still calls this work open gets its marker and day, once nothing in the note is."""
+    """Give the story's marker and day to a description or pointer that still calls this work open.
+
+    That waits until nothing in the note is open.
+    """
     note = story.note
     if story.marker == UNMARKED:
         return pointer_updates.Followed()

@@ -44,7 +44,7 @@ SMOOTHING = 20  # Words. They are added to every text, so that one cue in a scra
 
 
 def score(note: Note, blocks: Iterable[Block]) -> float:
-    """The mean over these blocks and all that they hold, by length. Blocks with no text score nothing."""
+    """Return the mean score of these blocks and all that they hold, by length. Blocks with no text do not count."""
     by_line = note.fact(_by_line)
     lines = [at for block in blocks for at in range(block.start, block.end) if by_line[at] is not None]
     size = sum(len(note.lines[at]) for at in lines)
@@ -52,7 +52,7 @@ def score(note: Note, blocks: Iterable[Block]) -> float:
 
 
 def features(note: Note) -> Iterator[tuple[Block, Features]]:
-    """Each block that has text of its own, with what the scorer knows about it."""
+    """Yield each block that has text of its own, with what the scorer knows about it."""
     counts = {block.start: _counts(block, note.spoken) for block in note.root.walk() if _has_text(note, block)}
     name = re.sub(r"[_/-]", " ", note.path.removesuffix(".md"))
     about_note = {
@@ -141,6 +141,6 @@ def _of_title(scope: str, title: str, spoken: Spoken) -> Features:
 
 
 def _shape(section: Block) -> str:
-    """The headings of one stack have the same first word once their numbers are left out."""
+    """Return what the headings of one stack have in common: their first words, up to a number."""
     first = re.sub(r"\d+", "0", " ".join(section.title.split()[:2]))
     return first.partition("0")[0] + "0" if "0" in first else section.title

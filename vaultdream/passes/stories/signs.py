@@ -45,7 +45,7 @@ class Sign(NamedTuple):
 
 
 def is_labelled_live(note: Note, piece: Piece, genre: Genre) -> bool:
-    """Whether the writer set a piece apart as something that outlives the story, such as "Lesson" or "Next"."""
+    """Tell whether the writer set a piece apart as something that outlives the story, such as "Lesson" or "Next"."""
     first = piece.blocks[0]
     if cues.OPEN_BOX.match(first.text) and len(piece.blocks) == 1:
         return True
@@ -58,7 +58,7 @@ def is_labelled_live(note: Note, piece: Piece, genre: Genre) -> bool:
 
 
 def strongest(note: Note, piece: Piece, genre: Genre, today: date, is_told: bool = False) -> Sign | None:
-    """A firm sign if there is one. With `is_told`, a heading such as "Root cause" stands over the piece."""
+    """Return a piece's strongest sign, a firm one first. With `is_told`, a heading such as "Root cause" is over it."""
     is_told = is_told or _is_told(piece.label, note)
     found = [sign for block in piece.blocks for sign in _in_block(note, block, genre, today, is_told)]
     prose = " ".join(blank_code(block.text, " ") for block in piece.walk() if block.kind in ("paragraph", "item"))
@@ -68,13 +68,13 @@ def strongest(note: Note, piece: Piece, genre: Genre, today: date, is_told: bool
 
 
 def reopens(note: Note, piece: Piece) -> bool:
-    """Whether a piece takes back its passage's marker. A lesson such as "if it comes back" does not."""
+    """Tell whether a piece takes back its passage's marker. A lesson such as "if it comes back" does not."""
     first = piece.blocks[0]
     return cues.read(first.text, note.spoken).has("reopened") and not pieces.is_lesson(first, note.spoken)
 
 
 def count_in(note: Note, found: Iterable[Piece]) -> int:
-    """How many sentences have any word of a rule, a decision, a dead end or open work, however weak."""
+    """Count the sentences that have any word of a rule, a decision, a dead end or open work, however weak."""
     texts = (block.title or block.text for piece in found for block in piece.walk() if block.kind != "code")
     said = (cues.read(sentence, note.spoken) for text in texts for sentence in sentences(text))
     return sum(reading.has(*cues.LIVE, *cues.WEAK, "left_over", "choice", "trouble") for reading in said)
@@ -136,7 +136,10 @@ def _in_sentence(note: Note, sentence: str, genre: Genre, today: date, is_told: 
 
 
 def _says_it_holds(sentence: str, spoken: cues.Spoken, genre: Genre) -> str:
-    """ "rule", "open" or "dead_end". In an old log, "callbacks never fire" describes that day and is no rule."""
+    """Return "rule", "open" or "dead_end" if a sentence says that it is one.
+
+    In an old log, "callbacks never fire" describes that day and is no rule.
+    """
     if genre is not Genre.OLD_LOG:
         return cues.in_force(sentence, spoken, plainly=True)
     if cues.NAMES_OPEN_WORK.match(sentence.lstrip("*")):
@@ -160,7 +163,7 @@ def _is_told(label: str, note: Note) -> bool:
 
 
 def _is_overtaken(label: str, note: Note) -> bool:
-    """Each entry of a log has its own next step and tallies, such as "Open issues", so a newer one replaces them."""
+    """Tell whether a label marks a next step or a tally such as "Open issues", which a log's next entry replaces."""
     return _is_next(label, note) or cues.read(label, note.spoken).is_just("ledger_label")
 
 

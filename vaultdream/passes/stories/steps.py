@@ -56,7 +56,10 @@ def archive(memory: Memory) -> Iterator[Change | Notice]:
 
 
 def _find(memory: Memory, note: Note, age: Age | None, closed: tuple[Closed, ...]) -> list[tuple[Story, When]]:
-    """The note's stories with their days. What the user's model has ruled comes first, and what is only likely last."""
+    """Return the note's stories with their days.
+
+    What the user's model has ruled comes first, and what is only likely last.
+    """
     ages = logs.in_note(memory, note)
     ruled = list(labelled_history.stories(memory, note))
     ruled_lines = _lines(ruled)

@@ -55,7 +55,10 @@ class Story(NamedTuple):
 
 
 def pieces_of(note: Note, blocks: Sequence[Block]) -> list[Piece]:
-    """The pieces of a passage. A section's heading is none, and an item's own text is apart from its children."""
+    """Return the pieces of a passage.
+
+    A section's heading is none, and an item's own text is apart from its children.
+    """
     if blocks[0].kind == "section":
         found = [piece for section in blocks for piece in pieces.of(note.lines, section.children, note.spoken)]
     elif len(blocks) == 1 and blocks[0].children:
@@ -67,7 +70,7 @@ def pieces_of(note: Note, blocks: Sequence[Block]) -> list[Piece]:
 
 
 def _opened(note: Note, piece: Piece) -> Iterator[Piece]:
-    """A field such as "Details" with a lesson under it counts as its parts, so that the lesson can stay alone."""
+    """Yield a piece, or its parts if it is a field such as "Details" with a lesson that may have to stay alone."""
     field = piece.blocks[0]
     holds_a_lesson = any(pieces.is_lesson(child, note.spoken) for child in field.children)
     if (
@@ -82,12 +85,15 @@ def _opened(note: Note, piece: Piece) -> Iterator[Piece]:
 
 
 def size(note: Note, found: Sequence[Piece]) -> int:
-    """Bytes of prose, since a character of Chinese says as much as three of English."""
+    """Count the bytes of prose in these pieces. A character of Chinese says as much as three of English."""
     return sum(len(flat(note.lines[piece.start : piece.end]).encode()) for piece in found)
 
 
 def must_stay(memory: Memory, note: Note, piece: Piece) -> bool:
-    """Whether a piece holds a line of ours, a comment, a pointer, or a rule of the index. No verdict moves those."""
+    """Tell whether a piece holds a line of ours, a comment, a pointer, or a rule of the index.
+
+    No verdict moves those.
+    """
     return any(
         status_lines.is_ours(note.lines[block.start])
         or block.kind == "html"
@@ -98,7 +104,7 @@ def must_stay(memory: Memory, note: Note, piece: Piece) -> bool:
 
 
 def is_held_by(sign: signs.Sign, note: Note, piece: Piece) -> bool:
-    """Whether a proposal keeps a piece for the sign in it. One "must" does not hold back a long account."""
+    """Tell whether a proposal keeps a piece for the sign in it. One "must" does not hold back a long account."""
     if describes(note, piece):
         return True
     score = scorer.score(note, piece.blocks)
@@ -108,18 +114,21 @@ def is_held_by(sign: signs.Sign, note: Note, piece: Piece) -> bool:
 
 
 def describes(note: Note, piece: Piece) -> bool:
-    """Whether a piece only says how things are. The scorer takes such text for history under a finished heading."""
+    """Tell whether a piece only says how things are.
+
+    The scorer takes such text for history under a finished heading.
+    """
     verbs = [cues.tenses(block.text, note.spoken) for block in piece.walk() if block.kind in ("paragraph", "item")]
     return any(present for _, present in verbs) and not any(past for past, _ in verbs)
 
 
 def is_a_remark(note: Note, piece: Piece) -> bool:
-    """Whether a piece is a short paragraph of its own. The scorer judges one mostly by the text around it."""
+    """Tell whether a piece is a short paragraph of its own. The scorer judges one mostly by the text around it."""
     return size(note, (piece,)) < REMARK and piece.blocks[0].kind == "paragraph" and not piece.label
 
 
 def with_antecedents(note: Note, found: Sequence[Piece], kept: Sequence[Piece]) -> tuple[Piece, ...]:
-    """The kept pieces, and any piece that one of them leans on with an opening "It" or "This"."""
+    """Return the kept pieces, and any piece that one of them leans on with an opening "It" or "This"."""
     staying = {piece.start for piece in kept}
     for at in range(len(found) - 1, 0, -1):
         first = found[at].blocks[0]
@@ -129,19 +138,19 @@ def with_antecedents(note: Note, found: Sequence[Piece], kept: Sequence[Piece]) 
 
 
 def is_settled(note: Note, block: Block) -> bool:
-    """What vaultdream has left of a story is not a story again."""
+    """Tell whether a block is what vaultdream has left of a story, which is not a story again."""
     first = block.children[0] if block.kind == "section" and block.children else block
     is_ours = first.start < len(note.lines) and status_lines.is_ours(note.lines[first.start])
     return is_ours or block.title == status_lines.FINISHED_HEADING
 
 
 def is_in_use(memory: Memory, story: Story) -> bool:
-    """Whether the agent has looked the passage up lately."""
+    """Tell whether the agent has looked the passage up lately."""
     return recent_use.stays(memory, story.note, story.start, story.end)
 
 
 def doubt(note: Note, leaving: Sequence[Piece], whole: int) -> float:
-    """How far down the list a proposal goes. It rises with each word of something in force in what would leave."""
+    """Return how far down the list a proposal goes. It rises with each sign of something in force in what leaves."""
     saved = size(note, leaving)
     score = scorer.score(note, [block for piece in leaving for block in piece.blocks])
     at_risk = signs.count_in(note, leaving) * PER_SIGN

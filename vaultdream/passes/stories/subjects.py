@@ -31,7 +31,7 @@ class Subject(NamedTuple):
 
 
 def of(note: Note, blocks: Sequence[Block], above: Sequence[Block]) -> Subject:
-    """A passage that its writer did not mark has a heading for its place in the note, so it is given more context."""
+    """Return what a passage is about. One that its writer did not mark gets more context than its heading."""
     first = blocks[0]
     is_marked = bool((marker := markers.of_block(note, first)) and marker.is_alone)
     is_a_list = first.kind == "item" and len(blocks) > 1
@@ -69,12 +69,12 @@ def of(note: Note, blocks: Sequence[Block], above: Sequence[Block]) -> Subject:
 
 
 def is_bare(note: Note, block: Block) -> bool:
-    """Whether a block's own title, such as "Step 2" or "Results", says nothing about the work."""
+    """Tell whether a block's own title, such as "Step 2" or "Results", says nothing about the work."""
     return not _telling_words(_cleaned(markers.heading(note, block), note), note)
 
 
 def _steps(note: Note, blocks: Sequence[Block]) -> str:
-    """ "Step 1–3", for a run of numbered steps."""
+    """Return a title such as "Step 1–3" for a run of numbered steps."""
     steps = [step for block in blocks if (step := numbered_titles.step(markers.heading(note, block), note.spoken))]
     if len(steps) < 2:
         return ""
@@ -82,7 +82,7 @@ def _steps(note: Note, blocks: Sequence[Block]) -> str:
 
 
 def _context(note: Note, above: Sequence[Block]) -> str:
-    """What the passage is part of: the nearest heading that says something, or else what the note is called."""
+    """Return what the passage is part of: the nearest heading that says something, or else what the note is called."""
     name = note.public.properties.get("name", "")
     name = name if name and "⟨" not in name else links.stem(note.path)
     name = re.sub(r"^(?:project|retro)[_-]", "", name)
@@ -97,7 +97,7 @@ def _context(note: Note, above: Sequence[Block]) -> str:
 
 
 def _items(note: Note, blocks: Sequence[Block]) -> str:
-    """The first few things that a list names, with a count of the rest."""
+    """Return the first few things that a list names, with a count of the rest."""
     siblings = blocks[0].blocks if len(blocks) == 1 and blocks[0].kind == "section" else blocks
     items = [
         block
@@ -120,7 +120,7 @@ def _item_names(note: Note, items: Sequence[Block]) -> Iterator[str]:
 
 
 def _first_prose(note: Note, passage: Block) -> str:
-    """The first text that is not a field such as "Date:" or "CI:"."""
+    """Return the first text that is not a field such as "Date:" or "CI:"."""
     for block in islice(passage.walk(), 20):
         label, rest = cues.lead_in(block.text if block.kind in ("paragraph", "item") else "")
         if len(words(rest)) >= 3 and not (label and cues.is_story_label(label, note.spoken, "ledger_label")):
@@ -129,7 +129,7 @@ def _first_prose(note: Note, passage: Block) -> str:
 
 
 def _cleaned(text: str, note: Note) -> str:
-    """The first sentence, without the marker and the date that the status line gives anyway, and without hashes."""
+    """Return the first sentence, without hashes, and without the marker and date that the status line gives."""
     text = "".join(sentences(nfc(plain(text[:2000])))[:1])
     for _ in range(2):
         if (marker := cues.marker(text, note.spoken)) and (marker.is_alone or marker.end == len(text)):
@@ -146,7 +146,7 @@ def _cleaned(text: str, note: Note) -> str:
 
 
 def _telling_words(title: str, note: Note) -> int:
-    """How many words say what the work was, unlike "Session", "Results", a number or a ticket."""
+    """Count the words that say what the work was, unlike "Session", "Results", a number or a ticket."""
     title = HANDLE.sub("", BRACKETS.sub("", title)) if not title.startswith("(") else ""
     if numbered_titles.session(title, note.spoken) or re.match(r"(?i)\W*(?:\w+ )?session\b", title):
         title = " ".join(word for word in title.split() if not word.strip(":").isupper())

@@ -21,7 +21,7 @@ UNMARKED_DOUBT = 0.4  # Such a proposal comes after one for marked work that rea
 
 
 def stories(memory: Memory, note: Note, taken: Set[int]) -> Iterator[Story]:
-    """`taken` are the lines of the passages that other rules have found or protect."""
+    """Yield a note's likely stories. `taken` are the lines of the passages that other rules have found or protect."""
     return _in_section(memory, note, note.top, (), taken)
 
 

@@ -12,7 +12,7 @@ from vaultdream.passes.statements import MAX_WORDS, Statement
 
 
 def conflicts(memory: Memory) -> Iterator[Change]:
-    """Only narrow rules retire a statement unasked. Other likely conflicts are proposed, with both sides."""
+    """Retire the statements that newer ones replace. Only narrow rules do so unasked, and the others propose it."""
     rivals: dict[Statement, list[Statement]] = defaultdict(list)
     for older, newer in similar_pairs.in_order(memory):
         if not (newer.day and newer.day > memory.today) and not older.next_label and not older.is_a_record:
