@@ -1,7 +1,7 @@
 """Ask markdown-it where a note's blocks begin and end."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from vaultdream.model import Lines
@@ -51,10 +51,16 @@ def outline(lines: Lines, start: int) -> Outline:
             while end > first + 1 and not lines[end - 1].strip():
                 end -= 1
             level, title = (int(token.tag[1]), " ".join(next(tokens).content.split())) if kind == "section" else (0, "")
-            found.append((kind, first, end, level, title))
+            found.append((kind, first, end, level, title) if level else _untitled(kind, first, end))
             if kind in ("quote", "table"):
                 next(inner for inner in tokens if inner.nesting < 0 and inner.level == token.level)
     return found
+
+
+@lru_cache(maxsize=4096)
+def _untitled(kind: str, start: int, end: int) -> tuple[str, int, int, int, str]:
+    """Return a block that is no section. Most recur from note to note, and one copy of each saves much memory."""
+    return kind, start, end, 0, ""
 
 
 def leaves(lines: Sequence[str]) -> Iterator[Leaf]:

@@ -44,12 +44,12 @@ def partners(memory: Memory, statement: Statement) -> list[Statement]:
 
 def _partners(memory: Memory) -> dict[Statement, list[Statement]]:
     compared = [statement for statement in statements.of(memory) if statement.content]
-    pairs: dict[Statement, list[Statement]] = {statement: [] for statement in compared}
+    pairs: dict[Statement, list[Statement]] = defaultdict(list)
     for statement, other in chain(_sharing_rare_words(compared), _in_small_notes(compared)):
         pairs[statement].append(other)
         pairs[other].append(statement)
-    position = {statement: number for number, statement in enumerate(compared)}
-    return {statement: sorted(set(others), key=position.__getitem__) for statement, others in pairs.items() if others}
+    position = {statement: number for number, statement in enumerate(compared) if statement in pairs}
+    return {statement: sorted(set(pairs[statement]), key=position.__getitem__) for statement in position}
 
 
 def _in_small_notes(compared: Sequence[Statement]) -> Iterator[tuple[Statement, Statement]]:

@@ -10,7 +10,7 @@ from vaultdream.language import cues, dates
 from vaultdream.markdown.blocks import Block
 from vaultdream.model import Relation
 from vaultdream.notes import status_lines
-from vaultdream.notes.note import Note
+from vaultdream.notes.note import NO_LINES, Note
 from vaultdream.passes import titles
 from vaultdream.passes.memory import Memory, When
 from vaultdream.passes.stories import days, markers
@@ -138,7 +138,7 @@ def _has_a_state(note: Note, block: Block) -> bool:
 
 def marker_lines(note: Note) -> frozenset[int]:
     """Return the first lines of the blocks that have a word such as "fixed", in any language."""
-    return frozenset(block.start for block in note.root.walk() if cues.may_be_marked(block.text))
+    return frozenset(block.start for block in note.root.walk() if cues.may_be_marked(block.text)) or NO_LINES
 
 
 def _claims(memory: Memory, note: Note) -> list[Claim]:

@@ -62,24 +62,27 @@ def features(note: Note) -> Iterator[tuple[Block, Features]]:
         **_of_title("name", f"{'' if note.is_index else name} {note.top.title}", note.spoken),
         **_of_title("description", note.description, note.spoken),
     }
+    return _in_section(note, counts, note.root, about_note, 0)
 
-    def in_section(section: Block, above: Features, stack: int) -> Iterator[tuple[Block, Features]]:
-        title = _of_title("heading", section.title, note.spoken) if section != note.top else {}
-        inside = [block for top in section.blocks for block in top.walk() if block.start in counts]
-        shared = about_note | above | title | _rates("section", _total(counts[block.start] for block in inside))
-        shared["stack"] = math.log1p(stack)
-        for piece in pieces.of(note.lines, section.blocks, note.spoken):
-            lead = _of_title("lead", pieces.label_of(piece.blocks[0]), note.spoken)
-            for block in piece.walk():
-                if _has_text(note, block):
-                    own = _rates("block", counts.get(block.start) or _counts(block, note.spoken))
-                    yield block, shared | lead | own | {f"is_{block.kind}": 1.0}
-        deeper = above | {name.replace("heading", "above"): value for name, value in title.items()}
-        shapes = Counter(map(_shape, section.sections))
-        for child in section.sections:
-            yield from in_section(child, deeper, max(stack, shapes[_shape(child)] - 1))
 
-    return in_section(note.root, {}, 0)
+def _in_section(
+    note: Note, counts: Mapping[int, Counts], section: Block, above: Features, stack: int
+) -> Iterator[tuple[Block, Features]]:
+    """Yield the features of a section's blocks. `stack` counts the sections that are like it or like one above it."""
+    title = _of_title("heading", section.title, note.spoken) if section != note.top else {}
+    inside = [block for top in section.blocks for block in top.walk() if block.start in counts]
+    shared = above | title | _rates("section", _total(counts[block.start] for block in inside))
+    shared["stack"] = math.log1p(stack)
+    for piece in pieces.of(note.lines, section.blocks, note.spoken):
+        lead = _of_title("lead", pieces.label_of(piece.blocks[0]), note.spoken)
+        for block in piece.walk():
+            if _has_text(note, block):
+                own = _rates("block", counts.get(block.start) or _counts(block, note.spoken))
+                yield block, shared | lead | own | {f"is_{block.kind}": 1.0}
+    deeper = above | {name.replace("heading", "above"): value for name, value in title.items()}
+    shapes = Counter(map(_shape, section.sections))
+    for child in section.sections:
+        yield from _in_section(note, counts, child, deeper, max(stack, shapes[_shape(child)] - 1))
 
 
 def _by_line(note: Note) -> tuple[float | None, ...]:
