@@ -274,6 +274,7 @@ class Change(NamedTuple):
     returns: tuple[Entry, ...] = ()  # Entries whose text it brings back.
     destinations: tuple[str, ...] = ()  # The notes that it moves text to, word for word.
     is_by_a_model: bool = False
+    gives_way: bool = False  # It is not proposed while another proposal would take its text along.
 
 
 class ModelEdit(NamedTuple):

@@ -1,7 +1,7 @@
 """Run the passes' steps until none has anything left to do. That is what makes one plan final."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -48,7 +48,7 @@ def settle(memory: Memory, steps: Sequence[Step]) -> Settled:
         if len(at_rest) == len(steps):
             at_rest = {step: result for step, result in at_rest.items() if result[0] is memory}
     left = list(dict.fromkeys(found for step in steps for found in at_rest[step][1]))
-    waiting = [change for change in left if isinstance(change, Change)]
+    waiting = _worth_asking([change for change in left if isinstance(change, Change)])
     proposals: dict[str, Change] = {}
     for change in sorted(waiting, key=lambda change: (change.doubt, change.path, change.edits[0].start)):
         proposals.setdefault(_id(change), _as_proposed(change))
@@ -115,6 +115,21 @@ def _triage(
                 accepted.append(change)
                 replaced |= {(edit.path, at): edit for edit in change.edits for at in range(edit.start, edit.end)}
     return accepted, rest
+
+
+def _worth_asking(proposed: Sequence[Change]) -> list[Change]:
+    """Return the proposals without those that give way to another, which would remove the same lines anyway."""
+    leaving = {place for change in proposed if not change.gives_way for place in _removed_lines(change)}
+    return [change for change in proposed if not (change.gives_way and leaving.issuperset(_removed_lines(change)))]
+
+
+def _removed_lines(change: Change) -> Iterator[tuple[str, int]]:
+    """Yield the path and number of each line of text that a change takes out and does not put back."""
+    kept = {line.strip() for edit in change.edits for line in edit.lines}
+    for edit in change.edits:
+        for at, line in enumerate(edit.old, edit.start):
+            if line.strip() and line.strip() not in kept:
+                yield edit.path, at
 
 
 def _was_returned(memory: Memory, change: Change) -> bool:

@@ -54,7 +54,7 @@ def in_prose(memory: Memory) -> Iterator[Change]:
                 change = conflicts.retire(
                     memory, older, newest.statement, when, "its next step is overtaken", f"“{said}”"
                 )
-                yield change._replace(doubt=PROSE_DOUBT)
+                yield change._replace(doubt=PROSE_DOUBT, gives_way=True)
 
 
 def _groups(memory: Memory) -> Iterator[list[Pointer]]:
