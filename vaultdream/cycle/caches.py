@@ -1,5 +1,6 @@
 """What one sync leaves for the next, so that it need work out only what has changed. All of it may be lost."""
 
+import gc
 from collections.abc import Mapping
 
 from vaultdream.model import File, Revision
@@ -41,6 +42,7 @@ def save_facts(cache: Cache, vault: Vault, record: Record, files: Mapping[str, F
     pages = (page.content_key for page in vault.pages.values())
     every, recent = fact_cache.about((*shown, *pages), differing - shown)
     if len(recent) > RECENT_SHARE * len(every):
+        gc.collect()  # The notes that were parsed for the pages are garbage by now, and the pickle needs their room.
         cache.save("facts", every)
         cache.remove("recent-facts")
     else:

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 from itertools import compress, count, repeat
+from sys import intern
 from typing import NamedTuple
 
 from vaultdream.language import figures, vocabulary
@@ -57,7 +58,7 @@ class Reading(NamedTuple):
         return self.has(*kinds) and any(hit.kind in kinds and hit.start == 0 for hit in self.hits)
 
     def covered_by(self, *kinds: str) -> set[int]:
-        """The positions of the words in phrases of these kinds."""
+        """Return the positions of the words in phrases of these kinds."""
         return {at for hit in self.hits if hit.kind in kinds for at in range(hit.start, hit.end)}
 
     def is_just(self, kind: str) -> bool:
@@ -72,28 +73,34 @@ class Marker(NamedTuple):
     is_alone: bool = True  # It is set off from the title, unlike the last word of "How it is implemented".
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=32_768)  # The passes read the same texts one after another. This holds a thousand notes.
 def read(text: str, spoken: Spoken) -> Reading:
-    """Code, paths and identifiers hold no cues: `never_retry` is a name, not a rule."""
+    """Find the cues in a text. Code, paths and identifiers hold none: `never_retry` is a name, not a rule."""
     text = CODE_SPAN.sub(" x ", text) if "`" in text else text
     text = LINK_TARGET.sub(first_group, text) if "](" in text else text
     text = PATH.sub(" x ", text) if "_" in text or text.count("/") > 1 else text
     text = ADJECTIVE.sub("-x", text) if "-" in text else text
-    found = tuple(words(text))
+    found = tuple(map(intern, words(text)))
     hits = tuple(vocabulary.hits(found, spoken))
-    kinds = frozenset([hit.kind for hit in hits])
+    kinds = _one_copy(frozenset([hit.kind for hit in hits]))
     pasts = [hit.start for hit in hits if hit.kind == "past" and hit.end - hit.start < 3] if "past" in kinds else ()
     return Reading(found, hits, tuple(pasts), kinds)
 
 
+@lru_cache(maxsize=4096)
+def _one_copy(kinds: frozenset[str]) -> frozenset[str]:
+    """Return an equal set that is in use already. A set is large, and most texts have one of a few."""
+    return kinds
+
+
 def lead_in(text: str) -> tuple[str, str]:
-    """The label that opens a block, bold or before a colon, and the text after it."""
+    """Return the label that opens a block, bold or before a colon, and the text after it."""
     match = LEAD_IN.match(text)
     return ((match["bold"] or match["bare"]).strip(" :："), text[match.end() :]) if match else ("", text)
 
 
 def in_force(text: str, spoken: Spoken, plainly: bool = False) -> str:
-    """Why a sentence has to stay, if it says so itself: "rule", "open" or "dead_end"."""
+    """Return why a sentence has to stay, if it says so itself: "rule", "open" or "dead_end"."""
     reading = read(text, spoken)
     if SHOUTED_RULE.search(text) or CAUTION.search(text):
         return "rule"
@@ -109,7 +116,7 @@ def in_force(text: str, spoken: Spoken, plainly: bool = False) -> str:
         return weak
     may_order = "; " in text or reading.has("order")
     clauses = (read(clause, spoken) for clause in lead_in(text)[1].split("; ")) if may_order else ()
-    if any(each.starts("order") and not _verbs(each, spoken)[0] and len(each.words) > 2 for each in clauses):
+    if any(clause.starts("order") and not _verbs(clause, spoken)[0] and len(clause.words) > 2 for clause in clauses):
         return "rule"
     # "We skipped it, so those rows have no id": the story ended, and its consequence did not.
     consequence = read(text.partition(", so ")[2], spoken) if ", so " in text else None
@@ -133,34 +140,34 @@ def is_story_label(label: str, spoken: Spoken, kind: str = "story_label") -> boo
 
 @lru_cache(maxsize=4096)
 def storyness(text: str, spoken: Spoken) -> float:
-    """Above zero, a sentence reads like an account of what happened; below, like a statement of how things are."""
+    """Score a sentence: above zero if it tells what happened, and below zero if it states how things are."""
     reading = read(text, spoken)
     past, present = _verbs(reading, spoken)
     opening = read(lead_in(text)[1], spoken)
     return (
         0.75 * min(past * min(1, TYPICAL_WORDS / max(len(reading.words), 1)), 2)
-        + 0.5 * reading.has("past")
-        + 0.5 * (bool(opening.words) and _is_past(opening, 0, spoken))
-        + 0.5 * (bool(past) and reading.has("teller"))
-        + 1.0 * bool(TICK.search(text))
+        + (0.5 if reading.has("past") else 0)
+        + (0.5 if opening.words and _is_past(opening, 0, spoken) else 0)
+        + (0.5 if past and reading.has("teller") else 0)
+        + (1.0 if TICK.search(text) else 0)
         + (_of_figures(text, present) if figures.DIGIT.search(text) else 0)
         + PRESENT * min(present, 2)
-        + GENERAL * reading.has("general")
+        + (GENERAL if reading.has("general") else 0)
     )
 
 
 def _of_figures(text: str, present: int) -> float:
     return (
-        1.0 * figures.has_a_hash(text)
-        + 1.5 * figures.has_test_results(text)
-        + 1.0 * bool(figures.PULL_REQUEST.search(text))
-        + 0.5 * bool(not present and figures.FULL_DATE.search(text))
-        + 0.5 * figures.has_measurements(text)
+        (1.0 if figures.has_a_hash(text) else 0)
+        + (1.5 if figures.has_test_results(text) else 0)
+        + (1.0 if figures.PULL_REQUEST.search(text) else 0)
+        + (0.5 if not present and figures.FULL_DATE.search(text) else 0)
+        + (0.5 if figures.has_measurements(text) else 0)
     )
 
 
 def tenses(text: str, spoken: Spoken) -> tuple[int, int]:
-    """How many verbs are in the past, and how many in the present."""
+    """Count the verbs of a text that are in the past, and those in the present."""
     return _verbs(read(text, spoken), spoken)
 
 
@@ -170,7 +177,7 @@ def may_be_marked(text: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def marker(title: str, spoken: Spoken) -> Marker | None:
-    """The word by which a title says that its work is over, if it says so without reserve."""
+    """Return the word by which a title says that its work is over, if it says so without reserve."""
     if not may_be_marked(title):
         return None
     title = nfc(title)
@@ -184,7 +191,7 @@ def marker(title: str, spoken: Spoken) -> Marker | None:
         start, end = places[hit.start].start(), places[hit.end - 1].end()
         if _ends_a_phrase(masked, start, end):
             reserved = any(
-                each.kind in ("open", "weak_open", "dead_end") and each[1:] != hit[1:] for each in every
+                other.kind in ("open", "weak_open", "dead_end") and other[1:] != hit[1:] for other in every
             ) or _qualified(masked, start, end, spoken)
             is_alone = _is_set_off(masked, start, end)
             return None if reserved else Marker(title[start:end].upper(), start, end, hit.kind == "shelved", is_alone)
@@ -192,7 +199,7 @@ def marker(title: str, spoken: Spoken) -> Marker | None:
 
 
 def _is_set_off(title: str, start: int, end: int) -> bool:
-    """Whether capitals, a dash or bracket before it, or a date after it show that a word is a marker."""
+    """Tell whether capitals, a dash or bracket before it, or a date after it show that a word is a marker."""
     before, word, after = title[:start], title[start:end], title[end:]
     if (word.isupper() and not title.isupper()) or is_unspaced(word[0]):
         return True
@@ -201,7 +208,7 @@ def _is_set_off(title: str, start: int, end: int) -> bool:
 
 
 def _ends_a_phrase(title: str, start: int, end: int) -> bool:
-    """Whether a word is not followed by a noun, unlike those in "fixed seed" or "complete rewrite"."""
+    """Tell whether a word is not followed by a noun, unlike those in "fixed seed" or "complete rewrite"."""
     before, word, after = title[:start], title[start:end], title[end:]
     if before.endswith(("-", "_")) or after.startswith("_") or re.match(r"-\w", after):
         return False
@@ -215,7 +222,7 @@ def _ends_a_phrase(title: str, start: int, end: int) -> bool:
 
 
 def _qualified(title: str, start: int, end: int, spoken: Spoken) -> bool:
-    """Only the marker's own clause and what follows count: "Export does not finish — FIXED" is finished."""
+    """Tell whether a marker is hedged in its own clause or after it. "Export does not finish — FIXED" is not."""
     own = re.split(r"[—–(（]|\s-\s|: ", title[:start])[-1]
     near = f"{' '.join(own.split()[-3:])} {title[start:]}"
     if not words(title[:start]) and (told := re.match(r"[*\]]*+\s*+(?:[:：\]]|(?<=\] ))(.*)", title[end:])):
@@ -235,7 +242,7 @@ def _qualified(title: str, start: int, end: int, spoken: Spoken) -> bool:
 
 
 def _only_describes(reading: Reading, hit: Hit, spoken: Spoken) -> bool:
-    """In "it was never called" and "removed a stale TODO", the word tells what happened."""
+    """Tell whether a cue only tells what happened, as in "it was never called" and "removed a stale TODO"."""
     if reading.words[hit.start] in ("todo", "fixme", "future"):
         return (
             hit.start > 1
@@ -256,7 +263,7 @@ def _only_describes(reading: Reading, hit: Hit, spoken: Spoken) -> bool:
 
 
 def _verbs(reading: Reading, spoken: Spoken) -> tuple[int, int]:
-    """How many verbs are in the past and in the present. "Is stored" is present."""
+    """Count the verbs in the past and those in the present. "Is stored" is present."""
     found, endings = reading.words, vocabulary.past_endings(spoken)
     leads, objects = vocabulary.single_words("before_a_noun", spoken), vocabulary.single_words("an_object", spoken)
     present = {hit.start for hit in reading.hits if hit.kind == "present"} if "present" in reading.kinds else set()

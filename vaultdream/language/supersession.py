@@ -9,7 +9,7 @@ from vaultdream.language.words import stem
 
 
 def new_value(newer: Said, older: Said) -> tuple[str, str] | None:
-    """The old and the new value, if nothing else differs and the number is a value and not a name."""
+    """Return the old and the new value, if nothing else differs and the number is a value and not a name."""
     newer = _main_clauses(newer, older)
     gone, come = (
         list((Counter(a.content) - Counter(b.content)).elements()) for a, b in ((older, newer), (newer, older))
@@ -23,8 +23,8 @@ def new_value(newer: Said, older: Said) -> tuple[str, str] | None:
     ):
         return None
     old, new = (
-        next(token for token in each.tokens if token.text == text)
-        for each, text in ((older, gone[0]), (newer, come[0]))
+        next(token for token in side.tokens if token.text == text)
+        for side, text in ((older, gone[0]), (newer, come[0]))
     )
     announced = bool(newer.of("change"))
     if (
@@ -41,17 +41,17 @@ def new_value(newer: Said, older: Said) -> tuple[str, str] | None:
 
 
 def is_negated(newer: Said, older: Said) -> bool:
-    """Only a negation came or went, or a word gave way to its opposite."""
+    """Tell whether only a negation came or went, or a word gave way to its opposite."""
     if not _states(older) or len(older.content) < 3:
         return False
     if opposites := _opposites(newer, older):
         first = [
             [
                 token.text
-                for token in each.tokens
+                for token in side.tokens
                 if token.clause == 0 and token.kind not in ("small", "change") and token.text not in opposites
             ]
-            for each in (older, newer)
+            for side in (older, newer)
         ]
         return (
             first[0] == first[1]
@@ -68,15 +68,15 @@ def is_negated(newer: Said, older: Said) -> bool:
 
 
 def is_done_now(newer: Said, older: Said) -> bool:
-    """An open item, and the news that the same thing is done."""
+    """Tell whether the older statement is an open item, and the newer says that the same thing is done."""
     old, new = cues.read(older.text, older.spoken), cues.read(newer.text, newer.spoken)
     waits = old.has("state_open") or ("yet" in old.words and bool(older.of("negation")))
     if not waits or not new.has("done") or new.has("qualifier", "negation", "open", "weak_open") or old.has("rule"):
         return False
-    tickets = [{text for text in each.facts if re.match(r"#\d|[a-z]{2,10}-\d+$", text)} for each in (older, newer)]
+    tickets = [{text for text in side.facts if re.match(r"#\d|[a-z]{2,10}-\d+$", text)} for side in (older, newer)]
     if tickets[0] or tickets[1]:
         # The ticket has to be the subject of both, and the older to be about one thing.
-        leads = all(tickets[0] & set(each.content[:2]) for each in (older, newer))
+        leads = all(tickets[0] & set(side.content[:2]) for side in (older, newer))
         in_part = "and" in old.words or any(
             hit.kind == "done" and new.words[hit.end : hit.end + 1] in (("the",), ("a",), ("one",)) for hit in new.hits
         )
@@ -103,7 +103,7 @@ def is_done_now(newer: Said, older: Said) -> bool:
 
 
 def is_corrected(newer: Said, older: Said) -> bool:
-    """The newer names the old value as wrong: "is on pin 8, not pin 2"."""
+    """Tell whether the newer statement names the old value as wrong: "is on pin 8, not pin 2"."""
     last = newer.tokens[-1].clause if newer.tokens else 0
     denial, claim = newer.clauses({last}), newer.clauses(set(range(last)))
     gone, come = set(older.content) - set(claim.content), set(claim.content) - set(older.content)
@@ -122,7 +122,7 @@ def is_corrected(newer: Said, older: Said) -> bool:
 
 
 def differs_in_one_word(newer: Said, older: Said) -> bool:
-    """One subject, and another word for what it is: the last one, or the one after a colon."""
+    """Tell whether two statements on one subject differ in the last word, or in the one after a colon."""
     a, b = older.content, newer.content
     return (
         len(a) == len(b) > 1
@@ -134,7 +134,7 @@ def differs_in_one_word(newer: Said, older: Said) -> bool:
 
 
 def _main_clauses(newer: Said, older: Said) -> Said:
-    """Without a purpose or a reason: "To save battery, ..."."""
+    """Return a statement without its purpose or reason, such as "To save battery, ..."."""
     extra = {token.clause for token in newer.tokens} - {
         token.clause for token in newer.tokens if token.text in older.content
     }
@@ -143,7 +143,7 @@ def _main_clauses(newer: Said, older: Said) -> Said:
 
 
 def _states(statement: Said) -> bool:
-    """How things are, and not an event: two releases can differ in nothing but their number."""
+    """Tell whether a statement says how things are, unlike an event. Two releases can differ only in their number."""
     return not cues.tenses(statement.text, statement.spoken)[0] and not figures.FULL_DATE.search(statement.text)
 
 
@@ -163,7 +163,7 @@ def _is_a_value(statement: Said, value: Token) -> bool:
 
 def _opposites(newer: Said, older: Said) -> set[str]:
     pairs = zip(vocabulary.phrases("off", older.spoken), vocabulary.phrases("on", older.spoken), strict=True)
-    had, has = ({token.text for token in each.tokens if token.clause == 0} for each in (older, newer))
+    had, has = ({token.text for token in side.tokens if token.clause == 0} for side in (older, newer))
     for a, b in ((stem(off), stem(on)) for (off,), (on,) in pairs):
         if (a in had - has and b in has - had) or (b in had - has and a in has - had):
             return {a, b}

@@ -8,7 +8,7 @@ from operator import attrgetter
 
 from vaultdream.passes import statements
 from vaultdream.passes.memory import Memory
-from vaultdream.passes.statements import MAX_WORDS, Statement
+from vaultdream.passes.statements import Statement
 
 TOO_COMMON = 40  # A word in more statements than this does not tell them apart.
 PARTNERS = 4  # A statement picks at most so many others.
@@ -43,17 +43,13 @@ def partners(memory: Memory, statement: Statement) -> list[Statement]:
 
 
 def _partners(memory: Memory) -> dict[Statement, list[Statement]]:
-    compared = [
-        statement
-        for statement in statements.of(memory)
-        if 2 <= statement.size <= MAX_WORDS and statement.stands_alone and statement.content
-    ]
-    pairs: dict[Statement, list[Statement]] = {statement: [] for statement in compared}
+    compared = [statement for statement in statements.of(memory) if statement.content]
+    pairs: dict[Statement, list[Statement]] = defaultdict(list)
     for statement, other in chain(_sharing_rare_words(compared), _in_small_notes(compared)):
         pairs[statement].append(other)
         pairs[other].append(statement)
-    position = {statement: number for number, statement in enumerate(compared)}
-    return {statement: sorted(set(others), key=position.__getitem__) for statement, others in pairs.items() if others}
+    position = {statement: number for number, statement in enumerate(compared) if statement in pairs}
+    return {statement: sorted(set(pairs[statement]), key=position.__getitem__) for statement in position}
 
 
 def _in_small_notes(compared: Sequence[Statement]) -> Iterator[tuple[Statement, Statement]]:

@@ -1,7 +1,7 @@
 """Run the passes' steps until none has anything left to do. That is what makes one plan final."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -28,7 +28,10 @@ class Settled(NamedTuple):
 
 
 def settle(memory: Memory, steps: Sequence[Step]) -> Settled:
-    """Notices, proposals and questions are those of the last round, so they are about memory as the plan leaves it."""
+    """Apply the steps' changes until there are no more.
+
+    Notices, proposals and questions are those of the last round, so they are about memory as the plan leaves it.
+    """
     changes: list[Change] = []
     at_rest: dict[Step, tuple[Memory, list[Change | Notice | Question]]] = {}
     runs: Counter[Step] = Counter()
@@ -45,7 +48,7 @@ def settle(memory: Memory, steps: Sequence[Step]) -> Settled:
         if len(at_rest) == len(steps):
             at_rest = {step: result for step, result in at_rest.items() if result[0] is memory}
     left = list(dict.fromkeys(found for step in steps for found in at_rest[step][1]))
-    waiting = [change for change in left if isinstance(change, Change)]
+    waiting = _worth_asking([change for change in left if isinstance(change, Change)])
     proposals: dict[str, Change] = {}
     for change in sorted(waiting, key=lambda change: (change.doubt, change.path, change.edits[0].start)):
         proposals.setdefault(_id(change), _as_proposed(change))
@@ -79,7 +82,7 @@ def noting_crowding(memory: Memory) -> Memory:
 
 
 def explained(memory: Memory, change: Change) -> Change:
-    """The change with the text that each edit replaces."""
+    """Return the change with the text that each edit replaces."""
     notes = memory.notes
     edits = (
         edit._replace(old=notes[edit.path].shown[edit.start : edit.end]) if edit.path in notes else edit
@@ -91,28 +94,46 @@ def explained(memory: Memory, change: Change) -> Change:
 def _triage(
     memory: Memory, found: Iterable[Change | Notice | Question]
 ) -> tuple[list[Change], list[Change | Notice | Question]]:
-    """What to apply now, and what is left to tell or ask. Of two changes that overlap, the second waits a round."""
+    """Return what to apply now, and what is left to tell or ask. Of two changes that overlap, the second waits."""
     accepted: list[Change] = []
     rest: list[Change | Notice | Question] = []
-    claimed: dict[str, set[float]] = defaultdict(set)
-    for each in found:
-        if not isinstance(each, Change):
-            rest.append(each)
-        elif not each.edits or memory.record.declined.intersection(each.keys) or _was_returned(memory, each):
+    replaced: dict[tuple[str, int], Edit] = {}
+    for result in found:
+        if not isinstance(result, Change):
+            rest.append(result)
+        elif not result.edits or memory.record.declined.intersection(result.keys) or _was_returned(memory, result):
             continue
-        elif unfit := _cannot_hold(memory, each):
+        elif unfit := _cannot_hold(memory, result):
             rest.append(unfit)
-        elif not memory.goes_ahead(proposal := _id(explained(memory, each)), each.doubt):
-            rest += [] if proposal in memory.verdicts.rejected | memory.record.rejected else [explained(memory, each)]
-        elif all(claimed[edit.path].isdisjoint(_claims(edit, inserting=True)) for edit in each.edits):
-            accepted.append(explained(memory, each))
-            for edit in each.edits:
-                claimed[edit.path].update(_claims(edit, inserting=False))
+        else:
+            change = explained(memory, result)
+            proposal = _id(change)
+            if not memory.goes_ahead(proposal, change.doubt):
+                if proposal not in memory.verdicts.rejected and proposal not in memory.record.rejected:
+                    rest.append(change)
+            elif not any(_overlaps(edit, replaced) for edit in change.edits):
+                accepted.append(change)
+                replaced |= {(edit.path, at): edit for edit in change.edits for at in range(edit.start, edit.end)}
     return accepted, rest
 
 
+def _worth_asking(proposed: Sequence[Change]) -> list[Change]:
+    """Return the proposals without those that give way to another, which would remove the same lines anyway."""
+    leaving = {place for change in proposed if not change.gives_way for place in _removed_lines(change)}
+    return [change for change in proposed if not (change.gives_way and leaving.issuperset(_removed_lines(change)))]
+
+
+def _removed_lines(change: Change) -> Iterator[tuple[str, int]]:
+    """Yield the path and number of each line of text that a change takes out and does not put back."""
+    kept = {line.strip() for edit in change.edits for line in edit.lines}
+    for edit in change.edits:
+        for at, line in enumerate(edit.old, edit.start):
+            if line.strip() and line.strip() not in kept:
+                yield edit.path, at
+
+
 def _was_returned(memory: Memory, change: Change) -> bool:
-    """Whether most of what would leave is text that the user brought back."""
+    """Tell whether most of what would leave is text that the user brought back."""
     gone: list[tuple[str, bool]] = []
     for edit in change.edits if memory.returned and change.entries else ():
         if note := memory.notes.get(edit.path):
@@ -126,7 +147,10 @@ def _was_returned(memory: Memory, change: Change) -> bool:
 
 
 def _id(change: Change) -> str:
-    """It depends on the text, so a proposal lapses when that changes. Slimming the index is decided as a whole."""
+    """Return a change's id as a proposal. It depends on the text, so a proposal lapses when that changes.
+
+    Slimming the index is decided as a whole.
+    """
     if SLIMMING in change.keys:
         return proposal_id(SLIMMING)
     if own := next((key for key in change.keys if ids.PROPOSAL.matches(key)), ""):
@@ -160,8 +184,9 @@ def _cannot_hold(memory: Memory, change: Change) -> Notice | None:
     return None
 
 
-def _claims(edit: Edit, inserting: bool) -> list[float]:
-    """Its lines and the gaps between them. Many edits may insert at one gap, unless another removes that gap."""
-    if edit.start == edit.end:
-        return [edit.start - 0.5] * inserting
-    return [half / 2 for half in range(2 * edit.start, 2 * edit.end - 1)]
+def _overlaps(edit: Edit, replaced: Mapping[tuple[str, int], Edit]) -> bool:
+    """Tell whether an edit touches text that another replaces. `replaced` has the other edits by path and line."""
+    if edit.start == edit.end:  # Text may be inserted before or after what is replaced, but not inside it.
+        other = replaced.get((edit.path, edit.start))
+        return other is not None and other.start < edit.start
+    return any((edit.path, at) in replaced for at in range(edit.start, edit.end))

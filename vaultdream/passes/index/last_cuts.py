@@ -24,7 +24,10 @@ MORE = re.compile(r" \(\[more\]\([^()]++\)\)$")
 
 
 def long_pointers(memory: Memory) -> Iterator[Change]:
-    """The longest first, and those to rules last. The full text goes to the log, and to a target that lacks it."""
+    """Shorten long pointers, the longest first and those to rules last.
+
+    The full text goes to the log, and to a target that lacks it.
+    """
     excess = Excess.of(memory)
     if not excess or excess.units <= 0:
         return
@@ -39,7 +42,8 @@ def long_pointers(memory: Memory) -> Iterator[Change]:
         and not weights.leads_to_a_home(memory, part.pointer)
     ]
     length = next(
-        (each for each in LENGTHS if sum(_length(index, part) - each for part in long) >= excess.units), LENGTHS[-1]
+        (length for length in LENGTHS if sum(_length(index, part) - length for part in long) >= excess.units),
+        LENGTHS[-1],
     )
     new_homes = homes.Homes(memory)
     for part in sorted(long, key=lambda part: (part.weight >= Weight.OPEN, -_length(index, part))):
@@ -52,13 +56,13 @@ def long_pointers(memory: Memory) -> Iterator[Change]:
 
 
 def blank_lines(memory: Memory) -> Iterator[Change]:
-    """They count towards the limit. Those beside a heading or between two items mean nothing."""
+    """Remove the blank lines beside a heading or between two items. They mean nothing, but count towards the limit."""
     excess = Excess.of(memory, lines_only=True)
     if not excess:
         return
     index = excess.index
     blocks = [
-        each for section in index.root.walk() if section.kind == "section" for each in (section, *section.blocks)
+        block for section in index.root.walk() if section.kind == "section" for block in (section, *section.blocks)
     ][1:]
     edits = []
     for above, below in pairwise(blocks):
@@ -79,7 +83,7 @@ def blank_lines(memory: Memory) -> Iterator[Change]:
 
 
 def rules_first(memory: Memory) -> Iterator[Change]:
-    """The end of the index is what gets cut, so nothing else may stand before a rule that would be."""
+    """Move other text behind the rules, if the index does not load whole. Its end is what gets cut."""
     excess = Excess.of(memory)
     if not excess or budget.size(excess.index.lines, excess.index.file.form).loads:
         return
@@ -88,7 +92,8 @@ def rules_first(memory: Memory) -> Iterator[Change]:
     last_rule = max((part.block.end for part in parts if part.weight >= Weight.RULE), default=0)
     others = [part.block for part in parts if part.weight < Weight.RULE and part.block.start < last_rule]
     if others:
-        moved = tuple(line for block in others for line in (*index.whole(block), *[""] * (block.kind != "item")))
+        spaced = (index.whole(block) if block.kind == "item" else (*index.whole(block), "") for block in others)
+        moved = tuple(line for lines in spaced for line in lines)
         edits = [Edit(index.path, block.start, block.end) for block in others]
         is_there = [section.title for section in index.top.sections[-1:]] == [OTHER]
         edits.append(Edit(index.path, len(index.lines), len(index.lines), moved, "" if is_there else f"## {OTHER}"))
@@ -126,7 +131,7 @@ def _what_fills(memory: Memory, index: Note) -> str:
         if size.lines >= budget.TARGET.lines
         else f"{rules.units:,} of its {size.units:,} characters"
     )
-    rest = ", and the rest is in pieces too small to move" * rules.under(budget.TARGET)
+    rest = ", and the rest is in pieces too small to move" if rules.under(budget.TARGET) else ""
     return f"{share} are rules, pointers to rules or pinned text{rest}"
 
 
@@ -142,7 +147,7 @@ def _has_short_rule(memory: Memory, index: Note, part: Part) -> bool:
 
 
 def _shortened(memory: Memory, index: Note, part: Part, length: int) -> str:
-    """The link and the start of its hook, with any rule in the rest and any link to one."""
+    """Return the link and the start of its hook, with any rule in the rest and any link to one."""
     assert part.pointer
     text = part.block.text
     head, hook = text[: part.pointer.link.end], text[part.pointer.link.end :]
@@ -153,7 +158,7 @@ def _shortened(memory: Memory, index: Note, part: Part, length: int) -> str:
 
 
 def _start_of(hook: str, room: int, index: Note) -> str:
-    """As many whole sentences as fit, or else the first clause, and any short sentence that states a rule."""
+    """Return as many whole sentences as fit, or else the first clause, and any short sentence that states a rule."""
     kept, is_full = "", False
     for sentence in sentences(hook):
         is_full = is_full or len(kept + sentence) > room

@@ -34,7 +34,7 @@ def retarget(memory: Memory) -> Iterator[Change]:
 
 
 def _renames(memory: Memory) -> dict[str, Rename]:
-    """By the old path. The record has those that a cycle saw without pruning, as the hooks' cycles do."""
+    """Return the renames by their old paths. The record has those that a cycle saw without pruning, as hooks do."""
     paths: dict[str, str] = {}
     left: dict[str, tuple[str, date]] = {}
     recorded = ((revision, cycle) for cycle, revision, _ in memory.record.revisions())
@@ -67,13 +67,13 @@ def _retarget(
         passages = (Passage(memory.id(note), (old,), (line,)),)
         entry = memory.entry("reworded", passages, marker=MARKER, title=title, reason=reason, when=When(memory.today))
         # Once this is undone, no new pointer takes its place.
-        keys = tuple(f"pointer:{secrets.line_key(each.new)}" for each in followed if note.is_index)
+        keys = tuple(f"pointer:{secrets.line_key(rename.new)}" for rename in followed if note.is_index)
         edit = Edit(note.path, at, at + 1, (line,), exact=True)
         yield Change("index", note.path, title, reason, (edit,), (entry,), keys)
 
 
 def _pointed(text: str, link: Link, rename: Rename, source: str) -> str:
-    """The link with its label, anchor and title as they were. A label that is the file's name follows too."""
+    """Return the link with its label, anchor and title as they were. A label that is the file's name follows too."""
     if link.wiki:
         return text.replace(link.target, rename.new.removesuffix(".md"), 1)
     label, _, rest = text[1:-1].rpartition("](")

@@ -47,12 +47,12 @@ def ruling(label: Label, today: date) -> str:
 
 
 def of(memory: Memory, note: Note) -> dict[int, Labelled]:
-    """The blocks that may leave, by their first line. Rules, references and facts about the user never do."""
-    return {each.block.start: each for each in memory.per_note(_labelled, note) if not each.is_recent}
+    """Return the blocks that may leave, by their first line. Rules, references and facts about the user never do."""
+    return {labelled.block.start: labelled for labelled in memory.per_note(_labelled, note) if not labelled.is_recent}
 
 
 def holds_live(memory: Memory, note: Note, passage: Story) -> bool:
-    """Whether the model has called anything live that would leave with this story."""
+    """Tell whether the model has called anything live that would leave with this story."""
     kept = {at for piece in passage.kept for at in range(piece.start, piece.end)}
     return bool(memory.verdicts.rulings) and any(
         sentence.label == "live"
@@ -64,17 +64,18 @@ def holds_live(memory: Memory, note: Note, passage: Story) -> bool:
 
 def _labelled(memory: Memory, note: Note) -> list[Labelled]:
     found = list(_walk(memory, note, note.root, ())) if memory.may_edit(note) and not note.is_timeless else []
-    staying = [one for each in found if not each.is_recent for one in each.sentences if one.label != "story"]
-    lapsed = {day for day in {one.asked for one in staying} if day and _has_changed_much(staying, day)}
-    for each in found if lapsed else ():
-        each.sentences[:] = [
-            one._replace(label="") if one.label != "story" and one.asked in lapsed else one for one in each.sentences
-        ]
+    old = (sentence for labelled in found if not labelled.is_recent for sentence in labelled.sentences)
+    staying = [sentence for sentence in old if sentence.label != "story"]
+    lapsed = {day for day in {sentence.asked for sentence in staying} if day and _has_changed_much(staying, day)}
+    for labelled in found:
+        for at, sentence in enumerate(labelled.sentences):
+            if sentence.label != "story" and sentence.asked in lapsed:
+                labelled.sentences[at] = sentence._replace(label="")
     return found
 
 
 def _has_changed_much(sentences: list[Sentence], since: str) -> bool:
-    """Text that was only wrapped anew has its label still, and is not new."""
+    """Tell whether much of the text is newer than a day. Text that was only wrapped anew is not new."""
     new = sum(one.size for one in sentences if str(one.written) > since and (one.asked > since or not one.asked))
     return new >= CHANGED_MUCH * sum(one.size for one in sentences)
 
@@ -95,7 +96,7 @@ def _walk(memory: Memory, note: Note, parent: Block, headings: tuple[str, ...]) 
 
 
 def _sentence(memory: Memory, place: tuple[str, ...], part: parts.Part, written: date) -> Sentence:
-    said = (" ".join(dates.without_added_days(each).split()) for each in (part.label, part.text))
+    said = (" ".join(dates.without_added_days(text).split()) for text in (part.label, part.text))
     key = digest(*place, *said, length=16)
     label, _, asked = memory.verdicts.rulings.get(key, "").partition(" ")
     return Sentence(key, len(flat([part.text]).encode()), written, label, asked)
@@ -114,7 +115,7 @@ def _is_fixed(memory: Memory, note: Note, block: Block) -> bool:
 
 
 def _is_recent(memory: Memory, note: Note, block: Block, headings: tuple[str, ...]) -> bool:
-    """By the days that it names, and by when it was written unless only the age of a file says so."""
+    """Tell whether a block names a recent day, or was written on one by more evidence than the age of its file."""
     written = memory.written(note, block.start, block.body)
     named = [day for day in dates.full_dates(" ".join((note.path, *headings, block.text))) if day <= memory.today]
     return memory.is_recent(max(named if named and written.vague else [*named, written.day]))

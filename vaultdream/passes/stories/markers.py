@@ -1,10 +1,12 @@
 """How a passage says that its work is over: in a heading, a lead-in, a `Status:` field, a banner or its frontmatter."""
 
 import re
+from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 
 from vaultdream.language import cues, dates, figures, numbered_titles, vocabulary
-from vaultdream.language.cues import Marker
+from vaultdream.language.cues import Marker, Spoken
 from vaultdream.language.words import flat, sentences, stem, words
 from vaultdream.markdown import links
 from vaultdream.markdown.blocks import Block
@@ -12,46 +14,50 @@ from vaultdream.notes import pieces
 from vaultdream.notes.note import Note
 
 OPENING_ENDS = re.compile(r"[:：]\s| [—–-] |\.\s")
+BOLD_OR_STRUCK_OPENING = re.compile(r"\W{0,4}?(\*\*|~~).{1,160}?\1")
 LONGEST_HEADING = 160
 LEAD_IN = 90  # Characters.
 TICKED = Marker("DONE", 0, 0, shelved=False)
 
 
 def heading(note: Note, block: Block) -> str:
-    """A section's title, or the words that open a block, together with a marker that stands beside them."""
+    """Return a section's title, or the words that open a block together with a marker that stands beside them."""
     if block.kind == "section":
         return block.title or (note.title if block == note.top else "")
-    if pieces.is_bold_heading(block):
-        return block.text
+    return block.text if pieces.is_bold_heading(block) else _opening(block.text, note.spoken)
+
+
+@lru_cache(maxsize=4096)
+def _opening(text: str, spoken: Spoken) -> str:
     # The marker and the subject may come in either order, as in "DONE: exports" and "Exports — DONE: ...".
-    ends = [*(end.start() for end in islice(OPENING_ENDS.finditer(block.text[:LONGEST_HEADING]), 3))]
-    bold = re.match(r"\W{0,4}?(\*\*|~~).{1,160}?\1", block.text)
-    ends = sorted({*(end for end in ends if not bold or end >= bold.end()), *([bold.end()] if bold else [])})
-    if len(block.text) <= LONGEST_HEADING:
-        ends.append(len(block.text))
-    openings = [block.text[:end] for end in ends]
+    ends = [end.start() for end in islice(OPENING_ENDS.finditer(text, 0, LONGEST_HEADING), 3)]
+    if bold := BOLD_OR_STRUCK_OPENING.match(text):
+        ends = [bold.end(), *(end for end in ends if end > bold.end())]
+    if len(text) <= LONGEST_HEADING:
+        ends.append(len(text))
+    openings = [text[:end] for end in ends]
     for number, opening in enumerate(openings[:2]):
-        found = cues.marker(opening, note.spoken)
+        found = cues.marker(opening, spoken)
         # Beyond a short lead-in, only capitals or a date tell a marker from a word of the sentence.
-        is_lead_in = number == 0 and (bold or len(opening) < len(block.text)) and len(opening) <= LEAD_IN
+        is_lead_in = number == 0 and (bold or len(opening) < len(text)) and len(opening) <= LEAD_IN
         if (
             found
             and found.is_alone
             and (is_lead_in or opening[found.start : found.end].isupper() or dates.may_be_in(opening[found.end :][:24]))
         ):
-            return next((longer for longer in openings if len(longer) >= len(opening) and _name(longer, note)), opening)
-    plain = (opening for opening in openings if _name(opening, note) and not cues.marker(opening, note.spoken))
+            return next((longer for longer in openings[number:] if _has_a_name(longer, spoken)), opening)
+    plain = (opening for opening in openings if _has_a_name(opening, spoken) and not cues.marker(opening, spoken))
     return next(plain, "")
 
 
 def of_block(note: Note, block: Block) -> Marker | None:
-    """The marker by which a section, paragraph or list item calls itself finished."""
+    """Return the marker by which a section, paragraph or list item calls itself finished."""
     title = heading(note, block)
     found = cues.marker(title, note.spoken)
     if found:
         is_ordinary_word = _says_only_whole(note, block, title, found) or not (block.level or found.is_alone)
         return None if is_ordinary_word else found
-    if is_qualified(title, note) or cues.read(title, note.spoken).has(*cues.LIVE):
+    if is_qualified(title, note.spoken) or cues.read(title, note.spoken).has(*cues.LIVE):
         return None
     if block.kind == "section":
         return in_status_field(note, block) or (TICKED if cues.TICK.search(title) else None)
@@ -59,7 +65,7 @@ def of_block(note: Note, block: Block) -> Marker | None:
 
 
 def of_note(note: Note) -> Marker | None:
-    """The marker by which a whole note calls itself finished."""
+    """Return the marker by which a whole note calls itself finished."""
     if cues.in_force(note.description, note.spoken):
         return None
     in_properties = cues.marker(note.properties.get("status", ""), note.spoken)
@@ -70,7 +76,7 @@ def of_note(note: Note) -> Marker | None:
 
 
 def of_shelf(note: Note, section: Block) -> Marker | None:
-    """The marker of a heading such as "Recently fixed", which holds many pieces of work and names none."""
+    """Return the marker of a heading such as "Recently fixed", which holds many pieces of work and names none."""
     reading = cues.read(re.sub(r"\([^()]{0,80}+\)", "", section.title), note.spoken)
     done = next((hit for hit in reading.hits if hit.kind == "done"), None)
     if not done or len(reading.words) > 4 or reading.has("qualifier") or any(map(str.isdigit, reading.words)):
@@ -81,7 +87,7 @@ def of_shelf(note: Note, section: Block) -> Marker | None:
 
 
 def field(note: Note, passage: Block, kind: str) -> str:
-    """What a label near the top of a passage says: `**Focus**: tide tables`, or a subsection's first block."""
+    """Return what a label near the top of a passage says: `**Focus**: tide tables`, or a subsection's first block."""
     found: dict[tuple[str, ...], str] = {}
     for block in islice(passage.walk(), 1, 40):
         if block.kind == "section":
@@ -89,7 +95,8 @@ def field(note: Note, passage: Block, kind: str) -> str:
         elif block.kind != "code":
             for line in (block.text, *note.lines[block.start + 1 : block.body][:5]):
                 label, value = cues.lead_in(flat([line]))
-                found.setdefault(tuple(words(label)), value or _first_text(block))
+                if label:
+                    found.setdefault(tuple(words(label)), value or _first_text(block))
     return next(filter(None, map(found.get, vocabulary.phrases(kind, note.spoken))), "")
 
 
@@ -98,7 +105,7 @@ def _first_text(block: Block) -> str:
 
 
 def in_status_field(note: Note, section: Block) -> Marker | None:
-    """The marker in a `Status:` field, or in a first line that has nothing else, before any subsection."""
+    """Return the marker in a `Status:` field, or in a first line that has nothing else, before any subsection."""
     for number, block in enumerate(section.blocks[:6]):
         for line in note.lines[block.start : block.body][:6] if block.kind != "code" else ():
             label, value = cues.lead_in(flat([line]))
@@ -108,13 +115,13 @@ def in_status_field(note: Note, section: Block) -> Marker | None:
         if number == 0 and block.kind in ("paragraph", "quote"):
             opening = "".join(sentences(flat(note.lines[block.start : block.start + 1]))[:1])
             found = cues.marker(opening, note.spoken)
-            if found and found.is_alone and not _name(opening, note):
+            if found and found.is_alone and not _has_a_name(opening, note.spoken):
                 return found
     return None
 
 
 def banner(note: Note) -> tuple[Block | None, Marker | None]:
-    """A first block that sets the whole note aside: "> **SUPERSEDED** by ..."."""
+    """Return a first block that sets the whole note aside: "> **SUPERSEDED** by ..."."""
     block = next((block for block in note.root.blocks[:2] if block.kind == "quote"), None)
     block = block or next(iter(note.top.blocks), None)
     if not block or block.kind not in ("quote", "paragraph"):
@@ -125,22 +132,24 @@ def banner(note: Note) -> tuple[Block | None, Marker | None]:
     return (block, found) if found and found.shelved and (is_labelled or found.start < 20) else (None, None)
 
 
-def is_qualified(title: str, note: Note) -> bool:
-    """Whether a title has a completion word that does not count, as in "FIXED (except on ARM)"."""
+def is_qualified(title: str, spoken: Spoken) -> bool:
+    """Tell whether a title has a completion word that does not count, as in "FIXED (except on ARM)"."""
     shouted = filter(str.isupper, re.findall(r"\w+", title))
-    return any(cues.read(word, note.spoken).is_just("done") for word in shouted)
+    return any(cues.read(word, spoken).is_just("done") for word in shouted)
 
 
 def has_a_reserve(title: str, note: Note) -> bool:
-    """Whether a title calls its own work unfinished, as "Export — partially done" does under any heading."""
+    """Tell whether a title calls its own work unfinished, as "Export — partially done" does under any heading."""
     reading = cues.read(title, note.spoken)
     state = cues.read(" ".join(re.split(r"[—–(]| - ", title)[1:]), note.spoken)
     is_hedged = reading.has("done") and reading.has("qualifier")
-    return is_qualified(title, note) or is_hedged or state.has("state_open", "qualifier") or reading.has(*cues.LIVE)
+    return (
+        is_qualified(title, note.spoken) or is_hedged or state.has("state_open", "qualifier") or reading.has(*cues.LIVE)
+    )
 
 
 def is_open(note: Note, block: Block) -> bool:
-    """Whether a block's heading, lead-in or `Status:` field calls its work unfinished."""
+    """Tell whether a block's heading, lead-in or `Status:` field calls its work unfinished."""
     title = pieces.label_of(block)
     places = [*re.split(r"[—–(:]| - ", title)[1:], field(note, block, "status_label")[:30]]
     if any(cues.read(place, note.spoken).starts("state_open") for place in places):
@@ -148,21 +157,20 @@ def is_open(note: Note, block: Block) -> bool:
     return cues.read(title.partition(":")[0], note.spoken).is_just("state_open")
 
 
-def bare_name(title: str, note: Note) -> tuple[str, ...]:
-    """The words by which a piece of work is known, without its state."""
-    reading = cues.read(re.sub(r"\([^()]{0,200}+\)", "", title), note.spoken)
+def bare_name(title: str, spoken: Spoken) -> Iterator[str]:
+    """Yield the words by which a piece of work is known, without its state."""
+    reading = cues.read(re.sub(r"\([^()]{0,200}+\)", "", title), spoken)
     state = reading.covered_by(*numbered_titles.PADDING, "state_open", "change")
-    return tuple(stem(word) for at, word in enumerate(reading.words) if at not in state)
+    return (stem(word) for at, word in enumerate(reading.words) if at not in state)
 
 
-def _name(opening: str, note: Note) -> bool:
-    """Whether the opening of a block names anything, beside its marker and its date."""
-    known = {*vocabulary.MONTHS, "x"}
-    return any(word.isalpha() and word not in known for word in bare_name(opening, note))
+def _has_a_name(opening: str, spoken: Spoken) -> bool:
+    """Tell whether the opening of a block names anything beside its marker, its date and code, which reads as "x"."""
+    return any(word.isalpha() and word != "x" and word not in vocabulary.MONTHS for word in bare_name(opening, spoken))
 
 
 def _in_description(note: Note) -> Marker | None:
-    """A description that ends in its marker, or leads with it: "...; closed 2026-05-02"."""
+    """Return the marker that a description ends in or leads with: "...; closed 2026-05-02"."""
     clauses = re.split(r"; |\. | — ", note.description)
     for clause in (clauses[0], clauses[-1]):
         found = cues.marker(clause, note.spoken)
@@ -172,14 +180,17 @@ def _in_description(note: Note) -> Marker | None:
 
 
 def _in_name(note: Note) -> Marker | None:
-    """A file name that ends in its marker, such as `export-retries-done.md`."""
+    """Return the marker that a file name ends in, as `export-retries-done.md` does."""
     *rest, last = words(links.stem(note.path)) or [""]
     found = cues.marker(f"{' '.join(rest)} ({last})", note.spoken)
     return found if rest and found and found.word == last.upper() else None
 
 
 def _says_only_whole(note: Note, block: Block, title: str, marker: Marker) -> bool:
-    """Over text that tells of no work, as in "Supported formats (complete)", the word says that nothing is missing."""
+    """Tell whether a marker only says that nothing is missing, as in "Supported formats (complete)".
+
+    That is so over text that tells of no work.
+    """
     word = title[marker.start : marker.end]
     if word.isupper() or not cues.read(word, note.spoken).is_just("whole") or cues.TICK.search(title):
         return False

@@ -43,12 +43,15 @@ def of(lines: Lines, block: Block) -> Parted:
         found = LABEL.match(sentence)
         opens = bool(found and sentence[found.end() :] and not OPENS_A_BLOCK.match(sentence, found.end()))
         label = found[0] if found and opens else label
-        parts.append(Part(sentence[len(label) * opens :], label, opens))
+        parts.append(Part(sentence.removeprefix(label) if opens else sentence, label, opens))
     return Parted(head, parts)
 
 
 def _whole_sentences(text: str) -> list[str]:
-    """None ends inside emphasis, a quotation or a link. A line that starts with a label starts a sentence."""
+    """Split a text into sentences that never end inside emphasis, a quotation or a link.
+
+    A line that starts with a label starts a sentence.
+    """
     found: list[str] = []
     for piece in (piece for sentence in sentences(text) for piece in FIELD.split(sentence)):
         bare = piece.lstrip()
