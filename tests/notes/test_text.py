@@ -417,7 +417,9 @@ def test_a_clause_that_reads_as_an_order_holds_its_sentence_even_inside_code():
 
 @pytest.mark.parametrize(("label", "found"), [("Build", []), ("Pumps", ["TODO: pin the compiler"])])
 def test_what_stands_under_bookkeeping_is_no_open_work(label, found):
-    assert open_work.items(Note(File("a.md", (f"- {label}:", "  - TODO: pin the compiler")))) == found
+    items = open_work.items(Note(File("a.md", (f"- {label}:", "  - TODO: pin the compiler"))))
+
+    assert [item.text for item in items] == found
 
 
 def test_no_sentence_scores_below_the_lowest():

@@ -1,63 +1,176 @@
-"""What a note plainly says is still to do. This is for reading, so it takes only clear signs."""
+"""What a note plainly says is still to do or still broken. This is for reading, so it takes only clear signs."""
 
+import re
 from collections.abc import Iterator
+from datetime import date
+from typing import NamedTuple
 
 from vaultdream.language import cues
-from vaultdream.language.words import plain, sentences, shorten
+from vaultdream.language.words import digest, flat, plain, sentences, shorten, words
+from vaultdream.markdown import links
 from vaultdream.markdown.blocks import Block
-from vaultdream.notes import status_lines
+from vaultdream.notes import sections, status_lines
 from vaultdream.notes.note import Note
 
 LENGTH = 160
-PER_NOTE = 6
 OPEN_LABELS = ("open_label", "next_label")
+SIGNS = (*OPEN_LABELS, "state_open", "unsolved")
+BETWEEN_PARTS = re.compile(r"[—–(]| - |: ")
+ISSUE = re.compile(r"(?i)\b(?:issue|bug) #(\d++)")
+ONLY_A_VALUE = re.compile(r"\W*+(?:https?://\S++|[\d\W]*+(?:\w++\W*+)?)$")
 
 
-def items(note: Note) -> list[str]:
-    """Return the first few things that a note says are still to do."""
-    if note.is_timeless or not (note.blocks_with(*OPEN_LABELS) or any(map(cues.OPEN_BOX.search, note.lines))):
+class Item(NamedTuple):
+    """One piece of open work. It takes up the lines `start` to `end` of its note, with all that stands under it."""
+
+    start: int
+    end: int
+    text: str
+    day: date | None = None  # The day that its own heading or one above it names.
+    is_of_a_session: bool = False  # It is what one session meant to do next, so later sessions overtake it.
+
+
+class _Place(NamedTuple):
+    """What the headings and labels above a block say about it."""
+
+    is_listed: bool = False  # All items here are open.
+    day: date | None = None
+    is_of_a_session: bool = False
+
+
+def items(note: Note) -> list[Item]:
+    """Return what a note says is still to do, in the order of its lines."""
+    if note.is_timeless or not (note.blocks_with(*SIGNS) or any(map(cues.OPEN_BOX.search, note.lines))):
         return []
-    return list(dict.fromkeys(_items(note, note.root, listed=False)))[:PER_NOTE]
+    day = _day_of(note, note.root)
+    name = links.stem(note.path).replace("-", " ")
+    is_a_diary = sections.session_of(note, name) is not None or bool(
+        day
+        and (cues.read(note.path.replace("/", " ").replace("_", " "), note.spoken).has("diary") or name[0].isdigit())
+    )
+    found = list(_items(note, note.root, _Place(False, day, is_a_diary)))
+    closed = _closed_issues(note) if any(ISSUE.search(item.text) for item in found) else set()
+    return [item for item in found if closed.isdisjoint(ISSUE.findall(item.text)[:1])]
 
 
-def _items(note: Note, parent: Block, listed: bool) -> Iterator[str]:
-    """Yield the open work inside a block. It is `listed` if a heading or label above it calls all of it open."""
+def key(note_id: str, note: Note, item: Item) -> str:
+    """Return what an item is known by on a page. It changes with the item's words, so a late tick closes nothing."""
+    return digest(note_id, flat(note.lines[item.start : item.end]), length=10)
+
+
+def _closed_issues(note: Note) -> set[str]:
+    """Return the numbers of the issues that a heading of the note calls finished."""
+    titles = (block.title for block in note.root.walk() if ISSUE.search(block.title))
+    return {number for title in titles if cues.marker(title, note.spoken) for number in ISSUE.findall(title)}
+
+
+def _items(note: Note, parent: Block, place: _Place) -> Iterator[Item]:
+    last_session = max((sections.session_of(note, child.title) or 0 for child in parent.sections), default=0)
+    listed = place.is_listed
     for block in parent.children:
-        if not (listed or note.says(block, *OPEN_LABELS, "ledger_label") or block.text.startswith("[")):
-            yield from _items(note, block, listed=False)
-        elif block.kind == "section":
-            heads_a_list = (listed or _says_open(block.title, note, most=4)) and not cues.marker(
-                block.title, note.spoken
-            )
-            if not heads_a_list and _ends_open(block.title, note):
-                yield shorten(plain(block.title), LENGTH)
-            else:
-                yield from _items(note, block, heads_a_list)
+        if block.kind == "section":
+            yield from _in_section(note, block, place, last_session)
         elif block.kind in ("paragraph", "item") and not status_lines.is_ours(note.lines[block.start]):
-            text = block.text
-            label, rest = cues.lead_in(text)
-            if cues.read(label, note.spoken).is_just("ledger_label"):
-                continue
-            labelled = _says_open(label, note, most=3) and bool(rest)
-            done = cues.TICK.search(text[:6]) or text.startswith("~~") or cues.marker(label, note.spoken)
-            if (
-                not done
-                and not text.endswith(":")
-                and (cues.OPEN_BOX.match(text) or labelled or (listed and block.kind == "item"))
-            ):
-                yield shorten(plain("".join(sentences(cues.OPEN_BOX.sub("", text, count=1).strip())[:2])), LENGTH)
-            else:
-                yield from _items(note, block, _says_open(label, note, most=3) and not rest)
+            is_done = (listed or note.says(block, *SIGNS)) and _is_done(note, block.text)
+            if not is_done:
+                yield from _in_block(note, block, place._replace(is_listed=listed))
+            if block.kind == "paragraph":  # A paragraph may head the list after it, as open or as finished.
+                label, rest = cues.lead_in(block.text)
+                heads_a_list = note.says(block, *OPEN_LABELS) and not rest and _is_open_label(note, label)
+                listed = not is_done and (place.is_listed or heads_a_list)
         else:
-            yield from _items(note, block, listed=False)
+            yield from _items(note, block, place._replace(is_listed=False))
 
 
-def _says_open(label: str, note: Note, most: int) -> bool:
-    reading = cues.read(label.partition("(")[0], note.spoken)
-    return len(reading.words) <= most and reading.has(*OPEN_LABELS) and not reading.has("rule")
+def _in_section(note: Note, section: Block, place: _Place, last_session: int) -> Iterator[Item]:
+    title, session = section.title, sections.session_of(note, section.title)
+    place = _Place(
+        (place.is_listed or _is_open_label(note, title)) and not _is_done(note, title),
+        _day_of(note, section) or place.day,
+        place.is_of_a_session or session is not None,
+    )
+    if _is_unsolved(note, section):
+        yield Item(section.start, section.end, shorten(plain(title), LENGTH), place.day)
+    elif session is None or session == last_session:
+        yield from _items(note, section, place)
 
 
-def _ends_open(title: str, note: Note) -> bool:
-    """Tell whether a title ends by calling its work open, as "Export hangs — OPEN" does."""
-    tail = title.replace("*", "").rstrip(" )").replace("(", "—").replace(" - ", "—").rpartition("—")
-    return bool(tail[1]) and cues.read(tail[2], note.spoken).is_just("open_label")
+def _in_block(note: Note, block: Block, place: _Place) -> Iterator[Item]:
+    text = block.text
+    if not (place.is_listed or note.says(block, *OPEN_LABELS, "ledger_label") or text.startswith("[")):
+        yield from _items(note, block, place)
+        return
+    label, rest = cues.lead_in(text)
+    if cues.read(label, note.spoken).is_just("ledger_label"):
+        return
+    is_labelled = _is_open_label(note, label)
+    is_a_task = is_labelled or (place.is_listed and block.kind == "item")
+    says_something = not text.endswith(":") and not _says_nothing(note, label, rest, is_labelled)
+    if cues.OPEN_BOX.match(text) or (is_a_task and says_something):
+        opening = "".join(sentences(cues.OPEN_BOX.sub("", text, count=1).strip())[:2])
+        yield Item(block.start, block.end, shorten(plain(opening), LENGTH), place.day, place.is_of_a_session)
+    else:
+        yield from _items(note, block, place._replace(is_listed=is_labelled and not rest))
+
+
+def _says_nothing(note: Note, label: str, rest: str, is_labelled: bool) -> bool:
+    """Tell whether an item is empty, as "Blocked: none" is, or a mere field, as "Pages: 12" and "Site: https://…" are."""
+    if not words(rest) or cues.read(rest, note.spoken).starts("nothing"):
+        return True
+    return bool(label) and not is_labelled and bool(ONLY_A_VALUE.match(rest))
+
+
+def _is_done(note: Note, text: str) -> bool:
+    label, rest = cues.lead_in(text)
+    if cues.OPEN_BOX.match(text):
+        return False
+    parts = BETWEEN_PARTS.split(rest[:LENGTH])
+    is_marked = bool(cues.marker(label, note.spoken)) or any(_says_done(note, part) for part in parts)
+    return is_marked or text.startswith("~~") or bool(cues.TICK.search(text[:6]) or cues.TICK.search(rest[:3]))
+
+
+def _says_done(note: Note, part: str) -> bool:
+    """Tell whether part of a line is a marker of finished work, and no sentence that happens to end in such a word."""
+    found = cues.marker(part, note.spoken)
+    return bool(found and found.is_alone and (found.start == 0 or found.word in part))
+
+
+def _is_open_label(note: Note, label: str) -> bool:
+    """Tell whether a heading or label calls what follows open. "Fail-open" and "Removed TODO" do not."""
+    reading = cues.read(BETWEEN_PARTS.split(label)[0], note.spoken)
+    if not reading.has(*OPEN_LABELS) or reading.has("rule"):
+        return False
+    known = reading.covered_by(*OPEN_LABELS, "open", "weak_open", "state_open", "filler", "session", "list_label")
+    others = [word for at, word in enumerate(reading.words) if at not in known and not word.isdigit()]
+    # "Open" and "next" also start ordinary names, such as "Open Library", so no other word may stand beside them.
+    is_plain = any(
+        hit.kind in OPEN_LABELS and reading.words[hit.start : hit.end] not in (("open",), ("next",))
+        for hit in reading.hits
+    )
+    return not others or (is_plain and len(others) == 1 and not cues.tenses(label, note.spoken)[0])
+
+
+def _is_unsolved(note: Note, section: Block) -> bool:
+    """Tell whether a section is about one thing that its heading or its `Status:` field calls open or still broken."""
+    title = section.title.replace("*", "")
+    if _is_open_label(note, title) or _is_done(note, title) or sections.session_of(note, title) is not None:
+        return False
+    status = sections.field(note, section, "status_label")[:60]
+    if _is_done(note, status):
+        return False
+    reading = cues.read(title, note.spoken)
+    if reading.has("unsolved") and not reading.has("rule"):
+        return len(reading.words) > 2
+    last = cues.read(BETWEEN_PARTS.split(title)[-1], note.spoken)
+    ends_open = (
+        bool(BETWEEN_PARTS.search(title))
+        and last.starts("state_open", "open_label")
+        and sum(map(str.isalpha, last.words)) <= 2
+    )
+    state = cues.read(status, note.spoken)
+    return ends_open or (section.level > 1 and not section.sections and state.starts("state_open", "unsolved"))
+
+
+def _day_of(note: Note, section: Block) -> date | None:
+    """Return a section's day. A missing year is taken from the note's other dates, and without any there is no day."""
+    return sections.day_of(note, section, max(note.days)) if note.days else None

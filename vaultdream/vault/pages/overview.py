@@ -35,7 +35,7 @@ class OverviewPage(PageType):
     @cached_property
     def _content(self) -> Content:
         view, record = self.view, self.record
-        open_work, review = _open_work(view), view.of(ReviewPage)
+        open_work, review = view.tasks, view.of(ReviewPage)
         index, content = _health(view)
         stories = [entry for entry in view.entries if entry.kind == "story" and record.state(entry.id) == "pruned"]
         cycles = [cycle for cycle in record.cycles if cycle.summaries or cycle.number == 1][-MAX_CYCLES:]
@@ -46,9 +46,7 @@ class OverviewPage(PageType):
             "index": index,
             "content": content,
             "review": None if review.waiting is None else proposals,
-            "open_work": [
-                {"text": disarm.inline(text), "topic": view.linker.topic(note)} for note, text in open_work[:MAX_OPEN]
-            ],
+            "open_work": [view.task_item(task) for task in open_work[:MAX_OPEN]],
             "more_open_work": max(0, len(open_work) - MAX_OPEN),
             "latest": [view.list_item(entry) for entry in stories[:LATEST]],
             "principles": _principles(view),
@@ -91,15 +89,6 @@ def _health(view: View) -> tuple[Values | None, Values | None]:
         "lines": size.lines,
         "units": size.units,
     }, None
-
-
-def _open_work(view: View) -> list[tuple[str, str]]:
-    """List the open items, each after its note's id. Those of the index come first, and then the newest notes'."""
-    found = {note_id: items for note_id, note in view.notes.items() if (items := view.open_work(note))}
-    order = sorted(
-        found, key=lambda note: (not view.notes[note].is_index, -max(view.record.notes[note].written).day.toordinal())
-    )
-    return [(note, text) for note in order for text in found[note]]
 
 
 def _months(view: View) -> list[Values]:

@@ -14,7 +14,8 @@ from vaultdream.markdown.page_properties import Value
 from vaultdream.model import Change, Entry, Lines, Settings
 from vaultdream.notes.note import Note
 from vaultdream.notes.record import Record
-from vaultdream.passes import open_work
+from vaultdream.passes.history import tasks
+from vaultdream.passes.history.tasks import Task
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.linker import Followed, Linker
 from vaultdream.vault.page import Page
@@ -158,8 +159,29 @@ class View:
                 found[note].append(entry)
         return dict(found)
 
-    def open_work(self, note: Note) -> list[str]:
-        return [] if self.record.is_daily(note.path) else note.fact(open_work.items)
+    @cached_property
+    def tasks(self) -> list[Task]:
+        """The project's open work, newest first."""
+        return tasks.find(self.record, self.notes)
+
+    def open_work(self, note: Note) -> list[Task]:
+        return self._tasks_by_path.get(note.path, [])
+
+    @cached_property
+    def _tasks_by_path(self) -> dict[str, list[Task]]:
+        found = defaultdict(list)
+        for task in self.tasks:
+            found[self.record.notes[task.note].path].append(task)
+        return found
+
+    def task_item(self, task: Task) -> Values:
+        """The values with which a template shows one piece of open work."""
+        return {
+            "day": task.when,
+            "text": disarm.inline(task.text),
+            "topic": self.linker.topic(task.note),
+            "key": task.key,
+        }
 
     def list_item(self, entry: Entry) -> Values:
         """The values with which a template shows an entry as one item of a list."""

@@ -1,0 +1,1 @@
+"""The project's history and its open work, read from the record. Nothing here changes memory or is stored."""

@@ -1,0 +1,53 @@
+"""The open work of a whole project: dated, newest first, and each piece once."""
+
+from collections.abc import Iterator, Mapping
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from vaultdream.language.words import words
+from vaultdream.notes.note import Note
+from vaultdream.notes.record import Record
+from vaultdream.passes import open_work
+
+SESSION_PLANS_LAST = timedelta(days=14)
+
+
+class Task(NamedTuple):
+    day: date | None  # What was there at the first sync may have nothing to date it.
+    exact: bool  # Whether the text names the day, which otherwise is one by which it had been written.
+    note: str
+    text: str
+    key: str
+
+    @property
+    def when(self) -> str:
+        if not self.day:
+            return ""
+        return str(self.day) if self.exact else f"by {self.day}"
+
+
+def find(record: Record, notes: Mapping[str, Note]) -> list[Task]:
+    """List what is open in `notes`, which are the notes in memory by their ids."""
+    once: dict[tuple[str, ...], Task] = {}
+    for task in sorted(_tasks(record, notes), key=lambda task: task.day or date.min, reverse=True):
+        once.setdefault(tuple(words(task.text)), task)
+    return list(once.values())
+
+
+def _tasks(record: Record, notes: Mapping[str, Note]) -> Iterator[Task]:
+    oldest_plan = _last_change(record) - SESSION_PLANS_LAST
+    for note_id, note in notes.items():
+        for item in () if record.is_daily(note.path) else note.fact(open_work.items):
+            written = record.notes[note_id].written[item.start]
+            # A heading's day may be a deadline, and then it does not say since when the work has been open.
+            named = item.day if item.day and item.day <= written.day else None
+            is_overtaken = item.is_of_a_session and (named or written.day) < oldest_plan
+            if not is_overtaken:
+                day = named or (None if written.vague else written.day)
+                yield Task(day, bool(named), note_id, item.text, open_work.key(note_id, note, item))
+
+
+def _last_change(record: Record) -> date:
+    """Return the last day on which the agent wrote. While a project rests, its last plans stay open."""
+    last = next((cycle for cycle in reversed(record.cycles) if cycle.seen), record.cycles[-1])
+    return max((max(revision.written).day for revision in last.seen if revision.written), default=last.time.date())
