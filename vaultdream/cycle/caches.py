@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from vaultdream.model import File, Revision
 from vaultdream.notes import fact_cache
 from vaultdream.notes.record import Record
+from vaultdream.passes.history import events
 from vaultdream.storage.cache import Cache
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.record.reader import Replay
@@ -26,20 +27,21 @@ def save_replay(cache: Cache, replay: Replay, cached: Replay) -> None:
     is_close = len(replay.cycles) < len(cached.cycles) + RECENT_CYCLES
     if is_continued and is_close and len(replay.pages.keys() - cached.pages.keys()) <= 1:
         return
-    keys = [(revision.path, revision.lines or (), _key(revision)) for revision in _on_pages(replay.record)]
+    keys = [(revision.path, revision.lines or (), _key(revision)) for revision in replay.record.notes.values()]
     cache.save("replay", (replay, keys))
 
 
 def save_facts(cache: Cache, vault: Vault, record: Record, files: Mapping[str, File]) -> None:
-    """Store the facts about notes and pages. Of text that the vault lacks, only facts that hold no secret are kept."""
-    shown = set(map(_key, _on_pages(record)))
+    """Store the facts about notes, entries and pages. Of text that the vault lacks, only facts without secrets stay."""
+    shown = set(map(_key, record.notes.values()))
     differing = {
         fact_cache.key_of(path, files[path].lines)
         for path, revision in record.present.items()
         if path in files and files[path].lines != revision.lines
     }
     pages = (page.content_key for page in vault.pages.values())
-    every, recent = fact_cache.about((*shown, *pages), differing - shown)
+    archived = (text.content_key for _, _, text in events.archived_texts(record))
+    every, recent = fact_cache.about((*shown, *pages, *archived), differing - shown)
     if len(recent) > RECENT_SHARE * len(every):
         cache.save("facts", every)
         cache.remove("recent-facts")
@@ -49,9 +51,3 @@ def save_facts(cache: Cache, vault: Vault, record: Record, files: Mapping[str, F
 
 def _key(revision: Revision) -> str:
     return fact_cache.key_of(revision.path, revision.lines or ())
-
-
-def _on_pages(record: Record) -> list[Revision]:
-    """Return the revisions that pages are made from."""
-    earlier = (revision for revision in record.arrivals if revision is not record.notes[revision.note])
-    return [*earlier, *record.notes.values()]

@@ -114,7 +114,7 @@ def _in_block(note: Note, block: Block, place: _Place) -> Iterator[Item]:
 
 
 def _says_nothing(note: Note, label: str, rest: str, is_labelled: bool) -> bool:
-    """Tell whether an item is empty, as "Blocked: none" is, or a mere field, as "Pages: 12" and "Site: https://…" are."""
+    """Tell whether an item is empty, as "Blocked: none" is, or a mere field with a number or an address."""
     if not words(rest) or cues.read(rest, note.spoken).starts("nothing"):
         return True
     return bool(label) and not is_labelled and bool(ONLY_A_VALUE.match(rest))

@@ -1,4 +1,4 @@
-"""What search looks through: entries, notes by section, and reflections."""
+"""What search looks through: entries, notes by section, events, and reflections."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -7,10 +7,12 @@ from zlib import crc32
 
 from vaultdream import ids
 from vaultdream.language.words import CJK, digest, flat, may_be_unspaced, nfc, shorten
-from vaultdream.model import Revision
+from vaultdream.markdown import frontmatter
+from vaultdream.model import Lines, Revision
 from vaultdream.notes import fact_cache
 from vaultdream.notes.note import Note
 from vaultdream.notes.record import Record
+from vaultdream.passes.history import events
 from vaultdream.storage.search_index import Document, Indexed
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.page_id import TOPIC, PageId
@@ -22,7 +24,7 @@ EXCERPT, TITLE = 200, 80
 
 def documents(vault: Vault, record: Record) -> dict[str, Iterable[Indexed]]:
     """Group the documents under keys that change when they do. A group is made only when it is iterated."""
-    archived = (*_entries(vault, record), *_reflections(vault, record))
+    archived = (*_entries(vault, record), *_reflections(vault, record), *_events(vault, record))
     found: dict[str, Iterable[Indexed]] = {digest(*map(str, document)): _indexed((document,)) for document in archived}
     for path, revision in record.present.items():
         if not record.is_daily(path):  # Its entries are found instead.
@@ -66,7 +68,7 @@ def _entries(vault: Vault, record: Record) -> Iterator[Document]:
                 if places
                 else vault.names.entry(entry)
             )
-            text = "\n".join(line for passage in entry.passages for line in passage.lines)
+            text = "\n".join(line for passage in entry.passages for line in _without_frontmatter(passage.lines))
             later = [
                 f"{relation.text} ({record.notes[relation.target].path})"
                 for relation in entry.relations
@@ -85,6 +87,26 @@ def _entries(vault: Vault, record: Record) -> Iterator[Document]:
                 path,
                 successor,
             )
+
+
+def _events(vault: Vault, record: Record) -> Iterator[Document]:
+    """Make a document of each event, unless its entry is found on that day already. It leads to the day's page."""
+    for event in events.find(record):
+        day, entry = str(event.day), record.entries.get(event.entry)
+        if event.text and not (entry and entry.page == day and entry.kind not in events.EDITS):
+            pages = vault.logs.get(day)
+            place = vault.shown(pages[0].file).removesuffix(".md") if pages else vault.names.log(day)
+            source = event.entry or record.notes[event.note].path
+            yield Document(source, "event", 1, None, day, shorten(event.text, TITLE), event.text, place, "")
+
+
+def _without_frontmatter(lines: Lines) -> Lines:
+    """Return a whole note's text with its description in the place of its frontmatter."""
+    span = frontmatter.find(lines)
+    if not span:
+        return lines
+    description = frontmatter.properties(lines).get("description", "")
+    return (description, *lines[span.stop :]) if description else lines[span.stop :]
 
 
 def _sections(revision: Revision, place: str) -> Iterator[Document]:

@@ -9,6 +9,7 @@ from vaultdream.language.words import count
 from vaultdream.markdown import diff
 from vaultdream.model import Revision
 from vaultdream.notes.record import Record
+from vaultdream.passes.history import events
 
 
 class Moment(NamedTuple):
@@ -32,7 +33,7 @@ def timeline(record: Record, note: str | None = None) -> list[Moment]:
         for entry in record.entries.values()
         for passage in [part for part in entry.passages if note in (None, part.note) and part.note in record.notes][:1]
     ]
-    return sorted([*found, *_changes(record, note)], key=lambda moment: moment.date or date.min)
+    return sorted([*found, *_events(record, note), *_changes(record, note)], key=lambda moment: moment.date or date.min)
 
 
 def as_of(record: Record, day: date) -> dict[str, Revision]:
@@ -46,6 +47,17 @@ def as_of(record: Record, day: date) -> dict[str, Revision]:
     return {
         revision.note: revision for cycle, revision, _ in record.revisions() if cycle.time.astimezone().date() <= day
     }
+
+
+def _events(record: Record, note: str | None) -> Iterator[Moment]:
+    """Yield the events that no entry stands for. One that is still in memory has the id of its note's last cycle."""
+    for event in events.find(record):
+        entry = record.entries.get(event.entry)
+        if event.text and note in (None, event.note) and not (entry and entry.title == event.text):
+            text = f"{event.kind.upper()}{'' if event.exact else ' by then'}: {event.text}"
+            yield Moment(
+                event.day, "event", record.notes[event.note].path, text, event.entry or record.stamps[event.note]
+            )
 
 
 def _changes(record: Record, note: str | None) -> Iterator[Moment]:

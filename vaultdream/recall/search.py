@@ -57,9 +57,10 @@ def search(
         scored = _by_meaning(index, query, filters, embedder, matches)
     else:
         scored = {document: _by_words(scores, terms, starts) for document, scores in matches.items()}
-    best: dict[str, Document] = {}
+    best: dict[tuple[str, ...], Document] = {}
     for document in sorted(scored, key=lambda document: -scored[document]):
-        best.setdefault(document.id, document)
+        is_listed = document.kind == "event" and not query.strip()  # A period lists each of a note's events.
+        best.setdefault((document.id, str(document.date), document.text) if is_listed else (document.id,), document)
     address = f"obsidian://open?vault={quote(vault_name, safe='')}&file="
     return [
         Hit(project, found, address + quote(found.path, safe=""), scored[found], _excerpt(found.text, terms))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from vaultdream.storage import disk
 
-VERSION = 3  # Of the tables. An index of another version is built anew.
+VERSION = 4  # Of the tables. An index of another version is built anew.
 SCHEMA = f"""
     CREATE TABLE IF NOT EXISTS meta (stamp TEXT);
     CREATE TABLE IF NOT EXISTS documents (
@@ -47,8 +47,10 @@ class Filters(NamedTuple):
 
 
 COLUMNS = ", ".join(f"d.{name}" for name in Document._fields)
+# An event repeats words of its note or entry, so it is found only by a period, which they may not be in.
 FILTERS = """(:since IS NULL OR d.date >= :since) AND (:until IS NULL OR coalesce(d.since, d.date) <= :until)
-    AND (:tier IS NULL OR d.tier = :tier) AND (:importance IS NULL OR d.importance >= :importance)"""
+    AND (:tier IS NULL OR d.tier = :tier) AND (:importance IS NULL OR d.importance >= :importance)
+    AND (d.kind != 'event' OR coalesce(:since, :until) IS NOT NULL)"""
 IN_A_GROUP = "SELECT rowid FROM documents WHERE key BETWEEN :group || '/0' AND :group || '/:'"  # A colon follows 9.
 
 

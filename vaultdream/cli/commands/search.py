@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from vaultdream.recall.search import Hit
 
 HITS = 10
+PLACES = {"entry": "log", "event": "log"}
 
 
 @click.command(epilog='Example: vaultdream search "why did invoices stop" --since 2026-06-01')
@@ -76,10 +77,11 @@ def _show_hit(hit: "Hit", with_project: bool) -> None:
     found = hit.document
     rating = [f"importance {found.importance}"] if found.importance else []
     project = [hit.project] if with_project else []
-    where = " · ".join([*project, f"tier {found.tier} {found.kind}", *rating, found.id])
+    where = " · ".join([*project, PLACES.get(found.kind, found.kind), *rating, found.id])
     period = " to ".join(dict.fromkeys(filter(None, (found.since, found.date)))) or "undated"
-    # A reflection is one line, which is its own title.
-    say(period, (f"  {found.title}" if found.tier == 1 else "", "bold"), (f"  {where}", "dim"))
+    # A reflection or an event is one line, which is its own title.
+    has_a_title = found.tier == 1 and found.kind != "event"
+    say(period, (f"  {found.title}" if has_a_title else "", "bold"), (f"  {where}", "dim"))
     say("  ", *((text, "bold yellow" if matches else "") for text, matches in hit.excerpt))
     if found.successor:
         say(("  Superseded by: ", "red"), found.successor)

@@ -19,6 +19,7 @@ OUTPUTS: dict[str, tuple[type[Output], ...]] = {
     "search": (recall.Search,),
     "history": (recall.Timeline,),
     "history --as-of": (recall.PastMemory,),
+    "history --since": (recall.Reports,),
     "lineage": (recall.Lineage,),
     "promote": (promotion.Promotion,),
     "status": (background.Status,),

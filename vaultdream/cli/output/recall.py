@@ -8,12 +8,14 @@ from pydantic import Field
 from vaultdream.cli.output.base import Output
 
 if TYPE_CHECKING:
+    from vaultdream.notes.record import Record
+    from vaultdream.passes.history.report import Report
     from vaultdream.recall import history
     from vaultdream.recall import search as text_search
 
 
 class Hit(Output):
-    """An entry, a note or a reflection that was found."""
+    """An entry, a note, an event or a reflection that was found."""
 
     id: str
     tier: int = Field(description="1 for entries and notes, 2 for summaries and 3 for principles.")
@@ -72,6 +74,45 @@ class Timeline(Output):
 
     project: str
     events: list[Event]
+
+
+class ReportLine(Output):
+    """An event, a piece of open work or a reflection."""
+
+    date: datetime.date | None
+    exact: bool = Field(description="It is false if `date` is only a day by which the text had been written.")
+    kind: str = Field(description="`finished`, `decided`, `learned`, `broke`, `noted`, `open` or `reflection`.")
+    text: str = Field(description="It is empty for a new note that has no description.")
+    note: str | None
+    id: str | None = Field(description="The id of its entry or reflection, if it has one.")
+
+
+class ProjectReport(Output):
+    """What happened in one project, what is still open of that time, and a model's reflections on it."""
+
+    project: str
+    lines: list[ReportLine]
+
+    @classmethod
+    def of(cls, project: str, report: "Report", record: "Record") -> Self:
+        def line(day: datetime.date | None, exact: bool, kind: str, text: str, note: str, id: str) -> ReportLine:
+            path = record.notes[note].path if note else None
+            return ReportLine(date=day, exact=exact, kind=kind, text=text, note=path, id=id or None)
+
+        lines = [
+            line(event.day, event.exact, event.kind, event.text, event.note, event.entry) for event in report.events
+        ]
+        lines += [line(task.day, task.exact, "open", task.text, task.note, "") for task in report.tasks]
+        lines += [line(found.until, True, "reflection", found.text, "", found.id) for found in report.reflections]
+        return cls(project=project, lines=lines)
+
+
+class Reports(Output):
+    """The report on a period, for one project or for all."""
+
+    since: datetime.date | None
+    until: datetime.date | None
+    projects: list[ProjectReport]
 
 
 class PastNote(Output):

@@ -1,6 +1,6 @@
 """The open work of a whole project: dated, newest first, and each piece once."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -26,19 +26,20 @@ class Task(NamedTuple):
         return str(self.day) if self.exact else f"by {self.day}"
 
 
-def find(record: Record, notes: Mapping[str, Note]) -> list[Task]:
-    """List what is open in `notes`, which are the notes in memory by their ids."""
+def find(record: Record) -> list[Task]:
+    """List what is open in the notes that are in memory."""
     once: dict[tuple[str, ...], Task] = {}
-    for task in sorted(_tasks(record, notes), key=lambda task: task.day or date.min, reverse=True):
+    for task in sorted(_tasks(record), key=lambda task: task.day or date.min, reverse=True):
         once.setdefault(tuple(words(task.text)), task)
     return list(once.values())
 
 
-def _tasks(record: Record, notes: Mapping[str, Note]) -> Iterator[Task]:
+def _tasks(record: Record) -> Iterator[Task]:
     oldest_plan = _last_change(record) - SESSION_PLANS_LAST
-    for note_id, note in notes.items():
+    for _, revision in sorted(record.present.items()):
+        note_id, note = revision.note, Note.of(revision)
         for item in () if record.is_daily(note.path) else note.fact(open_work.items):
-            written = record.notes[note_id].written[item.start]
+            written = revision.written[item.start]
             # A heading's day may be a deadline, and then it does not say since when the work has been open.
             named = item.day if item.day and item.day <= written.day else None
             is_overtaken = item.is_of_a_session and (named or written.day) < oldest_plan

@@ -1,4 +1,4 @@
-"""A log page holds one day's entries, below a derived head that tells what else happened that day.
+"""A log page holds one day's entries, below a derived head that tells what happened that day.
 
 An entry is written once, found again by its block id, and changed only by `forget`.
 """
@@ -16,17 +16,17 @@ from vaultdream.errors import VaultdreamError
 from vaultdream.markdown import diff, disarm
 from vaultdream.markdown.page_properties import Value
 from vaultdream.model import Entry, Lines
+from vaultdream.passes.history.events import EDITS, Event
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.linker import Linker
 from vaultdream.vault.obsidian.daily_notes import DailyNotes
 from vaultdream.vault.page import Page, fingerprint
 from vaultdream.vault.page_id import LOG, WRITTEN_ONCE_FOLDERS, PageId
-from vaultdream.vault.pages import news
-from vaultdream.vault.pages.news import News
 from vaultdream.vault.pages.page_type import Content, PageType, Values, Write
 from vaultdream.vault.templates import Templates
 
 LINEAGE = re.compile(r"\d{4}-\d\d-\d\d: .*\[\[")
+MONTH = "month"
 GAP = "> [!missing] Forgotten"
 
 
@@ -36,7 +36,7 @@ class Day(NamedTuple):
     id: PageId
     page: Page
     entries: list[Entry]
-    news: list[News]
+    events: list[Event]
 
     @property
     def link(self) -> str:
@@ -57,13 +57,13 @@ class LogPages(PageType):
     def days(self) -> dict[PageId, Day]:
         """The days that have something to tell, oldest first."""
         vault, record = self.vault, self.record
-        entries, told = defaultdict[str, list[Entry]](list), defaultdict[str, list[News]](list)
+        entries, told = defaultdict[str, list[Entry]](list), defaultdict[str, list[Event]](list)
         for entry_id, places in vault.entries.items():
             on_its_page = entries[places[0][0].id]  # The page is listed even if the record lacks the entry.
             if entry_id in record.entries:
                 on_its_page.append(record.entries[entry_id])
         pages = {page.id: page for page in vault.of_kind(LOG) if page.id}
-        for key, happened in groupby(sorted(news.find(record, self.view.notes)), lambda item: str(item.day)):
+        for key, happened in groupby(self.view.events, lambda event: str(event.day)):
             existing = vault.logs.get(key)
             page_id, page = (existing[0].id, existing[0]) if existing else _page_for(vault, key)
             pages.setdefault(page_id, page)
@@ -90,17 +90,39 @@ class LogPages(PageType):
             "after": after,
             "overview": self.view.overview_link,
             "daily_note": self._daily_notes.link(when) if when else "",
+            "month": f"[[{month_page(self.vault, page_id.key[:7]).name}|{when:%B}]]" if when else "",
+            "events": [self.event_item(event) for event in day.events],
+            "edits": [self.view.list_item(entry) for entry in day.entries if entry.kind in EDITS],
+            "undated": [self.view.list_item(entry) for entry in day.entries if not when and entry.kind not in EDITS],
+            "entries": [self.view.list_item(entry) for entry in day.entries],
+            # A user's template may still list the events that are in memory under this name.
             "news": [
                 {
-                    "marker": disarm.inline(item.marker),
-                    "title": disarm.inline(item.title),
-                    "topic": self.linker.topic(item.note),
+                    "marker": "" if event.is_a_note else disarm.inline(event.marker or event.kind.upper()),
+                    "title": disarm.inline(event.text),
+                    "topic": self.linker.topic(event.note),
                 }
-                for item in day.news
+                for event in day.events
+                if not event.entry
             ],
-            "entries": [self.view.list_item(entry) for entry in day.entries],
         }
         return Content(values, _date_property(page_id.key) | {"vd_entries": len(day.entries)})
+
+    def event_item(self, event: Event) -> Values:
+        """The values with which a template shows an event as one item of a list."""
+        topic = self.linker.topic(event.note) if event.note else ""
+        entry = self.linker.entry(self.record.entries[event.entry], "story") if event.entry else ""
+        return {
+            "kind": event.kind,
+            "when": event.when,
+            "day": f"{'' if event.exact else 'by '}{self._day_links[str(event.day)]}",
+            "text": disarm.inline(event.text),
+            "source": " · ".join(filter(None, (topic, entry))),
+        }
+
+    @cached_property
+    def _day_links(self) -> dict[str, str]:
+        return {page_id.key: day.link for page_id, day in self.days.items() if day.events}
 
     def direct_writes(self) -> Iterable[Write]:
         """Delete the pages that told only of something which has since left memory under another day."""
@@ -116,6 +138,12 @@ class LogPages(PageType):
     @cached_property
     def _daily_notes(self) -> DailyNotes:
         return DailyNotes.of(self.vault.root)
+
+
+def month_page(vault: Vault, month: str) -> Page:
+    """Return the page of a month such as `2026-04`, which lies beside those of its days."""
+    path = vault.folder / LogPages.folder / month[:4] / f"{vault.names.free(month)}.md"
+    return vault.page(str(PageId(MONTH, month)), path)
 
 
 def is_dated(key: str) -> bool:

@@ -1,9 +1,8 @@
 """The overview is a project's front page: the health of its index, its open work, and the way to all other pages."""
 
 import re
-from datetime import date
+from collections import defaultdict
 from functools import cached_property
-from itertools import groupby
 
 from vaultdream.language.words import plain, shorten
 from vaultdream.markdown import disarm
@@ -11,11 +10,13 @@ from vaultdream.markdown.page_properties import Value
 from vaultdream.model import Cycle
 from vaultdream.notes import budget
 from vaultdream.notes.note import Note
+from vaultdream.passes.history.events import EDITS, Event
 from vaultdream.storage import disk
 from vaultdream.vault.page import Page
 from vaultdream.vault.page_id import CHANGES, OVERVIEW, PageId
 from vaultdream.vault.pages import changes, log
 from vaultdream.vault.pages.log import Day, LogPages
+from vaultdream.vault.pages.month import MonthPages, name_of
 from vaultdream.vault.pages.page_type import Content, PageType, Values, View
 from vaultdream.vault.pages.reflections import ReflectionPages
 from vaultdream.vault.pages.review import ReviewPage
@@ -49,6 +50,7 @@ class OverviewPage(PageType):
             "open_work": [view.task_item(task) for task in open_work[:MAX_OPEN]],
             "more_open_work": max(0, len(open_work) - MAX_OPEN),
             "latest": [view.list_item(entry) for entry in stories[:LATEST]],
+            "events": [view.of(LogPages).event_item(event) for event in _recent(view)],
             "principles": _principles(view),
             "reflections": view.of(ReflectionPages).month_links[::-1],
             "topics": _topics(view),
@@ -91,15 +93,23 @@ def _health(view: View) -> tuple[Values | None, Values | None]:
     }, None
 
 
+def _recent(view: View) -> list[Event]:
+    """Return the last events, newest first. Within a day they keep their order, which has finished work first."""
+    return sorted((event for event in view.events if event.text), key=lambda event: event.day, reverse=True)[:LATEST]
+
+
 def _months(view: View) -> list[Values]:
-    days = reversed(view.of(LogPages).days.values())
-    return [
-        {
-            "name": f"{date.fromisoformat(f'{month}-01'):%B %Y}" if month else "Undated",
-            "days": [_day(view, day) for day in inside],
-        }
-        for month, inside in groupby(days, lambda day: day.id.key[:7] if log.is_dated(day.id.key) else "")
+    """List the months with their days, newest first. A day on which memory was only edited is left to its month."""
+    pages, days = view.of(MonthPages), view.of(LogPages).days.values()
+    by_month = defaultdict(list)
+    for day in reversed(days):
+        if day.events or not log.is_dated(day.id.key):
+            by_month[day.id.key[:7] if day.events else ""].append(_day(view, day))
+    months: list[Values] = [
+        {"name": name_of(month.key), "link": pages.link(month), "days": by_month[month.key]}
+        for month in reversed(list(pages.ids()))
     ]
+    return [*months, {"name": "Undated", "link": "", "days": by_month[""]}] if by_month[""] else months
 
 
 def _principles(view: View) -> list[dict[str, str]]:
@@ -138,8 +148,8 @@ def _group(note: Note | None) -> str:
 
 
 def _day(view: View, day: Day) -> Values:
-    told = [entry.title for entry in sorted(day.entries, key=lambda entry: entry.kind != "story")]
-    told += [item.title if item.marker else f"new note {view.record.notes[item.note].path}" for item in day.news]
+    told = [event.text or f"new note {view.record.notes[event.note].path}" for event in day.events]
+    told = told or [entry.title for entry in day.entries if entry.kind not in EDITS]
     return {
         "link": day.link,
         "titles": [disarm.inline(shorten(title, 70)) for title in told[:2]],

@@ -14,7 +14,8 @@ from vaultdream.markdown.page_properties import Value
 from vaultdream.model import Change, Entry, Lines, Settings
 from vaultdream.notes.note import Note
 from vaultdream.notes.record import Record
-from vaultdream.passes.history import tasks
+from vaultdream.passes.history import events, tasks
+from vaultdream.passes.history.events import Event
 from vaultdream.passes.history.tasks import Task
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.linker import Followed, Linker
@@ -160,9 +161,14 @@ class View:
         return dict(found)
 
     @cached_property
+    def events(self) -> list[Event]:
+        """What happened in the project, oldest first."""
+        return events.find(self.record)
+
+    @cached_property
     def tasks(self) -> list[Task]:
         """The project's open work, newest first."""
-        return tasks.find(self.record, self.notes)
+        return tasks.find(self.record)
 
     def open_work(self, note: Note) -> list[Task]:
         return self._tasks_by_path.get(note.path, [])

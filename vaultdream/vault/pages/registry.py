@@ -6,7 +6,7 @@ from vaultdream.model import Change, Settings
 from vaultdream.notes.record import Record
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.page import Page
-from vaultdream.vault.pages import changes, home, log, overview, reflections, review, topic
+from vaultdream.vault.pages import changes, home, log, month, overview, reflections, review, topic
 from vaultdream.vault.pages.derived import Derived
 from vaultdream.vault.pages.page_type import PageType, View, Write
 from vaultdream.vault.templates import Templates
@@ -15,6 +15,7 @@ PAGE_TYPES: tuple[type[PageType], ...] = (
     review.ReviewPage,
     topic.TopicPages,
     log.LogPages,
+    month.MonthPages,
     overview.OverviewPage,
     reflections.ReflectionPages,
     home.HomePage,

@@ -1,0 +1,223 @@
+"""A project's events, from the notes in memory and the entries in the log. An edit is no event, but its text may be."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from datetime import date
+from functools import cached_property
+from typing import NamedTuple
+
+from vaultdream.language import cues, dates, vocabulary
+from vaultdream.language.words import digest, words
+from vaultdream.markdown import frontmatter, links
+from vaultdream.model import Entry, File, Passage, Revision, Written
+from vaultdream.notes import fact_cache
+from vaultdream.notes.note import Note
+from vaultdream.notes.record import Record
+from vaultdream.passes.history import happenings
+from vaultdream.passes.history.happenings import Happening, Kind
+
+KINDS: tuple[Kind, ...] = ("finished", "decided", "learned", "broke", "noted")
+EDITS = ("removed", "reworded", "duplicate", "pointer", "superseded")
+"""The kinds of entry that tell what became of some text, and not what happened in the project."""
+
+SAME_EVENT = 0.75  # Two lines of one day tell of one event if the longer has this share of the words of the shorter.
+COMPARED = 100  # A line is compared with so many others of its day at most.
+
+
+class Event(NamedTuple):
+    day: date
+    exact: bool  # Whether `day` is the event's own, and not just one by which it had been written down.
+    kind: Kind
+    text: str
+    note: str  # The id of the note that tells or told of it. What the user said in a session has none.
+    entry: str = ""  # The id of the entry that holds its text, if that has left memory.
+    marker: str = ""  # The writer's own word for finished work.
+    is_a_note: bool = False  # The event is that the note was written.
+
+    @property
+    def when(self) -> str:
+        return str(self.day) if self.exact else f"by {self.day}"
+
+
+class ArchivedText(fact_cache.Knowing):
+    """A passage in the log. Only what it tells of is cached, and not how it was parsed."""
+
+    def __init__(self, path: str, passage: Passage) -> None:
+        super().__init__(digest("archived", path, *passage.lines, length=24))
+        self.file = File(path, passage.lines)
+
+
+def find(record: Record) -> list[Event]:
+    """List the events, oldest first and each once."""
+    entries = [entry for entry in record.entries.values() if record.state(entry.id) != "forgotten"]
+    of_entries = (_of_entry(record, entry) for entry in entries if entry.kind not in EDITS and _is_dated(entry))
+    # Where two tell of the same event, the earlier in this list is kept.
+    return _each_once([*of_entries, *_in_memory(record), *_Log(record).events()])
+
+
+def archived_texts(record: Record) -> Iterator[tuple[Entry, Passage, ArchivedText]]:
+    """Yield the passages of the log that may tell of events, the last archived first."""
+    for entry in reversed(record.entries.values()):
+        if entry.kind in ("story", "removed", "reworded", "superseded") and record.state(entry.id) != "forgotten":
+            for passage in entry.passages:
+                source = record.notes.get(passage.note)
+                if source and not source.private:
+                    yield entry, passage, ArchivedText(source.path, passage)
+
+
+def _is_dated(entry: Entry) -> bool:
+    return entry.page == str(entry.day)
+
+
+def _of_entry(record: Record, entry: Entry) -> Event:
+    marker = cues.marker(entry.marker, vocabulary.ALL)
+    kind: Kind
+    if marker:
+        kind = "noted" if marker.shelved else "finished"
+    elif entry.kind == "signal":
+        kind = happenings.kind_of(entry.marker, vocabulary.ENGLISH, "learned")
+    else:
+        kind = happenings.kind_of(entry.title, vocabulary.ENGLISH)
+    note = entry.passages[0].note
+    return Event(
+        entry.day, entry.exact, kind, entry.title, note if note in record.notes else "", entry.id, entry.marker
+    )
+
+
+def _in_memory(record: Record) -> list[Event]:
+    arrivals = {revision.note: min(revision.written) for revision in record.arrivals}
+    parts_of_the_index = _made_by_vaultdream(record)
+    whole: dict[str, Event] = {}
+    inside: list[tuple[Event, str | None]] = []
+    for _, revision in sorted(record.present.items()):
+        note_id, note = revision.note, Note.of(revision)
+        if record.is_daily(note.path) or not revision.written:
+            continue
+        last = _changed(record, revision.written)
+        told = note.fact(happenings.of_whole_note, last)
+        if told and told.day and told.day <= last:
+            whole[note_id] = Event(told.day, True, told.kind, told.text, note_id)
+        elif note_id in arrivals and not note.is_index:
+            kind, text = (told.kind, told.text) if told else ("noted", "")
+            whole[note_id] = Event(arrivals[note_id].day, False, kind, text, note_id, is_a_note=True)
+        for found in note.fact(happenings.in_note, last):
+            written = revision.written[found.start : found.end]
+            if event := _dated(found, written[0], note_id, _changed(record, written)):
+                target = (
+                    note.fact(_first_link, found.start, found.end)
+                    if note.is_index or note_id in parts_of_the_index
+                    else None
+                )
+                inside.append((event, record.present[target].note if target in record.present else None))
+    events = []
+    for event, target in inside:
+        # A dated line of the index and the note that it points to tell of the same event.
+        own = whole.get(target or "")
+        if own and event.exact and not own.exact:
+            whole[own.note] = event._replace(note=own.note, kind=own.kind if event.kind == "noted" else event.kind)
+        elif not own or (event.exact and own.day != event.day):
+            events.append(event)
+    return [*whole.values(), *events]
+
+
+def _made_by_vaultdream(record: Record) -> set[str]:
+    """Return the ids of the notes that vaultdream began, which hold what it moved out of the index."""
+    first = {revision.note: is_own for _, revision, is_own in reversed(list(record.revisions()))}
+    return {note for note, is_own in first.items() if is_own}
+
+
+def _changed(record: Record, written: Iterable[Written]) -> date:
+    """Return the day by which these lines had been written. A file's age is not trusted, since copying changes it."""
+    last = max(written)
+    return record.cycles[0].time.date() if last.vague else last.day
+
+
+def _first_link(note: Note, start: int, end: int) -> str | None:
+    """Return the path that the first Markdown link in these lines leads to."""
+    found = (link for line in note.lines[start:end] for link in links.find(line))
+    return next(filter(None, (links.local_path(link, note.path) for link in found)), None)
+
+
+def _dated(found: Happening, written: Written, note: str, changed: date, entry: str = "") -> Event | None:
+    """Give a happening its day. A day after the text was last `changed` is a plan, and no event."""
+    if found.day:
+        return (
+            Event(found.day, True, found.kind, found.text, note, entry, found.marker) if found.day <= changed else None
+        )
+    return None if written.vague else Event(written.day, False, found.kind, found.text, note, entry, found.marker)
+
+
+class _Log:
+    """The events that archived text tells of, which belong on their own days and not on the day of its removal."""
+
+    def __init__(self, record: Record) -> None:
+        self._record = record
+
+    def events(self) -> Iterator[Event]:
+        for entry, passage, text in archived_texts(self._record):
+            is_a_story = entry.kind == "story"
+            if is_a_story and not text.fact(_names_other_days, entry.day):
+                continue
+            for found in text.fact(_happenings, entry.archived):
+                # A story is one event itself, and a reworded text is still in memory unless its day was changed too.
+                if (is_a_story or entry.kind == "reworded") and (
+                    not found.day or (found.day == entry.day and is_a_story)
+                ):
+                    continue
+                written = Written(entry.day) if found.day else self._written(entry, passage, found.start)
+                if event := _dated(found, written, passage.note, entry.archived, entry.id):
+                    yield event
+
+    def _written(self, entry: Entry, passage: Passage, at: int) -> Written:
+        """Find when a line was written, in the note as it was before the entry took that line."""
+        line, before = passage.lines[at], self._revisions_before.get((entry.id, passage.note))
+        if before and before.lines and line in before.lines:
+            return before.written[before.lines.index(line)]
+        return Written(entry.day, vague=not _is_dated(entry))
+
+    @cached_property
+    def _revisions_before(self) -> dict[tuple[str, str], Revision]:
+        found, last = {}, dict[str, Revision]()
+        for cycle in self._record.cycles:
+            for entry in cycle.entries:
+                found.update({(entry.id, part.note): last[part.note] for part in entry.passages if part.note in last})
+            last.update((revision.note, revision) for revision in (*cycle.seen, *cycle.changed))
+        return found
+
+
+def _names_other_days(text: ArchivedText, day: date) -> bool:
+    return bool(dates.full_dates("\n".join(text.file.lines)) - {day})
+
+
+def _happenings(text: ArchivedText, archived: date) -> list[Happening]:
+    note = Note(text.file)
+    whole = happenings.of_whole_note(note, archived) if frontmatter.find(note.lines) else None
+    return [*([whole] if whole else []), *happenings.in_note(note, archived)]
+
+
+def _each_once(events: Iterable[Event]) -> list[Event]:
+    """Drop the events that another tells of too. A line that only git dates may be a later copy of an earlier one."""
+    by_day: dict[date, list[tuple[Event, frozenset[str]]]] = defaultdict(list)
+    for event in events:
+        own = frozenset(words(event.text))
+        if not any(_is_the_same(own, other) for _, other in by_day[event.day][-COMPARED:]):
+            by_day[event.day].append((event, own))
+    found = [pair for day in sorted(by_day) for pair in by_day[day]]
+    told = {own for event, own in found if event.exact}
+    kept = []
+    for event, own in found:
+        if event.exact or not own or own not in told:
+            kept.append(event)
+            told.add(own)
+    with_news = {(event.note, event.day) for event in kept if event.text}
+    kept = [event for event in kept if event.text or (event.note, event.day) not in with_news]
+    return sorted(kept, key=lambda event: (event.day, KINDS.index(event.kind)))
+
+
+def _is_the_same(one: frozenset[str], other: frozenset[str]) -> bool:
+    """Tell whether two lines say the same. "Released 1.5" and "Released 1.6" do not, however much else they share."""
+    shorter, longer = (one, other) if len(one) < len(other) else (other, one)
+    missing = shorter - longer
+    if not shorter or len(missing) > (1 - SAME_EVENT) * len(shorter):
+        return False
+    return not missing or (len(shorter) > 5 and all(map(str.isalpha, missing)))

@@ -1,0 +1,265 @@
+"""What one text says has happened: its dated headings and sentences, finished work, decisions and lessons.
+
+Every line of the history is quoted from the text. Nothing is made up.
+"""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from typing import Literal, NamedTuple
+
+from vaultdream.language import cues, dates, figures, numbered_titles
+from vaultdream.language.words import flat, nfc, plain, sentences, shorten, words
+from vaultdream.markdown.blocks import Block
+from vaultdream.notes import sections, status_lines
+from vaultdream.notes.note import Note
+from vaultdream.passes import titles
+from vaultdream.passes.stories import markers
+
+Kind = Literal["finished", "decided", "learned", "broke", "noted"]
+
+LENGTH = 220
+SHORT = 70  # A sentence of fewer characters is followed by the next, which often gives the reason.
+OPENING = 8  # So many first words of a text say what kind of event it is.
+NAME_AROUND_A_DAY = re.compile(r"[/_=]$|^[-_][^\W\d]|^\.md\b")
+EMPTY_WORDS = (*numbered_titles.PADDING, "story_label", "ledger_label")
+
+
+class Happening(NamedTuple):
+    """Something that a text tells of in the lines `start` to `end`."""
+
+    start: int
+    end: int
+    day: date | None  # It is None if the text does not say.
+    kind: Kind
+    text: str
+    marker: str = ""
+
+
+class _Around(NamedTuple):
+    """What the headings above a block have said."""
+
+    day: date | None = None
+    is_told: bool = False  # One of them is a happening already, so this is only a detail of it.
+    is_finished: bool = False
+    lists: Kind | None = None  # Each block here is a happening, and of this kind unless it says otherwise.
+
+
+def in_note(note: Note, written: date) -> list[Happening]:
+    """List the happenings inside a note. `written` is the day of its last change, which settles a missing year."""
+    reader = _Reader(note, written)
+    whole = of_whole_note(note, written)
+    is_told = bool(whole and (whole.day or whole.kind != "noted"))
+    day = sections.day_of(note, note.root, written)
+    return list(reader.inside(note.root, _Around(day, is_told, lists="noted" if day and not is_told else None)))
+
+
+def of_whole_note(note: Note, written: date) -> Happening | None:
+    """Return what a note as a whole tells of, if its description or its opening fields say."""
+    if note.is_index:
+        return None
+    is_one_session = sections.day_of(note, note.root, written) or sections.session_of(note, note.title) is not None
+    text = note.description or (_subject(note, note.top) if is_one_session else "")
+    if not text:
+        return None
+    in_text = (found.day for place in (note.title, text) for found in _event_days(note, plain(place), written))
+    day = sections.day_of(note, note.root, written) or next(in_text, None)
+    is_a_retro = cues.read(re.sub(r"[/_]", " ", note.path), note.spoken).has("retro")
+    otherwise: Kind = "finished" if is_a_retro or _shows_work(note, note.top, day) else "noted"
+    kind = kind_of(text, note.spoken, otherwise)
+    if note.is_rule and kind != "decided":
+        kind = "learned"
+    elif is_a_retro:
+        kind = "finished"
+    # A name in words says what the description is about.
+    name = note.properties.get("name", "")
+    is_named = " " in name and len(set(words(name)) - set(words(text))) > 1
+    return Happening(0, len(note.lines), day, kind, _tidy(f"{name}: {text}" if is_named else text, written))
+
+
+def kind_of(text: str, spoken: cues.Spoken, otherwise: Kind = "noted") -> Kind:
+    """Tell by its words what kind of event a text is. The first sign counts, but a mended fault is finished work."""
+    reading = cues.read(text, spoken)
+    negated = {hit.end for hit in reading.hits if hit.kind in ("negation", "qualifier")}
+    signs = [hit for hit in reading.hits if negated.isdisjoint((hit.start, hit.start - 1))]
+    for hit in signs:
+        if hit.kind == "decided":
+            return "decided"
+        if hit.kind == "learned":
+            return "learned"
+        if hit.kind in ("done", "made") and hit.start < OPENING and not reading.has("unsolved"):
+            return "finished"
+    is_a_fault = any(hit.kind in ("broke", "unsolved") and hit.start < OPENING for hit in signs)
+    return "broke" if is_a_fault and otherwise == "noted" else otherwise
+
+
+class _Reader(NamedTuple):
+    note: Note
+    written: date
+
+    def inside(self, parent: Block, around: _Around) -> Iterator[Happening]:
+        for block in parent.children:
+            if status_lines.is_ours(self.note.lines[block.start]) and block.kind != "section":
+                yield from self.inside(block, around._replace(is_told=True, lists=None))
+            elif block.kind == "section":
+                yield from self._section(block, around)
+            elif block.kind in ("paragraph", "item", "quote"):
+                yield from self._block(block, around)
+            elif block.kind == "table":
+                yield from self._rows(block)
+
+    def _section(self, section: Block, around: _Around) -> Iterator[Happening]:
+        note, title = self.note, nfc(section.title)
+        reading = cues.read(title, note.spoken)
+        is_a_snapshot = reading.has("freshness")
+        own_day = None if is_a_snapshot else sections.day_of(note, section, self.written)
+        day = own_day or around.day
+        marker = markers.of_block(note, section) if not around.is_told or own_day else None
+        if marker and marker.shelved:  # The work was set aside at some later time, so the heading keeps that word.
+            marker = None
+        is_a_session = sections.session_of(note, title) is not None
+        labelled = _labelled_kind(note, title)
+        is_finished = around.is_finished or bool(marker)
+        is_a_happening = own_day or marker or is_a_session or labelled or around.lists or around.is_finished
+        name = self._name(title, marker) if is_a_happening else ""
+        text = (_subject(note, section) or name) if is_a_session else name
+        if own_day and not text:
+            text = _subject(note, section)
+        if text and (own_day or is_a_session or labelled or not around.is_told):
+            if marker:
+                kind: Kind = "finished"
+            else:
+                is_work = is_finished or (is_a_session and _shows_work(note, section, day))
+                kind = labelled or kind_of(text, note.spoken, "finished" if is_work else around.lists or "noted")
+            word = marker.word if marker else ""
+            yield Happening(section.start, section.end, day, kind, _tidy(text, self.written), word)
+            yield from self.inside(section, _Around(day, is_told=True))
+            return
+        is_a_shelf = not around.is_told and bool(marker or markers.of_shelf(note, section))
+        lists = labelled or ("noted" if own_day else None)
+        if is_a_shelf and day:
+            lists = "finished"
+        yield from self.inside(section, _Around(day, around.is_told and not own_day, is_a_shelf, lists))
+
+    def _name(self, title: str, marker: cues.Marker | None) -> str:
+        """Return a heading without its marker, or nothing if it names no subject, as "Session 4" and "Lessons" do."""
+        if marker and title[marker.start : marker.end].upper() == marker.word and marker.is_alone:
+            title = title[: marker.start] + title[marker.end :]
+        bare = cues.read(re.sub(r"\([^()]*+\)", "", dates.without(title, self.written)), self.note.spoken)
+        empty = bare.covered_by(*EMPTY_WORDS, "lesson_label", "decided", "learned")
+        return title if any(at not in empty and not word[0].isdigit() for at, word in enumerate(bare.words)) else ""
+
+    def _block(self, block: Block, around: _Around) -> Iterator[Happening]:
+        note = self.note
+        label, rest = cues.lead_in(block.text)
+        reading = cues.read(label, note.spoken)
+        if reading.is_just("ledger_label") or reading.has("next_label", "open_label") or cues.OPEN_BOX.match(rest):
+            return
+        found = list(self._dated_sentences(block, around))
+        labelled = _labelled_kind(note, label) if len(words(rest)) > 3 else None
+        marker = None if around.is_told or not cues.may_be_marked(label or block.text[:LENGTH]) else self._marker(block)
+        is_listed = around.lists and len(words(block.text)) > 3 and not _is_a_field(note, label, rest)
+        if not found and (labelled or marker or is_listed):
+            kind = labelled or ("finished" if marker else kind_of(block.text, note.spoken, around.lists or "noted"))
+            if around.lists in ("learned", "decided"):
+                kind = around.lists
+            text = rest if labelled and len(words(label)) == 1 else block.text
+            found.append(Happening(block.start, block.end, around.day, kind, _tidy(text, self.written)))
+        yield from found
+        is_a_list_head = around.lists and not found and not rest
+        yield from self.inside(block, around if is_a_list_head else _Around(around.day, around.is_told or bool(found)))
+
+    def _marker(self, block: Block) -> cues.Marker | None:
+        """Return the marker of a block that calls one named piece of work finished."""
+        heading = nfc(markers.heading(self.note, block))
+        found = cues.marker(heading, self.note.spoken)
+        is_plain = found and found.is_alone and not found.shelved and found.word in heading
+        return found if is_plain and self._name(heading, found) else None
+
+    def _dated_sentences(self, block: Block, around: _Around) -> Iterator[Happening]:
+        """Yield the first sentence for each day that a block names, but for the day of the happening it is part of."""
+        if not dates.may_be_in(block.text):
+            return
+        known = {around.day} if around.is_told else set()
+        parts = sentences(plain(block.text))
+        for number, sentence in enumerate(parts):
+            days = [found.day for found in _event_days(self.note, sentence, self.written)]
+            is_bare = len(words(dates.without(sentence, self.written))) < 4
+            if not days or (day := max(days)) in known or _names_a_period(sentence, days, self.written):
+                continue
+            known.add(day)
+            # A sentence such as "Shipped 2026-05-01." is about what the block began with.
+            text = parts[0] + sentence if is_bare and number else sentence
+            if len(text) < SHORT:
+                text += "".join(parts[number + 1 : number + 2])
+            label = cues.lead_in(text)[0]
+            if len(words(dates.without(text, self.written))) > 2 and not _is_a_date_field(self.note, label):
+                kind = kind_of(sentence, self.note.spoken, "finished" if around.is_finished else "noted")
+                yield Happening(block.start, block.end, day, kind, _tidy(text, self.written))
+
+    def _rows(self, table: Block) -> Iterator[Happening]:
+        for at in range(table.start + 2, table.end):
+            row = plain(self.note.lines[at])
+            for found in _event_days(self.note, row, self.written)[:1]:
+                cells = (cell.strip() for cell in dates.without(row, self.written).split("|"))
+                text = " · ".join(filter(words, cells))
+                if len(words(text)) > 2:
+                    yield Happening(at, at + 1, found.day, kind_of(text, self.note.spoken), _tidy(text, self.written))
+
+
+def _event_days(note: Note, text: str, written: date) -> list[dates.Found]:
+    """Return the days on which a text says that something happened. A deadline or a file's name is no such day."""
+    days = []
+    for found in dates.find(text, written, note.days):
+        before, after = text[: found.start], text[found.end :]
+        is_in_a_name = NAME_AROUND_A_DAY.search(before[-1:].strip("-")) or NAME_AROUND_A_DAY.match(after)
+        lead = cues.read(" ".join(before.split()[-3:]), note.spoken)
+        if found.exact and not is_in_a_name and not lead.has("freshness", "plan"):
+            days.append(found)
+    return days
+
+
+def _names_a_period(sentence: str, days: list[date], written: date) -> bool:
+    """Tell whether a sentence has two days and little else, as a pointer to older entries has."""
+    return len(days) > 1 and len(words(dates.without(sentence, written))) < OPENING
+
+
+def _subject(note: Note, section: Block) -> str:
+    """Return what a field such as `**Focus**:` says that a session was about."""
+    return markers.field(note, section, "title_label")
+
+
+def _shows_work(note: Note, section: Block, day: date | None) -> bool:
+    """Tell whether the account of a session shows finished work, by a tick or a commit."""
+    text = flat(note.whole(section)[:40]) if day or note.says(section, "session") else ""
+    return bool(cues.TICK.search(text)) or figures.has_a_hash(text)
+
+
+def _labelled_kind(note: Note, label: str) -> Kind | None:
+    """Return the kind that a label such as "Lesson" or "Decision: use one file" gives to its text."""
+    reading = cues.read(re.split(r"[:：(—]", label)[0], note.spoken)
+    if len(reading.words) > 3:
+        return None
+    if reading.has("decided"):
+        return "decided"
+    return "learned" if reading.has("lesson_label") and reading.has("learned") else None
+
+
+def _is_a_field(note: Note, label: str, rest: str) -> bool:
+    """Tell whether a block only gives a value, as "Tests: 112 files" does, or only heads a list."""
+    return bool(label) and (len(words(rest)) < 5 or cues.read(label, note.spoken).has("ledger_label", "status_label"))
+
+
+def _is_a_date_field(note: Note, label: str) -> bool:
+    return cues.read(label, note.spoken).is_just("date_label")
+
+
+def _tidy(text: str, written: date) -> str:
+    """Return a text as one line of the history. A day that stands apart from the sentence goes, as the line has it."""
+    text = plain(text[:2000])
+    for found in reversed(dates.find(text, written)):
+        before, after = text[: found.start].rstrip(), text[found.end :].lstrip()
+        opens, closes = not words(before) or before.endswith(tuple("([,—–")), not after or after[0] in ")],:—–-"
+        if found.exact and opens and closes:
+            text = text[: found.start] + text[found.end :]
+    return shorten(titles.without_scars(text), LENGTH).rstrip(".")
