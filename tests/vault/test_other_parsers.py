@@ -83,8 +83,8 @@ def test_only_the_links_tags_and_tasks_that_we_meant_are_active(synced):
     names = {page.stem for page in pages}
 
     for path, found in node(synced, ORACLES / "active.mjs", *pages).items():
-        proposals = len(re.findall(r"(?m) \^p-\w+$", Path(path).read_text()))
-        assert [kind for kind, _ in found].count("task") == proposals, path
+        boxes = len(re.findall(r"(?m) \^(?:p|open)-\w+$", Path(path).read_text()))
+        assert [kind for kind, _ in found].count("task") == boxes, path
         for kind, value in found:
             meant = {
                 "link": value in names or re.fullmatch(r"\d{4}-\d\d-\d\d", value),
@@ -109,7 +109,7 @@ def test_foam_finds_no_placeholder_but_daily_notes(synced):
 @pytest.mark.slow
 @pytest.mark.posix("npm's links to programs")
 def test_foam_finds_the_same_backlinks_as_our_graph(synced):
-    pages = [*(synced.folder / "Topics").glob("*.md"), *(synced.folder / "Log").rglob("*.md")]
+    pages = [*(synced.folder / "Topics").glob("*.md"), *(synced.folder / "Log").rglob("*-*-*.md")]
     ours = graph.build(graph.Source(page.stem, tuple(page.read_text().split("\n"))) for page in pages)
     pairs = {pair for *_, found in ours.edges(data="pages") for pair in found}
     topics, logs = (

@@ -18,8 +18,9 @@ def test_the_overview_shows_health_open_work_finished_work_and_a_timeline(space)
     page = space.page("Overview").read_text()
 
     assert "[!success] The index loads whole" in page
-    assert "## Open work\n\n- Mend the door. — [[van (shop)]]\n- Next: check the spare. — [[van (shop)]]\n\n" in page
-    assert "### June 2026\n\n- [[2026-06-11 (shop)|2026-06-11]]: Cron outage\n" in page
+    assert "## Open work\n\n- [ ] Mend the door. — [[van (shop)]] ^open-" in page
+    assert "\n- [ ] Next: check the spare. — [[van (shop)]] ^open-" in page and "Wash it" not in page
+    assert "[[2026-06 (shop)|June 2026]].\n\n- [[2026-06-11 (shop)|2026-06-11]]: Cron outage\n" in page
 
 
 def test_the_overview_warns_of_an_index_that_is_cut_off(space):
@@ -34,16 +35,16 @@ def test_a_log_page_tells_of_new_notes_and_of_finished_work_that_is_still_in_mem
 
     space.sync(at="2026-06-26T12:00:00+00:00")
 
-    assert "- New note 2026-06-26: [[van (shop)]] — The van" in space.page("2026-06-26").read_text()
+    assert "- **Noted** by 2026-06-26: The van — [[van (shop)]]" in space.page("2026-06-26").read_text()
     page = space.page("2026-06-24").read_text()
-    assert "- FIXED 2026-06-24: Flat tyre — still in [[van (shop)]]" in page
+    assert "- **Finished** 2026-06-24: Flat tyre — [[van (shop)]]\n" in page
     assert (
-        "← [[2026-06-11 (shop)|2026-06-11]] · [[Overview (shop)]] · [[2026-06-24|Daily note]] · [[2026-06-26 "
-        "(shop)|2026-06-26]] →" in page
+        "← [[2026-06-11 (shop)|2026-06-11]] · [[Overview (shop)]] · [[2026-06 (shop)|June]] · "
+        "[[2026-06-24|Daily note]] · [[2026-06-26 (shop)|2026-06-26]] →" in page
     )
     space.sync(at="2026-07-10T12:00:00+00:00")
     assert (
-        "still in" not in space.page("2026-06-24").read_text()
+        space.page("2026-06-24").read_text().count("**Finished**") == 1
         and "## FIXED: Flat tyre" in space.page("2026-06-24").read_text()
     )
     space.run("verify")

@@ -6,7 +6,7 @@ from datetime import date
 from typing import NamedTuple
 
 from vaultdream.language import cues
-from vaultdream.language.words import digest, flat, plain, sentences, shorten, words
+from vaultdream.language.words import digest, flat, plain, sentences, shorten
 from vaultdream.markdown import links
 from vaultdream.markdown.blocks import Block
 from vaultdream.notes import sections, status_lines
@@ -44,11 +44,9 @@ def items(note: Note) -> list[Item]:
         return []
     day = _day_of(note, note.root)
     name = links.stem(note.path).replace("-", " ")
-    is_a_diary = sections.session_of(note, name) is not None or bool(
-        day
-        and (cues.read(note.path.replace("/", " ").replace("_", " "), note.spoken).has("diary") or name[0].isdigit())
-    )
-    found = list(_items(note, note.root, _Place(False, day, is_a_diary)))
+    place = cues.read(re.sub(r"[/_]", " ", note.path), note.spoken)
+    is_a_diary = sections.session_of(note, name) is not None or bool(day and (place.has("diary") or name[0].isdigit()))
+    found = list(_items(note, note.root, _Place(False, day, is_a_diary or place.has("retro"))))
     closed = _closed_issues(note) if any(ISSUE.search(item.text) for item in found) else set()
     return [item for item in found if closed.isdisjoint(ISSUE.findall(item.text)[:1])]
 
@@ -114,8 +112,9 @@ def _in_block(note: Note, block: Block, place: _Place) -> Iterator[Item]:
 
 
 def _says_nothing(note: Note, label: str, rest: str, is_labelled: bool) -> bool:
-    """Tell whether an item is empty, as "Blocked: none" is, or a mere field with a number or an address."""
-    if not words(rest) or cues.read(rest, note.spoken).starts("nothing"):
+    """Tell whether an item is empty like "Blocked: none", a standing duty, or a field with a number or an address."""
+    reading = cues.read(rest, note.spoken)
+    if not reading.words or reading.starts("nothing") or reading.has("routine"):
         return True
     return bool(label) and not is_labelled and bool(ONLY_A_VALUE.match(rest))
 

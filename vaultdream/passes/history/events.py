@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from vaultdream.language import cues, dates, vocabulary
-from vaultdream.language.words import digest, words
+from vaultdream.language.words import digest, flat, words
 from vaultdream.markdown import frontmatter, links
 from vaultdream.model import Entry, File, Passage, Revision, Written
 from vaultdream.notes import fact_cache
@@ -15,6 +15,7 @@ from vaultdream.notes.note import Note
 from vaultdream.notes.record import Record
 from vaultdream.passes.history import happenings
 from vaultdream.passes.history.happenings import Happening, Kind
+from vaultdream.passes.stories.story import UNMARKED
 
 KINDS: tuple[Kind, ...] = ("finished", "decided", "learned", "broke", "noted")
 EDITS = ("removed", "reworded", "duplicate", "pointer", "superseded")
@@ -50,9 +51,15 @@ class ArchivedText(fact_cache.Knowing):
 def find(record: Record) -> list[Event]:
     """List the events, oldest first and each once."""
     entries = [entry for entry in record.entries.values() if record.state(entry.id) != "forgotten"]
-    of_entries = (_of_entry(record, entry) for entry in entries if entry.kind not in EDITS and _is_dated(entry))
+    in_the_log = list(_Log(record).events())
+    told_in_full = {event.entry for event in in_the_log}
+    of_entries = (
+        _of_entry(record, entry)
+        for entry in entries
+        if entry.kind not in EDITS and _is_dated(entry) and not (entry.marker == UNMARKED and entry.id in told_in_full)
+    )
     # Where two tell of the same event, the earlier in this list is kept.
-    return _each_once([*of_entries, *_in_memory(record), *_Log(record).events()])
+    return _each_once([*of_entries, *_in_memory(record, in_the_log), *in_the_log])
 
 
 def archived_texts(record: Record) -> Iterator[tuple[Entry, Passage, ArchivedText]]:
@@ -84,7 +91,7 @@ def _of_entry(record: Record, entry: Entry) -> Event:
     )
 
 
-def _in_memory(record: Record) -> list[Event]:
+def _in_memory(record: Record, in_the_log: Iterable[Event]) -> list[Event]:
     arrivals = {revision.note: min(revision.written) for revision in record.arrivals}
     parts_of_the_index = _made_by_vaultdream(record)
     whole: dict[str, Event] = {}
@@ -110,9 +117,12 @@ def _in_memory(record: Record) -> list[Event]:
                 )
                 inside.append((event, record.present[target].note if target in record.present else None))
     events = []
+    told_by = {(event.note, event.day) for event in (*in_the_log, *(event for event, _ in inside))}
     for event, target in inside:
         # A dated line of the index and the note that it points to tell of the same event.
         own = whole.get(target or "")
+        if (target, event.day) in told_by and target != event.note:
+            continue
         if own and event.exact and not own.exact:
             whole[own.note] = event._replace(note=own.note, kind=own.kind if event.kind == "noted" else event.kind)
         elif not own or (event.exact and own.day != event.day):
@@ -155,17 +165,19 @@ class _Log:
 
     def events(self) -> Iterator[Event]:
         for entry, passage, text in archived_texts(self._record):
-            is_a_story = entry.kind == "story"
-            if is_a_story and not text.fact(_names_other_days, entry.day):
+            # A story with a marker is one event itself. One without may be a session, or a run of them.
+            is_one_event = entry.kind == "story" and entry.marker != UNMARKED
+            if is_one_event and not text.fact(_names_other_days, entry.day):
                 continue
             for found in text.fact(_happenings, entry.archived):
-                # A story is one event itself, and a reworded text is still in memory unless its day was changed too.
-                if (is_a_story or entry.kind == "reworded") and (
-                    not found.day or (found.day == entry.day and is_a_story)
-                ):
+                if is_one_event and found.day in (None, entry.day):
                     continue
-                written = Written(entry.day) if found.day else self._written(entry, passage, found.start)
-                if event := _dated(found, written, passage.note, entry.archived, entry.id):
+                if entry.kind == "reworded" and (not found.day or _only_days_differ(passage, entry.archived)):
+                    # Its new wording is in memory, and tells of the same event.
+                    continue
+                day = found.day or (entry.day if entry.kind == "story" and entry.exact else None)
+                written = Written(entry.day) if day else self._written(entry, passage, found.start)
+                if event := _dated(found._replace(day=day), written, passage.note, entry.archived, entry.id):
                     yield event
 
     def _written(self, entry: Entry, passage: Passage, at: int) -> Written:
@@ -183,6 +195,12 @@ class _Log:
                 found.update({(entry.id, part.note): last[part.note] for part in entry.passages if part.note in last})
             last.update((revision.note, revision) for revision in (*cycle.seen, *cycle.changed))
         return found
+
+
+def _only_days_differ(passage: Passage, written: date) -> bool:
+    """Tell whether a rewording only corrected a day."""
+    old, new = (words(dates.without(flat(lines), written)) for lines in (passage.lines, passage.replaced_by))
+    return old == new
 
 
 def _names_other_days(text: ArchivedText, day: date) -> bool:

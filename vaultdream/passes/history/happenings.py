@@ -117,12 +117,14 @@ class _Reader(NamedTuple):
         marker = markers.of_block(note, section) if not around.is_told or own_day else None
         if marker and marker.shelved:  # The work was set aside at some later time, so the heading keeps that word.
             marker = None
-        is_a_session = sections.session_of(note, title) is not None
+        is_a_session = reading.has("session") and bool(own_day or sections.session_of(note, title) is not None)
         labelled = _labelled_kind(note, title)
         is_finished = around.is_finished or bool(marker)
         is_a_happening = own_day or marker or is_a_session or labelled or around.lists or around.is_finished
         name = self._name(title, marker) if is_a_happening else ""
-        text = (_subject(note, section) or name) if is_a_session else name
+        if labelled and not re.search(r"[:：—]", title):  # "Lessons from the pilot" heads a list, and is no lesson.
+            name = ""
+        text = self._of_session(section, name) if is_a_session else name
         if own_day and not text:
             text = _subject(note, section)
         if text and (own_day or is_a_session or labelled or not around.is_told):
@@ -141,6 +143,15 @@ class _Reader(NamedTuple):
             lists = "finished"
         yield from self.inside(section, _Around(day, around.is_told and not own_day, is_a_shelf, lists))
 
+    def _of_session(self, section: Block, name: str) -> str:
+        """Return what a session was about: its focus, or the end of its heading, or the first thing that it did."""
+        done = (block.text for block in section.walk() if block.kind == "item" and _tells_of_work(self.note, block))
+        after_a_dash = self._name(name.partition(" — ")[2], None)
+        is_a_subject = len(words(after_a_dash)) > 2
+        return _subject(self.note, section) or (
+            after_a_dash if is_a_subject else next(done, name if section.children else "")
+        )
+
     def _name(self, title: str, marker: cues.Marker | None) -> str:
         """Return a heading without its marker, or nothing if it names no subject, as "Session 4" and "Lessons" do."""
         if marker and title[marker.start : marker.end].upper() == marker.word and marker.is_alone:
@@ -153,14 +164,16 @@ class _Reader(NamedTuple):
         note = self.note
         label, rest = cues.lead_in(block.text)
         reading = cues.read(label, note.spoken)
-        if reading.is_just("ledger_label") or reading.has("next_label", "open_label") or cues.OPEN_BOX.match(rest):
+        is_a_count = reading.is_just("ledger_label") or (reading.starts("ledger_label") and reading.has("status_label"))
+        if is_a_count or reading.has("next_label", "open_label") or cues.OPEN_BOX.match(rest):
             return
         found = list(self._dated_sentences(block, around))
         labelled = _labelled_kind(note, label) if len(words(rest)) > 3 else None
         marker = None if around.is_told or not cues.may_be_marked(label or block.text[:LENGTH]) else self._marker(block)
         is_listed = around.lists and len(words(block.text)) > 3 and not _is_a_field(note, label, rest)
-        if not found and (labelled or marker or is_listed):
-            kind = labelled or ("finished" if marker else kind_of(block.text, note.spoken, around.lists or "noted"))
+        is_done = marker or (not around.is_told and _tells_of_work(note, block) and figures.has_a_hash(block.text))
+        if not found and (labelled or is_done or is_listed):
+            kind = labelled or ("finished" if is_done else kind_of(block.text, note.spoken, around.lists or "noted"))
             if around.lists in ("learned", "decided"):
                 kind = around.lists
             text = rest if labelled and len(words(label)) == 1 else block.text
@@ -192,7 +205,9 @@ class _Reader(NamedTuple):
             text = parts[0] + sentence if is_bare and number else sentence
             if len(text) < SHORT:
                 text += "".join(parts[number + 1 : number + 2])
-            label = cues.lead_in(text)[0]
+            label, rest = cues.lead_in(text)
+            if cues.read(label, self.note.spoken).is_just("live_label") and len(words(label)) == 1:
+                text = rest  # A label such as "Why" makes sense only in its note.
             if len(words(dates.without(text, self.written))) > 2 and not _is_a_date_field(self.note, label):
                 kind = kind_of(sentence, self.note.spoken, "finished" if around.is_finished else "noted")
                 yield Happening(block.start, block.end, day, kind, _tidy(text, self.written))
@@ -214,9 +229,22 @@ def _event_days(note: Note, text: str, written: date) -> list[dates.Found]:
         before, after = text[: found.start], text[found.end :]
         is_in_a_name = NAME_AROUND_A_DAY.search(before[-1:].strip("-")) or NAME_AROUND_A_DAY.match(after)
         lead = cues.read(" ".join(before.split()[-3:]), note.spoken)
-        if found.exact and not is_in_a_name and not lead.has("freshness", "plan"):
+        is_an_adjective = _follows_an_article(note, before) and not cues.tenses(text, note.spoken)[0]
+        if found.exact and not (is_in_a_name or is_an_adjective or lead.has("freshness", "plan")):
             days.append(found)
     return days
+
+
+def _follows_an_article(note: Note, before: str) -> bool:
+    return cues.read(" ".join(before.split()[-1:]), note.spoken).is_just("article")
+
+
+def _tells_of_work(note: Note, block: Block) -> bool:
+    """Tell whether a block opens as "Added a retry" and "Fixed the export" do."""
+    if not note.says(block, "made", "done"):
+        return False
+    reading = cues.read(block.text, note.spoken)
+    return reading.starts("made", "done") and len(reading.words) > 3
 
 
 def _names_a_period(sentence: str, days: list[date], written: date) -> bool:
@@ -260,6 +288,7 @@ def _tidy(text: str, written: date) -> str:
     for found in reversed(dates.find(text, written)):
         before, after = text[: found.start].rstrip(), text[found.end :].lstrip()
         opens, closes = not words(before) or before.endswith(tuple("([,—–")), not after or after[0] in ")],:—–-"
-        if found.exact and opens and closes:
+        is_inside_a_sentence = before[-1:] + after[:1] in (",,", "(:")
+        if found.exact and opens and closes and not is_inside_a_sentence:
             text = text[: found.start] + text[found.end :]
     return shorten(titles.without_scars(text), LENGTH).rstrip(".")

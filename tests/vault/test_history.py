@@ -1,0 +1,249 @@
+"""The log as the project's history: events on their days, a report for each month, and open work."""
+
+import json
+from datetime import date
+
+import pytest
+from click.testing import CliRunner
+from workspace import Workspace, note, text
+
+from vaultdream.cli import main
+from vaultdream.model import File
+from vaultdream.notes.note import Note
+from vaultdream.passes import open_work
+from vaultdream.passes.history import happenings
+
+FERRIES = """\
+## Ferries
+- 2026-03-03: Added the night crossing to the timetable.
+- 2026-03-09: Decided to sell bicycle tickets on board only.
+- 2026-03-17: The ticket printer crashed during the morning rush.
+- 2026-04-02: It turned out that tide tables use local time.
+"""
+LATER = "2026-06-26T12:00:00+00:00"
+
+
+def parsed(body, path="n.md"):
+    return Note(File(path, tuple(text(body).splitlines())))
+
+
+def under(page, heading):
+    return page.read_text().partition(f"## {heading}\n")[2].partition("\n## ")[0].partition("<!--")[0].strip()
+
+
+@pytest.mark.parametrize(
+    ("body", "told"),
+    [
+        ("## Gangway lights — FIXED 3 March 2026\nA fuse.\n", [("2026-03-03", "finished", "Gangway lights")]),
+        (
+            "### Session 8\n- **Date**: 2026-03-04\n- **Focus**: Seat maps\n- **Commits**: 4be91c0\n- Tests: 40\n",
+            [("2026-03-04", "finished", "Seat maps")],
+        ),
+        (
+            "## 2026-03-05\n- Built the harbour map page.\n- Tests: 41 files\n",
+            [("2026-03-05", "finished", "Built the harbour map page")],
+        ),
+        (
+            "| Day | What |\n|---|---|\n| 2026-03-06 | Upgraded the card readers |\n",
+            [("2026-03-06", "finished", "Upgraded the card readers")],
+        ),
+        ("**Lesson:** ask the harbour master first.\n", [("None", "learned", "ask the harbour master first")]),
+        ("Last updated 2026-03-07 by the night shift.\n", []),
+        ("The mooring permit expires 2026-03-08 at noon.\n", []),
+        ("The plan is in plans/2026-03-09-berths.md for now.\n", []),
+        ("## Current state (2026-03-10)\n- The fleet has four boats in service.\n", []),
+        ("```\n2026-03-11 the server started up again\n```\n", []),
+    ],
+)
+def test_what_a_note_says_has_happened(body, told):
+    found = happenings.in_note(parsed(body), date(2026, 6, 1))
+
+    assert [(str(happening.day), happening.kind, happening.text) for happening in found] == told
+
+
+@pytest.mark.parametrize("settings", ["", "prune = false"])
+def test_dated_text_that_stays_in_memory_is_on_its_day_and_is_found_by_period(space, settings):
+    space.configure(settings)
+    space.write({"ferries.md": FERRIES}).sync()
+
+    assert (
+        "- **Decided** 2026-03-09: Decided to sell bicycle tickets on board only — [[ferries (shop)]]"
+        in space.page("2026-03-09").read_text()
+    )
+    hits = space.json("search", "--since", "2026-03-01", "--until", "2026-03-31")["results"]
+    assert [hit["date"] for hit in hits] == ["2026-03-03", "2026-03-09", "2026-03-17"]
+    assert [hit["kind"] for hit in space.json("search", "bicycle")["results"]] == ["note"]
+    space.run("verify")
+
+
+def test_a_month_reads_as_a_report(space):
+    space.write({"ferries.md": FERRIES + "\n## Refit (2026-03-20)\n- [ ] Paint the hull.\n"}).sync()
+
+    march = space.page("2026-03")
+    assert march.parent == space.folder / "Log/2026"
+    assert under(march, "Finished") == (
+        "- [[2026-03-03 (shop)|2026-03-03]]: Added the night crossing to the timetable — [[ferries (shop)]]"
+    )
+    assert "bicycle" in under(march, "Decided") and "printer" in under(march, "Broke")
+    assert under(march, "Still open") == "- 2026-03-20: Paint the hull. — [[ferries (shop)]]"
+    assert "tide" in under(space.page("2026-04"), "Learned") and "tide" not in march.read_text()
+
+
+def test_a_month_keeps_its_page_when_renamed_and_what_the_user_wrote_on_it(space):
+    space.write({"ferries.md": FERRIES}).sync()
+    renamed = space.page("2026-03").rename(space.folder / "A stormy March.md")
+    renamed.write_text(renamed.read_text() + "\nMy remark.\n")
+
+    space.write({"ferries.md": FERRIES + "- 2026-03-25: Replaced the anchor winch.\n"}).sync()
+
+    assert "anchor winch" in renamed.read_text() and "My remark." in renamed.read_text()
+    assert "[[A stormy March|March]]" in space.page("2026-03-25").read_text()
+
+
+def test_what_only_git_dates_is_on_that_day_as_by(space):
+    space.write({"ropes.md": "**Lesson:** coil wet ropes before storing them.\n"})
+    for command in (("init",), ("add", "memory"), ("commit", "-m", "Ropes")):
+        space.git(*command, day="2026-05-04")
+
+    space.sync()
+
+    assert "- **Learned** by 2026-05-04: coil wet ropes" in space.page("2026-05-04").read_text()
+
+
+@pytest.mark.parametrize(
+    "newer",
+    ["Latest (2026-06-26): began the winter timetable.", "Latest (2026-06-26): released version 3.2 of the app."],
+)
+def test_overwritten_news_stays_on_its_day_until_it_is_forgotten(space, newer):
+    space.write({"news.md": "Latest (2026-06-10): released version 3.1 of the app.\n"}).sync()
+
+    space.write({"news.md": f"{newer}\n"}, LATER).sync(at=LATER)
+
+    (entry,) = space.entry_ids()
+    page = space.page("2026-06-10")
+    assert "released version 3.1" in page.read_text() and f"#^{entry}|story]]" in page.read_text()
+    space.run("forget", entry)
+    assert not page.exists() and "version 3.1" not in space.everything_but_memory()
+
+
+def test_edits_are_folded_away_and_reach_no_timeline(space):
+    space.write({"fleet.md": "- Boats in service: 4\n\nThe kiosk sells tea.\n"}).sync()
+
+    space.write({"fleet.md": "- Boats in service: 5\n"}, LATER).sync(at=LATER)
+
+    assert "> [!note]- " in space.page("2026-06-26").read_text()
+    assert "2026-06-26" not in under(space.page("Overview"), "Timeline")
+    assert "> [[2026-06-26 (shop)|2026-06-26]]" in space.page("2026-06").read_text()
+    assert "REWORDED" not in space.run("history").stdout
+
+
+def test_an_event_is_told_once_but_two_releases_are_two_events(space):
+    space.write(
+        {
+            "MEMORY.md": "- [Kiosk](kiosk.md) — opened to the public (2026-03-03)\n",
+            "kiosk.md": note("Tea.\n", description="The kiosk was launched on 2026-03-03"),
+            "a.md": "- 2026-03-04: Released the booking app for phones and tablets as 1.5\n",
+            "b.md": "- 2026-03-04: Released the booking app for phones and tablets as 1.5\n",
+            "c.md": "- 2026-03-04: Released the booking app for phones and tablets as 1.6\n",
+        }
+    ).sync("--include", "rescue")
+
+    (project,) = space.json("history", "--since", "2026-03-01")["projects"]
+    assert [line["note"] for line in project["lines"]] == ["kiosk.md", "a.md", "c.md"]
+
+
+def test_private_text_is_no_event(space):
+    space.write(
+        {"a.md": "<private>2026-03-03: Fixed the skipper's payslip.</private>\n", "b.md": note(FERRIES, private="true")}
+    )
+
+    space.sync()
+
+    assert not (space.folder / "Log").exists()
+
+
+def test_the_home_page_and_the_report_cover_all_projects(space):
+    other = Workspace(space.root, "harbour", "other")
+    space.write({"ferries.md": FERRIES}).sync()
+    other.write({"quay.md": "- 2026-03-12: Replaced the quay lamps.\n\nTODO: dredge the east berth\n"}).sync()
+    home = space.vault / "Agent Memory/Agent Memory.md"
+    written = home.read_text()
+
+    projects = [line.split("**")[1] for line in under(home, "Recent events").split("\n")]
+    assert projects == ["shop", "shop", "harbour", "shop", "shop"]
+    assert under(home, "Open work") == "- **harbour** TODO: dredge the east berth — [[quay (harbour)]]"
+    home.unlink()
+    space.sync()
+    assert home.read_text() == written
+
+    period = ["history", "--since", "2026-03-10", "--until", "2026-03-31"]
+    assert CliRunner().invoke(main, period, env=space.environment()).stdout == text("""
+        # harbour, 2026-03-10 to 2026-03-31
+
+        ## Finished
+
+        - 2026-03-12: Replaced the quay lamps — quay.md
+
+        # shop, 2026-03-10 to 2026-03-31
+
+        ## Broke
+
+        - 2026-03-17: The ticket printer crashed during the morning rush — ferries.md
+        """)
+    assert [project["project"] for project in json.loads(space.run(*period, "--json").stdout)["projects"]] == ["shop"]
+
+
+@pytest.mark.parametrize(
+    "given", [("cron", "--since", "2026-03-01"), ("--since", "2026-03-02", "--until", "2026-03-01")]
+)
+def test_a_report_that_makes_no_sense_is_a_usage_error(space, given):
+    space.run("history", *given, code=2)
+
+
+def test_search_says_log_or_note_and_shows_no_frontmatter(space):
+    space.write(
+        {"oars.md": note("Oars hang in the shed.\n", description="Rowing gear"), "b.md": "Oars float.\n"}
+    ).sync()
+    (space.memory / "oars.md").unlink()
+    space.sync(at=LATER)
+
+    shown = space.run("search", "oars").stdout
+
+    assert "log · vd-" in shown and "note · b.md" in shown
+    assert "tier" not in shown and "type:" not in shown and "Rowing gear Oars hang" in shown
+
+
+@pytest.mark.parametrize(
+    ("body", "found"),
+    [
+        ("## Next steps\n**Deck chairs** — DONE\n- Ordered from the yard\n", []),
+        ("## Next steps\n- Seats: 120\n- Site: https://example.org/deck\n- Order deck chairs\n", ["Order deck chairs"]),
+        ("## Next steps\n- Mend reported faults as they arise\n\nBlocked: none\n", []),
+        ("- Half-open: the hatch stays ajar.\n- Removed TODO: the old bell\n- Open Harbour: a festival\n", []),
+        ("## Bilge pump still broken\nIt hums.\n", ["Bilge pump still broken"]),
+        ("## Radar ghosts\n**Status**: investigating\n", ["Radar ghosts"]),
+        ("## Radar ghosts (issue #4) — OPEN\nSeen.\n\n## Ghosts (issue #4) — FIXED\nA loose cable.\n", []),
+        ("## Session 2\nNext: sand the rail\n\n## Session 1\nNext: buy the rail\n", ["Next: sand the rail"]),
+    ],
+)
+def test_what_a_note_says_is_open(body, found):
+    assert [item.text for item in open_work.items(parsed(body))] == found
+
+
+def test_open_work_is_dated_newest_first_and_listed_once(space):
+    space.write(
+        {
+            "a.md": "## Refit (2026-03-20)\n- [ ] Paint the hull.\n",
+            "2026-02-01-handoff.md": "Next: call the yard\n",
+        }
+    ).sync("--include", "rescue")
+    space.write({"b.md": "- [ ] Test the horn.\n", "d.md": "- [ ] Test the horn.\n"}, LATER).sync(
+        "--include", "rescue", at=LATER
+    )
+
+    lines = [line.partition(" ^open-")[0] for line in under(space.page("Overview"), "Open work").split("\n")]
+
+    assert lines == [
+        "- [ ] by 2026-06-26: Test the horn. — [[b (shop)]]",
+        "- [ ] 2026-03-20: Paint the hull. — [[a (shop)]]",
+    ]
