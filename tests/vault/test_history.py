@@ -115,6 +115,7 @@ def test_what_only_git_dates_is_on_that_day_as_by(space):
     ["Latest (2026-06-26): began the winter timetable.", "Latest (2026-06-26): released version 3.2 of the app."],
 )
 def test_overwritten_news_stays_on_its_day_until_it_is_forgotten(space, newer):
+    space.write({"MEMORY.md": "- [News](news.md)\n"})
     space.write({"news.md": "Latest (2026-06-10): released version 3.1 of the app.\n"}).sync()
 
     space.write({"news.md": f"{newer}\n"}, LATER).sync(at=LATER)
@@ -122,7 +123,7 @@ def test_overwritten_news_stays_on_its_day_until_it_is_forgotten(space, newer):
     (entry,) = space.entry_ids()
     page = space.page("2026-06-10")
     assert "released version 3.1" in page.read_text() and f"#^{entry}|story]]" in page.read_text()
-    space.run("forget", entry)
+    space.run("forget", entry, "--yes")
     assert not page.exists() and "version 3.1" not in space.everything_but_memory()
 
 

@@ -1,5 +1,6 @@
 """A project's events, from the notes in memory and the entries in the log. An edit is no event, but its text may be."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import date
@@ -21,6 +22,7 @@ KINDS: tuple[Kind, ...] = ("finished", "decided", "learned", "broke", "noted")
 EDITS = ("removed", "reworded", "duplicate", "pointer", "superseded")
 """The kinds of entry that tell what became of some text, and not what happened in the project."""
 
+SESSION_NUMBER = re.compile(r"^\w++ \d++: (?=(?:\S++ ){6})")  # A long title is the same with or without it.
 SAME_EVENT = 0.75  # Two lines of one day tell of one event if the longer has this share of the words of the shorter.
 COMPARED = 100  # A line is compared with so many others of its day at most.
 
@@ -59,7 +61,8 @@ def find(record: Record) -> list[Event]:
         if entry.kind not in EDITS and _is_dated(entry) and not (entry.marker == UNMARKED and entry.id in told_in_full)
     )
     # Where two tell of the same event, the earlier in this list is kept.
-    return _each_once([*of_entries, *_in_memory(record, in_the_log), *in_the_log])
+    titled = (event for event in of_entries if not happenings.names_a_period(event.text, event.day))
+    return _each_once([*titled, *_in_memory(record, in_the_log), *in_the_log])
 
 
 def archived_texts(record: Record) -> Iterator[tuple[Entry, Passage, ArchivedText]]:
@@ -84,11 +87,15 @@ def _of_entry(record: Record, entry: Entry) -> Event:
     elif entry.kind == "signal":
         kind = happenings.kind_of(entry.marker, vocabulary.ENGLISH, "learned")
     else:
-        kind = happenings.kind_of(entry.title, vocabulary.ENGLISH)
+        kind = happenings.kind_of(entry.title, vocabulary.ENGLISH, "finished" if _shows_work(entry) else "noted")
     note = entry.passages[0].note
     return Event(
         entry.day, entry.exact, kind, entry.title, note if note in record.notes else "", entry.id, entry.marker
     )
+
+
+def _shows_work(entry: Entry) -> bool:
+    return entry.kind == "story" and happenings.shows_work(entry.passages[0].lines)
 
 
 def _in_memory(record: Record, in_the_log: Iterable[Event]) -> list[Event]:
@@ -165,10 +172,10 @@ class _Log:
 
     def events(self) -> Iterator[Event]:
         for entry, passage, text in archived_texts(self._record):
-            # A story with a marker is one event itself. One without may be a session, or a run of them.
+            if entry.kind == "story" and not text.fact(_names_other_days, entry.day):
+                continue  # Its entry is the only event.
+            # A story with a marker is one event itself. One without may be a run of sessions.
             is_one_event = entry.kind == "story" and entry.marker != UNMARKED
-            if is_one_event and not text.fact(_names_other_days, entry.day):
-                continue
             for found in text.fact(_happenings, entry.archived):
                 if is_one_event and found.day in (None, entry.day):
                     continue
@@ -217,7 +224,7 @@ def _each_once(events: Iterable[Event]) -> list[Event]:
     """Drop the events that another tells of too. A line that only git dates may be a later copy of an earlier one."""
     by_day: dict[date, list[tuple[Event, frozenset[str]]]] = defaultdict(list)
     for event in events:
-        own = frozenset(words(event.text))
+        own = frozenset(words(SESSION_NUMBER.sub("", event.text)))
         if not any(_is_the_same(own, other) for _, other in by_day[event.day][-COMPARED:]):
             by_day[event.day].append((event, own))
     found = [pair for day in sorted(by_day) for pair in by_day[day]]

@@ -9,8 +9,9 @@ from datetime import date
 from typing import Literal, NamedTuple
 
 from vaultdream.language import cues, dates, figures, numbered_titles
-from vaultdream.language.words import flat, nfc, plain, sentences, shorten, words
+from vaultdream.language.words import nfc, plain, sentences, shorten, words
 from vaultdream.markdown.blocks import Block
+from vaultdream.model import Lines
 from vaultdream.notes import sections, status_lines
 from vaultdream.notes.note import Note
 from vaultdream.passes import titles
@@ -65,7 +66,7 @@ def of_whole_note(note: Note, written: date) -> Happening | None:
     in_text = (found.day for place in (note.title, text) for found in _event_days(note, plain(place), written))
     day = sections.day_of(note, note.root, written) or next(in_text, None)
     is_a_retro = cues.read(re.sub(r"[/_]", " ", note.path), note.spoken).has("retro")
-    otherwise: Kind = "finished" if is_a_retro or _shows_work(note, note.top, day) else "noted"
+    otherwise: Kind = "finished" if is_a_retro or (is_one_session and shows_work(note.whole(note.top))) else "noted"
     kind = kind_of(text, note.spoken, otherwise)
     if note.is_rule and kind != "decided":
         kind = "learned"
@@ -75,6 +76,11 @@ def of_whole_note(note: Note, written: date) -> Happening | None:
     name = note.properties.get("name", "")
     is_named = " " in name and len(set(words(name)) - set(words(text))) > 1
     return Happening(0, len(note.lines), day, kind, _tidy(f"{name}: {text}" if is_named else text, written))
+
+
+def shows_work(lines: Lines) -> bool:
+    """Tell whether the account of a session shows finished work, by a tick or a commit near its start."""
+    return any(cues.TICK.search(line) or figures.has_a_hash(line) for line in lines[:40])
 
 
 def kind_of(text: str, spoken: cues.Spoken, otherwise: Kind = "noted") -> Kind:
@@ -131,7 +137,7 @@ class _Reader(NamedTuple):
             if marker:
                 kind: Kind = "finished"
             else:
-                is_work = is_finished or (is_a_session and _shows_work(note, section, day))
+                is_work = is_finished or (is_a_session and shows_work(note.whole(section)))
                 kind = labelled or kind_of(text, note.spoken, "finished" if is_work else around.lists or "noted")
             word = marker.word if marker else ""
             yield Happening(section.start, section.end, day, kind, _tidy(text, self.written), word)
@@ -198,7 +204,7 @@ class _Reader(NamedTuple):
         for number, sentence in enumerate(parts):
             days = [found.day for found in _event_days(self.note, sentence, self.written)]
             is_bare = len(words(dates.without(sentence, self.written))) < 4
-            if not days or (day := max(days)) in known or _names_a_period(sentence, days, self.written):
+            if not days or (day := max(days)) in known or names_a_period(sentence, self.written):
                 continue
             known.add(day)
             # A sentence such as "Shipped 2026-05-01." is about what the block began with.
@@ -247,20 +253,14 @@ def _tells_of_work(note: Note, block: Block) -> bool:
     return reading.starts("made", "done") and len(reading.words) > 3
 
 
-def _names_a_period(sentence: str, days: list[date], written: date) -> bool:
-    """Tell whether a sentence has two days and little else, as a pointer to older entries has."""
-    return len(days) > 1 and len(words(dates.without(sentence, written))) < OPENING
+def names_a_period(text: str, written: date) -> bool:
+    """Tell whether a text has two days and little else, as a pointer to older entries has."""
+    return len(dates.find(text, written)) > 1 and len(words(dates.without(text, written))) < OPENING
 
 
 def _subject(note: Note, section: Block) -> str:
     """Return what a field such as `**Focus**:` says that a session was about."""
     return markers.field(note, section, "title_label")
-
-
-def _shows_work(note: Note, section: Block, day: date | None) -> bool:
-    """Tell whether the account of a session shows finished work, by a tick or a commit."""
-    text = flat(note.whole(section)[:40]) if day or note.says(section, "session") else ""
-    return bool(cues.TICK.search(text)) or figures.has_a_hash(text)
 
 
 def _labelled_kind(note: Note, label: str) -> Kind | None:

@@ -14,6 +14,7 @@ from vaultdream.markdown.page_properties import Value
 from vaultdream.model import Change, Entry, Lines, Settings
 from vaultdream.notes.note import Note
 from vaultdream.notes.record import Record
+from vaultdream.passes import open_work
 from vaultdream.passes.history import events, tasks
 from vaultdream.passes.history.events import Event
 from vaultdream.passes.history.tasks import Task
@@ -170,15 +171,10 @@ class View:
         """The project's open work, newest first."""
         return tasks.find(self.record)
 
-    def open_work(self, note: Note) -> list[Task]:
-        return self._tasks_by_path.get(note.path, [])
-
-    @cached_property
-    def _tasks_by_path(self) -> dict[str, list[Task]]:
-        found = defaultdict(list)
-        for task in self.tasks:
-            found[self.record.notes[task.note].path].append(task)
-        return found
+    def open_work(self, note: Note) -> list[open_work.Item]:
+        """List what a note itself keeps open. Whether a session's plans still hold depends on the other notes."""
+        found = [] if self.record.is_daily(note.path) else note.fact(open_work.items)
+        return [item for item in found if not item.is_of_a_session]
 
     def task_item(self, task: Task) -> Values:
         """The values with which a template shows one piece of open work."""
