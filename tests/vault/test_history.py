@@ -100,6 +100,12 @@ def test_a_month_keeps_its_page_when_renamed_and_what_the_user_wrote_on_it(space
     assert "[[A stormy March|March]]" in space.page("2026-03-25").read_text()
 
 
+def test_a_lesson_under_a_status_line_is_of_the_day_of_its_story(space):
+    space.with_cron().sync()
+
+    assert "|2026-06-11]]: after killing a worker" in under(space.page("2026-06"), "Learned")
+
+
 def test_what_only_git_dates_is_on_that_day_as_by(space):
     space.write({"ropes.md": "**Lesson:** coil wet ropes before storing them.\n"})
     for command in (("init",), ("add", "memory"), ("commit", "-m", "Ropes")):

@@ -106,7 +106,8 @@ class _Reader(NamedTuple):
     def inside(self, parent: Block, around: _Around) -> Iterator[Happening]:
         for block in parent.children:
             if status_lines.is_ours(self.note.lines[block.start]) and block.kind != "section":
-                yield from self.inside(block, around._replace(is_told=True, lists=None))
+                status = status_lines.parse(self.note.lines[block.start])  # A lesson under it is of the same day.
+                yield from self.inside(block, _Around(status.day if status and status.exact else None, is_told=True))
             elif block.kind == "section":
                 yield from self._section(block, around)
             elif block.kind in ("paragraph", "item", "quote"):
