@@ -37,7 +37,8 @@ def test_search_and_lineage_need_only_the_vault(space, monkeypatch):
     monkeypatch.setenv("VAULTDREAM_HOME", str(space.root / "elsewhere"))
     (entry,) = space.entry_ids()
 
-    (hit,) = api.search("", "shop", vault=space.vault, until=date(2026, 6, 11))
+    hit, lesson = api.search("", "shop", vault=space.vault, until=date(2026, 6, 11))
+    assert (lesson.id, lesson.date) == ("cron.md", date(2026, 6, 11))
     assert (hit.id, hit.tier, hit.date) == (entry, 1, date(2026, 6, 11)) and hit.link.startswith("obsidian://")
     assert api.Node(entry, "entry", "RESOLVED: Cron outage") in api.lineage("cron", "shop", vault=space.vault).nodes
 

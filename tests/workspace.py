@@ -138,7 +138,9 @@ class Workspace:
         path.write_text(path.read_text().replace(old, new, 1))
 
     def log(self):
-        return "\n".join(path.read_text() for path in sorted((self.folder / "Log").rglob("*.md")))
+        """The pages of the days, without the reports on the months."""
+        pages = (path.read_text() for path in sorted((self.folder / "Log").rglob("*.md")))
+        return "\n".join(page for page in pages if 'vd_type: "month"' not in page)
 
     def entry_ids(self):
         return re.findall(r"(?m)^\^(vd-\w+)$", self.log())
