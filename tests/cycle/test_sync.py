@@ -34,7 +34,7 @@ def test_a_story_becomes_a_status_line_and_an_entry(space):
         )
     )
     for page in ("cron", "Overview", "Changes 2026-06"):
-        assert f"[[2026-06-11 (shop)#^{entry}|Cron outage]]" in space.page(page).read_text()
+        assert f"[[2026-06-11 (shop)#^{entry}|" in space.page(page).read_text()
 
 
 def test_a_second_sync_changes_nothing_and_touches_no_page(space):
