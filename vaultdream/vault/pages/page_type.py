@@ -15,6 +15,9 @@ from vaultdream.model import Change, Departure, Entry, Lines, Settings
 from vaultdream.notes.note import Note
 from vaultdream.notes.record import Record
 from vaultdream.passes import open_work
+from vaultdream.passes.history import events, tasks
+from vaultdream.passes.history.events import Event
+from vaultdream.passes.history.tasks import Task
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.linker import Followed, Linker
 from vaultdream.vault.page import Page
@@ -160,8 +163,29 @@ class View:
                 found[note].append(entry)
         return dict(found)
 
-    def open_work(self, note: Note) -> list[str]:
-        return [] if self.record.is_daily(note.path) else note.fact(open_work.items)
+    @cached_property
+    def events(self) -> list[Event]:
+        """What happened in the project, oldest first."""
+        return events.find(self.record)
+
+    @cached_property
+    def tasks(self) -> list[Task]:
+        """The project's open work, newest first."""
+        return tasks.find(self.record)
+
+    def open_work(self, note: Note) -> list[open_work.Item]:
+        """List what a note itself keeps open. Whether a session's plans still hold depends on the other notes."""
+        found = [] if self.record.is_daily(note.path) else note.fact(open_work.items)
+        return [item for item in found if not item.is_of_a_session]
+
+    def task_item(self, task: Task) -> Values:
+        """The values with which a template shows one piece of open work."""
+        return {
+            "day": task.when,
+            "text": disarm.inline(task.text),
+            "topic": self.linker.topic(task.note),
+            "key": task.key,
+        }
 
     def list_item(self, entry: Entry) -> Values:
         """The values with which a template shows an entry as one item of a list."""
