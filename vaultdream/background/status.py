@@ -23,7 +23,7 @@ from vaultdream.markdown import encoding
 from vaultdream.model import Form, Lines, Settings
 from vaultdream.notes import budget
 from vaultdream.notes.budget import Size
-from vaultdream.storage import last_sync
+from vaultdream.storage import last_sync, renames
 from vaultdream.storage.background import Background
 from vaultdream.storage.last_sync import Setback
 from vaultdream.storage.state import State, Target
@@ -117,6 +117,7 @@ def of_project(target: Target) -> dict[str, Any]:
     """Return a project's status as plain values. One that cannot be synced has a `problem`, and nothing is raised."""
     head = {"name": target.project, "vault": target.vault, "memory": target.memory}
     try:
+        renames.require_current(State(settings.state_folder()), target)
         status = ProjectStatus(target)
     except (VaultdreamError, OSError) as error:
         return head | {"mode": None, "due": False, "problem": str(error)}

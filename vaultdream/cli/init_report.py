@@ -75,7 +75,7 @@ def chosen_vault(vaults: Sequence[Path], may_ask: bool) -> Path:
 
 def decided(candidates: Sequence[Candidate]) -> list[Candidate]:
     """Ask which projects to set up, and return the candidates with the answers as their outcomes."""
-    ready = [candidate for candidate in candidates if not candidate.error]
+    ready = [candidate for candidate in candidates if candidate.report]
     if not ready:
         return list(candidates)
     say()
@@ -85,9 +85,9 @@ def decided(candidates: Sequence[Candidate]) -> list[Candidate]:
             show_result(candidate)
     if answer == "choose":
         paragraph("With mirror, notes are copied and never changed. With ignore, it is not offered again.", "dim")
-        return [candidate if candidate.error else _chosen(candidate) for candidate in candidates]
+        return [_chosen(candidate) if candidate.report else candidate for candidate in candidates]
     if answer == "yes":
-        return [candidate if candidate.error else candidate._replace(outcome="accepted") for candidate in candidates]
+        return [candidate._replace(outcome="accepted") if candidate.report else candidate for candidate in candidates]
     return list(candidates)
 
 
@@ -103,7 +103,9 @@ def _rows(candidate: Candidate) -> Iterator[tuple[str, *tuple[Part, ...]]]:
     for root in candidate.found.roots:
         yield "Project", short(root)
     yield "Memory", short(candidate.target.memory)
-    if not report:
+    if candidate.joins:
+        yield "Waiting", (f"The vault has this repository as {candidate.joins}, so it is not set up anew.", "yellow")
+    elif not report:
         yield "Problem", (candidate.error, "red")
     elif report.deferred:
         yield "Waiting", (report.deferred, "yellow")

@@ -23,6 +23,19 @@ def change(folder: Path, project: str | None, values: Mapping[str, Any]) -> Path
     return path
 
 
+def rename_table(folder: Path, old: str, new: str) -> None:
+    """Give a project's settings its new name, in one write."""
+    if values := settings.tables(folder).get(old):
+        import tomlkit
+
+        lines, form = encoding.decode(current(folder))
+        document: Any = tomlkit.parse("".join(f"{line}\n" for line in lines))
+        table = document["projects"].pop(old)
+        document["projects"][new] = table if isinstance(table, tomlkit.items.Item) else dict(values)
+        text = tomlkit.dumps(document).removesuffix("\n")
+        disk.write_private((folder / settings.FILE).resolve(), encoding.encode(tuple(text.split("\n")), form))
+
+
 def current(folder: Path) -> bytes:
     data = disk.read(folder / settings.FILE)
     return (bundled("templates") / settings.FILE).read_bytes() if data is None else data

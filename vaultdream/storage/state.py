@@ -91,6 +91,16 @@ class State:
         if removed := known.projects.pop(project, None):
             self._save(known._replace(declined=known.declined | {removed.memory}))
 
+    def leave(self, memory: Path) -> None:
+        """Do not list a folder as new once its project has been carried over to another."""
+        known = self._load()
+        self._save(known._replace(declined=known.declined | {memory}) if memory.is_dir() else known)
+
+    def rename(self, old: str, new: Target) -> None:
+        known = self._load()
+        others = {name: target for name, target in known.projects.items() if name != old}
+        self._save(known._replace(projects=others | {new.project: new}))
+
     def set_default_vault(self, vault: Path) -> None:
         self._save(self._load()._replace(vault=vault))
 

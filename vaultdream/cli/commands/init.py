@@ -23,6 +23,7 @@ FOLDER = click.Path(path_type=Path)
     shell_complete=known_projects,
     help="Stop syncing a project, or stop listing a found folder as new.",
 )
+@click.option("--rename", metavar="NAME", help="Give --project this name, with its pages and links.")
 @click.option("--stop-dream", is_flag=True, help="Also turn off Claude Code's own dream, which keeps no archive.")
 @click.option(
     "--use-claude", is_flag=True, help="Also make Claude Code the model for `dream`. This sends it your notes."
@@ -30,20 +31,50 @@ FOLDER = click.Path(path_type=Path)
 @prompts.yes_option
 @click.option("--dry-run", is_flag=True, help="Show what was found and what would change, and write nothing.")
 @json_option
-def init(remove: str | None, **options: Any) -> None:
+def init(remove: str | None, rename: str | None, **options: Any) -> None:
     """Find your vault and memory folders, and set them up.
 
     It shows each project's health and what its first sync would do, and asks before it changes anything. Run it again
-    to add new projects.
+    to add new projects, and to carry over one whose repository or memory folder has moved.
     """
-    if remove is None:
+    sets_up = any(options[name] for name in ("vault", "memory", "mirror", "stop_dream", "use_claude"))
+    if rename is not None:
+        if sets_up or remove or not options["project"]:
+            raise click.UsageError(
+                "--rename goes with --project alone: `vaultdream init --project shop --rename store`."
+            )
+        _rename(options["project"], rename, options["dry_run"], options["as_json"])
+    elif remove is None:
         from vaultdream.cli.commands.init_conversation import FirstRun
 
         FirstRun(**options).run()
-    elif any(options[name] for name in ("vault", "memory", "project", "mirror", "stop_dream", "use_claude")):
+    elif sets_up or options["project"]:
         raise click.UsageError("--remove goes by itself, as in `vaultdream init --remove shop`.")
     else:
         _remove(remove, options["dry_run"], options["as_json"])
+
+
+def _rename(project: str, name: str, dry_run: bool, as_json: bool) -> None:
+    from vaultdream import settings
+    from vaultdream.language.words import count
+    from vaultdream.setup import renaming
+    from vaultdream.storage.state import State
+
+    with terminal.Progress() as progress:
+        done = renaming.rename(State(settings.state_folder()), project, name, dry_run, progress)
+    if as_json:
+        from vaultdream.cli.output.setup import Renaming
+
+        terminal.print_json(
+            Renaming(dry_run=dry_run, project=name, was=project, pages=done.pages, linking=list(done.linking))
+        )
+        return
+    verb = "would be" if dry_run else "is now"
+    terminal.say(f"{project} {verb} called {name}, with its {count(done.pages, 'page')} and the links to them.")
+    if done.linking:
+        terminal.say("vaultdream does not write to your own pages. These link to the old names:")
+    for path in done.linking:
+        terminal.verbatim("  ", prompts.short(path))
 
 
 def _remove(name: str, dry_run: bool, as_json: bool) -> None:

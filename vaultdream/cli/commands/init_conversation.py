@@ -8,13 +8,13 @@ import click
 
 from vaultdream import settings
 from vaultdream.agents import claude
-from vaultdream.cli import dream_steps, init_report, prompts, terminal
+from vaultdream.cli import dream_steps, init_report, move_steps, prompts, terminal
 from vaultdream.cli.commands import connect
 from vaultdream.cli.prompts import paragraph, short
 from vaultdream.cli.terminal import say
 from vaultdream.errors import VaultdreamError
 from vaultdream.reflect.model_run import Limits
-from vaultdream.setup import acceptance, memory_folders, offers, survey
+from vaultdream.setup import acceptance, memory_folders, moves, offers, survey
 from vaultdream.setup.steps import Changes
 from vaultdream.setup.survey import Candidate
 from vaultdream.storage.state import State, Target
@@ -43,18 +43,20 @@ class FirstRun:
 
     def run(self) -> None:
         self._require_possible()
+        self.moves = self._settle_moves()
         self.found = memory_folders.everything()
         vault = self._vault()
         with terminal.Progress() as progress:
             candidates = [survey.previewed(each, self.mirror, progress) for each in self._candidates(vault)]
-        if self.is_narrowed and candidates[0].error:
+        if self.is_narrowed and candidates and candidates[0].error:
             raise VaultdreamError(candidates[0].error)
-        if not self.as_json:
+        if not self.as_json and (candidates or not self._is_about_moves):
             init_report.show(self.state, vault, candidates)
         if self.asks:
             candidates = init_report.decided(candidates)
             is_decided = any(each.outcome in ("accepted", "declined") for each in candidates)
-            self.may_write = is_decided or not candidates or self.stop_dream or self.use_claude
+            is_carried = any(result.outcome == "carried" for result in self.moves)
+            self.may_write = is_decided or is_carried or not candidates or self.stop_dream or self.use_claude
         elif self.may_write:
             candidates = [self._accepted_unasked(candidate) for candidate in candidates]
         if self.may_write:
@@ -74,12 +76,33 @@ class FirstRun:
         if self.use_claude and not offers.has_claude():
             raise VaultdreamError("There is no `claude` on PATH. Nothing was changed. Install Claude Code first.")
 
+    def _settle_moves(self) -> list[move_steps.Result]:
+        """Moves come first, so that a project's new folder is not taken for a new project."""
+        if self.mirror and self.is_narrowed:
+            return []
+        found = [
+            move
+            for move in moves.find(self.state, self.memory, self.project)
+            if self.vault in (None, move.target.vault) and (move.places or not self.is_narrowed)
+        ]
+        results: list[move_steps.Result] = []
+        for move in found:
+            taken = {target.memory for target in self.state.projects().values()}
+            free = move._replace(places=tuple(place for place in move.places if place.memory not in taken))
+            results.append(move_steps.settle(free, self.asks, self.may_write, self.as_json))
+        return results
+
+    @property
+    def _is_about_moves(self) -> bool:
+        return any(result.move.places and result.outcome != "declined" for result in self.moves)
+
     def _vault(self) -> Path:
         own = [
             each.vault
             for each in self.state.projects().values()
             if each.project == self.project or each.memory == self.memory
         ]
+        own += [result.move.target.vault for result in self.moves if self.is_narrowed]
         vaults = [self.vault] if self.vault else own[:1] or survey.vaults(self.state)
         vault = (
             vaults[0] if len(vaults) == 1 else init_report.chosen_vault(vaults, prompts.has_terminal() and not self.yes)
@@ -89,12 +112,17 @@ class FirstRun:
 
     def _candidates(self, vault: Path) -> list[Candidate]:
         if self.is_narrowed:
-            return [survey.one(self.state, self.found, vault, self.memory, self.project)]
-        return survey.named(self.state, survey.undecided(self.state, self.found), vault)
+            return (
+                [] if self._is_about_moves else [survey.one(self.state, self.found, vault, self.memory, self.project)]
+            )
+        unsettled = (result.move for result in self.moves if result.outcome in ("found", "failed"))
+        held = {place.memory for move in unsettled for place in move.places}
+        new = [found for found in survey.undecided(self.state, self.found) if found.memory not in held]
+        return survey.named(self.state, new, vault)
 
     def _accepted_unasked(self, candidate: Candidate) -> Candidate:
         """A clone can name any folder as its memory, so --yes does not cover such a folder."""
-        if candidate.error or not candidate.found.is_trusted:
+        if not candidate.report or not candidate.found.is_trusted:
             return candidate
         return candidate._replace(outcome="accepted")
 
@@ -135,7 +163,7 @@ class FirstRun:
         is_offered = offers.has_claude() and not offers.runner() and (self.is_first or not self.is_narrowed)
         if not (is_offered or self.use_claude):
             return {"runner": offers.runner(), "offer": None}
-        joining = [each for each in candidates if each.outcome == "accepted" or not (self.may_write or each.error)]
+        joining = [each for each in candidates if each.outcome == "accepted" or (each.report and not self.may_write)]
         new = [each.target for each in joining if not each.mirror]
         backlog = offers.backlog(
             {target.project: target for target in (*self.state.projects().values(), *new)}.values()
@@ -166,17 +194,17 @@ class FirstRun:
 
     def _finish(self, vault: Path, candidates: list[Candidate], **offered: dict[str, Any]) -> None:
         if self.as_json:
-            from vaultdream.cli.output.setup import FoundProject, Init
+            from vaultdream.cli.output.setup import FoundProject, Init, MovedProject
 
             projects = [FoundProject.of(candidate) for candidate in candidates]
             head = {"dry_run": self.dry_run, "applied": self.may_write, "vault": vault, "projects": projects}
-            terminal.print_json(Init.model_validate(head | offered))
+            terminal.print_json(Init.model_validate(head | offered | {"moves": list(map(MovedProject.of, self.moves))}))
         if not self.may_write:
             how = "without --dry-run" if self.dry_run else "in a terminal, or with --yes"
             paragraph("Nothing was changed." + f" To go ahead, run it again {how}." * (not self.asks), error=True)
         elif not self.as_json:
             self._next_steps()
-        if any(each.error for each in candidates):
+        if any(each.error for each in candidates) or any(result.error for result in self.moves):
             raise click.exceptions.Exit(1)
 
     def _next_steps(self) -> None:

@@ -11,7 +11,7 @@ from vaultdream.cli import status_report, terminal
 from vaultdream.cli.options import fitting, naming_a_project
 from vaultdream.cli.terminal import say
 from vaultdream.errors import VaultdreamError
-from vaultdream.setup import unused_tables
+from vaultdream.setup import moves, unused_tables
 from vaultdream.storage.state import State, Target
 
 
@@ -26,14 +26,15 @@ def status(
 ) -> None:
     """Show how each project stands, and what its next cycle waits for."""
     is_bare = project is None and not vault and not memory
-    known = State(settings.state_folder()).projects()
+    state = State(settings.state_folder())
+    known = state.projects()
     targets = sorted(known.values()) if is_bare else fitting(project, vault, memory, needs_memory=True)
     machine, projects = reporting.of_machine(), [reporting.of_project(target) for target in targets]
     for target, found in zip(targets, projects, strict=True):
         found["watched"] = target.project in machine["watcher"]["projects"]
         if cycles:
             found |= _cycles(target, limit)
-    notices = list(unused_tables.notices(targets))
+    notices = [*unused_tables.notices(targets), *(move.notice() for move in moves.concerning(state, targets))]
     if as_json:
         from vaultdream.cli.output.background import Status
         from vaultdream.cli.output.base import Notice

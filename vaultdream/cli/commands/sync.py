@@ -16,6 +16,7 @@ from vaultdream.setup import unused_tables
 
 if TYPE_CHECKING:
     from vaultdream.cycle.report import Report
+    from vaultdream.setup.moves import Move
     from vaultdream.storage.state import Target
 
 
@@ -72,6 +73,8 @@ def sync(
     if len(targets) > 1 and (flags["adopt"] or flags["redo"]):
         raise which_project(targets)
     options = Options([name for name in include or registry.NAMES if name not in exclude], explicit=not if_due, **flags)
+    if not if_due:
+        terminal.warn(move.notice() for move in _moves(targets))
     results: list[Synced | Failed] = []
     for target in targets:
         try:
@@ -138,6 +141,14 @@ def _timing(target: "Target") -> dict[str, Any]:
     if not standing.decision.due:
         return {"due": False, "waits_for": standing.decision.why}
     return {"due": True, "waits_for": "the agent to be idle" if standing.is_in_use() else None}
+
+
+def _moves(targets: list["Target"]) -> list["Move"]:
+    from vaultdream import settings
+    from vaultdream.setup import moves
+    from vaultdream.storage.state import State
+
+    return moves.concerning(State(settings.state_folder()), targets)
 
 
 def _new_folders(as_json: bool) -> list[Path]:

@@ -26,6 +26,7 @@ OUTPUTS: dict[str, tuple[type[Output], ...]] = {
     "watch": (background.WatchEvent,),
     "init": (setup.Init,),
     "init --remove": (setup.Removal,),
+    "init --rename": (setup.Renaming,),
     "connect": (setup.Connect,),
     "download": (setup.Download,),
     "reflect": (reflection.Reflect,),

@@ -9,6 +9,7 @@ from vaultdream.cli.output.base import Notice, Output
 from vaultdream.cli.output.cycles import Report
 
 if TYPE_CHECKING:
+    from vaultdream.cli.move_steps import Result
     from vaultdream.setup.steps import Step
     from vaultdream.setup.survey import Candidate
 
@@ -41,6 +42,43 @@ class FoundProject(Output):
         )
 
 
+class NewPlace(Output):
+    """Where a project may have moved to."""
+
+    memory: Path
+    path: Path | None = Field(description="The folder in which the agent works there.")
+    evidence: str = Field(description="`repository`, `notes`, `related`, `name`, or `chosen` if you named it.")
+
+
+class MovedProject(Output):
+    """A project whose repository or memory folder is gone."""
+
+    name: str
+    gone: Path
+    places: list[NewPlace]
+    certain: bool = Field(description="Whether `--yes` carries it over.")
+    outcome: str = Field(description="`found`, `carried` or `failed`.")
+    error: str | None
+    copied: list[str]
+    merged: list[str] = Field(description="The notes that both folders had, which now hold the text of both.")
+    beside: list[str] = Field(description="The new names of files that could not be merged with their namesakes.")
+
+    @classmethod
+    def of(cls, result: "Result") -> Self:
+        move, carried = result.move, result.carried
+        return cls(
+            name=move.target.project,
+            gone=move.gone,
+            places=[NewPlace(memory=place.memory, path=place.root, evidence=place.evidence) for place in move.places],
+            certain=move.is_certain,
+            outcome=result.outcome,
+            error=result.error or None,
+            copied=list(carried.copied),
+            merged=list(carried.merged),
+            beside=list(carried.beside),
+        )
+
+
 class AgentsDream(Output):
     """Claude Code's own dream."""
 
@@ -69,6 +107,7 @@ class Init(Output):
     applied: bool = Field(description="Whether it was allowed to write.")
     vault: Path
     projects: list[FoundProject]
+    moves: list[MovedProject]
     dream: AgentsDream
     model: ModelChoice
 
@@ -80,6 +119,16 @@ class Removal(Output):
     project: str | None = Field(description="It is null for a folder that was never set up.")
     memory: Path
     notices: list[str]
+
+
+class Renaming(Output):
+    """What `init --rename` did."""
+
+    dry_run: bool
+    project: str = Field(description="The new name.")
+    was: str
+    pages: int = Field(description="How many pages get a new name.")
+    linking: list[Path] = Field(description="Your own pages that link to the old names. They are not changed.")
 
 
 class FileChange(Output):

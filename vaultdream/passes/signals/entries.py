@@ -44,7 +44,7 @@ def new_entries(memory: Memory) -> list[Entry]:
 
 def is_new(signal: Signal, project: str, record: Record) -> bool:
     keys = {secrets.line_key(line) for line in (signal.quote, f"“{signal.quote}”")}
-    return _id(signal, project) not in record.entries and keys.isdisjoint(record.forgotten)
+    return _id(signal, record.first_name or project) not in record.entries and keys.isdisjoint(record.forgotten)
 
 
 def logged(record: Record) -> list[Entry]:
@@ -67,7 +67,7 @@ def _entry(memory: Memory, signal: Signal) -> Entry:
     lines = (*((signal.context, "") if signal.context else ()), f"“{signal.quote}”")
     passage = Passage(memory.tracker.former(memory.index_path, ()).note, secrets.redact(lines, memory.record.forgotten))
     return Entry(
-        _id(signal, memory.pages.project),
+        _id(signal, memory.record.first_name or memory.pages.project),
         "signal",
         signal.kind.upper(),
         titles.tidy(signals.claim(signal.quote) or signal.quote),
