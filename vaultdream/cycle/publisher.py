@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterator, Mapping
 from itertools import chain
 
+from vaultdream.agents import origin
 from vaultdream.assets import bundled
 from vaultdream.cycle.session import Session
 from vaultdream.errors import VaultdreamError
@@ -13,7 +14,7 @@ from vaultdream.storage.swap import Swap
 from vaultdream.vault.linker import Linker
 from vaultdream.vault.page import Page
 from vaultdream.vault.page_edits import Typing
-from vaultdream.vault.page_id import TOPIC
+from vaultdream.vault.page_id import OVERVIEW, TOPIC
 from vaultdream.vault.pages.derived import Derived
 from vaultdream.vault.pages.registry import Publication
 
@@ -41,9 +42,16 @@ def publish(session: Session, proposals: Mapping[str, Change] | None = None) -> 
     if not base.exists():
         session.page_swapper.swap([Swap(base, None, (bundled("templates") / base.name).read_bytes())])
     notices: list[Notice] = []
+    # What the overview says stays, so that two machines with different remotes do not take turns at changing it.
+    repository = (
+        origin.note(session.state_folder, session.memory).identity.as_properties()
+        | origin.Identity.from_properties(vault.overview.properties).as_properties()
+    )
 
     def current() -> Iterator[tuple[Page, Lines]]:
         for wanted in publication.outdated():  # One page at a time, since thousands would fill memory.
+            if wanted.id == OVERVIEW:
+                wanted = wanted._replace(properties={**wanted.properties, **repository})
             lines, notice = _lines(session, publication.linker, wanted)
             if notice:
                 notices.append(notice)

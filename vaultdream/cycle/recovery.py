@@ -16,6 +16,7 @@ def finish_interrupted_cycle(session: Session) -> list[Notice]:
     _require_folder(session)
     session.require_owner()
     mended, notices = mend_record(session), []
+    session.require_owner()  # The journal may have held a cycle in which another folder took the project over.
     if cycle := session.replay.pending:
         notices = _resume(session, cycle)
     elif mended:

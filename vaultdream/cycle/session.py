@@ -21,7 +21,7 @@ from vaultdream.model import File, Git, Lines, Notice, Settings, Snapshot, Verdi
 from vaultdream.notes.identity import page_title
 from vaultdream.notes.record import Record
 from vaultdream.planner.plan import Situation
-from vaultdream.storage import listing, model_edits, rulings, swap
+from vaultdream.storage import listing, model_edits, renames, rulings, swap
 from vaultdream.storage.journal import Journal
 from vaultdream.storage.search_index import SearchIndex
 from vaultdream.storage.swap import Swap
@@ -48,6 +48,7 @@ class Session:
     """Get one from `Session.locked` or `Session.reading`. Its fields change only through its own methods."""
 
     def __init__(self, project: Project, cached: bool) -> None:
+        renames.require_current(project.state, project.target)
         self.project = project
         self.templates = Templates(project.config / "templates")
         self.journal = Journal(project.state_folder / "journal")

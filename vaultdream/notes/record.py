@@ -77,6 +77,11 @@ class Record:
         return self.states[entry][0] if entry in self.states else "archived"
 
     @cached_property
+    def first_name(self) -> str:
+        """The name that ids are made from once the project has been renamed. Until then it is empty."""
+        return next((event.id for _, event in self.events("renamed")), "")
+
+    @cached_property
     def forgotten(self) -> frozenset[str]:
         """Fingerprints of the lines that must never be imported again."""
         return frozenset(key for _, event in self.events("forgotten") for key in event.lines)

@@ -194,7 +194,7 @@ class Memory:
         """The entry for this text. Text that was archived before, in the same period, keeps the entry it has."""
         period = str(when.day) if kind in ("superseded", "reworded") or (when.exact and kind == "story") else ""
         texts = [part for passage in passages for part in (passage.note, flat(passage.lines))]
-        entry_id = ids.ENTRY.from_hex(digest(self.pages.project, *texts, period))
+        entry_id = ids.ENTRY.from_hex(digest(self.record.first_name or self.pages.project, *texts, period))
         first_sync = self.record.cycles[0].time.date() if self.record.cycles else self.today
         page = f"Before {first_sync}" if when.vague else str(when.day)
         new = Entry(entry_id, kind, marker, title, reason, when.day, page, self.today, passages, when.exact, relations)

@@ -1,5 +1,6 @@
 """Plans that go the other way: undo a cycle, restore an entry or a whole folder, finish what a crash cut short."""
 
+import re
 from dataclasses import replace
 
 from vaultdream.errors import UnsafePlan, VaultdreamError
@@ -14,6 +15,8 @@ from vaultdream.passes.index.excess import KEY as INDEX_KEY
 from vaultdream.passes.memory import Memory
 from vaultdream.passes.restored_text import last_with, left_of, put_back
 from vaultdream.planner.plan import Situation, conclude, observations
+
+LINKED_PAGE = re.compile(r"\[\[[^\[\]|#]++")
 
 
 class Rewriting:
@@ -68,7 +71,8 @@ def undo(situation: Situation, cycle: Cycle) -> Plan:
         if not live and (after.lines is not None or old.lines is None):
             work.found.append(Notice("gone", after.path, "has been deleted since, and stays so"))
             continue
-        merged = diff.merge(after.lines or (), _unforgotten(old.lines or (), live), live.shown if live else ())
+        base, wanted = _as_linked_now(after.lines or (), live), _as_linked_now(old.lines or (), live)
+        merged = diff.merge(base, _unforgotten(wanted, live), live.shown if live else ())
         path = work.write(
             old if old.lines is not None else after,
             merged if old.lines is not None or any(map(str.strip, merged)) else None,
@@ -198,6 +202,12 @@ def remainder(memory: Memory, record: Record, cycle: Cycle) -> tuple[dict[str, F
 
 def _distance(one: Lines | None, other: Lines | None) -> int:
     return len(set(one or ()) ^ set(other or ()))
+
+
+def _as_linked_now(lines: Lines, live: Note | None) -> Lines:
+    """Spell vaultdream's own lines as the note has them now, since the pages that they link to may have new names."""
+    now = {LINKED_PAGE.sub("[[", line): line for line in (live.shown if live else ()) if status_lines.is_ours(line)}
+    return tuple(now.get(LINKED_PAGE.sub("[[", line), line) for line in lines)
 
 
 def _unforgotten(lines: Lines, live: Note | None) -> Lines:
