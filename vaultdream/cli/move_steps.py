@@ -9,8 +9,8 @@ from vaultdream.cli.prompts import paragraph, short
 from vaultdream.cli.terminal import say
 from vaultdream.errors import VaultdreamError
 from vaultdream.language.words import count
-from vaultdream.setup import carrying
-from vaultdream.setup.carrying import Carried
+from vaultdream.setup import carry_over
+from vaultdream.setup.carry_over import Carried
 from vaultdream.setup.moves import REASONS, Move, Place
 
 
@@ -37,7 +37,7 @@ def settle(move: Move, asks: bool, may_write: bool, as_json: bool) -> Result:
         return Result(move)
     try:
         with terminal.Progress() as progress:
-            result = Result(move, "carried", place, carrying.carry(move.target, place, progress))
+            result = Result(move, "carried", place, carry_over.carry(move.target, place, progress))
     except VaultdreamError as error:
         result = Result(move, "failed", place, error=str(error))
     if not as_json:

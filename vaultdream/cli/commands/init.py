@@ -57,11 +57,11 @@ def init(remove: str | None, rename: str | None, **options: Any) -> None:
 def _rename(project: str, name: str, dry_run: bool, as_json: bool) -> None:
     from vaultdream import settings
     from vaultdream.language.words import count
-    from vaultdream.setup import renaming
+    from vaultdream.setup import project_names
     from vaultdream.storage.state import State
 
     with terminal.Progress() as progress:
-        done = renaming.rename(State(settings.state_folder()), project, name, dry_run, progress)
+        done = project_names.rename(State(settings.state_folder()), project, name, dry_run, progress)
     if as_json:
         from vaultdream.cli.output.setup import Renaming
 

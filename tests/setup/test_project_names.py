@@ -6,7 +6,7 @@ import pytest
 from machine import NOTES, Machine, fill, put
 from workspace import story, tree
 
-from vaultdream.setup import renaming
+from vaultdream.setup import project_names
 
 RENAME = ("init", "--project", "shop", "--rename", "store")
 BUGS = ("Login", "Export", "Upload", "Search", "Mail", "Print", "Backup")
@@ -101,7 +101,7 @@ def test_no_cycle_runs_on_a_project_that_is_half_renamed(machine, memory, monkey
         raise OSError(28, "No space left on device")
 
     with monkeypatch.context() as patch:
-        patch.setattr(renaming, "_rename_state", fail)
+        patch.setattr(project_names, "_rename_state", fail)
         machine.run(*RENAME, code=1)
     assert "--rename store` finishes it" in machine.run("status")
     assert "--rename store` finishes it" in machine.run("sync", code=1)
