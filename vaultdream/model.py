@@ -90,6 +90,7 @@ class File(NamedTuple):
     form: Form = Form()
     mtime: date = date.max
     read_only: bool = False
+    pinned: bool = False  # Its topic page says so.
 
 
 class Commit(NamedTuple):
@@ -305,6 +306,8 @@ class Verdicts(NamedTuple):
     rulings: Mapping[str, str] = {}  # What the user's own model said of a sentence or a pair, by a hash of the text.
     edits: tuple[ModelEdit, ...] = ()
     read: frozenset[str] = frozenset()  # The keys of the lines that the editing model has read.
+    put_back: frozenset[str] = frozenset()  # The entries whose box is ticked.
+    closed: frozenset[str] = frozenset()  # The keys of the open work that is ticked.
 
 
 class Question(NamedTuple):

@@ -1,15 +1,16 @@
-"""Bring text back into memory: undo a cycle, restore an entry, or rebuild the whole folder."""
+"""Bring text back into memory: undo a cycle, restore an entry, a note or everything, or rebuild a lost folder."""
 
 from vaultdream.cycle import command, publisher, recovery, report, transaction
-from vaultdream.cycle.lookup import find_cycle, find_entry
+from vaultdream.cycle.lookup import ENTRY, find_cycle, find_entry, find_note
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.report import Report
 from vaultdream.cycle.session import Session
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import Plan
+from vaultdream.planner import restore as restore_plans
 from vaultdream.planner import undo as undo_plans
 from vaultdream.planner.plan import Situation
-from vaultdream.storage import disk
+from vaultdream.storage import disk, settings_file
 
 
 def undo(project: Project, name: str | None) -> Report:
@@ -37,9 +38,17 @@ def undo(project: Project, name: str | None) -> Report:
 
 
 def restore(project: Project, name: str) -> Report:
-    """Put the text of one entry back into memory."""
+    """Put the text of one entry back into memory, or all that was pruned from one note."""
 
     def make_plan(session: Session, situation: Situation) -> Plan:
+        if note := find_note(session.record, name):
+            plan = restore_plans.of_note(situation, note)
+            return plan if plan.files else command.nothing(f"Nothing that was pruned from {note.path} is missing")
+        if not ENTRY.search(name.strip().lower()):
+            raise VaultdreamError(
+                f"No entry has the id {name}, and no note has that name. Nothing was changed. "
+                "An id looks like vd-3fa9c1d2e07b, and `vaultdream search` finds either by its words."
+            )
         entry = find_entry(session.record, name)
         if session.record.state(entry.id) == "forgotten":
             raise VaultdreamError(f"The entry {entry.id} was forgotten, so there is nothing to restore.")
@@ -48,8 +57,20 @@ def restore(project: Project, name: str) -> Report:
                 f"The entry {entry.id} is something that you said, and was never taken from memory. Nothing was "
                 "changed. `vaultdream review` offers to remember it, or you can add it on a topic page."
             )
-        plan = undo_plans.restore(situation, entry)
+        plan = restore_plans.of_entry(situation, entry)
         return plan if plan.files else command.nothing(f"The text of {entry.id} is in memory already")
+
+    return command.run(project, "restore", make_plan)
+
+
+def leave(project: Project) -> Report:
+    """Put back all that was pruned, take our lines and links out of memory, and turn pruning off for the project."""
+
+    def make_plan(session: Session, situation: Situation) -> Plan:
+        plan = restore_plans.of_everything(situation)
+        # This comes before the notes are written, so that no sync can ever find them restored and prune again.
+        settings_file.change(project.config, project.name, {"prune": False})
+        return plan
 
     return command.run(project, "restore", make_plan)
 

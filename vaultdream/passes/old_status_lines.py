@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 
 from vaultdream.language.words import count
+from vaultdream.markdown import links
 from vaultdream.markdown.blocks import Block
-from vaultdream.model import Change, Edit
-from vaultdream.notes import status_lines
+from vaultdream.model import Change, Edit, Lines, Revision, index_path
+from vaultdream.notes import own_marks, status_lines
 from vaultdream.notes.note import Note
+from vaultdream.notes.record import Record
+from vaultdream.notes.splice import splice
 from vaultdream.passes.memory import Memory
 
 
@@ -100,3 +103,48 @@ def counted(memory: Memory, note: Note, edits: list[Edit], number: int) -> tuple
 
 def _heads_kept_text(note: Note, section: Block) -> bool:
     return len(section.children) > 1 and not status_lines.is_ours(note.lines[section.children[1].start])
+
+
+def counted_in(record: Record) -> dict[str, str]:
+    """For each entry whose status line was rolled up, return the id of the note whose counter includes it."""
+    found: dict[str, str] = {}
+    listed: dict[str, set[str]] = {}
+    totals: dict[str, int] = {}
+    for cycle in record.cycles:
+        for revision in cycle.seen:
+            listed[revision.note], totals[revision.note] = _tally(revision)
+        grown: dict[str, str] = {}
+        for revision in cycle.changed:
+            entries, total = _tally(revision)
+            if total > totals.get(revision.note, 0):
+                grown[revision.path] = revision.note
+                found |= dict.fromkeys(listed.get(revision.note, set()) - entries, revision.note)
+            listed[revision.note], totals[revision.note] = entries, total
+        # A line that is written and rolled up in one cycle is in no revision. That of a deleted note was in the index.
+        for entry in (record.entries.get(event.id) for event in cycle.events if event.kind == "pruned"):
+            if entry and entry.kind == "story" and entry.passages:
+                own = entry.passages[0].note
+                if home := own if own in grown.values() else grown.get(index_path(grown)):
+                    found[entry.id] = home
+    still_listed = set[str]().union(*listed.values())
+    return {
+        entry: note for entry, note in found.items() if entry not in still_listed and record.state(entry) == "pruned"
+    }
+
+
+def one_fewer(note: Note) -> Lines:
+    """Return a note's redacted lines with its counter one lower. A counter that reaches zero goes."""
+    at = next((at for at, line in enumerate(note.prose) if status_lines.earlier_count(line)), None)
+    if at is None:
+        return note.shown
+    left, link = status_lines.earlier_count(note.lines[at]) - 1, next(links.find(note.lines[at]))
+    if not left:
+        return own_marks.without_empty_heading(splice(note.shown, [Edit(note.path, at, at + 1)]))
+    return (*note.shown[:at], status_lines.earlier_line(left, link.target), *note.shown[at + 1 :])
+
+
+def _tally(revision: Revision) -> tuple[set[str], int]:
+    """Return the entries that have a status line in a revision, and the number that its counter gives."""
+    lines = [line for line in revision.lines or () if "[[" in line]
+    entries = {found.id for line in lines if (found := status_lines.parse(line))}
+    return entries, sum(map(status_lines.earlier_count, lines))

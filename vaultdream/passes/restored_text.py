@@ -1,23 +1,22 @@
 """Put an entry's text back where it stood, in place of what stands for it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from vaultdream.language.words import flat, sentences
 from vaultdream.markdown import diff, frontmatter
 from vaultdream.model import Edit, Entry, Lines, Passage, Revision
 from vaultdream.notes import status_lines
-from vaultdream.notes.record import Record
 from vaultdream.notes.splice import splice
 from vaultdream.passes import cut_sentences
 
 
-def last_with(record: Record, passage: Passage) -> Revision | None:
-    """The note as it last stood with that passage in it."""
-    revisions = [revision for _, revision, _ in record.revisions() if revision.note == passage.note]
+def last_with(revisions: Sequence[Revision], passage: Passage) -> Revision | None:
+    """Pick, from a note's revisions, the last one that had the passage in it."""
     wanted = set(passage.lines)
     return max(
         reversed(revisions),
-        key=lambda revision: sum(line in wanted for line in revision.lines or () if line.strip()),
+        key=lambda revision: len({line for line in revision.lines or () if line in wanted and line.strip()}),
         default=None,
     )
 
@@ -39,15 +38,27 @@ def put_back(live: Lines, was: Lines, passage: Passage, entry: Entry) -> Lines:
     at = next((at for at, line in enumerate(live) if status_lines.stands_for(line, entry)), None)
     removals = []
     if at is not None:
-        removals = list(left_of(live, at, text, said))
+        removals = list(left_of(live, at, text, said, passage.replaced_by))
         if not text[0].startswith("#") and len(removals) == 1:
             return (*live[:at], *text, *live[at + 1 :])
     elif entry.kind == "pointer":
         opening = flat(text[:1]).partition(")")[0]
         removals = [Edit("", at, at + 1) for at, line in enumerate(live) if flat([line]).startswith(opening)][:1]
+    elif (heading := _emptied_heading(live, text[0])) is not None:
+        return splice(live, [Edit("", heading, heading + 1, text)])
     rest = splice(live, removals)
     place = _place(was, rest, text)
     return splice(rest, [Edit("", place, place, text)])
+
+
+def _emptied_heading(live: Lines, heading: str) -> int | None:
+    """Find a story's heading that has stayed, with nothing but lines of ours under it."""
+    for at, line in enumerate(live):
+        if line == heading and line.startswith("#"):
+            body = takewhile(lambda below: not below.startswith("#"), live[at + 1 :])
+            if all(status_lines.is_ours(below) for below in body if below.strip()):
+                return at
+    return None
 
 
 def _find(lines: Lines, part: Lines) -> int | None:
@@ -58,13 +69,15 @@ def _is_from(line: str, said: str) -> bool:
     return all(part.strip() in said for part in sentences(flat([line])))
 
 
-def left_of(live: Lines, at: int, text: Lines, said: str) -> Iterator[Edit]:
-    """The status line at `at`, with the heading and the lines that were kept from its story."""
+def left_of(live: Lines, at: int, text: Lines, said: str, written: Lines = ()) -> Iterator[Edit]:
+    """Remove the status line at `at`, with what was kept from its story and what a model has `written` for it."""
     above = next((line for line in range(at - 1, -1, -1) if live[line].strip()), None)
     below = next(
         (line for line in range(at + 1, len(live)) if live[line].strip() and not live[line].startswith(" ")), len(live)
     )
-    under_own_heading = above is not None and live[above] == text[0]
+    under_own_heading = above is not None and (
+        live[above] == text[0] or (live[above].startswith("#") and live[above] in written)
+    )
     alone = (
         above is not None
         and status_lines.is_ours(live[above])

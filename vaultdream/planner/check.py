@@ -20,6 +20,9 @@ def check(before: Mapping[str, Note], after: Mapping[str, Note], plan: Plan, ent
     logged_before = cache(
         lambda: {_key(line) for entry in entries.values() for passage in entry.passages for line in passage.lines}
     )
+    # The log has what replaced an entry's text too, and that gives way when the text comes back.
+    returning = (passage for change in plan.changes for entry in change.returns for passage in entry.passages)
+    archived |= {_key(line) for passage in returning for line in passage.replaced_by}
 
     def is_safe(line: str) -> bool:
         if status_lines.is_unedited(line, entries):

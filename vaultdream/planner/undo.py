@@ -1,68 +1,32 @@
-"""Plans that go the other way: undo a cycle, restore an entry or a whole folder, finish what a crash cut short."""
+"""Plans that go the other way: undo a cycle, rebuild a lost folder, finish what a crash cut short."""
 
 from dataclasses import replace
 
-from vaultdream.errors import UnsafePlan, VaultdreamError
-from vaultdream.language.words import count, flat
+from vaultdream.language.words import count
 from vaultdream.markdown import diff
-from vaultdream.model import Change, Cycle, Entry, Event, File, Lines, Notice, Plan, Revision
-from vaultdream.notes import budget, secrets, status_lines
+from vaultdream.model import Change, Cycle, Event, File, Lines, Notice, Plan
+from vaultdream.notes import budget, secrets
 from vaultdream.notes.note import Note
 from vaultdream.notes.record import Record
-from vaultdream.notes.splice import splice
 from vaultdream.passes.index.excess import KEY as INDEX_KEY
 from vaultdream.passes.memory import Memory
-from vaultdream.passes.restored_text import last_with, left_of, put_back
 from vaultdream.planner.plan import Situation, conclude, observations
+from vaultdream.planner.rewriting import Rewriting
 
 
-class Rewriting:
-    """Notes being given new text. The text is redacted, as the record has it; hidden lines are put back here."""
+def begin(situation: Situation) -> Rewriting:
+    """Start a command's plan. Like any cycle, it first archives what others have removed."""
+    start = situation.memory()
+    return Rewriting(start, list(observations(situation, start)))
 
-    def __init__(self, situation: Situation) -> None:
-        self.situation, self.start = situation, situation.memory()
-        self.notes = dict(self.start.notes)
-        self.paths = {revision.note: path for path, revision in self.start.tracker.current.items()}
-        self.found: list[Change | Notice | Event] = list(observations(situation, self.start))
 
-    def live(self, note: str) -> Note | None:
-        path = self.paths.get(note, self.situation.record.notes[note].path)
-        if path in self.start.skipped or (
-            path in self.notes and (self.notes[path].private or self.notes[path].file.read_only)
-        ):
-            raise VaultdreamError(
-                f"{path} is private, read-only or unreadable, so it cannot be written. Nothing was changed. "
-                "Mend that and try again."
-            )
-        return self.notes.get(path) if note in self.paths else None
-
-    def write(self, like: Revision, shown: Lines | None) -> str:
-        """Give a note new text, or delete it. One that is gone comes back under its old name, if that is free."""
-        live = self.live(like.note)
-        path = live.path if live else like.path
-        if not live and path in self.notes:
-            path = f"{path[:-3]}-{like.note}.md"
-        if shown is None:
-            self.notes.pop(path, None)
-            return path
-        file = (
-            live.file._replace(lines=live.reveal(shown))
-            if live
-            else File(path, shown, like.form, max(like.written, default=(self.start.today,))[0])
-        )
-        if live and any(live.lines[at] not in file.lines for at in live.hidden if live.shown[at] != secrets.FORGOTTEN):
-            raise UnsafePlan(path, "private text would be touched")
-        self.start.tracker.adopt(like._replace(path=path))
-        self.paths[like.note], self.notes[path] = path, Note(file, self.start.settings, self.situation.record.forgotten)
-        return path
-
-    def plan(self) -> Plan:
-        return conclude(self.start, replace(self.start, notes=self.notes), self.found)
+def finish(work: Rewriting) -> Plan:
+    return conclude(work.start, replace(work.start, notes=work.notes), work.found)
 
 
 def undo(situation: Situation, cycle: Cycle) -> Plan:
     """Take back what the cycle changed, and keep what has been written since."""
-    work, before = Rewriting(situation), situation.record.before(cycle)
+    work, before = begin(situation), situation.record.before(cycle)
     for after in cycle.changed:
         old, live = before.get(after.note, after._replace(lines=None)), work.live(after.note)
         if not live and (after.lines is not None or old.lines is None):
@@ -91,36 +55,7 @@ def undo(situation: Situation, cycle: Cycle) -> Plan:
     if index and index is not work.start.index and not budget.size(index.lines, index.file.form).under(budget.CROWDED):
         work.found.append(Event("declined", INDEX_KEY))
     work.found.append(Event("undone", cycle.id))
-    return work.plan()
-
-
-def restore(situation: Situation, entry: Entry) -> Plan:
-    """Put an entry's text back where it stood, in place of what stands for it."""
-    work, record = Rewriting(situation), situation.record
-    for passage in entry.passages:
-        live, was = work.live(passage.note), last_with(record, passage)
-        if not passage.lines or not was:
-            raise VaultdreamError(
-                f"The record has lost the text of {entry.id}. `vaultdream verify --repair` may put it back."
-            )
-        copies = flat(live.shown).count(flat(passage.lines)) if live else 0
-        # A duplicate's twin, or a correction that only added words, has the same text without being the entry's.
-        has_a_twin = entry.kind == "duplicate" or flat(passage.lines) in flat(passage.replaced_by)
-        is_back = copies > (has_a_twin and record.state(entry.id) == "pruned")
-        if live and is_back and not any(status_lines.stands_for(line, entry) for line in live.lines):
-            continue
-        had_it = passage.lines[0] in (was.lines or ())  # Not so if the entry was read back from its log page.
-        whole = not live and had_it and (was.lines == passage.lines or entry.kind == "story")
-        path = work.write(
-            was, (was.lines if whole else put_back(live.shown if live else (), was.lines or (), passage, entry))
-        )
-        back = (Change("restore", path, entry.title, f"back from {entry.id}"), Event("returned", entry.id))
-        work.found += [each for each in back if each not in work.found]
-    index = work.notes.get(work.start.index_path)
-    places = [at for at, line in enumerate(index.shown if index else ()) if status_lines.stands_for(line, entry)]
-    if index and places and not index.pinned and not index.private:
-        work.write(work.start.tracker.revision(index), splice(index.shown, left_of(index.shown, places[0], ("",), "")))
-    return work.plan()
+    return finish(work)
 
 
 def rebuild(situation: Situation) -> Plan:
@@ -141,7 +76,7 @@ def rebuild(situation: Situation) -> Plan:
             skipped={**situation.snapshot.skipped, **{old.path: "" for old in lost}},
         ),
     )
-    seen = Rewriting(others).plan()
+    seen = finish(begin(others))
     redacted = [
         old.path
         for old in lost

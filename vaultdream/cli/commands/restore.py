@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from vaultdream.cli import reports
+from vaultdream.cli import reports, terminal
 from vaultdream.cli.options import on_project
 from vaultdream.language.words import count
 
@@ -12,22 +12,29 @@ if TYPE_CHECKING:
     from vaultdream.cycle.project import Project
 
 
-@click.command(epilog="Example: vaultdream restore vd-3fa9c1d2e07b")
-@click.argument("entry", metavar="[ID]", required=False)
+@click.command(epilog="Example: vaultdream restore cron.md")
+@click.argument("name", metavar="[ID|NOTE]", required=False)
 @click.option(
-    "--all", "everything", is_flag=True, help="Rebuild a lost memory folder from the vault. No file is overwritten."
+    "--all", "rebuild", is_flag=True, help="Rebuild a lost memory folder from the vault. No file is overwritten."
+)
+@click.option(
+    "--everything",
+    is_flag=True,
+    help="To leave: put back all that was pruned, take vaultdream's lines and links out of memory, and stop pruning.",
 )
 @on_project
-def restore(project: "Project", entry: str | None, everything: bool, as_json: bool) -> None:
-    """Put an entry back in memory, where it then stays."""
+def restore(project: "Project", name: str | None, rebuild: bool, everything: bool, as_json: bool) -> None:
+    """Put an entry or a whole note back in memory, to stay."""
     from vaultdream.cycle import restore as bringing_back
 
-    if bool(entry) == everything:
-        raise click.UsageError("Give either an entry's id or --all.")
-    report = bringing_back.restore(project, entry) if entry else bringing_back.rebuild(project)
-    reports.present(
-        report,
-        as_json,
-        "restored "
-        f"{', '.join(report.changed) if len(report.changed) in (1, 2, 3) else count(len(report.changed), 'note')}",
-    )
+    if [bool(name), rebuild, everything].count(True) != 1:
+        raise click.UsageError("Give one of these: an entry's id, a note, --all or --everything.")
+    if name:
+        report = bringing_back.restore(project, name)
+    else:
+        report = bringing_back.rebuild(project) if rebuild else bringing_back.leave(project)
+    notes = ", ".join(report.changed) if 1 <= len(report.changed) <= 3 else count(len(report.changed), "note")
+    reports.present(report, as_json, f"restored {notes}")
+    if everything and not as_json:
+        terminal.say("Pruning is now off for this project: its settings say `prune = false`.")
+        terminal.say("`vaultdream connect --remove` takes out the hooks and the service. The vault stays as it is.")
