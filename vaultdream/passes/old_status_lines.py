@@ -126,6 +126,9 @@ def counted_in(record: Record) -> dict[str, str]:
                 own = entry.passages[0].note
                 if home := own if own in grown.values() else grown.get(index_path(grown)):
                     found[entry.id] = home
+        for revision in cycle.changed:
+            for entry_id in listed[revision.note]:
+                found.pop(entry_id, None)
     still_listed = set[str]().union(*listed.values())
     return {
         entry: note for entry, note in found.items() if entry not in still_listed and record.state(entry) == "pruned"

@@ -16,7 +16,7 @@ def last_with(revisions: Sequence[Revision], passage: Passage) -> Revision | Non
     wanted = set(passage.lines)
     return max(
         reversed(revisions),
-        key=lambda revision: len({line for line in revision.lines or () if line in wanted and line.strip()}),
+        key=lambda revision: sum(line in wanted for line in revision.lines or () if line.strip()),
         default=None,
     )
 
@@ -98,7 +98,8 @@ def left_of(live: Lines, at: int, text: Lines, said: str, written: Lines = ()) -
     yield Edit("", at, at + 1)
     for line in range(at + 1, len(live)):
         kept = _is_from(live[line], said)
-        if (line >= below and (not kept or _ends_section(live[line], text[0]))) or status_lines.is_ours(live[line]):
+        is_of_another_story = status_lines.is_ours(live[line]) and live[line].strip() not in map(str.strip, text)
+        if is_of_another_story or (line >= below and (not kept or _ends_section(live[line], text[0]))):
             break
         if kept and live[line].strip():
             yield Edit("", line, line + 1)

@@ -14,7 +14,8 @@ from vaultdream.notes import principle_lines, secrets, status_lines
 from vaultdream.notes.record import Record
 from vaultdream.notes.wordings import HiddenText, Wording
 from vaultdream.planner.plan import Situation
-from vaultdream.planner.undo import Rewriting
+from vaultdream.planner.rewriting import Rewriting
+from vaultdream.planner.undo import begin, finish
 
 GAP = "(forgotten)"
 MARKS = (secrets.REDACTED, secrets.PRIVATE, secrets.FORGOTTEN)
@@ -22,7 +23,7 @@ MARKS = (secrets.REDACTED, secrets.PRIVATE, secrets.FORGOTTEN)
 
 def forget(situation: Situation, entries: list[Entry], note: str = "", reflection: str = "") -> Plan:
     """Forget these entries or that reflection, and with `note` also every earlier text of that note."""
-    record, work = situation.record, Rewriting(situation)
+    record, work = situation.record, begin(situation)
     ids = {entry.id for entry in entries}
     lines = {line for entry in entries for passage in entry.passages for line in passage.lines}
     lines |= {
@@ -37,7 +38,7 @@ def forget(situation: Situation, entries: list[Entry], note: str = "", reflectio
 
 def forget_hidden(situation: Situation, note: str) -> Plan:
     """Forget the lines of a note's past that hold what is now private or known for a secret, and nothing else."""
-    record, work = situation.record, Rewriting(situation)
+    record, work = situation.record, begin(situation)
     lines = _exposed_lines(work, note)
     if not lines:
         return Plan(notices=(Notice("nothing", "", f"The vault has nothing that {record.notes[note].path} hides"),))
@@ -56,7 +57,7 @@ def forget_hidden(situation: Situation, note: str) -> Plan:
 
 def _exposed_lines(work: Rewriting, note: str) -> set[str]:
     """Return the lines that the record has of a note, and that it would not be given today."""
-    record, live = work.situation.record, work.notes.get(work.paths.get(note, ""))
+    record, live = work.record, work.notes.get(work.paths.get(note, ""))
     events = (
         *(event for _, event in record.events("hidden")),
         *(found for found in work.found if isinstance(found, Event)),
@@ -100,7 +101,7 @@ def _earlier_wordings(record: Record, notes: Set[str], lines: Set[str]) -> set[s
 def _erase(
     work: Rewriting, entries: list[Entry], lines: Set[str], note: str = "", reflection: str = "", hidden_of: str = ""
 ) -> Plan:
-    record, ids = work.situation.record, {entry.id for entry in entries}
+    record, ids = work.record, {entry.id for entry in entries}
     elsewhere = _standing_elsewhere(work, entries, note, hidden_of)
     keys = {secrets.line_key(line) for line in lines if not _is_empty(line) and flat([line]) not in elsewhere}
     # A signal that was accepted is a live rule, so it stays in memory. The vault gives it up.
@@ -132,7 +133,7 @@ def _erase(
         Change("forget", record.notes[entry.passages[0].note].path, entry.id, "erased at the user's wish")
         for entry in entries
     ]
-    plan = work.plan()
+    plan = finish(work)
     subjects = [*sorted(ids | reflections), *filter(None, (note, hidden_of and f"{hidden_of}/hidden"))]
     events = [
         Event("forgotten", subject, tuple(sorted(keys)) if at == 0 else ()) for at, subject in enumerate(subjects)
@@ -152,7 +153,7 @@ def _take_out_of_memory(work: Rewriting, ids: Set[str]) -> None:
 
 def _erase_reflections(work: Rewriting, entries: Set[str], keys: Set[str], named: str) -> set[str]:
     """Returns the ids of the one that was named, and of all that were made from what is forgotten."""
-    record, wanted = work.situation.record, {named} - {""}
+    record, wanted = work.record, {named} - {""}
     derived = _made_from(record, {*entries, *_quoting(record, keys), *wanted})
     work.found += [Change("forget", "", each, "erased at the user's wish") for each in wanted]
     work.found += [Change("forget", "", each, "a reflection on what was erased") for each in derived]
@@ -210,7 +211,7 @@ def _to_reflect_on_again(record: Record, erased: Iterable[Reflection], gone: Set
 
 def _standing_elsewhere(work: Rewriting, entries: list[Entry], note: str, hidden_of: str) -> dict[str, str]:
     """Lines that live on in memory or in other entries, and where. Text that is in memory whole is meant too."""
-    record, places = work.situation.record, dict[str, str]()
+    record, places = work.record, dict[str, str]()
     notes = {passage.note for entry in entries for passage in entry.passages}
     for entry in record.entries.values():
         if entry not in entries and record.state(entry.id) != "forgotten":

@@ -1,14 +1,12 @@
 """Plans that bring pruned text back: one entry, all of a note, or everything."""
 
-from collections.abc import Iterable
-
 from vaultdream.errors import VaultdreamError
-from vaultdream.model import Change, Entry, Event, Lines, Notice, Plan, Revision
+from vaultdream.model import Change, Entry, Event, Notice, Plan, Revision
 from vaultdream.notes import budget, own_marks, status_lines
 from vaultdream.notes.record import Record
 from vaultdream.passes.index.excess import KEY as INDEX_KEY
 from vaultdream.planner.plan import Situation
-from vaultdream.planner.returns import bring_back
+from vaultdream.planner.returns import bring_back, spaced_as_before
 from vaultdream.planner.rewriting import Rewriting
 from vaultdream.planner.undo import begin, finish
 
@@ -84,20 +82,8 @@ def _restore(work: Rewriting, entry: Entry, settle: bool = False) -> None:
 
 
 def _finish(work: Rewriting) -> Plan:
-    for note_id, note in work.writable():
-        if note is not work.start.notes.get(note.path):
-            work.rewrite(note, _spaced_as_before(note.shown, work.revisions[note_id]))
+    spaced_as_before(work)
     index = work.notes.get(work.start.index_path)
     if index and index is not work.start.index and not budget.size(index.lines, index.file.form).under(budget.CROWDED):
         work.found.append(Event("declined", INDEX_KEY))
     return finish(work)
-
-
-def _spaced_as_before(lines: Lines, revisions: list[Revision]) -> Lines:
-    """Give a note its old blank lines, if it is back at a text that it once had."""
-    filled = _filled(lines)
-    return next((old.lines for old in reversed(revisions) if old.lines and _filled(old.lines) == filled), lines)
-
-
-def _filled(lines: Iterable[str]) -> list[str]:
-    return [line for line in lines if line.strip()]

@@ -2,7 +2,7 @@
 
 from vaultdream.errors import VaultdreamError
 from vaultdream.language.words import flat
-from vaultdream.model import Entry, Passage, Revision
+from vaultdream.model import Entry, Lines, Passage, Revision
 from vaultdream.notes import status_lines
 from vaultdream.notes.note import Note
 from vaultdream.notes.splice import splice
@@ -30,6 +30,19 @@ def bring_back(work: Rewriting, entry: Entry) -> list[str]:
         elif work.counted_in.get(entry.id) == note_id:
             work.rewrite(note, old_status_lines.one_fewer(note))
     return list(dict.fromkeys(paths))
+
+
+def spaced_as_before(work: Rewriting) -> None:
+    """Give each note that is back at a text which it once had the blank lines that it had then."""
+    for note_id, note in work.writable():
+        if note is not work.start.notes.get(note.path):
+            texts = (old.lines for old in reversed(work.revisions[note_id]) if old.lines)
+            filled = _filled(note.shown)
+            work.rewrite(note, next((lines for lines in texts if _filled(lines) == filled), note.shown))
+
+
+def _filled(lines: Lines) -> list[str]:
+    return [line for line in lines if line.strip()]
 
 
 def _source(work: Rewriting, entry: Entry, passage: Passage) -> Revision:

@@ -15,6 +15,7 @@ from vaultdream.markdown.page_properties import Value
 from vaultdream.model import Form, Lines
 from vaultdream.notes import fact_cache
 from vaultdream.storage import disk
+from vaultdream.vault import task_boxes
 from vaultdream.vault.page_id import PageId
 
 START = re.compile(r"<!-- vaultdream:start (?P<id>\S+) (?P<seal>\w+) -->\s*$")
@@ -138,6 +139,8 @@ class Page(fact_cache.Knowing):
     def regenerated(self, page_id: str, properties: Mapping[str, Value], body: Lines, force: bool = False) -> Lines:
         """Return the page's lines with this generated part. Unless forced, one that differs only in layout stays."""
         seal = next(_seals(body))
+        if ticks := task_boxes.ticked(self.around_text):  # They stay until a sync has closed their work.
+            body = task_boxes.with_ticks(body, ticks)
         part = (f"<!-- vaultdream:start {page_id.replace(' ', '_')} {seal} -->", "", *body, "", END)
         if not self._marks:
             return page_properties.replace(
@@ -207,6 +210,7 @@ def _seals(generated: Lines) -> Iterator[str]:
     A note's text is sealed apart from the rest, and exactly, because edits to it are welcome.
     """
     around, text = _split(generated)
+    around = task_boxes.with_ticks(around)
     loose = (FORMATTERS_ADD.sub("", line.lower() if line.startswith("#") else line) for line in around)
     yield fingerprint(tuple(loose)) + _text_seal(text)
     yield fingerprint(around) + _text_seal(text)

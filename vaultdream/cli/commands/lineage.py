@@ -9,6 +9,7 @@ from vaultdream.cli.terminal import Part, say
 
 if TYPE_CHECKING:
     from vaultdream.cycle.project import Project
+    from vaultdream.notes.origins import Origin
     from vaultdream.recall.lineage.graph import Graph
     from vaultdream.recall.lineage.trace import Branch
 
@@ -26,19 +27,25 @@ if TYPE_CHECKING:
 def lineage(project: "Project", name: str | None, form: str, as_json: bool) -> None:
     """Show where an entry, a reflection or a note came from, and what followed it.
 
+    For a note, it also tells when each passage came, what it replaced and which of your corrections led to it.
     An export with no ID or NOTE has the whole project.
     """
     from vaultdream.cycle import queries
+    from vaultdream.notes.note import Note
+    from vaultdream.notes.origins import Origins
     from vaultdream.recall.lineage import exports, trace
 
     if not name and form == "tree" and not as_json:
         raise click.UsageError("Name an entry or a note, or export the whole project with --format.")
     session = queries.opened(project)
     graph, root = queries.lineage(session, name)
+    revision = session.record.present.get(root or "")
+    origins = Origins(session.record).of(revision, Note.of(revision)) if revision else []
     if as_json or form == "json":
         from vaultdream.cli.output.recall import Lineage
 
-        terminal.print_json(Lineage.model_validate(exports.to_json(trace.subgraph(graph, root))))
+        exported = exports.to_json(trace.subgraph(graph, root))
+        terminal.print_json(Lineage.model_validate({**exported, "passages": exports.passages(origins)}))
     elif form == "mermaid":
         terminal.print_text(exports.to_mermaid(trace.subgraph(graph, root)) + "\n")
     elif form == "canvas":
@@ -52,6 +59,17 @@ def lineage(project: "Project", name: str | None, form: str, as_json: bool) -> N
             _show_branches(graph, branches, "")
         if not groups:
             say("Nothing leads to it or from it.")
+        if origins:
+            _show_origins(origins)
+
+
+def _show_origins(origins: list["Origin"]) -> None:
+    say(("Passages", "bold"))
+    for origin in origins:
+        say((f"line {origin.start + 1}, ", "dim"), f"{origin.when}: {origin.opening}")
+        for relation, entries in (("replaced", origin.replaced), ("after you said", origin.corrections)):
+            for entry in entries:
+                say((f"   {relation} ", "dim"), f"{entry.day} {entry.title}", (f"  {entry.id}", "dim"))
 
 
 def _show_branches(graph: "Graph[str]", branches: tuple["Branch", ...], indent: str) -> None:

@@ -8,7 +8,7 @@ from vaultdream.markdown import diff
 from vaultdream.model import Change, Edit, Entry, File, Lines, Passage
 from vaultdream.notes import budget, secrets, status_lines
 from vaultdream.notes.note import Note
-from vaultdream.passes import restored_text
+from vaultdream.passes import old_status_lines, restored_text
 from vaultdream.passes.memory import Memory, When, proposal_id
 from vaultdream.passes.promote import candidates, score
 from vaultdream.passes.promote.candidates import Candidate, Gate, Source, either
@@ -36,7 +36,8 @@ def _with_it_back(memory: Memory, entry: Entry) -> dict[Note, Lines]:
     notes: dict[str, Note] = {}
     texts: dict[Note, Lines] = {}
     for passage in entry.passages:
-        was = restored_text.last_with(memory.record, passage)
+        revisions = [revision for _, revision, _ in memory.record.revisions() if revision.note == passage.note]
+        was = restored_text.last_with(revisions, passage)
         if not was or not passage.lines:
             return {}
         path = paths.get(passage.note, was.path)
@@ -45,6 +46,9 @@ def _with_it_back(memory: Memory, entry: Entry) -> dict[Note, Lines]:
         if flat(passage.lines) not in flat(shown):
             whole = not shown and was.lines == passage.lines
             texts[note] = passage.lines if whole else restored_text.put_back(shown, was.lines or (), passage, entry)
+    counting = memory.notes.get(paths.get(old_status_lines.counted_in(memory.record).get(entry.id, ""), ""))
+    if texts and counting:
+        texts[counting] = old_status_lines.one_fewer(Note(File(counting.path, texts.get(counting, counting.shown))))
     return texts
 
 

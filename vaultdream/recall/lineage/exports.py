@@ -7,6 +7,7 @@ from typing import Any
 
 from vaultdream.language.words import digest, shorten
 from vaultdream.markdown import disarm
+from vaultdream.notes.origins import Origin
 from vaultdream.recall.lineage.graph import Graph
 
 COLUMNS = {"principle": -2, "reflection": -1, "entry": 0, "gap": 0, "status": 1, "note": 2}
@@ -76,3 +77,18 @@ def to_canvas(graph: "Graph[str]", paths: Mapping[str, str]) -> dict[str, Any]:
 
 def _ordered(graph: "Graph[str]") -> list[str]:
     return sorted(graph, key=lambda node: (graph.nodes[node]["date"] or "", node))
+
+
+def passages(origins: list[Origin]) -> list[dict[str, object]]:
+    return [
+        {
+            "line": origin.start + 1,
+            "last_line": origin.end,
+            "opening": origin.opening,
+            "date": origin.written.day,
+            "exact": origin.written.sure,
+            "replaced": [entry.id for entry in origin.replaced],
+            "corrections": [entry.id for entry in origin.corrections],
+        }
+        for origin in origins
+    ]

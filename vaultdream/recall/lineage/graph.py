@@ -14,7 +14,7 @@ from vaultdream.model import File, Lines
 from vaultdream.notes import principle_lines, promoted_lines, status_lines
 from vaultdream.notes.note import Note
 
-__all__ = ["FROM", "MENTION", "NEWS", "PLACE", "SUMMARY", "Graph", "Source", "build"]
+__all__ = ["FOLLOWS", "FROM", "MENTION", "NEWS", "PLACE", "SUMMARY", "Graph", "Source", "build"]
 
 LABELLED = re.compile(
     r"(?i)\b(supersedes|superseded by|merged into|promoted from|reflects on|relates to|about)\W{0,3}$"
@@ -27,6 +27,7 @@ REFLECTION = re.compile(
 ESCAPE = re.compile(r"\\(?=[^\w\s])")
 RATING = re.compile(r" \(importance \d+\)$")
 FROM, MENTION, SUMMARY, PLACE, NEWS = "from", "links to", "summarises", "stands in", "tells of"
+FOLLOWS = "follows"
 
 
 class Source(NamedTuple):
@@ -122,6 +123,10 @@ def _add_link(graph: "Graph[str]", source: str, target: str, line: str, link: Li
     if kinds[0] == "day":
         if kinds[1] == "note":
             _edge(graph, source, target, NEWS, pair)
+    elif kinds[0] == "note" and line.startswith("> - ") and line.endswith(" replaced ", 0, link.start):
+        return  # The note's history links to the same entry, and names the relation.
+    elif kinds[0] == "note" and line.startswith("> - ") and line.endswith(" after you said ", 0, link.start):
+        _edge(graph, source, target, FOLLOWS, pair)
     elif principle_lines.parse(line) and kinds[0] == "note":
         _edge(graph, source, target, "promoted from", pair)
     elif ours and kinds[0] == "note":

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import networkx
 
-from vaultdream.recall.lineage.graph import FROM, MENTION, NEWS, PLACE, SUMMARY, Graph
+from vaultdream.recall.lineage.graph import FOLLOWS, FROM, MENTION, NEWS, PLACE, SUMMARY, Graph
 
 REVERSED = {
     FROM: "archived as",
@@ -17,6 +17,7 @@ REVERSED = {
     "happened before": "happened again in",
     "reflects on": "reflected in",
     "promoted from": "promoted to",
+    FOLLOWS: "led to",
     SUMMARY: "summarised by",
     PLACE: "has the status line",
     MENTION: "linked from",

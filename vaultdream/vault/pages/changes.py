@@ -59,6 +59,7 @@ def section(cycle: Cycle, blocks: Iterable[Fenced], linker: Linker, templates: T
             if summary.entry
             else disarm.inline(summary.title),
             "topic": linker.path(summary.path) if summary.path else "",
+            "path": disarm.inline(summary.path),
             "reason": disarm.inline(summary.reason),
         }
         for summary in cycle.summaries
@@ -73,6 +74,7 @@ def section(cycle: Cycle, blocks: Iterable[Fenced], linker: Linker, templates: T
         first=cycle.number == 1,
         changes=changes,
         seen=seen,
+        seen_paths=[disarm.inline(revision.path) for revision in cycle.seen],
         changed=len(cycle.changed),
         reflections=len(cycle.reflections),
         tier=max((reflection.tier for reflection in cycle.reflections), default=None),

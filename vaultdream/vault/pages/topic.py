@@ -13,6 +13,7 @@ from vaultdream.markdown.page_properties import Value
 from vaultdream.model import Lines, Revision
 from vaultdream.notes import fact_cache
 from vaultdream.notes.note import Note
+from vaultdream.notes.origins import Origin, Origins
 from vaultdream.passes.edits import drafts
 from vaultdream.passes.edits.unanswered import revision_id
 from vaultdream.vault.linker import Followed
@@ -44,7 +45,9 @@ class TopicPages(PageType):
     def inputs(self, page_id: PageId) -> object:
         note_id, note = page_id.key, self.view.notes.get(page_id.key)
         revision = note and note.content_key, self.record.stamps[note_id]
-        return revision, bool(self.record.layout), self._history(note_id), self._arrivals.get(note_id)
+        said = [self.linker.target(signal.id) for signal in self._origins.signals]
+        is_open = bool(note and self.view.open_work(note))  # Another note may have overtaken its open work.
+        return revision, is_open, self._history(note_id), self._arrivals.get(note_id), said
 
     def content(self, page_id: PageId) -> Content:
         revision, note = self.record.notes[page_id.key], self.view.notes.get(page_id.key)
@@ -66,6 +69,7 @@ class TopicPages(PageType):
             "history": self._history(revision.note),
             "relations": list(_relations(note, link_to)) if note else [],
             "arrivals": self._arrivals.get(revision.note, []),
+            "origins": [self._origin(origin) for origin in self._origins.of(revision, note)] if note else [],
             "updated": properties.get("vd_updated"),
         }
         return Content(values, properties, links)
@@ -84,6 +88,18 @@ class TopicPages(PageType):
     def _link_state(self) -> str:
         """Hash what decides where links lead, and the pages' bytes too, since an older page may be put back."""
         return digest(self.linker.targets_hash, *[page.content_key for page in self.vault.of_kind(TOPIC) if page.own])
+
+    @cached_property
+    def _origins(self) -> Origins:
+        return Origins(self.record)
+
+    def _origin(self, origin: Origin) -> Values:
+        return {
+            "when": origin.when,
+            "opening": disarm.inline(origin.opening),
+            "replaced": [self.linker.entry(entry) for entry in origin.replaced],
+            "corrections": [self.linker.entry(entry) for entry in origin.corrections],
+        }
 
     def _history(self, note_id: str) -> list[Values]:
         return [self.view.list_item(entry) for entry in self.view.entries_by_note.get(note_id, ())]
