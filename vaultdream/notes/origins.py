@@ -25,7 +25,7 @@ class Origin(NamedTuple):
 
     start: int
     end: int
-    opening: str
+    opening: str  # Its first words, or the heading right above it.
     written: Written
     replaced: tuple[Entry, ...]  # The wordings before it, latest first.
     corrections: tuple[Entry, ...]  # What the user said.
@@ -52,6 +52,8 @@ class Origins:
         found = []
         for section in (block for block in note.root.walk() if block.kind == "section"):
             blocks = [self._origin(revision, note, block) for block in section.blocks if block.kind != "rule"]
+            if blocks and section.level > 1 and not status_lines.is_ours(note.lines[section.start]):
+                blocks[0] = blocks[0]._replace(opening=shorten(plain(section.title), OPENING))
             for _, same in groupby(blocks, lambda origin: (origin.when, origin.replaced, origin.corrections)):
                 run = list(same)
                 found.append(run[0]._replace(end=run[-1].end))
@@ -99,7 +101,7 @@ class Origins:
 
 
 def _quotes(opening: str, said: str) -> bool:
-    """Whether a relation's quotation is from this text. Its last word may have been cut short."""
+    """Whether a relation's quotation is from this text."""
     quoted = " ".join(words(opening))
     return bool(quoted) and quoted in said
 
