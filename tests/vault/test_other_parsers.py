@@ -83,8 +83,8 @@ def test_only_the_links_tags_and_tasks_that_we_meant_are_active(synced):
     names = {page.stem for page in pages}
 
     for path, found in node(synced, ORACLES / "active.mjs", *pages).items():
-        proposals = len(re.findall(r"(?m) \^p-\w+$", Path(path).read_text()))
-        assert [kind for kind, _ in found].count("task") == proposals, path
+        boxes = re.findall(r"(?m) \^(?:p|open)-\w+$|^- \[ \] Put this back into memory$", Path(path).read_text())
+        assert [kind for kind, _ in found].count("task") == len(boxes), path
         for kind, value in found:
             meant = {
                 "link": value in names or re.fullmatch(r"\d{4}-\d\d-\d\d", value),

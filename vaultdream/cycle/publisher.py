@@ -10,6 +10,7 @@ from vaultdream.errors import VaultdreamError
 from vaultdream.model import Change, Lines, Notice
 from vaultdream.recall import documents
 from vaultdream.storage.swap import Swap
+from vaultdream.vault import entry_boxes
 from vaultdream.vault.linker import Linker
 from vaultdream.vault.page import Page
 from vaultdream.vault.page_edits import Typing
@@ -36,6 +37,7 @@ def publish(session: Session, proposals: Mapping[str, Change] | None = None) -> 
         return []
     session.project.progress("Checking pages")
     vault = session.vault
+    session.write_pages(entry_boxes.outdated(vault, session.record))
     publication = Publication(vault, session.record, session.templates, session.settings, proposals)
     base = vault.home / "Status.base"
     if not base.exists():

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from vaultdream.agents import folder, machine
 from vaultdream.agents.folder import Folder
 from vaultdream.agents.git import Repository
-from vaultdream.cycle import caches, losses
+from vaultdream.cycle import caches, losses, requests
 from vaultdream.cycle.evidence import TranscriptEvidence
 from vaultdream.cycle.project import Project
 from vaultdream.errors import Deferred, GitFailed, VaultdreamError, disk_errors
@@ -130,7 +130,8 @@ class Session:
         is_half_written = folder.HALF_WRITTEN in reading.folder.skipped.values()
         usual = self.project.pages_folder
         has_moved = self.vault.folder != usual or self.vault.home != usual.parent
-        return not (self.owed or self.replay.faults or is_half_written or has_moved or self.settings.branches)
+        is_owed = self.owed or requests.has_ticks(self.vault, self.record)
+        return not (is_owed or self.replay.faults or is_half_written or has_moved or self.settings.branches)
 
     def _record_pages(self) -> dict[str, Page]:
         return {self.vault.shown(page.path): page for page in self.vault.of_kind("changes")}
@@ -296,7 +297,9 @@ class Session:
             Verdicts(rulings=rulings.load(self.state_folder), edits=handed.edits, read=handed.read),
             layout=found.layout,
         )
-        return Reading(situation, found, transcripts, tuple(_left_alone(found, len(shared))))
+        return Reading(
+            requests.with_pins(situation, self.vault), found, transcripts, tuple(_left_alone(found, len(shared)))
+        )
 
     @cached_property
     def note_swapper(self) -> swap.FileSwapper:

@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from vaultdream import semantic
+from vaultdream.cycle import requests
 from vaultdream.cycle.session import Reading, Session
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import Event, Notice, Plan, Question
@@ -39,7 +40,7 @@ def make(session: Session, reading: Reading, options: Options, dry_run: bool = F
         accepted=ticked.accepted | options.verdicts.accepted, rejected=ticked.rejected | options.verdicts.rejected
     )
     edits = tuple(page_edits.find(session.vault, record)) if session.settings.edits_flow_back else ()
-    situation = situation._replace(verdicts=verdicts, page_edits=edits)
+    situation = situation._replace(verdicts=requests.with_ticks(verdicts, session.vault, record), page_edits=edits)
     session.project.progress("Planning")
     make_plan = partial(plan, passes=passes, explicit=options.explicit, past=options.from_git)
     made, model_notices = _plan_with_model(session, situation, make_plan, dry_run)

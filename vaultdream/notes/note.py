@@ -82,7 +82,8 @@ class Note(fact_cache.Knowing):
     def pinned(self) -> bool:
         # `team/` is shared with other people, who have no part in this vault.
         by_place = self.matches((*self.settings.pinned, "team/*"))
-        return by_place or self.file.read_only or frontmatter.is_true(self.properties.get("pinned", ""))
+        by_file = self.file.read_only or self.file.pinned
+        return by_place or by_file or frontmatter.is_true(self.properties.get("pinned", ""))
 
     @cached_property
     def private(self) -> bool:

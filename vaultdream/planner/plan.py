@@ -30,7 +30,7 @@ from vaultdream.passes.dream.precedence import to_the_model
 from vaultdream.passes.memory import Memory, Step
 from vaultdream.passes.registry import NAMES, PASSES
 from vaultdream.passes.rescue import daily_notes, drafts, losses
-from vaultdream.planner import fixpoint, unused_patterns
+from vaultdream.planner import fixpoint, ticks, unused_patterns
 from vaultdream.planner.check import check
 
 
@@ -108,8 +108,10 @@ def _plan(situation: Situation, passes: Collection[str], explicit: bool, past: b
     steps: list[Step] = [partial(model_changes.of, passes=wanted)]
     for listed in (listed for listed in PASSES if listed.name in wanted):
         steps += map(to_the_model, listed.steps) if listed.yields_to_a_model else listed.steps
-    settled = fixpoint.settle(fixpoint.apply(start, edited), steps)
-    found += [*carried, *settled.changes, *settled.notices]
+    memory = fixpoint.apply(start, edited)
+    memory, ticked = ticks.carry_out(memory) if "edits" in passes else (memory, [])
+    settled = fixpoint.settle(memory, steps)
+    found += [*carried, *ticked, *settled.changes, *settled.notices]
     result = conclude(start, settled.memory, [*found, *_notices(situation, start)])
     check(start.notes, settled.memory.notes, result, situation.record.entries)
     proposals = {**edits.proposals(settled.memory, waiting), **settled.proposals}

@@ -15,6 +15,7 @@ from vaultdream.setup.document import Document
 from vaultdream.setup.steps import Rewrite, Step
 from vaultdream.storage import connections, disk, settings_file
 from vaultdream.storage.state import State
+from vaultdream.vault.folder import Vault
 
 EVENTS = ("SessionStart", "Stop", "SessionEnd")
 HOOK_SECONDS = 10
@@ -92,7 +93,16 @@ def _archives() -> list[Path]:
     state, folder = State(settings.state_folder()), settings.config_folder()
     places = [(each.vault, each.project) for each in state.projects().values()]
     places += [(vault, "") for vault in [state.default_vault()] if vault]
-    return sorted({vault / settings.load(folder, project).folder for vault, project in places})
+    return sorted({_archive(vault, settings.load(folder, project).folder, project) for vault, project in places})
+
+
+def _archive(vault: Path, folder_name: str, project: str) -> Path:
+    """Return the folder that has a project's pages now, which the user may have moved in Obsidian."""
+    if not project or (vault / folder_name / project).is_dir() or not vault.is_dir():
+        return vault / folder_name
+    found = Vault(vault, folder_name, project)
+    # A project that was moved by itself lies among the user's own pages, which the agent is not to read.
+    return found.home if found.folder.parent == found.home != vault else found.folder
 
 
 def _allow(document: Document, part: str, rules: Collection[str], remove: bool) -> dict[str, list[str]]:

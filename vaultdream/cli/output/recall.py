@@ -107,8 +107,21 @@ class Edge(Output):
     relation: str
 
 
+class Passage(Output):
+    """Why a note has a passage."""
+
+    line: int = Field(description="Its first line in the note, counted from 1.")
+    last_line: int
+    opening: str = Field(description="Its first words, or the heading right above it.")
+    date: datetime.date = Field(description="The day on which it was written.")
+    exact: bool = Field(description="If false, it is only known to have been written by that day.")
+    replaced: list[str] = Field(description="The ids of the entries that hold what it replaced, latest first.")
+    corrections: list[str] = Field(description="The ids of the entries that hold what you said before it came.")
+
+
 class Lineage(Output):
     """Where text came from, and what became of it."""
 
     nodes: list[Node]
     edges: list[Edge]
+    passages: list[Passage] = Field(description="The passages of the note, if a note in memory was named.")

@@ -16,6 +16,7 @@ from vaultdream.errors import VaultdreamError
 from vaultdream.markdown import diff, disarm
 from vaultdream.markdown.page_properties import Value
 from vaultdream.model import Entry, Lines
+from vaultdream.vault import entry_boxes
 from vaultdream.vault.folder import Vault
 from vaultdream.vault.linker import Linker
 from vaultdream.vault.obsidian.daily_notes import DailyNotes
@@ -198,7 +199,7 @@ def replaced(lines: Lines, id_line: int, new: Lines) -> Lines:
     theirs = [
         line
         for line in (*lines[top:start], *lines[end:id_line])
-        if line.strip() and not line.startswith("## ") and not LINEAGE.match(line)
+        if line.strip() and not line.startswith("## ") and not (LINEAGE.match(line) or entry_boxes.EITHER.match(line))
     ]
     return (*lines[:top], *new, *(line for typed in theirs for line in ("", typed)), *lines[id_line + 1 :])
 
