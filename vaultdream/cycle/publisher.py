@@ -12,6 +12,7 @@ from vaultdream.model import Change, Lines, Notice
 from vaultdream.recall import documents
 from vaultdream.storage import repository_check
 from vaultdream.storage.swap import Swap
+from vaultdream.vault import entry_boxes
 from vaultdream.vault.linker import Linker
 from vaultdream.vault.page import Page
 from vaultdream.vault.page_edits import Typing
@@ -38,6 +39,7 @@ def publish(session: Session, proposals: Mapping[str, Change] | None = None) -> 
         return []
     session.project.progress("Checking pages")
     vault = session.vault
+    session.write_pages(entry_boxes.outdated(vault, session.record))
     departures = repository_check.load(session.state_folder).departures
     publication = Publication(vault, session.record, session.templates, session.settings, proposals, departures)
     base = vault.home / "Status.base"

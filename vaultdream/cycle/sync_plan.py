@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from vaultdream import semantic
-from vaultdream.cycle import repository
+from vaultdream.cycle import repository, requests
 from vaultdream.cycle.session import Reading, Session
 from vaultdream.errors import VaultdreamError
 from vaultdream.model import Event, Notice, Plan, Question
@@ -42,7 +42,7 @@ def make(session: Session, reading: Reading, options: Options, dry_run: bool = F
         accepted=ticked.accepted | options.verdicts.accepted, rejected=ticked.rejected | options.verdicts.rejected
     )
     edits = tuple(page_edits.find(session.vault, record)) if session.settings.edits_flow_back else ()
-    situation = situation._replace(verdicts=verdicts, page_edits=edits)
+    situation = situation._replace(verdicts=requests.with_ticks(verdicts, session.vault, record), page_edits=edits)
     check, repository_notices = None, list[Notice]()
     if "stale" in passes:
         check, repository_notices = repository.ask(session.project, situation, dry_run)
