@@ -364,6 +364,7 @@ NoticeKind = Literal[
     "not-forgotten",
     "not-owner",
     "nothing",
+    "other-machine",
     "over-budget",
     "private",
     "read-only",
@@ -397,7 +398,7 @@ class Notice(NamedTuple):
     text: str
 
 
-CycleKind = Literal["sync", "undo", "restore", "forget", "reflect", "repair"]
+CycleKind = Literal["sync", "undo", "restore", "forget", "reflect", "repair", "merge"]
 
 
 class Cycle(NamedTuple):

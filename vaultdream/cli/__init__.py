@@ -11,7 +11,7 @@ from vaultdream.errors import VaultdreamError
 # In the order and under the headings of `--help`.
 COMMANDS = {
     "Everyday": ("init", "dream", "sync", "status", "review", "search", "undo"),
-    "Set up": ("demo", "connect", "watch", "schedule", "mcp", "download"),
+    "Set up": ("demo", "join", "connect", "watch", "schedule", "mcp", "download"),
     "Look back": ("history", "lineage", "diff", "stale"),
     "Learn": ("promote", "reflect"),
     "Repair": ("restore", "forget", "verify"),

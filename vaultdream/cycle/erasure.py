@@ -19,6 +19,7 @@ from vaultdream.vault.pages.changes import Piece
 from vaultdream.vault.record import erasure
 
 SET_ASIDE = "is a damaged page that a repair kept, and may still have that text. Delete it"
+ON_OTHER_MACHINES = "has pages of other machines, and each of those erases the text from its own at its next sync"
 
 
 def erase(session: Session, cycle: Cycle) -> list[Notice]:
@@ -26,6 +27,8 @@ def erase(session: Session, cycle: Cycle) -> list[Notice]:
     _erase_from_state(session, cycle)
     _erase_from_harvest(session)
     notices = [Notice("not-forgotten", session.vault.shown(path), SET_ASIDE) for path in session.vault.set_aside()]
+    if session.vault.is_shared:
+        notices.append(Notice("not-forgotten", "Changes", ON_OTHER_MACHINES))
     notices += publisher.publish(session, proposals={})
     session.note_swapper.purge()
     session.page_swapper.purge()

@@ -45,7 +45,8 @@ def unrecorded(vault: Vault, record: Record) -> list[str]:
 
 
 def unrecorded_entries(vault: Vault, record: Record) -> Iterator[Notice]:
-    if found := unrecorded(vault, record):
+    """Tell of entries that the record lacks. In a shared project, a log page may just have come before its cycle."""
+    if not vault.is_shared and (found := unrecorded(vault, record)):
         what = count(len(found), "entry", "entries")
         text = f"has lost {what} that the log still shows. Search and restore need `vaultdream verify --repair` first"
         yield Notice("record", "Changes", text)

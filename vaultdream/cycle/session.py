@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ from vaultdream.model import File, Git, Lines, Notice, Settings, Snapshot, Verdi
 from vaultdream.notes.identity import page_title
 from vaultdream.notes.record import Record
 from vaultdream.planner.plan import Situation
-from vaultdream.storage import listing, model_edits, rulings, swap
+from vaultdream.storage import chain_name, listing, model_edits, rulings, swap
 from vaultdream.storage.journal import Journal
 from vaultdream.storage.search_index import SearchIndex
 from vaultdream.storage.swap import Swap
@@ -58,6 +58,7 @@ class Session:
         self.closing_notices: tuple[Notice, ...] = ()  # What was still amiss when a locked session ended.
         self.replay = self._cached_replay = caches.load(project.cache) if cached else reader.Replay()
         self._thorough = False
+        self._chain = chain_name.load(project.state_folder)
         self.reload()
 
     @classmethod
@@ -113,12 +114,20 @@ class Session:
     def reload(self) -> None:
         """Read the vault and replay its record. If pages seem to be missing, the whole vault is searched for them."""
         self.require_vault_in_place()
-        self.vault = Vault(self.project.target.vault, self.settings.folder, self.name, self._thorough)
+        self.vault = Vault(self.project.target.vault, self.settings.folder, self.name, self._thorough, self._chain)
+        if not self._chain and self.owner in self.vault.other_chains:  # This machine has joined, and lost its state.
+            self.open_chain(self.owner)
+            return
         self.replay = reader.read_on(self.replay, self._record_pages())
         self.record = self.replay.record
         if not self._thorough and self._misses_pages():
             self._thorough = True
             self.reload()
+
+    def open_chain(self, chain: str) -> None:
+        """Take the chain of that name for this machine's record."""
+        self._chain, self.replay = chain, reader.Replay()
+        self.reload()
 
     def save_caches(self, reading: Reading) -> None:
         """Leave what has been worked out for the next session that is opened with `cached`."""
@@ -166,11 +175,16 @@ class Session:
             )
 
     def require_owner(self) -> None:
-        if self.record.cycles and self.record.cycles[-1].owner != self.owner:
+        if self.record.cycles:
+            is_anothers = self.record.cycles[-1].owner != self.owner
+        else:  # The pages of a further machine may have arrived before those of the first.
+            is_anothers = bool(self.vault.other_chains) and not (self.vault.chain or self.journal.files())
+        if is_anothers:
             raise VaultdreamError(
                 f"The project {self.name} in {self.project.target.vault} belongs to another machine or memory folder. "
                 "Nothing was changed. "
-                f"Give this one a name of its own (--project {self.name}-2), or take the project over with "
+                "Share it with `vaultdream join`, "
+                f"give this one a name of its own (--project {self.name}-2), or take the project over with "
                 "`vaultdream sync --adopt`."
             )
 
@@ -267,9 +281,11 @@ class Session:
 
         A shared note is read-only, unless the user asks for one change to it and so allows writing `through_links`.
         """
-        found = folder.read(
-            self.memory, self.now.tzinfo, self.record, self.vault.home, lambda: self.project.progress("Reading notes")
-        )
+        if may_be_empty and not self.memory.exists():
+            found = Folder(self.memory)
+        else:
+            tick = partial(self.project.progress, "Reading notes")
+            found = folder.read(self.memory, self.now.tzinfo, self.record, self.vault.home, tick)
         known = {path for path, revision in self.record.present.items() if revision.lines}
         is_empty = known.isdisjoint(found.skipped) and not any(file.lines for file in found.files.values())
         if known and is_empty and not may_be_empty:

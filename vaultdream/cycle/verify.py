@@ -1,11 +1,13 @@
 """Audit a project: the record is whole, every entry is there as it was written, and every link leads somewhere."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
 from vaultdream.cycle import archive, losses, publisher, recovery, salvage
+from vaultdream.cycle.machines import chains
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.session import Session
 from vaultdream.errors import Deferred, VaultdreamError
@@ -171,12 +173,19 @@ def _altered(session: Session) -> Iterator[tuple[Entry, Page, int, Lines]]:
     """Yield each entry whose text on its page is neither as sealed nor as a repair would write it."""
     record, places = session.record, {entry: found[0] for entry, found in session.vault.entries.items()}
     seals = {entry: log.seal(page.lines, at) for entry, (page, at) in places.items()}
+    written_elsewhere: set[tuple[str, str]] = set()
+    if session.vault.is_shared:
+        with suppress(Deferred):
+            written_elsewhere = chains.seals(chains.read(session))
     suspect = [
         entry
         for entry in record.entries.values()
         if entry.id in seals
         and losses.has_text(entry)
-        and (seals[entry.id] != entry.seal or record.state(entry.id) == "forgotten")
+        and (
+            (seals[entry.id] != entry.seal and (entry.id, seals[entry.id]) not in written_elsewhere)
+            or record.state(entry.id) == "forgotten"
+        )
     ]
     for entry_id, lines in archive.rendered_anew(session, suspect).items():
         if log.seal(lines, len(lines) - 1) != seals[entry_id]:
@@ -289,7 +298,10 @@ def _repair(session: Session) -> Iterator[str | Notice]:
     session.require_owner()
     if session.replay.pending:
         yield from recovery.finish_interrupted_cycle(session)
-    yield from salvage.close_gap(session)
+    # What a shared project seems to lack may be on its way from another machine, so it is not given up for lost.
+    may_be_lost = not session.vault.is_shared or bool(session.replay.faults)
+    if may_be_lost:
+        yield from salvage.close_gap(session)
     session.require_history()
     missing = [
         entry
@@ -311,6 +323,8 @@ def _repair(session: Session) -> Iterator[str | Notice]:
     yield from _relink(session)
     yield from publisher.publish(session)
     session.reload()
+    if not may_be_lost:
+        return
     files, _ = _notes(session)
     if lost := {_missing_end(session, link) for link in _links(session, files) if _is_beyond_repair(session, link)} - {
         ""

@@ -39,7 +39,8 @@ class Record:
         """The first revision of each of the agent's notes, where it is known when the note was written."""
         found, known = [], set[str]()
         for cycle in self.cycles:
-            new = (revision for revision in cycle.seen if revision.note not in known)
+            written_by_agents = (*cycle.seen, *cycle.changed) if cycle.kind == "merge" else cycle.seen
+            new = (revision for revision in written_by_agents if revision.note not in known)
             found += [revision for revision in new if revision.written and not min(revision.written).vague]
             known.update(revision.note for revision in (*cycle.seen, *cycle.changed))
         return found
@@ -135,7 +136,7 @@ class Record:
                 for hunk in diff.hunks(old, new):
                     returned[revision.note].update(flat([line]) for line in new[hunk.new_start : hunk.new_end])
             last[revision.note] = revision
-        for event in (event for cycle in self.binding if cycle.kind == "sync" for event in cycle.events):
+        for event in (event for cycle in self.binding if cycle.kind in ("sync", "merge") for event in cycle.events):
             if event.kind == "returned" and event.id in self.entries:
                 for passage in self.entries[event.id].passages:
                     returned[passage.note].update(flat([line]) for line in passage.lines)

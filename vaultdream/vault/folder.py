@@ -1,6 +1,7 @@
 """Find a project's pages, wherever the user has moved them and whatever they are called now."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -16,6 +17,8 @@ from vaultdream.vault.page_id import CHANGES, LOG, OVERVIEW, REFLECTIONS, TOPIC,
 
 SET_ASIDE = ".damaged"  # The ending that a repair gives to a damaged page.
 DAMAGED = "it is damaged, and is no longer text. `vaultdream verify --repair` sets it aside and writes it anew"
+CHAIN_IN_ID = re.compile(rf"{CHANGES}/\d{{4}}-\d\d (m[0-9a-f]+)(?:/|$)")
+CHAIN_IN_NAME = re.compile(r"Changes \d{4}-\d\d (m[0-9a-f]+) ")
 
 
 def require_vault(root: Path) -> None:
@@ -43,9 +46,14 @@ def is_vault(root: Path) -> bool:
 
 
 class Vault:
-    """The pages of one project as they are on disk. With `thorough`, every page of the vault is opened to find them."""
+    """The pages of one project as they are on disk. With `thorough`, every page of the vault is opened to find them.
 
-    def __init__(self, root: Path, folder_name: str, project: str, thorough: bool = False) -> None:
+    Each machine has a chain of cycles on pages of its own, and the first machine's chain has no name. Only the pages of
+    `chain` count as the record. The others are in `other_chains`.
+    """
+
+    def __init__(self, root: Path, folder_name: str, project: str, thorough: bool = False, chain: str = "") -> None:
+        self.chain = chain
         self.root, self.project, self._prefix = root, project, str(root)
         self.unavailable: dict[Path, str] = {}  # Pages and folders of the project that could not be read, and why.
         self.damaged: set[Path] = set()  # These are unavailable too, and waiting will not bring them back.
@@ -190,9 +198,12 @@ class Vault:
         self.copies: list[Page] = []
         self.strays: list[Page] = []  # These have no id. They are the user's own, or ours with the marks removed.
         self.pages: dict[str, Page] = {}
+        self.other_chains: dict[str, list[Page]] = {}
         for page in map(self._found.__getitem__, sorted(self._found)):
             if conflict_copies.is_certain(page.name):
                 self.copies.append(page)
+            elif (chain := self._chain_of(page)) != self.chain:
+                self.other_chains.setdefault(chain, []).append(page)
             elif not (page_id := page.card.id):
                 self.strays.append(page)
             elif (first := self.pages.setdefault(page_id, page)) is not page:
@@ -201,6 +212,22 @@ class Vault:
         self._by_kind: dict[str, dict[str, Page]] = defaultdict(dict)
         for page_id, page in self.pages.items():
             self._by_kind[page.kind][page_id] = page
+
+    def _chain_of(self, page: Page) -> str:
+        """Name the chain that a page of the record belongs to. Any other page is this machine's as much as anyone's."""
+        if page.id:
+            is_record, named = page.id.startswith(f"{CHANGES}/"), CHAIN_IN_ID.match(page.id)
+        else:
+            is_record = self.folder / WRITTEN_ONCE_FOLDERS[CHANGES] in page.path.parents
+            named = CHAIN_IN_NAME.match(page.name)
+        if not is_record:
+            return self.chain
+        return named[1] if named else ""
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether several machines write to the project."""
+        return bool(self.chain or self.other_chains)
 
     def _how_unlike_ours(self, page: Page) -> tuple[bool, bool, int]:
         return not page.name.endswith(f"({self.project})"), not page.own, len(page.name)

@@ -38,6 +38,7 @@ NOTICE_KINDS: dict[model.NoticeKind, str] = {
     "not-forgotten": "Text like that which `forget` erased stays in another place.",
     "not-owner": "The project belongs to another machine or folder.",
     "nothing": "The command had nothing to do.",
+    "other-machine": "Something waits for another machine, or a change from there cannot be made here yet.",
     "over-budget": "`MEMORY.md` is too long for the agent to load whole.",
     "private": "The vault has earlier text of something that is private now.",
     "read-only": "Some notes are read-only, so they are not pruned.",

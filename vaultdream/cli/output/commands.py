@@ -26,6 +26,7 @@ OUTPUTS: dict[str, tuple[type[Output], ...]] = {
     "watch": (background.WatchEvent,),
     "init": (setup.Init,),
     "init --remove": (setup.Removal,),
+    "join": (cycles.Report,),
     "connect": (setup.Connect,),
     "download": (setup.Download,),
     "reflect": (reflection.Reflect,),

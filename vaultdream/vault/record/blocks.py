@@ -18,6 +18,8 @@ HEAD = re.compile(
 PART_BYTES = 60_000
 OPEN_UP_TO = 40  # A diff with more lines than this starts folded.
 SEEN, CHANGED, EVENTS, END = "seen", "changed", "events", "end"
+SEVERAL_MACHINES = 2  # The format of a project that a further machine has joined.
+MACHINE = "machine"
 TITLES = {
     SEEN: ("note", "What the agent wrote"),
     CHANGED: ("example", "What vaultdream changed"),
@@ -63,6 +65,11 @@ class Fenced(NamedTuple):
         return (f"> [!{style}]{fold} {title}{part}", *self.fence())
 
 
+def machine_mark(chain: str) -> Lines:
+    """Return the block that opens each page of a further machine. A version that knows only format 1 refuses it."""
+    return ("> ```text", f"> vaultdream {SEVERAL_MACHINES} {chain} {MACHINE} 1/1 {_hash('')}", "> ```")
+
+
 def split(cycle: str, kind: str, lines: Iterable[str]) -> Iterator[Fenced]:
     """Spread lines over as many blocks as their size needs."""
     parts = deque(map(escapes.escaped, _parts(lines)))
@@ -88,7 +95,7 @@ def find(lines: Lines) -> Iterator[Fenced]:
     for start in [number - 1 for number, line in enumerate(lines) if "vaultdream " in line]:
         fence = FENCE.match(lines[start]) if start >= at else None
         head = HEAD.match(lines[start + 1]) if fence else None
-        if not fence or not head:
+        if not fence or not head or (int(head["format"]), head["kind"]) == (SEVERAL_MACHINES, MACHINE):
             continue
         end, text = _as_written(lines, start + 2, fence[1]) or _as_reformatted(lines, start + 2, fence[1])
         at = end + 1 if end < len(lines) and lines[end].startswith(">") else end

@@ -206,6 +206,8 @@ def as_done(cycle: Cycle, left: Collection[str], entries: dict[str, Entry]) -> C
     notes = {revision.note for revision in cycle.changed if revision.path in left}
 
     def happened(event: Event) -> bool:
+        if cycle.kind == "merge":  # Its other events tell what happened on other machines.
+            return not (event.kind == "merged" and event.id in left)
         moved = event.kind in ("pruned", "returned") and event.id in entries
         return event.kind != "undone" and not (
             moved and any(passage.note in notes for passage in entries[event.id].passages)

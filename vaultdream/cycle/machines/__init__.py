@@ -1,0 +1,1 @@
+"""Join a project, and take in what its other machines have recorded."""
