@@ -70,12 +70,15 @@ def summarise(report: "Report", what: str = "") -> None:
         row("MEMORY.md", f"{content.characters:,} of {content.budget:,} characters. ", fits)
     if not what and (answers := summary.answers(report)):
         row("Decided", answers)
+    if merged := {change.path for change in report.changes if change.rule == "merge" and change.path}:
+        row("Merged", f"{count(len(merged), 'note')} from other machines")
     for label, text in summary.rows(report):
         row(label, text)
     _to_review(report)
     if report.overview and not report.dry_run:
         row("Read", str(report.overview))
-    if report.cycle and report.changed and not what:
+    has_own_edits = any(change.edits for change in report.changes)
+    if report.cycle and report.changed and not what and (has_own_edits or not merged):
         how = hints.naming(report.project, "`vaultdream diff` shows it, and `vaultdream undo` takes it back")
         row("Cycle", f"{report.cycle}: {how}")
 

@@ -30,8 +30,12 @@ CONFLICTED = (
 )
 
 
-def publish(session: Session, proposals: Mapping[str, Change] | None = None) -> list[Notice]:
-    """Bring the derived pages and the search index up to the record. Without `proposals`, the Review page stays."""
+def publish(session: Session, proposals: Mapping[str, Change] | None = None, sparing: bool = False) -> list[Notice]:
+    """Bring the derived pages and the search index up to the record. Without `proposals`, the Review page stays.
+
+    With `sparing` only missing pages are written, so that machines which would word a page differently do not take
+    turns at rewriting it.
+    """
     if not session.record.cycles:
         return []
     session.project.progress("Checking pages")
@@ -44,6 +48,8 @@ def publish(session: Session, proposals: Mapping[str, Change] | None = None) -> 
 
     def current() -> Iterator[tuple[Page, Lines]]:
         for wanted in publication.outdated():  # One page at a time, since thousands would fill memory.
+            if sparing and wanted.page.data is not None:
+                continue
             lines, notice = _lines(session, publication.linker, wanted)
             if notice:
                 notices.append(notice)
@@ -51,7 +57,8 @@ def publish(session: Session, proposals: Mapping[str, Change] | None = None) -> 
                 wanted.remember_inputs(lines)
                 yield wanted.page, lines
 
-    if not session.write_pages(chain(publication.direct_writes(), current())):
+    direct = [(page, lines) for page, lines in publication.direct_writes() if not sparing or page.data is None]
+    if not session.write_pages(chain(direct, current())) and not sparing:
         publication.mark_published()
     update_search_index(session)
     session.journal.expire(session.now.date(), session.settings.journal_days)

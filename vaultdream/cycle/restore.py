@@ -25,6 +25,11 @@ def undo(project: Project, name: str | None) -> Report:
         cycle = find_cycle(record, name) if name else standing[-1] if standing else None
         if cycle and cycle.kind == "forget":
             raise VaultdreamError(f"Cycle {cycle.id} erased text for good, so it cannot be undone.")
+        if cycle and cycle.kind == "merge":
+            raise VaultdreamError(
+                f"Cycle {cycle.id} only carried in what other machines did. Nothing was changed. Undo it on the "
+                "machine that did it, or bring text back with `vaultdream restore ID`."
+            )
         if not cycle:
             return command.nothing("No cycle has a change left to undo")
         if not cycle.changed:

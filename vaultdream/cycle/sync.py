@@ -36,6 +36,7 @@ def sync(project: Project, options: Options) -> Report:
         bookkeeping.note_sync(project, done, project.settings.prune and bookkeeping.consolidates(options.passes))
         return done
     from vaultdream.cycle import git_commit, publisher, recovery, sync_plan, transaction
+    from vaultdream.cycle.machines import intake
     from vaultdream.cycle.session import Session
 
     try:
@@ -43,6 +44,7 @@ def sync(project: Project, options: Options) -> Report:
             session.require_ready(options.adopt)
             adopting = options.adopt and recovery.adopt(session)
             notices = [] if adopting else recovery.finish_interrupted_cycle(session)
+            merges = [] if adopting else intake.take_in(session, options.explicit)
 
             reading = sync_plan.read(session, options)
             planned = sync_plan.make(session, reading, options)  # It includes the safety check.
@@ -50,16 +52,17 @@ def sync(project: Project, options: Options) -> Report:
             notices += [*reading.notices, *planned.notices, *unfinished]
             reading.transcripts.save(session.record, planned.passes)
             consolidated = bookkeeping.consolidates(planned.passes)
-            notices += publisher.publish(session, planned.plan.proposals if consolidated else None)
+            sparing = session.vault.is_shared and not (cycle or any(merge.cycle for merge in merges))
+            notices += publisher.publish(session, planned.plan.proposals if consolidated else None, sparing)
             notices += git_commit.commit_if_wanted(session, cycle, options)
 
             session.save_caches(reading)
             freshness.note_own_writes(session.note_swapper.written | session.page_swapper.written)
     except Deferred as reason:
         return Report(project.name, deferred=str(reason))
-    done = report.of(session, reading, planned.plan, cycle, notices)
+    done = intake.told_with(merges, report.of(session, reading, planned.plan, cycle, notices))
     bookkeeping.note_sync(project, done, consolidated)
-    if session.stats_show_all_work(reading):
+    if session.stats_show_all_work(reading) and not merges:
         freshness.save(options, done)
     return done
 
@@ -70,6 +73,7 @@ def preview(project: Project, options: Options) -> Report:
     if cached := FreshnessCheck(project).cached_report(options):
         return cached._replace(dry_run=True)
     from vaultdream.cycle import sync_plan
+    from vaultdream.cycle.machines import intake
     from vaultdream.cycle.session import Session
 
     with Session.reading(project, cached=True) as session:
@@ -83,7 +87,8 @@ def preview(project: Project, options: Options) -> Report:
         reading = sync_plan.read(session, options)
         planned = sync_plan.make(session, reading, options, dry_run=True)
         notices = (*reading.notices, *planned.notices)
-        return report.of(session, reading, planned.plan, None, notices)._replace(dry_run=True)
+        own = report.of(session, reading, planned.plan, None, notices)
+        return intake.told_with(intake.preview(session, reading), own)._replace(dry_run=True)
 
 
 def proposals(project: Project) -> Mapping[str, Change]:

@@ -11,7 +11,7 @@ from vaultdream.vault.linker import Linker
 from vaultdream.vault.page import Page
 from vaultdream.vault.page_id import CHANGES, WRITTEN_ONCE_FOLDERS, PageId
 from vaultdream.vault.pages.page_type import PageType
-from vaultdream.vault.record.blocks import Fenced, Key, find
+from vaultdream.vault.record.blocks import Fenced, Key, find, machine_mark
 from vaultdream.vault.templates import Templates
 
 PAGE_BYTES = 200_000  # A page is kept this small, because each cycle writes the last one anew twice.
@@ -92,7 +92,7 @@ def left_alone(paths: Iterable[str]) -> Lines:
 
 def additions(vault: Vault, day: date, pieces: Iterable[Piece]) -> Iterator[tuple[Page, Lines]]:
     """Add the pieces to the month's last page, and to new pages as each fills up. Yield each with its new lines."""
-    month = f"{day:%Y-%m}"
+    month = f"{day:%Y-%m} {vault.chain}".strip()
     existing = [page for page in vault.of_kind(CHANGES) if page.key == month]
     last = max(existing, key=lambda page: PageId.parse(page.id).number, default=None)
     number = PageId.parse(last.id).number if last else 0
@@ -117,4 +117,6 @@ def _new_page(vault: Vault, month: str, number: int) -> tuple[Page, Lines]:
     head = page_properties.replace(
         (), {"vd_id": page_id, "vd_type": CHANGES, "vd_project": vault.project, "vd_format": FORMAT}
     )
+    if vault.chain:
+        head = (*head, "", *machine_mark(vault.chain))
     return Page(vault.folder / ChangesPages.folder / f"{vault.names.free(title)}.md"), head
