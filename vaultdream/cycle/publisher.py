@@ -33,8 +33,12 @@ CONFLICTED = (
 )
 
 
-def publish(session: Session, proposals: Mapping[str, Change] | None = None) -> list[Notice]:
-    """Bring the derived pages and the search index up to the record. Without `proposals`, the Review page stays."""
+def publish(session: Session, proposals: Mapping[str, Change] | None = None, sparing: bool = False) -> list[Notice]:
+    """Bring the derived pages and the search index up to the record. Without `proposals`, the Review page stays.
+
+    With `sparing` only missing pages are written, so that machines which would word a page differently do not take
+    turns at rewriting it.
+    """
     if not session.record.cycles:
         return []
     session.project.progress("Checking pages")
@@ -54,6 +58,8 @@ def publish(session: Session, proposals: Mapping[str, Change] | None = None) -> 
 
     def current() -> Iterator[tuple[Page, Lines]]:
         for wanted in publication.outdated():  # One page at a time, since thousands would fill memory.
+            if sparing and wanted.page.data is not None:
+                continue
             if wanted.id == OVERVIEW:
                 wanted = wanted._replace(properties={**wanted.properties, **repository})
             lines, notice = _lines(session, publication.linker, wanted)
@@ -63,7 +69,8 @@ def publish(session: Session, proposals: Mapping[str, Change] | None = None) -> 
                 wanted.remember_inputs(lines)
                 yield wanted.page, lines
 
-    if not session.write_pages(chain(publication.direct_writes(), current())):
+    direct = [(page, lines) for page, lines in publication.direct_writes() if not sparing or page.data is None]
+    if not session.write_pages(chain(direct, current())) and not sparing:
         publication.mark_published()
     update_search_index(session)
     session.journal.expire(session.now.date(), session.settings.journal_days)

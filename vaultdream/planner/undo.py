@@ -6,7 +6,7 @@ from dataclasses import replace
 from vaultdream.language.words import count
 from vaultdream.markdown import diff
 from vaultdream.model import Change, Cycle, Event, File, Lines, Notice, Plan
-from vaultdream.notes import budget, secrets
+from vaultdream.notes import budget, secrets, status_lines
 from vaultdream.notes.note import Note
 from vaultdream.notes.record import Record
 from vaultdream.passes.index.excess import KEY as INDEX_KEY

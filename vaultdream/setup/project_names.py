@@ -20,8 +20,8 @@ from vaultdream.errors import Unreadable, VaultdreamError, disk_errors
 from vaultdream.language.words import count, nfc
 from vaultdream.markdown import frontmatter, links
 from vaultdream.model import Change, Event, Lines, Plan, Progress, silent
+from vaultdream.planner import undo
 from vaultdream.planner.plan import Situation
-from vaultdream.planner.undo import Rewriting
 from vaultdream.storage import disk, renames, settings_file, swap
 from vaultdream.storage.renames import Rename
 from vaultdream.storage.search_index import SearchIndex
@@ -165,14 +165,14 @@ def _renamed_lines(page: Page, planned: Rename) -> Lines:
 
 def _plan_relinking(situation: Situation, pages: Mapping[str, str]) -> Plan:
     """Point the links in memory to the pages' new names. The notes of a mirrored project are never changed."""
-    work = Rewriting(situation)
+    work = undo.begin(situation)
     for path, note in work.start.notes.items():
         lines = _relinked(note.shown, pages, note.hidden)
         if lines != note.shown and situation.settings.prune and not (note.private or note.file.read_only):
             work.write(work.start.tracker.revision(note), lines)
             changed = sum(new != old for new, old in zip(lines, note.shown, strict=True))
             work.found.append(Change("stories", path, count(changed, "line"), "the project has a new name"))
-    return work.plan()
+    return undo.finish(work)
 
 
 def _relinked(lines: Lines, pages: Mapping[str, str], but: Collection[int] = ()) -> Lines:

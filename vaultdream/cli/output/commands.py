@@ -29,6 +29,7 @@ OUTPUTS: dict[str, tuple[type[Output], ...]] = {
     "init": (setup.Init,),
     "init --remove": (setup.Removal,),
     "init --rename": (setup.Renaming,),
+    "join": (cycles.Report,),
     "connect": (setup.Connect,),
     "download": (setup.Download,),
     "reflect": (reflection.Reflect,),
