@@ -53,12 +53,121 @@ def under(page, heading):
         ("The plan is in plans/2026-03-09-berths.md for now.\n", []),
         ("## Current state (2026-03-10)\n- The fleet has four boats in service.\n", []),
         ("```\n2026-03-11 the server started up again\n```\n", []),
+        ("By 2026-03-12 we have sold 40 season tickets so far.\n", []),
+        ("12 routes mapped (the newest on 2026-03-12, to the lighthouse).\n", []),
+        ("3 routes were mapped (2026-03-12).\n", [("2026-03-12", "noted", "3 routes were mapped")]),
+        ("The oldest boat was launched on 12 March 1961 and shows as new.\n", []),
+        ("## Routes, 2026-03-01 to 2026-03-12\n- [Routes](routes.md)\n", []),
+        ("## How to apply (2026-03-12)\n", []),
+        ("**Key lesson:** ask the pilot first.\n", [("None", "learned", "ask the pilot first")]),
+        (
+            "- **2026-03-13 20:00 UTC**: Checks on the life rafts\n  - Commit 4be91c0\n",
+            [("2026-03-13", "finished", "Checks on the life rafts")],
+        ),
+        (
+            "## Posters — SHIPPED\n| # | Day | Title |\n|---|---|---|\n| 7 | 2026-03-14 | The bug in the bilge |\n",
+            [("None", "finished", "Posters"), ("2026-03-14", "finished", "The bug in the bilge")],
+        ),
+        (
+            "## Session 9 (2026-03-15)\n- Added a horn to the tug.\n- Replaced the tow rope too.\n",
+            [("2026-03-15", "finished", "Added a horn to the tug; Replaced the tow rope too")],
+        ),
+        (
+            "## Session 9 (2026-03-15)\n### Work completed\n#### 1. Tug horn\n- Added a fuse for it.\n#### 2. Rope\n",
+            [("2026-03-15", "noted", "Tug horn; Rope")],
+        ),
+        ("## Stuck turnstile\n**Symptom**: it jams.\n", [("None", "broke", "Stuck turnstile")]),
+        (
+            "- **Milestone 2**: Seat maps ✅\n- [x] Gift vouchers\n- Refunds\n  - [x] Their form\n- Radio: ✅ works\n",
+            [("None", "finished", "Milestone 2: Seat maps"), ("None", "finished", "Gift vouchers")],
+        ),
+        ("## Departure checklist\n- [x] Close the ramp\n", []),
     ],
 )
 def test_what_a_note_says_has_happened(body, told):
     found = happenings.in_note(parsed(body), date(2026, 6, 1))
 
     assert [(str(happening.day), happening.kind, happening.text) for happening in found] == told
+
+
+@pytest.mark.parametrize(
+    ("below", "why"),
+    [
+        (
+            "**Symptom**: dark.\n**Root cause**: salt got\ninto the switch.\n**Fix**: a seal.\n",
+            "salt got into the switch",
+        ),
+        ("- **Cause**:\n  1. A worn seal.\n  2. Salt water.\n", "A worn seal; Salt water"),
+        ("### Root cause\nSalt got in.\n", "Salt got in"),
+        ("- Cause: a worn seal\n- Cause: a loose wire\n", ""),
+        ("### The lamp\nCause: a worn seal\n", ""),
+    ],
+)
+def test_an_event_has_the_one_cause_that_its_text_gives(below, why):
+    first, *_ = happenings.in_note(parsed(f"## Dark gangway (2026-03-03)\n{below}"), date(2026, 6, 1))
+
+    assert first.why == why
+
+
+@pytest.mark.parametrize("settings", ["", "prune = false"])
+def test_the_cause_stands_under_its_event_until_it_is_forgotten(space, settings):
+    space.configure(settings)
+    story = "## Dark gangway — FIXED 2026-03-03\nIt went dark at dusk.\n\n**Root cause**: salt got into the switch.\n"
+    space.write({"lamps.md": f"Lamps are red.\n\n{story}"}).sync()
+
+    report = space.run("history", "--since", "2026-03-01").stdout
+    for shown in (space.page("2026-03").read_text(), space.page("2026-03-03").read_text(), report):
+        assert "\n  - Why: salt got into the switch\n" in shown
+
+    space.write({"lamps.md": "Lamps are red.\n"}, LATER).sync(at=LATER)
+    space.run("forget", *space.entry_ids(), "--yes")
+    assert "salt got" not in space.everything_but_memory()
+
+
+def told(space):
+    (project,) = space.json("history", "--since", "2026-01-01")["projects"]
+    return [(line["date"], line["text"]) for line in project["lines"]]
+
+
+def test_a_retrospective_is_one_event_on_its_last_day_beside_its_decisions(space):
+    body = """
+        The work ran from 2026-03-02 until the evening of 2026-03-04.
+
+        Ada said on 2026-03-03 that she liked the colour.
+
+        On 2026-03-03 we decided to keep the old ramp.
+
+        A storm tore the awning off on 2026-04-20.
+        """
+    space.write({"retro_pier.md": note(text(body), description="The new pier (pontoon")}).sync("--include", "rescue")
+
+    assert told(space) == [
+        ("2026-03-03", "On 2026-03-03 we decided to keep the old ramp"),
+        ("2026-03-04", "The new pier…"),
+        ("2026-04-20", "A storm tore the awning off on 2026-04-20"),
+    ]
+
+
+def test_a_reworded_sentence_is_told_in_its_new_words_alone(space):
+    space.configure("prune = false")
+    space.write({"a.md": "The harbour survey was finished on 2026-03-03 by two hired divers.\n"}).sync()
+
+    space.write({"a.md": "The harbour survey was finished on 2026-03-03 by our sonar boat.\n"}, LATER).sync(at=LATER)
+
+    assert told(space) == [("2026-03-03", "The harbour survey was finished on 2026-03-03 by our sonar boat")]
+
+
+def test_a_new_note_is_of_the_day_it_came_whatever_it_shares_or_gains(space):
+    shared = "All of this holds for the northern harbour only.\n"
+    for day, files in {
+        "2026-06-01": {"a.md": "Oars float.\n"},
+        "2026-06-02": {"a.md": shared},
+        "2026-06-10": {"b.md": note(shared, description="How to free a jammed ramp")},
+        "2026-06-20": {"b.md": note(shared, description="How to free a jammed ramp, as again on 2026-06-20")},
+    }.items():
+        space.write(files, f"{day}T12:00:00+00:00").sync(at=f"{day}T12:00:00+00:00")
+
+    assert [day for day, _ in told(space)] == ["2026-06-10"]
 
 
 @pytest.mark.parametrize("settings", ["", "prune = false"])
@@ -231,10 +340,34 @@ def test_search_says_log_or_note_and_shows_no_frontmatter(space):
         ("## Radar ghosts\n**Status**: investigating\n", ["Radar ghosts"]),
         ("## Radar ghosts (issue #4) — OPEN\nSeen.\n\n## Ghosts (issue #4) — FIXED\nA loose cable.\n", []),
         ("## Session 2\nNext: sand the rail\n\n## Session 1\nNext: buy the rail\n", ["Next: sand the rail"]),
+        ("## Deferred from this refit\n- Paint the funnel\n", ["Paint the funnel"]),
+        (
+            "## Depth survey (paused at buoy 8)\nHalf.\n\n## Paused tickets\nText.\n",
+            ["Depth survey (paused at buoy 8)"],
+        ),
+        (
+            "## Known issues\n### Slow ramp\n- Seen twice\n### Leak — FIXED (except aft)\n### Hum — NOT A BUG\n",
+            ["Slow ramp"],
+        ),
     ],
 )
 def test_what_a_note_says_is_open(body, found):
     assert [item.text for item in open_work.items(parsed(body))] == found
+
+
+@pytest.mark.parametrize(
+    ("news", "is_open"),
+    [
+        ("2026-03-09: Fixed issue #4 with a new cable.", False),
+        ("2026-03-01: Fixed issue #4 with a new cable.", True),
+        ("2026-03-09: Added a probe for issue #4 to the mast.", True),
+        ("2026-03-09: Fixed issue #4, but only by day.", True),
+    ],
+)
+def test_an_issue_is_open_until_any_note_tells_of_its_fix(space, news, is_open):
+    space.write({"a.md": "## Radar ghosts (issue #4, 2026-03-05) — OPEN\nSeen.\n", "b.md": f"- {news}\n"}).sync()
+
+    assert ("Radar ghosts" in under(space.page("Overview"), "Open work")) == is_open
 
 
 def test_open_work_is_dated_newest_first_and_listed_once(space):

@@ -40,7 +40,9 @@ class _Place(NamedTuple):
 
 def items(note: Note) -> list[Item]:
     """Return what a note says is still to do, in the order of its lines."""
-    if note.is_timeless or not (note.blocks_with(*SIGNS) or any(map(cues.OPEN_BOX.search, note.lines))):
+    if note.is_timeless:
+        return []
+    if not (note.blocks_with(*SIGNS, "paused", "fault_list") or any(map(cues.OPEN_BOX.search, note.lines))):
         return []
     day = _day_of(note, note.root)
     name = links.stem(note.path).replace("-", " ")
@@ -87,8 +89,14 @@ def _in_section(note: Note, section: Block, place: _Place, last_session: int) ->
         _day_of(note, section) or place.day,
         place.is_of_a_session or session is not None,
     )
-    if _is_unsolved(note, section):
+    if _is_unsolved(note, section) or _is_paused(note, title):
         yield Item(section.start, section.end, shorten(plain(title), LENGTH), place.day)
+    elif section.sections and cues.read(title, note.spoken).is_just("fault_list"):
+        yield from _items(note, section._replace(children=tuple(section.blocks)), place)
+        for fault in section.sections:
+            if not _is_settled(note, fault):
+                day = _day_of(note, fault) or place.day
+                yield Item(fault.start, fault.end, shorten(plain(fault.title), LENGTH), day)
     elif session is None or session == last_session:
         yield from _items(note, section, place)
 
@@ -146,7 +154,7 @@ def _is_open_label(note: Note, label: str) -> bool:
         hit.kind in OPEN_LABELS and reading.words[hit.start : hit.end] not in (("open",), ("next",))
         for hit in reading.hits
     )
-    return not others or (is_plain and len(others) == 1 and not cues.tenses(label, note.spoken)[0])
+    return not others or (is_plain and len(others) == 1 and not cues.tenses(others[0], note.spoken)[0])
 
 
 def _is_unsolved(note: Note, section: Block) -> bool:
@@ -168,6 +176,18 @@ def _is_unsolved(note: Note, section: Block) -> bool:
     )
     state = cues.read(status, note.spoken)
     return ends_open or (section.level > 1 and not section.sections and state.starts("state_open", "unsolved"))
+
+
+def _is_paused(note: Note, title: str) -> bool:
+    """Tell whether a heading says after its subject that the work was left off."""
+    states = re.split(rf"{BETWEEN_PARTS.pattern}|, ", title)[1:]
+    return any(cues.read(state, note.spoken).starts("paused") for state in states) and not _is_done(note, title)
+
+
+def _is_settled(note: Note, fault: Block) -> bool:
+    """Tell whether a section in a list of faults says that it was mended, even in part, or that it was no fault."""
+    said = cues.read(f"{fault.title}. {sections.field(note, fault, 'status_label')[:30]}", note.spoken)
+    return said.has("done", "shelved", "dead_end") or bool(cues.TICK.search(fault.title))
 
 
 def _day_of(note: Note, section: Block) -> date | None:

@@ -10,7 +10,8 @@ from vaultdream.vault.templates import Templates
 
 
 def of(record: Record, since: date | None, until: date | None) -> Report:
-    return report.of(record, events.find(record), tasks.find(record), since or date.min, until or date.max)
+    happened = events.find(record)
+    return report.of(record, happened, tasks.find(record, happened), since or date.min, until or date.max)
 
 
 def markdown(
@@ -28,6 +29,7 @@ def markdown(
                 "kind": event.kind,
                 "day": event.when,
                 "text": disarm.inline(event.text),
+                "why": disarm.inline(event.why),
                 "source": source(event.note, event.entry),
             }
             for event in found.events

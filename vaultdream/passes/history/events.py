@@ -3,8 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from datetime import date
+from datetime import date, timedelta
 from functools import cached_property
+from statistics import median_high
 from typing import NamedTuple
 
 from vaultdream.language import cues, dates, vocabulary
@@ -25,6 +26,7 @@ EDITS = ("removed", "reworded", "duplicate", "pointer", "superseded")
 SESSION_NUMBER = re.compile(r"^\w++ \d++: (?=(?:\S++ ){6})")  # A long title is the same with or without it.
 SAME_EVENT = 0.75  # Two lines of one day tell of one event if the longer has this share of the words of the shorter.
 COMPARED = 100  # A line is compared with so many others of its day at most.
+OCCASION = timedelta(days=3)  # What a note on one occasion mentions within so many days of it is part of it.
 
 
 class Event(NamedTuple):
@@ -36,6 +38,8 @@ class Event(NamedTuple):
     entry: str = ""  # The id of the entry that holds its text, if that has left memory.
     marker: str = ""  # The writer's own word for finished work.
     is_a_note: bool = False  # The event is that the note was written.
+    why: str = ""  # The cause or reason that its text gives.
+    is_a_mention: bool = False  # A sentence names the day in passing.
 
     @property
     def when(self) -> str:
@@ -55,14 +59,16 @@ def find(record: Record) -> list[Event]:
     entries = [entry for entry in record.entries.values() if record.state(entry.id) != "forgotten"]
     in_the_log = list(_Log(record).events())
     told_in_full = {event.entry for event in in_the_log}
+    causes = {entry.id: text.fact(_why) for entry, _, text in archived_texts(record) if entry.kind == "story"}
     of_entries = (
-        _of_entry(record, entry)
+        _of_entry(record, entry)._replace(why=causes.get(entry.id, ""))
         for entry in entries
         if entry.kind not in EDITS and _is_dated(entry) and not (entry.marker == UNMARKED and entry.id in told_in_full)
     )
     # Where two tell of the same event, the earlier in this list is kept.
     titled = (event for event in of_entries if not happenings.names_a_period(event.text, event.day))
-    return _each_once([*titled, *_in_memory(record, in_the_log), *in_the_log])
+    whole, inside = _in_memory(record, in_the_log)
+    return _each_once(_without_details([*titled, *whole, *inside, *in_the_log], whole))
 
 
 def archived_texts(record: Record) -> Iterator[tuple[Entry, Passage, ArchivedText]]:
@@ -98,8 +104,10 @@ def _shows_work(entry: Entry) -> bool:
     return entry.kind == "story" and happenings.shows_work(entry.passages[0].lines)
 
 
-def _in_memory(record: Record, in_the_log: Iterable[Event]) -> list[Event]:
-    arrivals = {revision.note: min(revision.written) for revision in record.arrivals}
+def _in_memory(record: Record, in_the_log: Iterable[Event]) -> tuple[list[Event], list[Event]]:
+    """Return the events that whole notes are about, and those inside the notes."""
+    # A line that a new note shares with an older one has the older day, so the earliest line does not date the note.
+    arrivals = {revision.note: median_high(each.day for each in revision.written) for revision in record.arrivals}
     parts_of_the_index = _made_by_vaultdream(record)
     whole: dict[str, Event] = {}
     inside: list[tuple[Event, str | None]] = []
@@ -109,11 +117,13 @@ def _in_memory(record: Record, in_the_log: Iterable[Event]) -> list[Event]:
             continue
         last = _changed(record, revision.written)
         told = note.fact(happenings.of_whole_note, last)
-        if told and told.day and told.day <= last:
-            whole[note_id] = Event(told.day, True, told.kind, told.text, note_id)
+        # A description may gain a later day, as when a fault comes back. Only finished work moves to that day.
+        latest = last if told and told.kind == "finished" else min(last, arrivals.get(note_id, last))
+        if told and told.day and told.day <= latest:
+            whole[note_id] = Event(told.day, True, told.kind, told.text, note_id, why=told.why)
         elif note_id in arrivals and not note.is_index:
-            kind, text = (told.kind, told.text) if told else ("noted", "")
-            whole[note_id] = Event(arrivals[note_id].day, False, kind, text, note_id, is_a_note=True)
+            kind, text, why = (told.kind, told.text, told.why) if told else ("noted", "", "")
+            whole[note_id] = Event(arrivals[note_id], False, kind, text, note_id, is_a_note=True, why=why)
         for found in note.fact(happenings.in_note, last):
             written = revision.written[found.start : found.end]
             if event := _dated(found, written[0], note_id, _changed(record, written)):
@@ -124,17 +134,32 @@ def _in_memory(record: Record, in_the_log: Iterable[Event]) -> list[Event]:
                 )
                 inside.append((event, record.present[target].note if target in record.present else None))
     events = []
-    told_by = {(event.note, event.day) for event in (*in_the_log, *(event for event, _ in inside))}
+    in_notes = (*in_the_log, *(event for event, _ in inside))
+    told_by = {(event.note, event.day) for event in in_notes if not event.is_a_mention}
     for event, target in inside:
         # A dated line of the index and the note that it points to tell of the same event.
         own = whole.get(target or "")
-        if (target, event.day) in told_by and target != event.note:
+        if target != event.note and ((target, event.day) in told_by or target in parts_of_the_index):
             continue
-        if own and event.exact and not own.exact:
-            whole[own.note] = event._replace(note=own.note, kind=own.kind if event.kind == "noted" else event.kind)
+        if own and event.exact and not own.exact and event.day <= own.day:
+            kind, text = own.kind if event.kind == "noted" else event.kind, max(event.text, own.text, key=len)
+            whole[own.note] = own._replace(day=event.day, exact=True, kind=kind, text=text, is_a_note=False)
         elif not own or (event.exact and own.day != event.day):
             events.append(event)
-    return [*whole.values(), *events]
+    return list(whole.values()), events
+
+
+def _without_details(events: list[Event], whole: Iterable[Event]) -> Iterator[Event]:
+    """Drop the sentences that only mention a day of which their note tells anyway. A decision is never a detail."""
+    occasions = {event.note: event.day for event in whole if event.kind in ("finished", "learned")}
+    told = {(event.note, event.day) for event in events if event.text and not event.is_a_mention}
+    for event in events:
+        if event.is_a_mention and event.kind != "decided":
+            is_of_the_occasion = abs(event.day - occasions.get(event.note, date.min)) <= OCCASION
+            if is_of_the_occasion or (event.kind == "noted" and (event.note, event.day) in told):
+                continue
+            told.add((event.note, event.day))
+        yield event
 
 
 def _made_by_vaultdream(record: Record) -> set[str]:
@@ -157,11 +182,10 @@ def _first_link(note: Note, start: int, end: int) -> str | None:
 
 def _dated(found: Happening, written: Written, note: str, changed: date, entry: str = "") -> Event | None:
     """Give a happening its day. A day after the text was last `changed` is a plan, and no event."""
-    if found.day:
-        return (
-            Event(found.day, True, found.kind, found.text, note, entry, found.marker) if found.day <= changed else None
-        )
-    return None if written.vague else Event(written.day, False, found.kind, found.text, note, entry, found.marker)
+    if found.day > changed if found.day else written.vague:
+        return None
+    event = Event(found.day or written.day, bool(found.day), found.kind, found.text, note, entry, found.marker)
+    return event._replace(why=found.why, is_a_mention=found.is_a_mention)
 
 
 class _Log:
@@ -179,8 +203,7 @@ class _Log:
             for found in text.fact(_happenings, entry.archived):
                 if is_one_event and found.day in (None, entry.day):
                     continue
-                if entry.kind == "reworded" and (not found.day or _only_days_differ(passage, entry.archived)):
-                    # Its new wording is in memory, and tells of the same event.
+                if entry.kind == "reworded" and _is_retold(found, passage, entry.archived):
                     continue
                 day = found.day or (entry.day if entry.kind == "story" and entry.exact else None)
                 written = Written(entry.day) if day else self._written(entry, passage, found.start)
@@ -204,14 +227,21 @@ class _Log:
         return found
 
 
-def _only_days_differ(passage: Passage, written: date) -> bool:
-    """Tell whether a rewording only corrected a day."""
+def _is_retold(found: Happening, passage: Passage, written: date) -> bool:
+    """Tell whether a passage's new wording tells of the same event. It does if it only corrected a day."""
+    if not found.day or (found.is_a_mention and found.day in dates.full_dates(flat(passage.replaced_by))):
+        return True
     old, new = (words(dates.without(flat(lines), written)) for lines in (passage.lines, passage.replaced_by))
     return old == new
 
 
 def _names_other_days(text: ArchivedText, day: date) -> bool:
     return bool(dates.full_dates("\n".join(text.file.lines)) - {day})
+
+
+def _why(text: ArchivedText) -> str:
+    note = Note(text.file)
+    return happenings.why(note, note.root.sections[0] if len(note.root.sections) == 1 else note.top)
 
 
 def _happenings(text: ArchivedText, archived: date) -> list[Happening]:

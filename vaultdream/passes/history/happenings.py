@@ -5,11 +5,12 @@ Every line of the history is quoted from the text. Nothing is made up.
 
 import re
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, timedelta
+from itertools import dropwhile, takewhile
 from typing import Literal, NamedTuple
 
 from vaultdream.language import cues, dates, figures, numbered_titles
-from vaultdream.language.words import nfc, plain, sentences, shorten, words
+from vaultdream.language.words import ends_in_a_colon, flat, nfc, outside_code, plain, sentences, shorten, words
 from vaultdream.markdown.blocks import Block
 from vaultdream.model import Lines
 from vaultdream.notes import sections, status_lines
@@ -24,6 +25,13 @@ SHORT = 70  # A sentence of fewer characters is followed by the next, which ofte
 OPENING = 8  # So many first words of a text say what kind of event it is.
 NAME_AROUND_A_DAY = re.compile(r"[/_=]$|^[-_][^\W\d]|^\.md\b")
 EMPTY_WORDS = (*numbered_titles.PADDING, "story_label", "ledger_label")
+LONG_AGO = timedelta(days=5 * 365)  # So old a day is what a note is about, such as a book's, and not the project's.
+FINDINGS = 3  # A session that names no subject is known by so many of the things that it did.
+PART_OF_THE_INDEX = re.compile(r", \d{4}-\d\d-\d\d to \d{4}-\d\d-\d\d")  # As `index/contents.py` names one.
+TIME_OF_DAY = re.compile(r" \d\d?:\d\d(?: [A-Z]{2,4}\b)?")
+LIST_NUMBER = re.compile(r"^\d++[.)] ")
+COUNT = re.compile(r"\W*+\d{1,4} ")
+UNCLOSED_BRACKET = re.compile(r" \([^()]*+$")
 
 
 class Happening(NamedTuple):
@@ -35,6 +43,8 @@ class Happening(NamedTuple):
     kind: Kind
     text: str
     marker: str = ""
+    why: str = ""
+    is_a_mention: bool = False  # The day stands within a sentence, and does not head the text.
 
 
 class _Around(NamedTuple):
@@ -43,6 +53,7 @@ class _Around(NamedTuple):
     day: date | None = None
     is_told: bool = False  # One of them is a happening already, so this is only a detail of it.
     is_finished: bool = False
+    is_a_checklist: bool = False  # A tick here is a feature or a small step, and no piece of work.
     lists: Kind | None = None  # Each block here is a happening, and of this kind unless it says otherwise.
 
 
@@ -52,7 +63,8 @@ def in_note(note: Note, written: date) -> list[Happening]:
     whole = of_whole_note(note, written)
     is_told = bool(whole and (whole.day or whole.kind != "noted"))
     day = sections.day_of(note, note.root, written)
-    return list(reader.inside(note.root, _Around(day, is_told, lists="noted" if day and not is_told else None)))
+    found = reader.inside(note.root, _Around(day, is_told, lists="noted" if day and not is_told else None))
+    return [happening for happening in found if not PART_OF_THE_INDEX.search(happening.text)]
 
 
 def of_whole_note(note: Note, written: date) -> Happening | None:
@@ -60,12 +72,14 @@ def of_whole_note(note: Note, written: date) -> Happening | None:
     if note.is_index:
         return None
     is_one_session = sections.day_of(note, note.root, written) or sections.session_of(note, note.title) is not None
-    text = note.description or (_subject(note, note.top) if is_one_session else "")
+    text = note.description or (_subject(note, note.top) or _work_done(note, note.top) if is_one_session else "")
     if not text:
         return None
-    in_text = (found.day for place in (note.title, text) for found in _event_days(note, plain(place), written))
-    day = sections.day_of(note, note.root, written) or next(in_text, None)
     is_a_retro = cues.read(re.sub(r"[/_]", " ", note.path), note.spoken).has("retro")
+    places = (note.title, text, *(block.text for block in note.top.blocks[:1] if is_a_retro))
+    named = ([found.day for found in _event_days(note, plain(place), written)] for place in places)
+    in_text = (max(days) if is_a_retro else days[0] for days in named if days)  # A retrospective is of its work's end.
+    day = sections.day_of(note, note.root, written) or next(in_text, None)
     otherwise: Kind = "finished" if is_a_retro or (is_one_session and shows_work(note.whole(note.top))) else "noted"
     kind = kind_of(text, note.spoken, otherwise)
     if note.is_rule and kind != "decided":
@@ -75,7 +89,34 @@ def of_whole_note(note: Note, written: date) -> Happening | None:
     # A name in words says what the description is about.
     name = note.properties.get("name", "")
     is_named = " " in name and len(set(words(name)) - set(words(text))) > 1
-    return Happening(0, len(note.lines), day, kind, _tidy(f"{name}: {text}" if is_named else text, written))
+    text = _tidy(f"{name}: {text}" if is_named else text, written)
+    return Happening(0, len(note.lines), day, kind, text, why=why(note, note.top))
+
+
+def why(note: Note, section: Block) -> str:
+    """Return the cause or reason that a section gives under a label. If it gives several, none is that of the whole."""
+    causes = [cause for own in section.blocks for block in own.walk() for cause in _causes(note, block)]
+    causes += [part.blocks[0].text for part in section.sections if part.blocks and _is_a_cause(note, part.title)]
+    cause = plain(causes[0][:2000]) if len(causes) == 1 else ""
+    return shorten(cause, LENGTH).rstrip(".") if len(words(cause)) > 2 and not ends_in_a_colon(cause) else ""
+
+
+def _causes(note: Note, block: Block) -> Iterator[str]:
+    """Yield the text after each label such as "Root cause" in a block, up to the next label and with its list."""
+    if block.kind == "code" or not note.says(block, "cause_label"):
+        return
+    lines = [flat([line]) for line in note.lines[block.start : block.body]]
+    for at, line in enumerate(lines):
+        label, cause = cues.lead_in(line)
+        if _is_a_cause(note, label):
+            wrapped = takewhile(lambda below: not cues.lead_in(below)[0], lines[at + 1 :])
+            cause = " ".join((cause, *wrapped)).strip()
+            listed = "; ".join(item.text.rstrip(".") for item in block.children)
+            yield f"{cause} {listed}" if not cause or ends_in_a_colon(cause) else cause
+
+
+def _is_a_cause(note: Note, label: str) -> bool:
+    return cues.read(label, note.spoken).is_just("cause_label")
 
 
 def shows_work(lines: Lines) -> bool:
@@ -89,6 +130,8 @@ def kind_of(text: str, spoken: cues.Spoken, otherwise: Kind = "noted") -> Kind:
     negated = {hit.end for hit in reading.hits if hit.kind in ("negation", "qualifier")}
     signs = [hit for hit in reading.hits if negated.isdisjoint((hit.start, hit.start - 1))]
     for hit in signs:
+        if hit.start >= 2 * OPENING:
+            break
         if hit.kind == "decided":
             return "decided"
         if hit.kind == "learned":
@@ -113,7 +156,7 @@ class _Reader(NamedTuple):
             elif block.kind in ("paragraph", "item", "quote"):
                 yield from self._block(block, around)
             elif block.kind == "table":
-                yield from self._rows(block)
+                yield from self._rows(block, around)
 
     def _section(self, section: Block, around: _Around) -> Iterator[Happening]:
         note, title = self.note, nfc(section.title)
@@ -127,7 +170,8 @@ class _Reader(NamedTuple):
         is_a_session = reading.has("session") and bool(own_day or sections.session_of(note, title) is not None)
         labelled = _labelled_kind(note, title)
         is_finished = around.is_finished or bool(marker)
-        is_a_happening = own_day or marker or is_a_session or labelled or around.lists or around.is_finished
+        is_a_fault = not (is_a_session or section.sections) and bool(sections.field(note, section, "fault_label"))
+        is_a_happening = own_day or is_finished or is_a_session or labelled or around.lists or is_a_fault
         name = self._name(title, marker) if is_a_happening else ""
         if labelled and not re.search(r"[:：—]", title):  # "Lessons from the pilot" heads a list, and is no lesson.
             name = ""
@@ -139,32 +183,31 @@ class _Reader(NamedTuple):
                 kind: Kind = "finished"
             else:
                 is_work = is_finished or (is_a_session and shows_work(note.whole(section)))
-                kind = labelled or kind_of(text, note.spoken, "finished" if is_work else around.lists or "noted")
+                otherwise: Kind = "finished" if is_work else "broke" if is_a_fault else around.lists or "noted"
+                kind = labelled or kind_of(text, note.spoken, otherwise)
             word = marker.word if marker else ""
-            yield Happening(section.start, section.end, day, kind, _tidy(text, self.written), word)
-            yield from self.inside(section, _Around(day, is_told=True))
+            yield Happening(section.start, section.end, day, kind, _tidy(text, self.written), word, why(note, section))
+            yield from self.inside(section, _Around(day, is_told=True, is_finished=bool(marker)))
             return
         is_a_shelf = not around.is_told and bool(marker or markers.of_shelf(note, section))
         lists = labelled or ("noted" if own_day else None)
         if is_a_shelf and day:
             lists = "finished"
-        yield from self.inside(section, _Around(day, around.is_told and not own_day, is_a_shelf, lists))
+        is_told, is_a_checklist = around.is_told and not own_day, around.is_a_checklist or reading.has("checklist")
+        yield from self.inside(section, _Around(day, is_told, is_a_shelf, is_a_checklist, lists))
 
     def _of_session(self, section: Block, name: str) -> str:
-        """Return what a session was about: its focus, or the end of its heading, or the first thing that it did."""
-        done = (block.text for block in section.walk() if block.kind == "item" and _tells_of_work(self.note, block))
+        """Return what a session was about: its focus, or the end of its heading, or the first things that it did."""
         after_a_dash = self._name(name.partition(" — ")[2], None)
-        is_a_subject = len(words(after_a_dash)) > 2
-        return _subject(self.note, section) or (
-            after_a_dash if is_a_subject else next(done, name if section.children else "")
-        )
+        subject = _subject(self.note, section) or (after_a_dash if len(words(after_a_dash)) > 2 else "")
+        return subject or _work_done(self.note, section) or (name if section.children else "")
 
     def _name(self, title: str, marker: cues.Marker | None) -> str:
         """Return a heading without its marker, or nothing if it names no subject, as "Session 4" and "Lessons" do."""
         if marker and title[marker.start : marker.end].upper() == marker.word and marker.is_alone:
             title = title[: marker.start] + title[marker.end :]
         bare = cues.read(re.sub(r"\([^()]*+\)", "", dates.without(title, self.written)), self.note.spoken)
-        empty = bare.covered_by(*EMPTY_WORDS, "lesson_label", "decided", "learned")
+        empty = bare.covered_by(*EMPTY_WORDS, "live_label", "lesson_label", "decided", "learned")
         return title if any(at not in empty and not word[0].isdigit() for at, word in enumerate(bare.words)) else ""
 
     def _block(self, block: Block, around: _Around) -> Iterator[Happening]:
@@ -174,20 +217,26 @@ class _Reader(NamedTuple):
         is_a_count = reading.is_just("ledger_label") or (reading.starts("ledger_label") and reading.has("status_label"))
         if is_a_count or reading.has("next_label", "open_label") or cues.OPEN_BOX.match(rest):
             return
+        if around.is_told and reading.is_just("cause_label"):
+            return  # It is told with the happening that it explains.
         found = list(self._dated_sentences(block, around))
         labelled = _labelled_kind(note, label) if len(words(rest)) > 3 else None
         marker = None if around.is_told or not cues.may_be_marked(label or block.text[:LENGTH]) else self._marker(block)
         is_listed = around.lists and len(words(block.text)) > 3 and not _is_a_field(note, label, rest)
-        is_done = marker or (not around.is_told and _tells_of_work(note, block) and figures.has_a_hash(block.text))
+        is_committed = _tells_of_work(note, block) and figures.has_a_hash(block.text)
+        is_ticked = not around.is_a_checklist and _is_ticked_off(note, block)
+        is_done = marker or (not around.is_told and (is_committed or is_ticked))
         if not found and (labelled or is_done or is_listed):
             kind = labelled or ("finished" if is_done else kind_of(block.text, note.spoken, around.lists or "noted"))
             if around.lists in ("learned", "decided"):
                 kind = around.lists
-            text = rest if labelled and len(words(label)) == 1 else block.text
+            is_only_a_label = len(reading.words) - len(reading.covered_by("filler")) == 1
+            text = rest if labelled and is_only_a_label else block.text
             found.append(Happening(block.start, block.end, around.day, kind, _tidy(text, self.written)))
         yield from found
         is_a_list_head = around.lists and not found and not rest
-        yield from self.inside(block, around if is_a_list_head else _Around(around.day, around.is_told or bool(found)))
+        below = _Around(around.day, around.is_told or bool(found), is_a_checklist=True)
+        yield from self.inside(block, around if is_a_list_head else below)
 
     def _marker(self, block: Block) -> cues.Marker | None:
         """Return the marker of a block that calls one named piece of work finished."""
@@ -203,11 +252,13 @@ class _Reader(NamedTuple):
         known = {around.day} if around.is_told else set()
         parts = sentences(plain(block.text))
         for number, sentence in enumerate(parts):
-            days = [found.day for found in _event_days(self.note, sentence, self.written)]
+            days = _event_days(self.note, sentence, self.written)
             is_bare = len(words(dates.without(sentence, self.written))) < 4
-            if not days or (day := max(days)) in known or names_a_period(sentence, self.written):
+            if not days or (last := max(days)).day in known or names_a_period(sentence, self.written):
                 continue
-            known.add(day)
+            if _is_a_tally(self.note, sentence, last):
+                continue
+            known.add(last.day)
             # A sentence such as "Shipped 2026-05-01." is about what the block began with.
             text = parts[0] + sentence if is_bare and number else sentence
             if len(text) < SHORT:
@@ -216,17 +267,21 @@ class _Reader(NamedTuple):
             if cues.read(label, self.note.spoken).is_just("live_label") and len(words(label)) == 1:
                 text = rest  # A label such as "Why" makes sense only in its note.
             if len(words(dates.without(text, self.written))) > 2 and not _is_a_date_field(self.note, label):
-                kind = kind_of(sentence, self.note.spoken, "finished" if around.is_finished else "noted")
-                yield Happening(block.start, block.end, day, kind, _tidy(text, self.written))
+                heads = not number and _heads(sentence, last)
+                is_work = around.is_finished or (heads and bool(block.children) and shows_work(self.note.whole(block)))
+                kind = kind_of(sentence, self.note.spoken, "finished" if is_work else "noted")
+                text = _tidy(text, self.written)
+                yield Happening(block.start, block.end, last.day, kind, text, is_a_mention=not heads)
 
-    def _rows(self, table: Block) -> Iterator[Happening]:
+    def _rows(self, table: Block, around: _Around) -> Iterator[Happening]:
         for at in range(table.start + 2, table.end):
             row = plain(self.note.lines[at])
             for found in _event_days(self.note, row, self.written)[:1]:
                 cells = (cell.strip() for cell in dates.without(row, self.written).split("|"))
-                text = " · ".join(filter(words, cells))
+                text = " · ".join(dropwhile(str.isdigit, filter(words, cells)))  # A row's number says nothing.
                 if len(words(text)) > 2:
-                    yield Happening(at, at + 1, found.day, kind_of(text, self.note.spoken), _tidy(text, self.written))
+                    kind = "finished" if around.is_finished else kind_of(text, self.note.spoken)
+                    yield Happening(at, at + 1, found.day, kind, _tidy(text, self.written))
 
 
 def _event_days(note: Note, text: str, written: date) -> list[dates.Found]:
@@ -237,9 +292,36 @@ def _event_days(note: Note, text: str, written: date) -> list[dates.Found]:
         is_in_a_name = NAME_AROUND_A_DAY.search(before[-1:].strip("-")) or NAME_AROUND_A_DAY.match(after)
         lead = cues.read(" ".join(before.split()[-3:]), note.spoken)
         is_an_adjective = _follows_an_article(note, before) and not cues.tenses(text, note.spoken)[0]
-        if found.exact and not (is_in_a_name or is_an_adjective or lead.has("freshness", "plan")):
+        is_of_the_project = found.exact and written - found.day < LONG_AGO
+        if is_of_the_project and not (is_in_a_name or is_an_adjective or lead.has("freshness", "plan")):
             days.append(found)
     return days
+
+
+def _heads(sentence: str, day: dates.Found) -> bool:
+    """Tell whether a day opens a sentence or is set apart in it, as in "2026-03-03: ..." and "Latest (2026-03-03)"."""
+    before = sentence[: day.start]
+    return not words(before) or before.endswith("(") or sentence[day.end :].startswith(":")
+
+
+def _is_a_tally(note: Note, sentence: str, day: dates.Found) -> bool:
+    """Tell whether a sentence keeps count, as "7 posts so far" and "7 posts (the latest on 2026-03-03)" do."""
+    before = sentence[: day.start]
+    is_in_an_aside = before.count("(") > before.count(")") and not before.endswith("(")
+    if is_in_an_aside and COUNT.match(cues.lead_in(sentence)[1]):
+        return True
+    reading = cues.read(dates.without(sentence, day.day), note.spoken)
+    return reading.has("tally") and any(map(str.isdigit, reading.words))
+
+
+def _is_ticked_off(note: Note, block: Block) -> bool:
+    """Tell whether a block is a ticked box, or a numbered step with a tick, as "Milestone 3: Exports ✅" is."""
+    if not (tick := cues.TICK.search(block.text, 0, LENGTH)):
+        return False
+    reading = cues.read(block.text[:LENGTH].removeprefix(tick[0]), note.spoken)
+    is_a_step = reading.starts("step") and "".join(reading.words[1:2])[:1].isdigit()
+    is_named = len(reading.words) > (2 if is_a_step else 1)
+    return (is_a_step or tick[0].startswith("[")) and is_named and not reading.has("state_open")
 
 
 def _follows_an_article(note: Note, before: str) -> bool:
@@ -262,6 +344,13 @@ def names_a_period(text: str, written: date) -> bool:
 def _subject(note: Note, section: Block) -> str:
     """Return what a field such as `**Focus**:` says that a session was about."""
     return markers.field(note, section, "title_label")
+
+
+def _work_done(note: Note, session: Block) -> str:
+    """Return the first things that a session lists as done. One alone would pass for the subject of it all."""
+    done = [part.title for shelf in session.sections if markers.of_shelf(note, shelf) for part in shelf.sections]
+    done = done or [block.text for block in session.walk() if block.kind == "item" and _tells_of_work(note, block)]
+    return "; ".join(LIST_NUMBER.sub("", text).rstrip(".:") for text in done[:FINDINGS])
 
 
 def _labelled_kind(note: Note, label: str) -> Kind | None:
@@ -287,9 +376,10 @@ def _tidy(text: str, written: date) -> str:
     """Return a text as one line of the history. A day that stands apart from the sentence goes, as the line has it."""
     text = plain(text[:2000])
     for found in reversed(dates.find(text, written)):
-        before, after = text[: found.start].rstrip(), text[found.end :].lstrip()
+        end = time.end() if (time := TIME_OF_DAY.match(text, found.end)) else found.end
+        before, after = text[: found.start].rstrip(), text[end:].lstrip()
         opens, closes = not words(before) or before.endswith(tuple("([,—–")), not after or after[0] in ")],:—–-"
         is_inside_a_sentence = before[-1:] + after[:1] in (",,", "(:")
         if found.exact and opens and closes and not is_inside_a_sentence:
-            text = text[: found.start] + text[found.end :]
-    return shorten(titles.without_scars(text), LENGTH).rstrip(".")
+            text = text[: found.start] + text[end:]
+    return shorten(outside_code(titles.without_scars(text), UNCLOSED_BRACKET, "…"), LENGTH).rstrip(".")

@@ -1,13 +1,15 @@
 """The open work of a whole project: dated, newest first, and each piece once."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from vaultdream.language import cues, vocabulary
 from vaultdream.language.words import words
 from vaultdream.notes.note import Note
 from vaultdream.notes.record import Record
 from vaultdream.passes import open_work
+from vaultdream.passes.history.events import Event
 
 SESSION_PLANS_LAST = timedelta(days=14)
 
@@ -26,12 +28,24 @@ class Task(NamedTuple):
         return str(self.day) if self.exact else f"by {self.day}"
 
 
-def find(record: Record) -> list[Task]:
-    """List what is open in the notes that are in memory."""
+def find(record: Record, events: Iterable[Event]) -> list[Task]:
+    """List what is open in the notes that are in memory, but for an issue that one of the events has closed since."""
+    closed = {issue: event.day for event in events for issue in _issues_closed_by(event)}
     once: dict[tuple[str, ...], Task] = {}
     for task in sorted(_tasks(record), key=lambda task: task.day or date.min, reverse=True):
-        once.setdefault(tuple(words(task.text)), task)
+        closed_on = closed.get(next(iter(open_work.ISSUE.findall(task.text)), ""))
+        if not (closed_on and task.day and task.day < closed_on):
+            once.setdefault(tuple(words(task.text)), task)
     return list(once.values())
+
+
+def _issues_closed_by(event: Event) -> list[str]:
+    """Return the issues that an event calls finished. A finished look into one, or a try at it, closes nothing."""
+    issues = open_work.ISSUE.findall(event.text)
+    if not issues or event.kind != "finished":
+        return []
+    reading = cues.read(f"{event.marker} {event.text}", vocabulary.ALL)
+    return issues[:1] if reading.starts("done") and not reading.has("qualifier") else []
 
 
 def _tasks(record: Record) -> Iterator[Task]:

@@ -118,6 +118,7 @@ class LogPages(PageType):
             "when": event.when,
             "day": f"{'' if event.exact else 'by '}{self._day_links[str(event.day)]}",
             "text": disarm.inline(event.text),
+            "why": disarm.inline(event.why),
             "source": " · ".join(filter(None, (topic, entry))),
         }
 

@@ -149,7 +149,8 @@ def _group(note: Note | None) -> str:
 
 
 def _day(view: View, day: Day) -> Values:
-    told = [event.text or f"new note {view.record.notes[event.note].path}" for event in day.events]
+    events = sorted(day.events, key=lambda event: (event.is_a_mention, not event.text))
+    told = [event.text or f"new note {view.record.notes[event.note].path}" for event in events]
     told = told or [entry.title for entry in day.entries if entry.kind not in EDITS]
     return {
         "link": day.link,

@@ -171,7 +171,7 @@ class View:
     @cached_property
     def tasks(self) -> list[Task]:
         """The project's open work, newest first."""
-        return tasks.find(self.record)
+        return tasks.find(self.record, self.events)
 
     def open_work(self, note: Note) -> list[open_work.Item]:
         """List what a note itself keeps open. Whether a session's plans still hold depends on the other notes."""
