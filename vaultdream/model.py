@@ -361,7 +361,6 @@ NoticeKind = Literal[
     "edit-waits",
     "edited-page",
     "edited-secret",
-    "elsewhere",
     "encoding",
     "git",
     "git-failed",

@@ -184,14 +184,54 @@ def test_a_project_that_another_machine_took_over_is_not_taken_back(machine, old
     assert not new.exists()
 
 
-def test_a_repository_that_another_machine_writes_is_offered_for_joining(machine, old, monkeypatch):
-    clone = copy(machine, "laptop/checkout", {"tax.md": "Round tax per line.\n"})
+def on_another_machine(machine, old, notes):
+    """Return the memory folder of a clone, on a machine that has only the vault."""
+    clone = move(machine, "laptop/checkout", notes)
     shutil.rmtree(old), shutil.rmtree(machine.state.folder)
-    monkeypatch.setattr(this_machine, "machine", lambda: "another")
+    machine.monkeypatch.setattr(this_machine, "machine", lambda: "another")
+    return clone
+
+
+def test_yes_names_a_project_to_join_and_starts_no_second_history(machine, old):
+    clone = on_another_machine(machine, old, {"tax.md": "Round tax per line.\n"})
     assert "vaultdream join --project shop" in machine.run("init", "--yes")
+    assert [offer["name"] for offer in machine.run("init", "--yes", "--json")["joins"]] == ["shop"]
     assert memories(machine) == {}
     machine.run("init", "--yes", "--project", "checkout", "--memory", clone)
     assert memories(machine) == {"checkout": clone}
+
+
+@pytest.mark.parametrize("own", [{}, {"tax.md": "Round tax per line.\n"}])
+def test_init_offers_to_join_the_project_of_a_clone(machine, old, own):
+    notes, clone = tree(old), on_another_machine(machine, old, own)
+    before = tree(machine.vault)
+    assert "Join the project?" in machine.run("init", typed=["n"])
+    assert memories(machine) == {} and tree(machine.vault) == before
+    machine.run("init", typed=["y", "n"])
+    assert memories(machine) == {"shop": clone}
+    assert tree(clone) == notes | {name: text.encode() for name, text in own.items()}
+
+
+def test_join_needs_no_options_in_a_clone(machine, old, monkeypatch):
+    notes, clone = tree(old), on_another_machine(machine, old, {})
+    monkeypatch.chdir(machine.home / "laptop/checkout")
+    machine.run("join")
+    assert memories(machine) == {"shop": clone} and tree(clone) == notes
+    assert "keeps its name" in machine.run("init", "--project", "shop", "--rename", "store", code=1)
+
+
+def test_a_machine_that_has_joined_keeps_its_own_record_after_a_move(machine, old):
+    clone = on_another_machine(machine, old, {})
+    machine.run("init", typed=["y", "n"])
+    records = {path: path.read_bytes() for path in machine.vault.rglob("Changes*.md")}
+    (machine.home / "laptop/checkout").rename(machine.home / "laptop/shop")
+    new = machine.add_project("laptop/shop", {})
+    machine.run("init", "--yes")
+    assert memories(machine) == {"shop": new} and tree(new) == tree(clone)
+    first_machines = min(records, key=lambda path: len(path.name))
+    assert set(machine.vault.rglob("Changes*.md")) == set(records)
+    assert first_machines.read_bytes() == records[first_machines]
+    machine.run("verify")
 
 
 def test_a_remote_is_known_however_it_is_reached(machine):

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -96,6 +97,22 @@ def save(state_folder: Path, origin: Origin) -> None:
 def memory_for(root: Path) -> Path:
     """Return the folder in which Claude Code keeps the memory of a project at this path, unless it is told another."""
     return listing.real(claude.config_folder() / "projects" / claude.slug(str(root)) / "memory")
+
+
+def roots_in_use() -> dict[Path, Path]:
+    """Return the projects that Claude Code has opened and the one that we stand in, by their memory folders."""
+    roots = Roots().all
+    with suppress(FileNotFoundError):
+        roots.append(claude.root_of(Path.cwd()))
+    return {memory_for(root): root for root in roots if not is_gone(root)}
+
+
+def is_gone(folder: Path) -> bool:
+    """A link that was left in a folder's place leads to where it has moved."""
+    try:
+        return not folder.is_dir() or listing.real(folder) != folder
+    except OSError:
+        return False  # A folder that we may not look at can still be there.
 
 
 def _load(state_folder: Path, memory: Path) -> Origin | None:

@@ -103,9 +103,7 @@ def _rows(candidate: Candidate) -> Iterator[tuple[str, *tuple[Part, ...]]]:
     for root in candidate.found.roots:
         yield "Project", short(root)
     yield "Memory", short(candidate.target.memory)
-    if candidate.joins:
-        yield "Waiting", (f"The vault has this repository as {candidate.joins}, so it is not set up anew.", "yellow")
-    elif not report:
+    if not report:
         yield "Problem", (candidate.error, "red")
     elif report.deferred:
         yield "Waiting", (report.deferred, "yellow")

@@ -7,14 +7,12 @@ in place, this costs a few calls to `stat`.
 import shlex
 from collections import Counter
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from vaultdream.agents import claude, discovery, origin
-from vaultdream.agents.claude_roots import Roots
+from vaultdream.agents import discovery, origin
 from vaultdream.agents.origin import Identity, Origin
 from vaultdream.errors import Unreadable, VaultdreamError
 from vaultdream.markdown import encoding
@@ -127,8 +125,8 @@ class _Search:
         if self.project not in (None, target.project):
             return None
         was = origin.of(self.state.of(target), target.memory)
-        lost_root = was.root if was.root and _is_gone(was.root) else None
-        has_lost_notes = _is_gone(target.memory) or not discovery.has_notes(target.memory)
+        lost_root = was.root if was.root and origin.is_gone(was.root) else None
+        has_lost_notes = origin.is_gone(target.memory) or not discovery.has_notes(target.memory)
         if not lost_root and not has_lost_notes:
             return None
         if self.memory and self.project:
@@ -141,7 +139,7 @@ class _Search:
             if place.memory not in self.taken and self.memory in (None, place.memory):
                 places.setdefault(place.memory, place)
         best = [place for place in places.values() if place.evidence in CONCLUSIVE] or list(places.values())
-        if not (best or lost_root or _is_gone(target.memory)):
+        if not (best or lost_root or origin.is_gone(target.memory)):
             return None
         return Move(target, lost_root or target.memory, tuple(best), was.absent_drive)
 
@@ -183,23 +181,11 @@ class _Search:
 
     @cached_property
     def _roots(self) -> dict[Path, Path]:
-        """The projects that Claude Code has opened and the one that we stand in, by their memory folders."""
-        roots = Roots().all
-        with suppress(FileNotFoundError):
-            roots.append(claude.root_of(Path.cwd()))
-        return {origin.memory_for(root): root for root in roots if not _is_gone(root)}
+        return origin.roots_in_use()
 
     @cached_property
     def _identities(self) -> dict[Path, Identity]:
         return {root: Identity.of(root) for root in self._roots.values()}
-
-
-def _is_gone(folder: Path) -> bool:
-    """A link that was left in a folder's place leads to where it has moved."""
-    try:
-        return not folder.is_dir() or listing.real(folder) != folder
-    except OSError:
-        return False  # A folder that we may not look at can still be there.
 
 
 def _lines_of(file: Path) -> set[str]:

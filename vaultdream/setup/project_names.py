@@ -68,6 +68,11 @@ def _begin(project: Project, name: str, dry_run: bool) -> Rename:
 
 def _plan(session: Session, name: str) -> Rename:
     vault, state, old = session.vault, session.project.state, session.project.target
+    if vault.is_shared:
+        raise VaultdreamError(
+            f"{old.project} is shared with other machines, which would go on writing under the old name. "
+            "Nothing was changed. A shared project keeps its name."
+        )
     if outside := next((page for page in vault.pages.values() if not page.own), None):
         raise VaultdreamError(
             f"{outside.path} lies outside {vault.folder}, where vaultdream does not write. Nothing was changed. "

@@ -1,32 +1,28 @@
 """What `init` would take on: each folder under its name, with its health and a preview. Nothing is written."""
 
 import os
-import shlex
-from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from vaultdream import settings
-from vaultdream.agents.origin import Identity
 from vaultdream.cycle import sync
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.report import Report
 from vaultdream.cycle.session import Session
-from vaultdream.errors import Unreadable, VaultdreamError
+from vaultdream.errors import VaultdreamError
 from vaultdream.language.words import nfc
 from vaultdream.model import Notice, Progress, silent
 from vaultdream.passes.registry import CAPTURE
 from vaultdream.planner.options import Options
 from vaultdream.setup import memory_folders
-from vaultdream.setup.memory_folders import Found, Kind
+from vaultdream.setup.memory_folders import Found
 from vaultdream.storage.state import State, Target
 from vaultdream.vault.obsidian import registry
-from vaultdream.vault.page import Page
 
 NAME_TAKEN = (
     "is a project of another machine or folder in this vault, so this one gets a name of its own. "
-    "To carry that project on here, sync it with --adopt"
+    "To share that project instead, use `vaultdream join`, and to take it over, `vaultdream sync --adopt`"
 )
 
 
@@ -37,7 +33,6 @@ class Candidate(NamedTuple):
     report: Report | None = None  # The preview, or the first sync once that has run.
     error: str = ""
     outcome: str = "new"  # Or "accepted", "declined" or "failed".
-    joins: str = ""  # The project that another machine writes for the same repository. It is then not set up.
 
 
 def typed_path(path: str | Path) -> Path:
@@ -58,46 +53,7 @@ def undecided(state: State, found: Sequence[Found]) -> list[Found]:
 
 
 def named(state: State, found: Sequence[Found], vault: Path) -> list[Candidate]:
-    candidates = [
-        Candidate(Target(name, vault, each.memory), each) for name, each in _names(state, found, vault).items()
-    ]
-    elsewhere = _repositories_elsewhere(state, vault) if candidates else {}
-    return [_noting_namesake(candidate, elsewhere) for candidate in candidates]
-
-
-def _repositories_elsewhere(state: State, vault: Path) -> dict[str, Identity]:
-    """Return the repository of each project in the vault that this machine does not write, by the project's name."""
-    found, known = {}, state.projects()
-    for path in sorted((vault / settings.load(settings.config_folder(), "").folder).glob("*/Overview (*).md")):
-        with suppress(OSError, Unreadable):
-            properties = Page.read(path, own=False).properties
-            name, identity = properties.get("vd_project"), Identity.from_properties(properties)
-            if name and name not in known and any(identity):
-                found[name] = identity
-    return found
-
-
-def _noting_namesake(candidate: Candidate, elsewhere: Mapping[str, Identity]) -> Candidate:
-    found, target = candidate.found, candidate.target
-    if not elsewhere or found.kind != Kind.CLAUDE or len(found.roots) != 1:
-        return candidate
-    identity = Identity.of(found.roots[0])
-    same = [name for name, other in elsewhere.items() if identity.is_same_as(other)]
-    if not same or not all(_is_anothers(target._replace(project=name)) for name in same):
-        return candidate
-    place = shlex.join(["--memory", str(target.memory), "--vault", str(target.vault)])
-    notices = [
-        Notice(
-            "elsewhere",
-            name,
-            "is in the vault for the same repository, and is written from elsewhere. To share its memory, run "
-            f"`vaultdream join --project {shlex.quote(name)} {place}`. "
-            f"For a separate history, run `vaultdream init --project {shlex.quote(target.project)} {place}`",
-        )
-        for name in same
-    ]
-    others = [notice for notice in found.notices if notice.kind != "name-taken"]
-    return candidate._replace(found=found._replace(notices=(*others, *notices)), joins=same[0])
+    return [Candidate(Target(name, vault, each.memory), each) for name, each in _names(state, found, vault).items()]
 
 
 def one(state: State, found: Sequence[Found], vault: Path, memory: Path | None, name: str | None) -> Candidate:
@@ -139,8 +95,6 @@ def meant(state: State, name: str) -> tuple[str | None, Path]:
 
 def previewed(candidate: Candidate, mirror: bool, progress: Progress = silent) -> Candidate:
     """One folder that cannot be read does not hold up the others."""
-    if candidate.joins:
-        return candidate
     target = candidate.target
     mirror = mirror or not settings.load(settings.config_folder(), target.project).prune
     try:
@@ -156,7 +110,7 @@ def _names(state: State, found: Sequence[Found], vault: Path | None) -> dict[str
     for each in found:
         free = (name for name in each.possible_names() if name.casefold() not in taken)
         name = next(free)
-        while vault and _is_anothers(Target(name, vault, each.memory)):
+        while vault and is_anothers(Target(name, vault, each.memory)):
             each = each._replace(notices=(*each.notices, Notice("name-taken", name, NAME_TAKEN)))
             name = next(free)
         taken.add(name.casefold())
@@ -164,7 +118,8 @@ def _names(state: State, found: Sequence[Found], vault: Path | None) -> dict[str
     return names
 
 
-def _is_anothers(target: Target) -> bool:
+def is_anothers(target: Target) -> bool:
+    """Whether the vault has a project of this name that another machine or memory folder writes."""
     project = Project(target)
     try:
         with Session.reading(project) as session:

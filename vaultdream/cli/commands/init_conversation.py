@@ -8,13 +8,13 @@ import click
 
 from vaultdream import settings
 from vaultdream.agents import claude
-from vaultdream.cli import dream_steps, init_report, move_steps, prompts, terminal
+from vaultdream.cli import dream_steps, init_report, join_steps, move_steps, prompts, terminal
 from vaultdream.cli.commands import connect
 from vaultdream.cli.prompts import paragraph, short
 from vaultdream.cli.terminal import say
 from vaultdream.errors import VaultdreamError
 from vaultdream.reflect.model_run import Limits
-from vaultdream.setup import acceptance, memory_folders, moves, offers, survey
+from vaultdream.setup import acceptance, joins, memory_folders, moves, offers, survey
 from vaultdream.setup.steps import Changes
 from vaultdream.setup.survey import Candidate
 from vaultdream.storage.state import State, Target
@@ -46,16 +46,17 @@ class FirstRun:
         self.moves = self._settle_moves()
         self.found = memory_folders.everything()
         vault = self._vault()
+        self.joins = self._settle_joins(vault)
         with terminal.Progress() as progress:
             candidates = [survey.previewed(each, self.mirror, progress) for each in self._candidates(vault)]
         if self.is_narrowed and candidates and candidates[0].error:
             raise VaultdreamError(candidates[0].error)
-        if not self.as_json and (candidates or not self._is_about_moves):
+        if not self.as_json and (candidates or not self._is_about_old_projects):
             init_report.show(self.state, vault, candidates)
         if self.asks:
             candidates = init_report.decided(candidates)
             is_decided = any(each.outcome in ("accepted", "declined") for each in candidates)
-            is_carried = any(result.outcome == "carried" for result in self.moves)
+            is_carried = any(result.outcome == "carried" for result in self.moves) or any(self.joins.values())
             self.may_write = is_decided or is_carried or not candidates or self.stop_dream or self.use_claude
         elif self.may_write:
             candidates = [self._accepted_unasked(candidate) for candidate in candidates]
@@ -92,9 +93,18 @@ class FirstRun:
             results.append(move_steps.settle(free, self.asks, self.may_write, self.as_json))
         return results
 
+    def _settle_joins(self, vault: Path) -> dict[joins.Offer, bool]:
+        """Offer the vault's projects for the repositories here, and return whether each offer was taken."""
+        taken: dict[joins.Offer, bool] = {}
+        for offer in joins.find(self.state, vault, self.memory, self.project):
+            joined = [earlier.target for earlier in taken if taken[earlier]]
+            if not any(offer.target.project == old.project or offer.target.memory == old.memory for old in joined):
+                taken[offer] = not self.as_json and join_steps.settle(offer, self.asks)
+        return taken
+
     @property
-    def _is_about_moves(self) -> bool:
-        return any(result.move.places and result.outcome != "declined" for result in self.moves)
+    def _is_about_old_projects(self) -> bool:
+        return bool(self.joins) or any(result.move.places and result.outcome != "declined" for result in self.moves)
 
     def _vault(self) -> Path:
         own = [
@@ -112,11 +122,12 @@ class FirstRun:
 
     def _candidates(self, vault: Path) -> list[Candidate]:
         if self.is_narrowed:
-            return (
-                [] if self._is_about_moves else [survey.one(self.state, self.found, vault, self.memory, self.project)]
-            )
+            if self._is_about_old_projects:
+                return []
+            return [survey.one(self.state, self.found, vault, self.memory, self.project)]
         unsettled = (result.move for result in self.moves if result.outcome in ("found", "failed"))
         held = {place.memory for move in unsettled for place in move.places}
+        held |= {offer.target.memory for offer in self.joins}
         new = [found for found in survey.undecided(self.state, self.found) if found.memory not in held]
         return survey.named(self.state, new, vault)
 
@@ -194,11 +205,12 @@ class FirstRun:
 
     def _finish(self, vault: Path, candidates: list[Candidate], **offered: dict[str, Any]) -> None:
         if self.as_json:
-            from vaultdream.cli.output.setup import FoundProject, Init, MovedProject
+            from vaultdream.cli.output.setup import FoundProject, Init, JoinableProject, MovedProject
 
             projects = [FoundProject.of(candidate) for candidate in candidates]
             head = {"dry_run": self.dry_run, "applied": self.may_write, "vault": vault, "projects": projects}
-            terminal.print_json(Init.model_validate(head | offered | {"moves": list(map(MovedProject.of, self.moves))}))
+            old = {"moves": list(map(MovedProject.of, self.moves)), "joins": list(map(JoinableProject.of, self.joins))}
+            terminal.print_json(Init.model_validate(head | offered | old))
         if not self.may_write:
             how = "without --dry-run" if self.dry_run else "in a terminal, or with --yes"
             paragraph("Nothing was changed." + f" To go ahead, run it again {how}." * (not self.asks), error=True)

@@ -21,7 +21,6 @@ NOTICE_KINDS: dict[model.NoticeKind, str] = {
     "edit-waits": "An edit on a topic page could not go into memory yet.",
     "edited-page": "A generated page was edited, so it was not updated.",
     "edited-secret": "An edit on a topic page touches a secret, so it did not go into memory.",
-    "elsewhere": "Another machine writes a project for the same repository, which this one can join.",
     "encoding": "A note's encoding cannot hold the new text.",
     "git": "A git option had no effect, the commit failed, or the code's repository could not be read.",
     "git-failed": "`git status` fails in the memory folder, so memory was only copied.",

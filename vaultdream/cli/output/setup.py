@@ -10,6 +10,7 @@ from vaultdream.cli.output.cycles import Report
 
 if TYPE_CHECKING:
     from vaultdream.cli.move_steps import Result
+    from vaultdream.setup.joins import Offer
     from vaultdream.setup.steps import Step
     from vaultdream.setup.survey import Candidate
 
@@ -79,6 +80,18 @@ class MovedProject(Output):
         )
 
 
+class JoinableProject(Output):
+    """A project that another machine writes, for a repository that is on this machine too."""
+
+    name: str
+    memory: Path
+    path: Path = Field(description="The repository on this machine.")
+
+    @classmethod
+    def of(cls, offer: "Offer") -> Self:
+        return cls(name=offer.target.project, memory=offer.target.memory, path=offer.root)
+
+
 class AgentsDream(Output):
     """Claude Code's own dream."""
 
@@ -108,6 +121,7 @@ class Init(Output):
     vault: Path
     projects: list[FoundProject]
     moves: list[MovedProject]
+    joins: list[JoinableProject]
     dream: AgentsDream
     model: ModelChoice
 
