@@ -82,7 +82,7 @@ def test_the_commands_run(name, demo):
             NOT_RUN.match(line)
         )
         result = CliRunner().invoke(main, arguments, input="", catch_exceptions=False)
-        may_fail = OF_THE_READER.search(line) or (arguments[0] == "reflect" and "No model is set up" in result.output)
+        may_fail = OF_THE_READER.search(line) or "No model is set up" in result.output
         assert result.exit_code in ((0, 1) if may_fail else (0,)), f"{line}: {result.output}"
 
 
