@@ -52,15 +52,18 @@ class Home:
             folder.mkdir(parents=True)
         scratch = {name: str(root / name.lower()) for name in ("CLAUDE_CONFIG_DIR", "VAULTDREAM_HOME")}
         self.environment = {"PATH": os.environ["PATH"], "HOME": str(root), "STNOUPGRADE": "1", **scratch}
-        self.call(program, "generate", "--home", str(root / "syncthing"), "--no-port-probing")
+        # Syncthing 1 calls this option --skip-port-probing, and Syncthing 2 --no-port-probing.
+        no_probing = re.findall(r"--(?:skip|no)-port-probing", self.call(program, "generate", "--help"))[0]
+        self.call(program, "generate", "--home", str(root / "syncthing"), no_probing)
         self.device = re.findall(r'<device id="([A-Z0-9-]+)"', (root / "syncthing/config.xml").read_text())[0]
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.port = free.getsockname()[1]
 
-    def call(self, *command: str) -> None:
+    def call(self, *command: str) -> str:
         done = subprocess.run(command, env=self.environment, capture_output=True, text=True, check=False)
         if done.returncode:
             sys.exit(done.stdout + done.stderr)
+        return done.stdout
 
     def vaultdream(self, *args: str) -> None:
         places = ("--vault", str(self.vault), "--memory", str(self.memory), "--project", "shop")
