@@ -148,6 +148,66 @@ def test_a_retrospective_is_one_event_on_its_last_day_beside_its_decisions(space
     ]
 
 
+@pytest.mark.parametrize(
+    ("description", "body", "day"),
+    [
+        ("Started 2026-03-02, when the old one sank", "## Outcome\nIt took until 2026-03-06 in all.\n", "2026-03-06"),
+        ("Started 2026-03-02, when the old one sank", "It floats.\n", "None"),
+        ("It replaces the one that sank", "> Written from the minutes (2026-03-06).\n", "2026-03-06"),
+    ],
+)
+def test_a_retrospective_is_not_of_the_day_on_which_its_work_began(description, body, day):
+    retro = Note(File("retro_pier.md", tuple(note(body, description=description).splitlines())))
+
+    assert str(happenings.of_whole_note(retro, date(2026, 6, 1)).day) == day
+
+
+def test_a_routine_look_at_the_project_is_no_event(space):
+    log = """
+        ## Session 3 (2026-03-03)
+        - **Focus**: Routine health check, CI green
+
+        ## Session 2 (2026-03-02)
+        - **Focus**: Health check of the bilge pump
+        """
+    space.configure("prune = false")
+    space.write({"log.md": text(log)}).sync()
+
+    assert told(space) == [("2026-03-02", "Health check of the bilge pump")]
+
+
+def test_a_note_on_one_occasion_is_told_once_and_leads_its_day(space):
+    survey = note(
+        "It is shallow.\n\n## Second dive (2026-03-03)\nMud.\n", description="Finished the survey on 2026-03-03"
+    )
+    space.configure("prune = false")
+    space.write({"a.md": "- 2026-03-03: Added a horn to the tug.\n", "survey.md": survey}).sync()
+
+    assert [line for _, line in told(space)] == ["Finished the survey on 2026-03-03", "Added a horn to the tug"]
+
+
+def test_a_heading_that_gains_a_commit_is_no_new_event(space):
+    space.configure("prune = false")
+    for day, title in {"2026-06-01": "", "2026-06-02": "Jammed ramp", "2026-06-10": "Jammed ramp (4be91c0)"}.items():
+        fault = f"\n## {title} — FIXED\nIt needed oil.\n" if title else ""
+        space.write({"a.md": f"Oars float.\n{fault}"}, f"{day}T12:00:00+00:00").sync(at=f"{day}T12:00:00+00:00")
+
+    assert told(space) == [("2026-06-02", "Jammed ramp")]
+
+
+@pytest.mark.parametrize(
+    ("paragraph", "found"),
+    [
+        ("Cause still unknown, as the log was lost.", ["Cause still unknown: The radar shows ghosts at dusk"]),
+        ("For a week we had to call it undiagnosed.", []),
+    ],
+)
+def test_a_note_on_a_fault_is_open_work_while_its_cause_is_unknown(paragraph, found):
+    runbook = note(f"Switch it off and on.\n\n{paragraph}\n", description="The radar shows ghosts at dusk")
+
+    assert [item.text for item in open_work.items(parsed(runbook))] == found
+
+
 def test_a_reworded_sentence_is_told_in_its_new_words_alone(space):
     space.configure("prune = false")
     space.write({"a.md": "The harbour survey was finished on 2026-03-03 by two hired divers.\n"}).sync()
@@ -340,6 +400,8 @@ def test_search_says_log_or_note_and_shows_no_frontmatter(space):
         ("## Radar ghosts\n**Status**: investigating\n", ["Radar ghosts"]),
         ("## Radar ghosts (issue #4) — OPEN\nSeen.\n\n## Ghosts (issue #4) — FIXED\nA loose cable.\n", []),
         ("## Session 2\nNext: sand the rail\n\n## Session 1\nNext: buy the rail\n", ["Next: sand the rail"]),
+        ("## Backlog\n- Paint the funnel\n\n### Ideas\n- A ferry that flies\n", ["Paint the funnel"]),
+        ("## Next steps\n- Watch for: new tide tables\n- Next health check at session 30\n", []),
         ("## Deferred from this refit\n- Paint the funnel\n", ["Paint the funnel"]),
         (
             "## Depth survey (paused at buoy 8)\nHalf.\n\n## Paused tickets\nText.\n",
@@ -359,6 +421,7 @@ def test_what_a_note_says_is_open(body, found):
     ("news", "is_open"),
     [
         ("2026-03-09: Fixed issue #4 with a new cable.", False),
+        ("2026-03-05: Fixed issue #4 with a new cable.", True),
         ("2026-03-01: Fixed issue #4 with a new cable.", True),
         ("2026-03-09: Added a probe for issue #4 to the mast.", True),
         ("2026-03-09: Fixed issue #4, but only by day.", True),

@@ -61,6 +61,11 @@ class Reading(NamedTuple):
         """Return the positions of the words in phrases of these kinds."""
         return {at for hit in self.hits if hit.kind in kinds for at in range(hit.start, hit.end)}
 
+    def is_only(self, *kinds: str) -> bool:
+        """Tell whether every word is a number or in a phrase of these kinds."""
+        covered = self.covered_by(*kinds)
+        return all(at in covered or word.isdigit() for at, word in enumerate(self.words))
+
     def is_just(self, kind: str) -> bool:
         return kind in self.kinds and Hit(kind, 0, len(self.words)) in self.hits
 

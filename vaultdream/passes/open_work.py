@@ -40,6 +40,22 @@ class _Place(NamedTuple):
 
 def items(note: Note) -> list[Item]:
     """Return what a note says is still to do, in the order of its lines."""
+    return sorted([*_undiagnosed(note), *_listed(note)], key=lambda item: item.start)
+
+
+def _undiagnosed(note: Note) -> list[Item]:
+    """Return the fault that a whole note is about, if a paragraph opens by saying that its cause is not known."""
+    if not note.blocks_with("undiagnosed") or not note.description or _is_done(note, note.description):
+        return []
+    for block in note.top.blocks:
+        hits = cues.read(block.text, note.spoken).hits if block.kind == "paragraph" else ()
+        if any(hit.kind == "undiagnosed" and hit.start < 3 for hit in hits):
+            state = re.split(r"[.(—;,]", plain(block.text))[0].strip()
+            return [Item(block.start, block.end, shorten(f"{state}: {plain(note.description)}", LENGTH))]
+    return []
+
+
+def _listed(note: Note) -> list[Item]:
     if note.is_timeless:
         return []
     if not (note.blocks_with(*SIGNS, "paused", "fault_list") or any(map(cues.OPEN_BOX.search, note.lines))):
@@ -84,8 +100,9 @@ def _items(note: Note, parent: Block, place: _Place) -> Iterator[Item]:
 
 def _in_section(note: Note, section: Block, place: _Place, last_session: int) -> Iterator[Item]:
     title, session = section.title, sections.session_of(note, section.title)
+    is_in_a_list = place.is_listed and not cues.read(title, note.spoken).has("idea_label")
     place = _Place(
-        (place.is_listed or _is_open_label(note, title)) and not _is_done(note, title),
+        (is_in_a_list or _is_open_label(note, title)) and not _is_done(note, title),
         _day_of(note, section) or place.day,
         place.is_of_a_session or session is not None,
     )
@@ -123,6 +140,9 @@ def _says_nothing(note: Note, label: str, rest: str, is_labelled: bool) -> bool:
     """Tell whether an item is empty like "Blocked: none", a standing duty, or a field with a number or an address."""
     reading = cues.read(rest, note.spoken)
     if not reading.words or reading.starts("nothing") or reading.has("routine"):
+        return True
+    whole = cues.read(f"{label} {rest}", note.spoken)
+    if whole.starts("vigil") or (whole.has("upkeep") and whole.is_only("upkeep", "filler", "session", "next_label")):
         return True
     return bool(label) and not is_labelled and bool(ONLY_A_VALUE.match(rest))
 

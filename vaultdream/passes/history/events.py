@@ -1,14 +1,14 @@
 """A project's events, from the notes in memory and the entries in the log. An edit is no event, but its text may be."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 from functools import cached_property
 from statistics import median_high
 from typing import NamedTuple
 
-from vaultdream.language import cues, dates, vocabulary
+from vaultdream.language import cues, dates, figures, vocabulary
 from vaultdream.language.words import digest, flat, words
 from vaultdream.markdown import frontmatter, links
 from vaultdream.model import Entry, File, Passage, Revision, Written
@@ -68,7 +68,10 @@ def find(record: Record) -> list[Event]:
     # Where two tell of the same event, the earlier in this list is kept.
     titled = (event for event in of_entries if not happenings.names_a_period(event.text, event.day))
     whole, inside = _in_memory(record, in_the_log)
-    return _each_once(_without_details([*titled, *whole, *inside, *in_the_log], whole))
+    found = _without_echoes([*titled, *whole, *inside, *in_the_log], whole)
+    events = _each_once(_without_details([event for event in found if not _is_upkeep(event.text)], whole))
+    leading = set(whole)  # What a whole note is about comes before the details of that day.
+    return sorted(events, key=lambda event: (event.day, KINDS.index(event.kind), event not in leading))
 
 
 def archived_texts(record: Record) -> Iterator[tuple[Entry, Passage, ArchivedText]]:
@@ -147,6 +150,32 @@ def _in_memory(record: Record, in_the_log: Iterable[Event]) -> tuple[list[Event]
         elif not own or (event.exact and own.day != event.day):
             events.append(event)
     return list(whole.values()), events
+
+
+def _is_upkeep(text: str) -> bool:
+    """Tell whether a line only reports a routine look at the project, as "Session 9: health check, CI green" does."""
+    reading = cues.read(text, vocabulary.ENGLISH)
+    return reading.has("upkeep") and reading.is_only("upkeep", "filler", "session", "done")
+
+
+def _without_echoes(events: list[Event], whole: Iterable[Event]) -> Iterator[Event]:
+    """Let a note about one piece of work tell of it once, though its description, its heading and its story all do."""
+    about = {event.note: event for event in whole if event.text}
+    finished = [event for event in events if event.kind == "finished" and event is not about.get(event.note)]
+    pieces = Counter(event.note for event in finished)
+    ended = {event.note: event.day for event in finished if event.exact and pieces[event.note] == 1}
+    for event in events:
+        own = about.get(event.note)
+        if not own:
+            is_an_echo = False
+        elif event is own:
+            is_an_echo = own.is_a_note and own.kind == "noted" and ended.get(own.note, date.max) <= own.day
+        elif event.kind == "finished":
+            is_an_echo = own.kind == "finished" and not event.exact and pieces[own.note] == 1
+        else:
+            is_an_echo = event.kind == "noted" and own.exact and own.day == event.day
+        if not is_an_echo:
+            yield event
 
 
 def _without_details(events: list[Event], whole: Iterable[Event]) -> Iterator[Event]:
@@ -254,7 +283,7 @@ def _each_once(events: Iterable[Event]) -> list[Event]:
     """Drop the events that another tells of too. A line that only git dates may be a later copy of an earlier one."""
     by_day: dict[date, list[tuple[Event, frozenset[str]]]] = defaultdict(list)
     for event in events:
-        own = frozenset(words(SESSION_NUMBER.sub("", event.text)))
+        own = frozenset(words(figures.HASH.sub("", SESSION_NUMBER.sub("", event.text))))
         if not any(_is_the_same(own, other) for _, other in by_day[event.day][-COMPARED:]):
             by_day[event.day].append((event, own))
     found = [pair for day in sorted(by_day) for pair in by_day[day]]
@@ -265,8 +294,7 @@ def _each_once(events: Iterable[Event]) -> list[Event]:
             kept.append(event)
             told.add(own)
     with_news = {(event.note, event.day) for event in kept if event.text}
-    kept = [event for event in kept if event.text or (event.note, event.day) not in with_news]
-    return sorted(kept, key=lambda event: (event.day, KINDS.index(event.kind)))
+    return [event for event in kept if event.text or (event.note, event.day) not in with_news]
 
 
 def _is_the_same(one: frozenset[str], other: frozenset[str]) -> bool:

@@ -76,10 +76,9 @@ def of_whole_note(note: Note, written: date) -> Happening | None:
     if not text:
         return None
     is_a_retro = cues.read(re.sub(r"[/_]", " ", note.path), note.spoken).has("retro")
-    places = (note.title, text, *(block.text for block in note.top.blocks[:1] if is_a_retro))
-    named = ([found.day for found in _event_days(note, plain(place), written)] for place in places)
-    in_text = (max(days) if is_a_retro else days[0] for days in named if days)  # A retrospective is of its work's end.
-    day = sections.day_of(note, note.root, written) or next(in_text, None)
+    in_text = (found.day for place in (note.title, text) for found in _event_days(note, plain(place), written))
+    day = sections.day_of(note, note.root, written)
+    day = day or (_last_day(note, text, written) if is_a_retro else next(in_text, None))
     otherwise: Kind = "finished" if is_a_retro or (is_one_session and shows_work(note.whole(note.top))) else "noted"
     kind = kind_of(text, note.spoken, otherwise)
     if note.is_rule and kind != "decided":
@@ -88,9 +87,21 @@ def of_whole_note(note: Note, written: date) -> Happening | None:
         kind = "finished"
     # A name in words says what the description is about.
     name = note.properties.get("name", "")
-    is_named = " " in name and len(set(words(name)) - set(words(text))) > 1
+    is_named = " " in name and len(set(words(name)) - set(words(_tidy(text, written)))) > 1
     text = _tidy(f"{name}: {text}" if is_named else text, written)
     return Happening(0, len(note.lines), day, kind, text, why=why(note, note.top))
+
+
+def _last_day(retro: Note, description: str, written: date) -> date | None:
+    """Return the day on which the work of a retrospective ended, which is the last that its opening names."""
+    opening = next((block.text for block in retro.root.walk() if block.kind in ("paragraph", "quote")), "")
+    days = [
+        found.day
+        for place in map(plain, (retro.title, description, opening))
+        for found in _event_days(retro, place, written)
+        if not _follows(retro, place[: found.start], "beginning")
+    ]
+    return max(days, default=None)
 
 
 def why(note: Note, section: Block) -> str:
@@ -291,7 +302,7 @@ def _event_days(note: Note, text: str, written: date) -> list[dates.Found]:
         before, after = text[: found.start], text[found.end :]
         is_in_a_name = NAME_AROUND_A_DAY.search(before[-1:].strip("-")) or NAME_AROUND_A_DAY.match(after)
         lead = cues.read(" ".join(before.split()[-3:]), note.spoken)
-        is_an_adjective = _follows_an_article(note, before) and not cues.tenses(text, note.spoken)[0]
+        is_an_adjective = _follows(note, before, "article") and not cues.tenses(text, note.spoken)[0]
         is_of_the_project = found.exact and written - found.day < LONG_AGO
         if is_of_the_project and not (is_in_a_name or is_an_adjective or lead.has("freshness", "plan")):
             days.append(found)
@@ -324,8 +335,8 @@ def _is_ticked_off(note: Note, block: Block) -> bool:
     return (is_a_step or tick[0].startswith("[")) and is_named and not reading.has("state_open")
 
 
-def _follows_an_article(note: Note, before: str) -> bool:
-    return cues.read(" ".join(before.split()[-1:]), note.spoken).is_just("article")
+def _follows(note: Note, before: str, kind: str) -> bool:
+    return cues.read(" ".join(before.split()[-1:]), note.spoken).is_just(kind)
 
 
 def _tells_of_work(note: Note, block: Block) -> bool:

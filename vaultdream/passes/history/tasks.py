@@ -34,7 +34,8 @@ def find(record: Record, events: Iterable[Event]) -> list[Task]:
     once: dict[tuple[str, ...], Task] = {}
     for task in sorted(_tasks(record), key=lambda task: task.day or date.min, reverse=True):
         closed_on = closed.get(next(iter(open_work.ISSUE.findall(task.text)), ""))
-        if not (closed_on and task.day and task.day < closed_on):
+        # Text that had been written by the day of the fix is taken to be older than the fix.
+        if not (closed_on and task.day and (task.day, task.exact) <= (closed_on, False)):
             once.setdefault(tuple(words(task.text)), task)
     return list(once.values())
 
