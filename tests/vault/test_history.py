@@ -186,11 +186,11 @@ def test_a_note_on_one_occasion_is_told_once_and_leads_its_day(space):
     assert [line for _, line in told(space)] == ["Finished the survey on 2026-03-03", "Added a horn to the tug"]
 
 
-def test_a_heading_that_gains_a_commit_is_no_new_event(space):
+def test_a_later_copy_of_finished_work_is_no_new_event_though_it_names_a_commit(space):
     space.configure("prune = false")
     for day, title in {"2026-06-01": "", "2026-06-02": "Jammed ramp", "2026-06-10": "Jammed ramp (4be91c0)"}.items():
         fault = f"\n## {title} — FIXED\nIt needed oil.\n" if title else ""
-        space.write({"a.md": f"Oars float.\n{fault}"}, f"{day}T12:00:00+00:00").sync(at=f"{day}T12:00:00+00:00")
+        space.write({f"n{day[-2:]}.md": f"Oars float.\n{fault}"}, f"{day}T12:00:00+00:00").sync(at=f"{day}T12:00:00+00:00")
 
     assert told(space) == [("2026-06-02", "Jammed ramp")]
 
