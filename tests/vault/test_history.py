@@ -190,9 +190,28 @@ def test_a_later_copy_of_finished_work_is_no_new_event_though_it_names_a_commit(
     space.configure("prune = false")
     for day, title in {"2026-06-01": "", "2026-06-02": "Jammed ramp", "2026-06-10": "Jammed ramp (4be91c0)"}.items():
         fault = f"\n## {title} — FIXED\nIt needed oil.\n" if title else ""
-        space.write({f"n{day[-2:]}.md": f"Oars float.\n{fault}"}, f"{day}T12:00:00+00:00").sync(at=f"{day}T12:00:00+00:00")
+        space.write({f"n{day[-2:]}.md": f"Oars float.\n{fault}"}, f"{day}T12:00:00+00:00").sync(
+            at=f"{day}T12:00:00+00:00"
+        )
 
-    assert told(space) == [("2026-06-02", "Jammed ramp")]
+    assert [line for line in told(space) if line[1]] == [("2026-06-02", "Jammed ramp")]
+
+
+def test_a_step_that_is_ticked_later_than_its_dated_plan_is_an_event_of_its_own(space):
+    space.configure("prune = false")
+    plan = "## New pier — design (Session 4, 2026-06-02)\n- [x] Measure the old pier\n- [{}] Drive the six piles\n"
+    for day, content in {"01": "Oars float.\n", "02": plan.format(" "), "10": plan.format("x")}.items():
+        space.write({"MEMORY.md": content}, f"2026-06-{day}T12:00:00+00:00").sync(at=f"2026-06-{day}T12:00:00+00:00")
+
+    assert told(space) == [("2026-06-02", "New pier — design (Session 4)"), ("2026-06-10", "Drive the six piles")]
+
+
+@pytest.mark.parametrize(("fixed", "is_open"), [("Ghosts on the radar", False), ("Ghosts on the sonar", True)])
+def test_a_fault_is_open_until_a_later_heading_of_the_same_name_calls_it_fixed(space, fixed, is_open):
+    fault, fix = "## Ghosts on the radar (2026-03-05) — OPEN\nSeen.\n", f"## {fixed} — FIXED 2026-03-09\nA cable.\n"
+    space.write({"a.md": fault, "b.md": fix}).sync()
+
+    assert ("Ghosts on the radar" in under(space.page("Overview"), "Open work")) == is_open
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ KINDS: tuple[Kind, ...] = ("finished", "decided", "learned", "broke", "noted")
 EDITS = ("removed", "reworded", "duplicate", "pointer", "superseded")
 """The kinds of entry that tell what became of some text, and not what happened in the project."""
 
-SESSION_NUMBER = re.compile(r"^\w++ \d++: (?=(?:\S++ ){6})")  # A long title is the same with or without it.
+SESSION_NUMBER = re.compile(r"^\w++ \d++: (?=(?:\S++ ){4})")  # A long title is the same with or without it.
 SAME_EVENT = 0.75  # Two lines of one day tell of one event if the longer has this share of the words of the shorter.
 COMPARED = 100  # A line is compared with so many others of its day at most.
 OCCASION = timedelta(days=3)  # What a note on one occasion mentions within so many days of it is part of it.
@@ -129,6 +129,8 @@ def _in_memory(record: Record, in_the_log: Iterable[Event]) -> tuple[list[Event]
             whole[note_id] = Event(arrivals[note_id], False, kind, text, note_id, is_a_note=True, why=why)
         for found in note.fact(happenings.in_note, last):
             written = revision.written[found.start : found.end]
+            if found.step_of is not None and written[0].day <= revision.written[found.step_of].day:
+                continue
             if event := _dated(found, written[0], note_id, _changed(record, written)):
                 target = (
                     note.fact(_first_link, found.start, found.end)
@@ -230,7 +232,7 @@ class _Log:
             # A story with a marker is one event itself. One without may be a run of sessions.
             is_one_event = entry.kind == "story" and entry.marker != UNMARKED
             for found in text.fact(_happenings, entry.archived):
-                if is_one_event and found.day in (None, entry.day):
+                if found.step_of is not None or (is_one_event and found.day in (None, entry.day)):
                     continue
                 if entry.kind == "reworded" and _is_retold(found, passage, entry.archived):
                     continue

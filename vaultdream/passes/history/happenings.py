@@ -45,6 +45,9 @@ class Happening(NamedTuple):
     marker: str = ""
     why: str = ""
     is_a_mention: bool = False  # The day stands within a sentence, and does not head the text.
+    step_of: int | None = (
+        None  # The line of a dated heading. A step counts only if it was ticked after that was written.
+    )
 
 
 class _Around(NamedTuple):
@@ -55,6 +58,7 @@ class _Around(NamedTuple):
     is_finished: bool = False
     is_a_checklist: bool = False  # A tick here is a feature or a small step, and no piece of work.
     lists: Kind | None = None  # Each block here is a happening, and of this kind unless it says otherwise.
+    heading: int | None = None  # The line of the dated heading right above, if that is a happening.
 
 
 def in_note(note: Note, written: date) -> list[Happening]:
@@ -198,7 +202,8 @@ class _Reader(NamedTuple):
                 kind = labelled or kind_of(text, note.spoken, otherwise)
             word = marker.word if marker else ""
             yield Happening(section.start, section.end, day, kind, _tidy(text, self.written), word, why(note, section))
-            yield from self.inside(section, _Around(day, is_told=True, is_finished=bool(marker)))
+            heading = section.start if own_day else None
+            yield from self.inside(section, _Around(day, is_told=True, is_finished=bool(marker), heading=heading))
             return
         is_a_shelf = not around.is_told and bool(marker or markers.of_shelf(note, section))
         lists = labelled or ("noted" if own_day else None)
@@ -209,7 +214,10 @@ class _Reader(NamedTuple):
 
     def _of_session(self, section: Block, name: str) -> str:
         """Return what a session was about: its focus, or the end of its heading, or the first things that it did."""
-        after_a_dash = self._name(name.partition(" — ")[2], None)
+        before, _, after = name.partition(" — ")
+        if after and not cues.read(before, self.note.spoken).has("session"):
+            return name  # The heading has a subject of its own, and only says in which session that came up.
+        after_a_dash = self._name(after, None)
         subject = _subject(self.note, section) or (after_a_dash if len(words(after_a_dash)) > 2 else "")
         return subject or _work_done(self.note, section) or (name if section.children else "")
 
@@ -244,6 +252,9 @@ class _Reader(NamedTuple):
             is_only_a_label = len(reading.words) - len(reading.covered_by("filler")) == 1
             text = rest if labelled and is_only_a_label else block.text
             found.append(Happening(block.start, block.end, around.day, kind, _tidy(text, self.written)))
+        elif not found and around.heading is not None and _is_a_finished_step(note, block):
+            text = _tidy(block.text, self.written)
+            found.append(Happening(block.start, block.end, None, "finished", text, step_of=around.heading))
         yield from found
         is_a_list_head = around.lists and not found and not rest
         below = _Around(around.day, around.is_told or bool(found), is_a_checklist=True)
@@ -333,6 +344,14 @@ def _is_ticked_off(note: Note, block: Block) -> bool:
     is_a_step = reading.starts("step") and "".join(reading.words[1:2])[:1].isdigit()
     is_named = len(reading.words) > (2 if is_a_step else 1)
     return (is_a_step or tick[0].startswith("[")) and is_named and not reading.has("state_open")
+
+
+def _is_a_finished_step(note: Note, block: Block) -> bool:
+    """Tell whether an item opens with a ticked box, or with a tick and a word such as "done"."""
+    if block.kind != "item" or not (tick := cues.TICK.search(block.text, 0, 6)):
+        return False
+    reading = cues.read(block.text[:LENGTH], note.spoken)
+    return len(reading.words) > 3 and (tick[0].startswith("[") or reading.starts("done"))
 
 
 def _follows(note: Note, before: str, kind: str) -> bool:

@@ -1,5 +1,6 @@
 """The open work of a whole project: dated, newest first, and each piece once."""
 
+import re
 from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 from typing import NamedTuple
@@ -12,6 +13,8 @@ from vaultdream.passes import open_work
 from vaultdream.passes.history.events import Event
 
 SESSION_PLANS_LAST = timedelta(days=14)
+END_OF_A_SUBJECT = re.compile(r" [—–(]")
+SUBJECT = 3  # A title of fewer words may fit many pieces of work.
 
 
 class Task(NamedTuple):
@@ -29,24 +32,29 @@ class Task(NamedTuple):
 
 
 def find(record: Record, events: Iterable[Event]) -> list[Task]:
-    """List what is open in the notes that are in memory, but for an issue that one of the events has closed since."""
-    closed = {issue: event.day for event in events for issue in _issues_closed_by(event)}
+    """List what is open in the notes that are in memory, but for a fault that one of the events has closed since."""
+    closed = {name: event.day for event in events for name in _closed_by(event)}
     once: dict[tuple[str, ...], Task] = {}
     for task in sorted(_tasks(record), key=lambda task: task.day or date.min, reverse=True):
-        closed_on = closed.get(next(iter(open_work.ISSUE.findall(task.text)), ""))
+        closed_on = max((closed[name] for name in _names(task.text) if name in closed), default=None)
         # Text that had been written by the day of the fix is taken to be older than the fix.
         if not (closed_on and task.day and (task.day, task.exact) <= (closed_on, False)):
             once.setdefault(tuple(words(task.text)), task)
     return list(once.values())
 
 
-def _issues_closed_by(event: Event) -> list[str]:
-    """Return the issues that an event calls finished. A finished look into one, or a try at it, closes nothing."""
-    issues = open_work.ISSUE.findall(event.text)
-    if not issues or event.kind != "finished":
+def _closed_by(event: Event) -> list[str]:
+    """Return the names of what an event calls finished. A look into a fault, or a try at it, closes nothing."""
+    if event.kind != "finished" or not (event.marker or open_work.ISSUE.search(event.text)):
         return []
     reading = cues.read(f"{event.marker} {event.text}", vocabulary.ALL)
-    return issues[:1] if reading.starts("done") and not reading.has("qualifier") else []
+    return _names(event.text) if reading.starts("done") and not reading.has("qualifier") else []
+
+
+def _names(text: str) -> list[str]:
+    """Return what a piece of work is known by: the number of its issue, and the words that its title opens with."""
+    subject = words(END_OF_A_SUBJECT.split(text)[0])
+    return [*open_work.ISSUE.findall(text)[:1], *([" ".join(subject)] if len(subject) >= SUBJECT else [])]
 
 
 def _tasks(record: Record) -> Iterator[Task]:

@@ -154,7 +154,7 @@ def _day(view: View, day: Day) -> Values:
     told = told or [entry.title for entry in day.entries if entry.kind not in EDITS]
     return {
         "link": day.link,
-        "titles": [disarm.inline(shorten(title, 70)) for title in told[:2]],
+        "titles": [disarm.inline(shorten(title, 100)) for title in told[:2]],
         "more": max(0, len(told) - 2),
     }
 
