@@ -203,15 +203,20 @@ def test_a_step_that_is_ticked_later_than_its_dated_plan_is_an_event_of_its_own(
     for day, content in {"01": "Oars float.\n", "02": plan.format(" "), "10": plan.format("x")}.items():
         space.write({"MEMORY.md": content}, f"2026-06-{day}T12:00:00+00:00").sync(at=f"2026-06-{day}T12:00:00+00:00")
 
-    assert told(space) == [("2026-06-02", "New pier — design (Session 4)"), ("2026-06-10", "Drive the six piles")]
+    assert told(space) == [
+        ("2026-06-02", "New pier — design (Session 4)"),
+        ("2026-06-10", "New pier: Drive the six piles"),
+    ]
 
 
-@pytest.mark.parametrize(("fixed", "is_open"), [("Ghosts on the radar", False), ("Ghosts on the sonar", True)])
+@pytest.mark.parametrize(
+    ("fixed", "is_open"), [("Aft tank leak at sea", False), ("Aft tank leak", False), ("Fore tank leak", True)]
+)
 def test_a_fault_is_open_until_a_later_heading_of_the_same_name_calls_it_fixed(space, fixed, is_open):
-    fault, fix = "## Ghosts on the radar (2026-03-05) — OPEN\nSeen.\n", f"## {fixed} — FIXED 2026-03-09\nA cable.\n"
+    fault, fix = "## Aft tank leak at sea (2026-03-05) — OPEN\nSeen.\n", f"## {fixed} — FIXED 2026-03-09\nA seal.\n"
     space.write({"a.md": fault, "b.md": fix}).sync()
 
-    assert ("Ghosts on the radar" in under(space.page("Overview"), "Open work")) == is_open
+    assert ("Aft tank leak" in under(space.page("Overview"), "Open work")) == is_open
 
 
 @pytest.mark.parametrize(

@@ -61,11 +61,6 @@ class Reading(NamedTuple):
         """Return the positions of the words in phrases of these kinds."""
         return {at for hit in self.hits if hit.kind in kinds for at in range(hit.start, hit.end)}
 
-    def is_only(self, *kinds: str) -> bool:
-        """Tell whether every word is a number or in a phrase of these kinds."""
-        covered = self.covered_by(*kinds)
-        return all(at in covered or word.isdigit() for at, word in enumerate(self.words))
-
     def is_just(self, kind: str) -> bool:
         return kind in self.kinds and Hit(kind, 0, len(self.words)) in self.hits
 
@@ -102,6 +97,13 @@ def lead_in(text: str) -> tuple[str, str]:
     """Return the label that opens a block, bold or before a colon, and the text after it."""
     match = LEAD_IN.match(text)
     return ((match["bold"] or match["bare"]).strip(" :："), text[match.end() :]) if match else ("", text)
+
+
+def is_upkeep(text: str, spoken: Spoken) -> bool:
+    """Tell whether a line only names a routine look at the project, as "Session 9: health check, CI green" does."""
+    reading = read(text, spoken)
+    empty = reading.covered_by("upkeep", "upkeep_subject", "filler", "session", "next_label")
+    return reading.has("upkeep") and all(at in empty or word.isdigit() for at, word in enumerate(reading.words))
 
 
 def in_force(text: str, spoken: Spoken, plainly: bool = False) -> str:

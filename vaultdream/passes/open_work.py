@@ -141,8 +141,7 @@ def _says_nothing(note: Note, label: str, rest: str, is_labelled: bool) -> bool:
     reading = cues.read(rest, note.spoken)
     if not reading.words or reading.starts("nothing") or reading.has("routine"):
         return True
-    whole = cues.read(f"{label} {rest}", note.spoken)
-    if whole.starts("vigil") or (whole.has("upkeep") and whole.is_only("upkeep", "filler", "session", "next_label")):
+    if cues.read(label or rest, note.spoken).starts("vigil") or cues.is_upkeep(f"{label} {rest}", note.spoken):
         return True
     return bool(label) and not is_labelled and bool(ONLY_A_VALUE.match(rest))
 

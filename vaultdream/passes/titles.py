@@ -45,6 +45,11 @@ def _trimmed(text: str) -> str:
     return ((own[0] if own else "") + rest).rstrip(EDGE)
 
 
+def subject(title: str) -> str:
+    """A title up to its first dash or bracket, after which it only says when and how things stand."""
+    return re.split(r" [—–(]", title)[0]
+
+
 def opening(lines: Lines) -> str:
     """The first sentence that says something."""
     body = lines[frontmatter.find(lines).stop :]

@@ -69,7 +69,8 @@ def find(record: Record) -> list[Event]:
     titled = (event for event in of_entries if not happenings.names_a_period(event.text, event.day))
     whole, inside = _in_memory(record, in_the_log)
     found = _without_echoes([*titled, *whole, *inside, *in_the_log], whole)
-    events = _each_once(_without_details([event for event in found if not _is_upkeep(event.text)], whole))
+    news = [event for event in found if not cues.is_upkeep(event.text, vocabulary.ENGLISH)]
+    events = _each_once(_without_details(news, whole))
     leading = set(whole)  # What a whole note is about comes before the details of that day.
     return sorted(events, key=lambda event: (event.day, KINDS.index(event.kind), event not in leading))
 
@@ -152,12 +153,6 @@ def _in_memory(record: Record, in_the_log: Iterable[Event]) -> tuple[list[Event]
         elif not own or (event.exact and own.day != event.day):
             events.append(event)
     return list(whole.values()), events
-
-
-def _is_upkeep(text: str) -> bool:
-    """Tell whether a line only reports a routine look at the project, as "Session 9: health check, CI green" does."""
-    reading = cues.read(text, vocabulary.ENGLISH)
-    return reading.has("upkeep") and reading.is_only("upkeep", "filler", "session", "done")
 
 
 def _without_echoes(events: list[Event], whole: Iterable[Event]) -> Iterator[Event]:

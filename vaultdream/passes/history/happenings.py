@@ -253,7 +253,9 @@ class _Reader(NamedTuple):
             text = rest if labelled and is_only_a_label else block.text
             found.append(Happening(block.start, block.end, around.day, kind, _tidy(text, self.written)))
         elif not found and around.heading is not None and _is_a_finished_step(note, block):
-            text = _tidy(block.text, self.written)
+            plan = titles.subject(flat([note.lines[around.heading]]))
+            text = f"{plan}: {_tidy(rest if reading.starts('done') and rest else block.text, self.written)}"
+            text = _tidy(text, self.written)
             found.append(Happening(block.start, block.end, None, "finished", text, step_of=around.heading))
         yield from found
         is_a_list_head = around.lists and not found and not rest

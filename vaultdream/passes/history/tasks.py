@@ -1,6 +1,5 @@
 """The open work of a whole project: dated, newest first, and each piece once."""
 
-import re
 from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 from typing import NamedTuple
@@ -9,11 +8,10 @@ from vaultdream.language import cues, vocabulary
 from vaultdream.language.words import words
 from vaultdream.notes.note import Note
 from vaultdream.notes.record import Record
-from vaultdream.passes import open_work
+from vaultdream.passes import open_work, titles
 from vaultdream.passes.history.events import Event
 
 SESSION_PLANS_LAST = timedelta(days=14)
-END_OF_A_SUBJECT = re.compile(r" [—–(]")
 SUBJECT = 3  # A title of fewer words may fit many pieces of work.
 
 
@@ -36,7 +34,8 @@ def find(record: Record, events: Iterable[Event]) -> list[Task]:
     closed = {name: event.day for event in events for name in _closed_by(event)}
     once: dict[tuple[str, ...], Task] = {}
     for task in sorted(_tasks(record), key=lambda task: task.day or date.min, reverse=True):
-        closed_on = max((closed[name] for name in _names(task.text) if name in closed), default=None)
+        names = (*_names(task.text), *_faults(task.text))
+        closed_on = max((closed[name] for name in names if name in closed), default=None)
         # Text that had been written by the day of the fix is taken to be older than the fix.
         if not (closed_on and task.day and (task.day, task.exact) <= (closed_on, False)):
             once.setdefault(tuple(words(task.text)), task)
@@ -53,8 +52,14 @@ def _closed_by(event: Event) -> list[str]:
 
 def _names(text: str) -> list[str]:
     """Return what a piece of work is known by: the number of its issue, and the words that its title opens with."""
-    subject = words(END_OF_A_SUBJECT.split(text)[0])
+    subject = words(titles.subject(text))
     return [*open_work.ISSUE.findall(text)[:1], *([" ".join(subject)] if len(subject) >= SUBJECT else [])]
+
+
+def _faults(text: str) -> list[str]:
+    """Return the shorter names of a fault, as "Nightly export hang" is of "Nightly export hang on the old host"."""
+    reading = cues.read(titles.subject(text), vocabulary.ENGLISH)
+    return [" ".join(reading.words[: hit.end]) for hit in reading.hits if hit.kind == "broke"]
 
 
 def _tasks(record: Record) -> Iterator[Task]:
