@@ -162,10 +162,11 @@ def test_a_retrospective_is_not_of_the_day_on_which_its_work_began(description, 
     assert str(happenings.of_whole_note(retro, date(2026, 6, 1)).day) == day
 
 
-def test_a_routine_look_at_the_project_is_no_event(space):
+def test_a_routine_look_at_the_project_or_a_count_is_no_event(space):
     log = """
         ## Session 3 (2026-03-03)
         - **Focus**: Routine health check, CI green
+        - 2026-03-04: 410 of 412 tests passed, coverage 81%
 
         ## Session 2 (2026-03-02)
         - **Focus**: Health check of the bilge pump
@@ -426,6 +427,9 @@ def test_search_says_log_or_note_and_shows_no_frontmatter(space):
         ("## Session 2\nNext: sand the rail\n\n## Session 1\nNext: buy the rail\n", ["Next: sand the rail"]),
         ("## Backlog\n- Paint the funnel\n\n### Ideas\n- A ferry that flies\n", ["Paint the funnel"]),
         ("## Next steps\n- Watch for: new tide tables\n- Next health check at session 30\n", []),
+        ("## Next steps (all done)\n- Paint the funnel\n", []),
+        ("## Remaining work\nAll items below are complete.\n- Paint the funnel\n", []),
+        ("## Remaining work\nAll tests passed.\n- Paint the funnel\n- Mend the horn ✅\n", ["Paint the funnel"]),
         ("## Deferred from this refit\n- Paint the funnel\n", ["Paint the funnel"]),
         (
             "## Depth survey (paused at buoy 8)\nHalf.\n\n## Paused tickets\nText.\n",

@@ -100,10 +100,12 @@ def lead_in(text: str) -> tuple[str, str]:
 
 
 def is_upkeep(text: str, spoken: Spoken) -> bool:
-    """Tell whether a line only names a routine look at the project, as "Session 9: health check, CI green" does."""
+    """Tell whether a line is only a routine look at the project, as "Health check, CI green" and "412 tests" are."""
     reading = read(text, spoken)
-    empty = reading.covered_by("upkeep", "upkeep_subject", "filler", "session", "next_label")
-    return reading.has("upkeep") and all(at in empty or word.isdigit() for at, word in enumerate(reading.words))
+    if not (reading.has("upkeep") or (reading.has("counted") and any(map(str.isdigit, reading.words)))):
+        return False
+    empty = reading.covered_by("upkeep", "upkeep_subject", "counted", "filler", "session", "next_label")
+    return all(at in empty or word.isdigit() for at, word in enumerate(reading.words))
 
 
 def in_force(text: str, spoken: Spoken, plainly: bool = False) -> str:

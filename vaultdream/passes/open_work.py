@@ -152,11 +152,15 @@ def _is_done(note: Note, text: str) -> bool:
         return False
     parts = BETWEEN_PARTS.split(rest[:LENGTH])
     is_marked = bool(cues.marker(label, note.spoken)) or any(_says_done(note, part) for part in parts)
-    return is_marked or text.startswith("~~") or bool(cues.TICK.search(text[:6]) or cues.TICK.search(rest[:3]))
+    is_ticked = any(map(cues.TICK.search, (text[:6], rest[:3], text[-2:] if len(parts) == 1 else "")))
+    return is_marked or is_ticked or text.startswith("~~")
 
 
 def _says_done(note: Note, part: str) -> bool:
     """Tell whether part of a line is a marker of finished work, and no sentence that happens to end in such a word."""
+    reading = cues.read(part, note.spoken)
+    if reading.starts("whole_list") and reading.has("done"):
+        return len(reading.covered_by("whole_list", "filler", "done")) == len(reading.words)
     found = cues.marker(part, note.spoken)
     return bool(found and found.is_alone and (found.start == 0 or found.word in part))
 

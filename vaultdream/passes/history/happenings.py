@@ -24,7 +24,7 @@ LENGTH = 220
 SHORT = 70  # A sentence of fewer characters is followed by the next, which often gives the reason.
 OPENING = 8  # So many first words of a text say what kind of event it is.
 NAME_AROUND_A_DAY = re.compile(r"[/_=]$|^[-_][^\W\d]|^\.md\b")
-EMPTY_WORDS = (*numbered_titles.PADDING, "story_label", "ledger_label")
+EMPTY_WORDS = (*numbered_titles.PADDING, "story_label", "ledger_label", "next_label")
 LONG_AGO = timedelta(days=5 * 365)  # So old a day is what a note is about, such as a book's, and not the project's.
 FINDINGS = 3  # A session that names no subject is known by so many of the things that it did.
 PART_OF_THE_INDEX = re.compile(r", \d{4}-\d\d-\d\d to \d{4}-\d\d-\d\d")  # As `index/contents.py` names one.
