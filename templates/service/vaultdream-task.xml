@@ -7,6 +7,13 @@
     <LogonTrigger>
       <UserId>$user</UserId>
     </LogonTrigger>
+    <!-- RestartOnFailure ignores exit codes. This starts a watcher that has ended, and IgnoreNew spares one that runs. -->
+    <TimeTrigger>
+      <Repetition>
+        <Interval>PT5M</Interval>
+      </Repetition>
+      <StartBoundary>2020-01-01T00:00:00</StartBoundary>
+    </TimeTrigger>
   </Triggers>
   <Principals>
     <Principal id="Author">
@@ -20,10 +27,6 @@
     <DisallowStartIfOnBatteries>false</DisallowStartIfOnBatteries>
     <StopIfGoingOnBatteries>false</StopIfGoingOnBatteries>
     <ExecutionTimeLimit>PT0S</ExecutionTimeLimit>
-    <RestartOnFailure>
-      <Interval>PT1M</Interval>
-      <Count>10</Count>
-    </RestartOnFailure>
   </Settings>
   <Actions Context="Author">
     <Exec>

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from vaultdream.agents import claude, folder_layout, openclaw_places
 from vaultdream.notes import file_names
+from vaultdream.storage import listing
 from vaultdream.storage.state import State
 
 
@@ -55,9 +56,13 @@ def real(folders: Iterable[Path]) -> list[Path]:
 
 
 def has_notes(folder: Path) -> bool:
-    """The client makes a memory folder for every project that it opens, so many are empty."""
-    for _, folders, files in os.walk(folder):
+    """The client makes a memory folder for every project that it opens, so many are empty.
+
+    One that cannot be read may have notes, and whatever reads it next says why it cannot.
+    """
+    errors: list[OSError] = []
+    for _, folders, files in os.walk(folder, onerror=errors.append):
         if any(map(file_names.is_note, files)):
             return True
         folders[:] = [name for name in folders if not file_names.is_hidden(name)]
-    return False
+    return any(error.errno not in listing.ABSENT for error in errors)

@@ -12,8 +12,8 @@ from datetime import date, datetime, tzinfo
 from pathlib import Path
 
 from vaultdream.agents import folder_layout
-from vaultdream.errors import Unreadable, VaultdreamError
-from vaultdream.markdown import encoding
+from vaultdream.errors import Unreadable, VaultdreamError, cannot_be_read
+from vaultdream.markdown import encoding, links
 from vaultdream.model import File, Form, Lines, Revision
 from vaultdream.notes import conflict_copies, file_names
 from vaultdream.notes.layouts.layout import Layout
@@ -42,6 +42,7 @@ class Folder:
     files: dict[str, File] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)
     ignored: dict[str, str] = field(default_factory=dict)  # Files that are no notes of this folder, and why.
+    refused: dict[str, str] = field(default_factory=dict)  # What the system would not let us read, and why.
     sizes: dict[str, int] = field(default_factory=dict)
     mtimes: dict[str, int] = field(default_factory=dict)
     layout: Layout = PLAIN
@@ -90,11 +91,12 @@ def read(root: Path, zone: tzinfo | None, record: Record, exclude: Path, tick: C
                 folder.skipped[path] = str(error)
             except OSError as error:
                 is_note = path in known or not isinstance(error, FileNotFoundError)
-                (folder.skipped if is_note else folder.ignored)[path] = (
-                    f"it cannot be read ({error.strerror}). Check the file and its permissions"
-                )
+                (folder.skipped if is_note else folder.ignored)[path] = cannot_be_read(error)
+                if error.errno not in listing.ABSENT:
+                    folder.refused[path] = cannot_be_read(error)
+    _skip_hidden_notes(folder, known)
     for path in known:
-        if path not in paths and (cause := _why_out_of_reach(root, path)):
+        if path not in paths and path not in folder.skipped and (cause := _why_out_of_reach(root, path)):
             folder.skipped[path] = cause
     _skip_likely_copies(folder, record)
     folder.skipped = {path: why for path, why in folder.skipped.items() if path not in folder.files}
@@ -157,7 +159,12 @@ def _walk(folder: Folder, exclude: Path) -> Iterator[str]:
         is_users_own = not folder.layout.is_memory(f"{relative(inner)}/")
         return not is_users_own and not listing.real(inner).is_relative_to(exclude)
 
-    for entry, is_folder in listing.below(str(root), enters):
+    def note_failure(inner: str, error: OSError) -> None:
+        if error.errno not in listing.ABSENT:
+            path = f"{Path(inner).relative_to(root).as_posix()}/"
+            folder.refused[path] = folder.ignored[path] = cannot_be_read(error)
+
+    for entry, is_folder in listing.below(str(root), enters, note_failure):
         path, target = relative(entry), listing.real(entry) if entry.is_symlink() else None
         if target or (is_folder and os.path.isdir(f"{entry.path}/.obsidian")):  # noqa: PTH112 (it never raises)
             shared.add(f"{path}/")
@@ -172,14 +179,24 @@ def _walk(folder: Folder, exclude: Path) -> Iterator[str]:
     folder.shared = {path for path in found if f"{path}/".startswith(places)}
 
 
+def _skip_hidden_notes(folder: Folder, known: Collection[str]) -> None:
+    """A folder that cannot be listed may hold any note in it that the record has, or that another note links to."""
+    for shut in (path for path in folder.refused if path.endswith("/")):
+        linked = (
+            links.local_path(link, file.path) or ""
+            for file in folder.files.values()
+            for link in links.find("\n".join(file.lines))
+        )
+        hidden = (path for path in (*known, *linked) if path.startswith(shut))
+        folder.skipped |= dict.fromkeys(hidden, f"its folder {shut} cannot be read")
+
+
 def _why_out_of_reach(root: Path, path: str) -> str:
     """Why a note that was not listed may still exist. It is empty if the note is really gone."""
     for above in reversed(Path(path).parents[:-1]):
         inner = root / above
         if inner.is_symlink() and not inner.exists():
             return f"the link {above.as_posix()} leads nowhere. Mount its folder, or delete the link"
-        if inner.is_dir() and not os.access(inner, os.R_OK | os.X_OK):
-            return "its folder cannot be read. Check the permissions"
     return ""
 
 

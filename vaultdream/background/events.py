@@ -12,6 +12,7 @@ from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver, ObservedWatch
 
 from vaultdream.notes.file_names import is_hidden, is_note
+from vaultdream.storage import wsl
 
 # Not opening and closing, or every cycle would set off the next by reading.
 KINDS: list[type[events.FileSystemEvent]] = [
@@ -69,6 +70,9 @@ class Events:
             self._observer.join(5)
 
     def _watch(self, folder: Path) -> None:
+        if wsl.is_on_windows_drive(folder):
+            self.refused[folder] = "a Windows or shared drive sends no events"
+            return
         handler = _Handler(self, folder)
         try:
             if not self._observer:

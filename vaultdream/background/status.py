@@ -5,7 +5,7 @@ The schedule decides by it, and `status` reports it. Only the list of cycles ope
 
 import re
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
@@ -18,12 +18,12 @@ from vaultdream.agents.transcripts import locations
 from vaultdream.background import schedule
 from vaultdream.background.schedule import Circumstances, Decision
 from vaultdream.cycle.project import Project
-from vaultdream.errors import Unreadable, VaultdreamError
+from vaultdream.errors import Unreadable, VaultdreamError, explained
 from vaultdream.markdown import encoding
 from vaultdream.model import Form, Lines, Settings
 from vaultdream.notes import budget
 from vaultdream.notes.budget import Size
-from vaultdream.storage import last_sync, renames
+from vaultdream.storage import disk, last_sync, listing, renames
 from vaultdream.storage.background import Background
 from vaultdream.storage.last_sync import Setback
 from vaultdream.storage.state import State, Target
@@ -122,11 +122,6 @@ def of_project(target: Target) -> dict[str, Any]:
     except (VaultdreamError, OSError) as error:
         return head | {"mode": None, "due": False, "problem": str(error)}
     decision, last = status.decision, status.last
-    missing = [
-        f"The {name} {path} is missing."
-        for name, path in (("vault", target.vault), ("memory folder", target.memory))
-        if not path.is_dir()
-    ]
     return head | {
         "mode": status.settings.schedule,
         "mode_source": settings.source(settings.config_folder(), target.project, "schedule"),
@@ -144,8 +139,27 @@ def of_project(target: Target) -> dict[str, Any]:
         "content": _content(*status.index, status.settings) if status.index and not status.has_index else None,
         "proposals": last.proposals,
         "ticked": status.ticked,
-        "problem": " ".join(missing) or None,
+        "problem": " ".join(dict.fromkeys(_problems(status))) or None,
     }
+
+
+def _problems(status: ProjectStatus) -> Iterator[str]:
+    """Yield what is missing, and what the system does not let us read. Of the files, only the index is tried."""
+    from vaultdream.agents import folder_layout
+
+    vault, memory = status.target.vault, status.target.memory
+    pages, notes = status.pages, memory / folder_layout.of(memory).notes_folder
+    for name, folder, inner in (("vault", vault, pages), ("memory folder", memory, notes)):
+        above = (place for place in reversed(inner.parents) if place.is_relative_to(folder))
+        errors = list(filter(None, map(listing.refusal, above)))[:1] or listing.refusals(inner)
+        yield from (f"{explained(error)}." for error in errors)
+        if not errors and not folder.is_dir():
+            yield f"The {name} {folder} is missing."
+    if not listing.refusal(memory):
+        try:
+            disk.read(memory / "MEMORY.md")
+        except OSError as error:
+            yield f"{explained(error)}."
 
 
 def _setback(setback: Setback) -> dict[str, Any]:

@@ -12,7 +12,11 @@ from vaultdream import settings
 from vaultdream.background.events import Events
 from vaultdream.background.outcome import Outcome
 from vaultdream.background.watched_project import WatchedProject
+from vaultdream.cycle import bookkeeping
+from vaultdream.cycle.project import Project
 from vaultdream.errors import VaultdreamError
+from vaultdream.passes import registry
+from vaultdream.planner.options import Options
 from vaultdream.storage.background import Background
 from vaultdream.storage.lock import attempt
 from vaultdream.storage.processes import start_worker
@@ -122,14 +126,22 @@ class Watcher:
                     self._worker.kill()
             return Outcome.from_json(answer.splitlines()[-1])
         except OSError as error:
-            return Outcome(f"failed, as no cycle could be started: {error}", failed=True)
+            return _failure(target, due, f"No cycle could be started: {error}.")
         except (subprocess.TimeoutExpired, ValueError, LookupError, TypeError):
-            return Outcome("a cycle was cut short. Nothing is lost, and the next one finishes it.", failed=True)
+            return _failure(target, due, "A cycle was cut short. Nothing is lost, and the next one finishes it.")
 
     def _tell(self, project: str, line: str) -> None:
         self._files.note(f"{project}: {line}" if project else line)
         with suppress(OSError):  # Its terminal has gone.
             self._show(project, line)
+
+
+def _failure(target: Target, due: str, reason: str) -> Outcome:
+    """Leave word for `status` in place of a worker that could not."""
+    options = Options(registry.NAMES if due else registry.CAPTURE, explicit=False)
+    with suppress(VaultdreamError):  # `status` shows a mistake in the settings by itself.
+        bookkeeping.note_failure(Project(target), options, VaultdreamError(reason))
+    return Outcome(f"failed. {reason}", failed=True)
 
 
 def _content(path: Path) -> bytes | None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from vaultdream.errors import VaultdreamError
+from vaultdream.errors import VaultdreamError, explained
 
 # In the order and under the headings of `--help`.
 COMMANDS = {
@@ -52,6 +52,10 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except VaultdreamError as error:
             raise click.ClickException(str(error)) from error
+        except OSError as error:
+            if not error.filename:  # A closed pipe, for one, is left to Click.
+                raise
+            raise click.ClickException(f"{explained(error)}. Then run the command again.") from error
         finally:
             sys.stdout.flush()  # Here, Click ends quietly if the reader has closed the pipe.
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from vaultdream import settings
 from vaultdream.language.words import digest
 from vaultdream.model import Progress, Settings, silent
+from vaultdream.storage import listing
 from vaultdream.storage.cache import Cache
 from vaultdream.storage.state import State, Target
 
@@ -55,7 +56,7 @@ class Project:
     @property
     def pages_folder(self) -> Path:
         """The folder of the project's pages in the vault, unless the user has moved it."""
-        return self.target.vault / self.settings.folder / self.name
+        return listing.as_listed(self.target.vault, self.settings.folder, self.name)
 
     def record_stamp(self) -> str:
         """Return a text that changes whenever the record does, on this machine or another. No page is opened."""

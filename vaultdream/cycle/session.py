@@ -18,6 +18,7 @@ from vaultdream.cycle.project import Project
 from vaultdream.errors import Deferred, GitFailed, VaultdreamError, disk_errors
 from vaultdream.language.words import count
 from vaultdream.model import File, Git, Lines, Notice, Settings, Snapshot, Verdicts
+from vaultdream.notes import file_names
 from vaultdream.notes.identity import page_title
 from vaultdream.notes.record import Record
 from vaultdream.planner.plan import Situation
@@ -137,11 +138,11 @@ class Session:
 
     def stats_show_all_work(self, reading: Reading) -> bool:
         """Whether any reason for another sync would show in the stats that the freshness check goes by."""
-        is_half_written = folder.HALF_WRITTEN in reading.folder.skipped.values()
+        is_unread = reading.folder.refused or folder.HALF_WRITTEN in reading.folder.skipped.values()
         usual = self.project.pages_folder
         has_moved = self.vault.folder != usual or self.vault.home != usual.parent
         is_owed = self.owed or requests.has_ticks(self.vault, self.record)
-        return not (is_owed or self.replay.faults or is_half_written or has_moved or self.settings.branches)
+        return not (is_owed or self.replay.faults or is_unread or has_moved or self.settings.branches)
 
     def _record_pages(self) -> dict[str, Page]:
         return {self.vault.shown(page.path): page for page in self.vault.of_kind("changes")}
@@ -155,6 +156,7 @@ class Session:
 
     def require_ready(self, adopting: bool = False) -> None:
         """Raise for whatever keeps a sync from starting. `verify` makes the same checks."""
+        self.require_fit_name()
         self.require_memory()
         self.require_writable()
         if not adopting:
@@ -169,8 +171,26 @@ class Session:
                 "Nothing is lost. Bring it back and run `vaultdream sync`, which finishes whatever was begun."
             )
 
+    def require_fit_name(self) -> None:
+        """Raise if a new project has a name that would not work on macOS or Windows, to which a vault may be synced."""
+        if not (self.record.cycles or self.vault.other_chains or self.vault.unavailable):
+            self._require_no_namesake()
+            if not self.journal.files():
+                require_unreserved(self.name)
+
+    def _require_no_namesake(self) -> None:
+        if other := self.vault.namesake():
+            raise VaultdreamError(
+                f"{self.project.target.vault} has a project called {other}, and a name that differs only in case is "
+                f"the same one. Nothing was changed. Give --project {shlex.quote(other)}, or choose another name."
+            )
+
     def require_history(self) -> None:
+        """Raise if the project has no record, or if the system keeps a part of its history from us."""
+        for path, why in self.vault.refused_gaps.items():
+            raise VaultdreamError(f"{path} is not available: {why}.")
         if not self.record.cycles:
+            self._require_no_namesake()
             raise VaultdreamError(
                 f"{self.project.target.vault} has no record of a project called {self.name}. "
                 "Check --project, or run `vaultdream sync` first."
@@ -191,6 +211,7 @@ class Session:
             )
 
     def require_memory(self) -> None:
+        listing.require_open(self.memory)
         if not self.memory.is_dir():
             advice = f"Check --memory. {self._advice_on_lost_notes}" if self.record.present else "Check --memory."
             raise VaultdreamError(
@@ -224,6 +245,7 @@ class Session:
     def require_writable(self) -> None:
         for path in (self.memory, self.vault.folder):
             nearest = next(place for place in (path, *path.parents) if os.path.lexists(place))
+            listing.require_open(nearest)
             if not nearest.exists():
                 cause = f"is a link to {listing.real(nearest)}, which is missing. Mount that"
             elif not nearest.is_dir():
@@ -235,9 +257,8 @@ class Session:
             raise VaultdreamError(f"{nearest} {cause}, and run the command again. Nothing was changed.")
 
     def require_whole_vault(self) -> None:
-        for path, why in self.vault.unavailable.items():
-            if not path.is_relative_to(self.vault.folder / "Topics"):
-                raise Deferred(f"{path} is not available: {why}.")
+        for path, why in self.vault.gaps.items():
+            raise Deferred(f"{path} is not available: {why}.")
 
     def require_calm(self) -> None:
         """Put the cycle off if the history is not all here, or someone else is rewriting the notes."""
@@ -283,6 +304,7 @@ class Session:
 
         A shared note is read-only, unless the user asks for one change to it and so allows writing `through_links`.
         """
+        listing.require_open(self.memory)
         if may_be_empty and not self.memory.exists():
             found = Folder(self.memory)
         else:
@@ -348,9 +370,19 @@ class Session:
         return missed
 
 
+def require_unreserved(name: str) -> None:
+    if file_names.is_reserved(name):
+        raise VaultdreamError(
+            f'Windows allows no folder called "{name}", so the vault could not be used there. Nothing was changed. '
+            "Choose another project name."
+        )
+
+
 def _require_usable(project: Project) -> None:
     name = project.name
-    if not name or page_title(name) != name or not name.isprintable() or name.endswith(".") or len(name.encode()) > 60:
+    if name.endswith("."):
+        require_unreserved(name)
+    if not name or page_title(name) != name or not name.isprintable() or len(name.encode()) > 60:
         raise VaultdreamError(
             f'"{name}" cannot be part of a page name. '
             "Choose a short project name of letters, digits, spaces and dashes."

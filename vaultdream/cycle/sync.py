@@ -79,6 +79,7 @@ def preview(project: Project, options: Options) -> Report:
     from vaultdream.cycle.session import Session
 
     with Session.reading(project, cached=True) as session:
+        session.require_fit_name()
         session.require_memory()
         if not options.adopt:
             session.require_owner()

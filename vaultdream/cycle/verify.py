@@ -54,10 +54,13 @@ def verify(project: Project, repair: bool) -> Audit:
         vault = session.vault
         if not (session.journal.files() or vault.pages or vault.unavailable):
             session.require_history()
+        unavailable = tuple(notice for notice in vault.notices() if notice.kind == "unavailable")
+        if vault.refused_gaps:  # All that they hide would be reported as lost.
+            return Audit(session.name, len(session.record.cycles), len(session.record.entries), 0, unavailable, (), ())
         files, left_alone = _notes(session)
         checked, not_ours = list(_links(session, files)), _ownership(session)
         faults = [
-            *(notice for notice in vault.notices() if notice.kind == "unavailable"),
+            *unavailable,
             *(() if not_ours else _obstacles(session)),
             *_record_faults(session),
             *_entry_faults(session),
@@ -84,7 +87,8 @@ def _notes(session: Session) -> tuple[Mapping[str, File], tuple[Notice, ...]]:
     if not session.memory.is_dir():
         return {}, ()
     reading = session.read(may_be_empty=True)
-    return reading.situation.snapshot.files, reading.notices
+    unread = (Notice("skipped", path, f"was left alone: {why}") for path, why in reading.folder.refused.items())
+    return reading.situation.snapshot.files, (*reading.notices, *unread)
 
 
 def _ownership(session: Session) -> list[Notice]:

@@ -49,6 +49,11 @@ def may_be_unspaced(text: str) -> bool:
     return not text.isascii() and bool(UNSPACED.search(text))
 
 
+def caseless(name: str) -> str:
+    """Return what is the same for all the spellings that macOS and Windows take for one file name."""
+    return nfc(name).casefold()
+
+
 def words(text: str) -> list[str]:
     """Return the words of a text in lower case. In an unspaced script, each character is a word."""
     # These are the matches of `WORD`. Every pass asks for them, and to split is several times quicker than to match.

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from operator import methodcaller
@@ -9,7 +10,7 @@ from sys import intern
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from vaultdream.language.words import blank_code, nfc, words
+from vaultdream.language.words import blank_code, caseless, nfc, words
 
 WIKILINK = (
     r"\[\[(?P<page>[^\[\]|#\n]{0,300}+)(?:\#(?P<anchor>[^\[\]|\n]{0,300}+))?(?:\|(?P<alias>[^\[\]\n]{0,300}+))?\]\]"
@@ -87,7 +88,7 @@ def references(lines: Iterable[str], source: str, by_name: bool = True) -> Itera
             if link.wiki:
                 yield at, intern(nfc(link.target).removesuffix(".md"))
             elif path := local_path(link, source):
-                yield at, (nfc(path), nfc(link.target))
+                yield at, (nfc(path), nfc(link.target), _in_any_case(path))
         named = [word for word in nfc(line).split() if ".md" in word] if by_name and ".md" in line else ()
         for name in FILE_NAME.findall(" ".join(named)):
             yield at, (_beside(source, name), name, name.rpartition("memory/")[2])
@@ -104,6 +105,9 @@ class Resolver:
         self._exact = {names[path]: path for path in paths if names[path]}
         for normal, path in self._paths.items():
             self._exact[stem(normal)] = self._exact[normal[:-3]] = path
+        keys = list(map(_in_any_case, paths))
+        spellings = Counter(keys)
+        self._paths |= {key: path for key, path in zip(keys, paths, strict=True) if spellings[key] == 1}
 
     @cached_property
     def _loose(self) -> dict[str, str]:
@@ -118,14 +122,26 @@ class Resolver:
             return None
         return self._paths.get(nfc(path)) or self._paths.get(nfc(link.target)) or self._loose.get(_loose(path[:-3]))
 
+    def is_exact(self, link: Link, source: str) -> bool:
+        """Whether a link leads to a note by its very path or name."""
+        if link.wiki:
+            return nfc(link.target).removesuffix(".md") in self._exact
+        return nfc(local_path(link, source) or "") in self._paths
+
     def mentioned(self, found: Iterable[Reference]) -> Iterator[tuple[int, str]]:
         """Yield each line with the note that it leads to, in a spelling that an agent could follow without guessing."""
         for at, name in found:
-            path = (
-                self._exact.get(name) if isinstance(name, str) else next(filter(None, map(self._paths.get, name)), None)
-            )
+            if isinstance(name, str):
+                path = self._exact.get(name) or self._paths.get(_in_any_case(f"{name}.md"))
+            else:
+                path = next(filter(None, map(self._paths.get, name)), None)
             if path:
                 yield at, path
+
+
+def _in_any_case(path: str) -> str:
+    """Return a key that no path has, for a link that macOS and Windows follow although its case is wrong."""
+    return f"/{caseless(path)}"
 
 
 def _loose(handle: str) -> str:

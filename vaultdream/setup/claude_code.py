@@ -13,7 +13,7 @@ from vaultdream.errors import VaultdreamError
 from vaultdream.setup import program
 from vaultdream.setup.document import Document
 from vaultdream.setup.steps import Rewrite, Step
-from vaultdream.storage import connections, disk, settings_file
+from vaultdream.storage import connections, disk, listing, settings_file
 from vaultdream.storage.state import State
 from vaultdream.vault.folder import Vault
 
@@ -99,7 +99,7 @@ def _archives() -> list[Path]:
 def _archive(vault: Path, folder_name: str, project: str) -> Path:
     """Return the folder that has a project's pages now, which the user may have moved in Obsidian."""
     if not project or (vault / folder_name / project).is_dir() or not vault.is_dir():
-        return vault / folder_name
+        return listing.as_listed(vault, folder_name)
     found = Vault(vault, folder_name, project)
     # A project that was moved by itself lies among the user's own pages, which the agent is not to read.
     return found.home if found.folder.parent == found.home != vault else found.folder

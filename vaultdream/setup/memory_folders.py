@@ -9,6 +9,7 @@ from typing import NamedTuple
 from vaultdream.agents import claude, discovery, folder_layout, openclaw_places
 from vaultdream.agents.claude_roots import Roots
 from vaultdream.model import Notice
+from vaultdream.notes import file_names
 from vaultdream.notes.identity import page_title
 from vaultdream.notes.layouts import openclaw
 from vaultdream.storage import listing
@@ -37,12 +38,13 @@ class Found(NamedTuple):
     is_trusted: bool = True  # False if only a repository that the user has not trusted says that this is memory.
 
     def possible_names(self) -> Iterator[str]:
-        names = [name for name in map(_usable, self.names) if name] or ["project"]
+        names = [name for name in map(_usable, self.names) if name and not file_names.is_reserved(name)] or ["project"]
         yield from names
         yield from (f"{names[0]}-{number}" for number in count(2))
 
 
 def everything() -> list[Found]:
+    listing.require_open(claude.config_folder() / "projects")
     roots, found = Roots(), dict[Path, Found]()
     usual = map(by_path, folder_layout.usual_places())
     for each in (*_of_projects(roots), *_moved(roots), *_of_subagents(roots), *_of_openclaw(), *usual):

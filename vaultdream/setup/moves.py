@@ -196,10 +196,9 @@ class _Search:
 
 def _is_gone(folder: Path) -> bool:
     """A link that was left in a folder's place leads to where it has moved."""
-    try:
-        return not folder.is_dir() or listing.real(folder) != folder
-    except OSError:
+    if listing.refusal(folder):
         return False  # A folder that we may not look at can still be there.
+    return not folder.is_dir() or listing.real(folder) != folder
 
 
 def _lines_of(file: Path) -> set[str]:

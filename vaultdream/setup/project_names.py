@@ -15,7 +15,7 @@ from typing import NamedTuple
 from vaultdream import settings
 from vaultdream.cycle import command, recovery, transaction
 from vaultdream.cycle.project import Project
-from vaultdream.cycle.session import KEEP_PAGES, Session
+from vaultdream.cycle.session import KEEP_PAGES, Session, require_unreserved
 from vaultdream.errors import Unreadable, VaultdreamError, disk_errors
 from vaultdream.language.words import count, nfc
 from vaultdream.markdown import frontmatter, links
@@ -67,6 +67,7 @@ def _begin(project: Project, name: str, dry_run: bool) -> Rename:
 
 
 def _plan(session: Session, name: str) -> Rename:
+    require_unreserved(name)
     vault, state, old = session.vault, session.project.state, session.project.target
     if outside := next((page for page in vault.pages.values() if not page.own), None):
         raise VaultdreamError(

@@ -18,6 +18,7 @@ from vaultdream.errors import VaultdreamError
 from vaultdream.setup import program
 from vaultdream.setup.steps import Command, Rewrite, Step
 from vaultdream.storage import disk
+from vaultdream.storage.background import Background
 
 UNIT, LABEL, TASK = "vaultdream.service", "vaultdream.watch", "vaultdream"
 PLATFORM = sys.platform
@@ -53,10 +54,11 @@ def unit(command: Sequence[str], environment: Mapping[str, str]) -> bytes:
     ).encode()
 
 
-def property_list(command: Sequence[str], environment: Mapping[str, str]) -> bytes:
+def property_list(command: Sequence[str], environment: Mapping[str, str], log: Path) -> bytes:
     """launchd uses no shell, so only XML needs escaping."""
     return _filled(
         f"{LABEL}.plist",
+        log=escape(str(log)),
         command="\n    ".join(f"<string>{escape(each)}</string>" for each in command),
         environment="\n    ".join(
             f"<key>{name}</key><string>{escape(value)}</string>" for name, value in environment.items()
@@ -64,15 +66,21 @@ def property_list(command: Sequence[str], environment: Mapping[str, str]) -> byt
     ).encode()
 
 
-def task(python: str, environment: Mapping[str, str], user: str) -> bytes:
-    """A task has no environment of its own, and no way to escape %. So Python sets it, from literals without one."""
+def task(python: str, environment: Mapping[str, str], user: str, log: Path) -> bytes:
+    """A task has no environment of its own, and no way to escape %. So Python sets it, from literals without one.
+
+    Errors go to the log when the process ends, since Windows could not rotate a log that was held open.
+    """
     if re.search(r"%\w+%", python):
         raise VaultdreamError(
             f"Task Scheduler would take part of {python} for a variable. Install vaultdream elsewhere."
         )
     variables = ", ".join(f"{name}={_for_python(value)}" for name, value in environment.items())
     code = (
-        f"import os, sys; os.environ.update({variables}); sys.stdout = sys.stderr = open(os.devnull, 'w'); "
+        f"import atexit, io, os, pathlib, sys; os.environ.update({variables}); "
+        f"log = pathlib.Path({_for_python(str(log))}); log.parent.mkdir(0o700, parents=True, exist_ok=True); "
+        "sys.stdout = open(os.devnull, 'w'); sys.stderr = errors = io.StringIO(); "
+        "atexit.register(lambda: log.open('ab', 0).write(errors.getvalue().encode(errors='replace'))); "
         "from vaultdream.cli import main; main(['watch'])"
     )
     arguments = subprocess.list2cmdline(["-P", "-c", code])
@@ -92,15 +100,18 @@ def _systemd() -> Service:
 
 def _launchd() -> Service:
     path, domain = Path.home() / "Library/LaunchAgents" / f"{LABEL}.plist", f"gui/{os.getuid()}"
-    data = property_list([*program.command(), "watch"], _environment())
+    log = Background(settings.state_folder()).log
+    data = property_list([*program.command(), "watch"], _environment(), log)
+    make_folder = ("/bin/mkdir", "-p", "-m", "700", str(log.parent))  # The job does not start without it.
     start, stop = ("launchctl", "bootstrap", domain, str(path)), ("launchctl", "bootout", f"{domain}/{LABEL}")
-    return Service(path, data, [start], [stop], [])
+    return Service(path, data, [make_folder, start], [stop], [])
 
 
 def _task_scheduler() -> Service:
     path, windowless = settings.config_folder() / "vaultdream-task.xml", Path(sys.executable).with_name("pythonw.exe")
     user = "\\".join(filter(None, (os.environ.get("USERDOMAIN"), getpass.getuser())))
-    data = task(str(windowless) if windowless.exists() else sys.executable, program.environment(), user)
+    python = str(windowless) if windowless.exists() else sys.executable
+    data = task(python, program.environment(), user, Background(settings.state_folder()).log)
     start: list[Command] = [
         ("schtasks", "/Create", "/TN", TASK, "/XML", str(path), "/F"),
         ("schtasks", "/Run", "/TN", TASK),

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vaultdream import settings
-from vaultdream.errors import VaultdreamError
+from vaultdream.errors import VaultdreamError, explained
 from vaultdream.markdown import encoding
 from vaultdream.notes import secrets
 from vaultdream.storage import connections, others_files
@@ -79,9 +79,7 @@ def file_errors() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise VaultdreamError(
-            f"{error.filename2 or error.filename}: {error.strerror}. Mend that, and run the command again."
-        ) from error
+        raise VaultdreamError(f"{explained(error)}. Then run the command again.") from error
 
 
 def _finish(step: Step) -> list[str]:

@@ -168,7 +168,8 @@ def _is_anothers(target: Target) -> bool:
     project = Project(target)
     try:
         with Session.reading(project) as session:
-            return bool(session.record.cycles) and session.record.cycles[-1].owner != session.owner
+            cycles = session.record.cycles
+            return cycles[-1].owner != session.owner if cycles else bool(session.vault.namesake())
     except VaultdreamError:
         return False  # The preview meets the same fault, and shows it.
 

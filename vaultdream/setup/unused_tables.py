@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator
+from pathlib import Path
 
 from vaultdream import settings
 from vaultdream.errors import VaultdreamError
 from vaultdream.language.words import did_you_mean
 from vaultdream.model import Notice
+from vaultdream.storage import listing
 from vaultdream.storage.state import State, Target
 
 PROTECTING = frozenset({"prune", "private", "pinned", "review_all", "branches", "keep_days", "transcripts"})
@@ -39,8 +41,12 @@ def _unknown(known: Collection[Target]) -> Iterator[str]:
     folder = settings.config_folder()
     for name in sorted(settings.tables(folder).keys() - {each.project for each in known}):
         homes = {each.vault / settings.load(folder, each.project).folder for each in known}
-        if not any(home.is_dir() and name in (page.name for page in home.iterdir()) for home in homes):
+        if not any(listing.refusal(home) or _holds(home, name) for home in homes):
             yield name
+
+
+def _holds(home: Path, name: str) -> bool:
+    return home.is_dir() and name in (page.name for page in home.iterdir())
 
 
 def _is_a_slip(one: str, other: str) -> bool:

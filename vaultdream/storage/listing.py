@@ -1,12 +1,16 @@
 """List what lies below a folder. Hidden folders are left out, and links to folders are followed without looping."""
 
+import errno
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from vaultdream.errors import VaultdreamError, explained
+from vaultdream.language.words import caseless
 from vaultdream.notes import file_names
 
 Entry = os.DirEntry[str]
+ABSENT = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
 
 
 def below(
@@ -36,6 +40,43 @@ def below(
                 inner.append(entry.path)
                 yield entry, True
         waiting += sorted(inner, reverse=True)
+
+
+def refusal(folder: Path) -> OSError | None:
+    """Return why a folder cannot be listed, unless it can or there is none. On macOS, only trying it tells."""
+    try:
+        with os.scandir(folder) as entries:
+            next(entries, None)
+    except OSError as error:
+        return None if error.errno in ABSENT else error
+    return None
+
+
+def refusals(root: Path) -> list[OSError]:
+    """Return the errors of all the folders from `root` down that cannot be listed."""
+    if error := refusal(root):
+        return [error]
+    errors: list[OSError] = []
+    if root.is_dir():
+        list(below(str(root), on_error=lambda folder, error: errors.append(error)))
+    return errors
+
+
+def require_open(folder: Path) -> None:
+    """Raise if a folder cannot be listed, so that it is taken neither for an empty nor for a missing one."""
+    if error := refusal(folder):
+        raise VaultdreamError(f"{explained(error)}. Nothing was changed.") from error
+
+
+def as_listed(root: Path, *inner: str) -> Path:
+    """Return a path below `root` as its folders spell it. On macOS and Windows, other spellings lead there too."""
+    for name in Path(*inner).parts:
+        try:
+            names = os.listdir(root) if os.path.lexists(root / name) else []  # noqa: PTH208
+        except OSError:
+            names = []
+        root /= name if name in names else next((other for other in names if caseless(other) == caseless(name)), name)
+    return root
 
 
 def real(path: Entry | Path | str) -> Path:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vaultdream.errors import VaultdreamError
-from vaultdream.language.words import digest
+from vaultdream.language.words import caseless, digest
 from vaultdream.model import FORMAT
 from vaultdream.storage import disk, json_files
 from vaultdream.storage.lock import hold
@@ -60,6 +60,7 @@ class State:
 
     def fitting(self, name: str | None, vault: Path | None, memory: Path | None) -> list[Target]:
         """Return the projects that fit a name, a vault and a folder. What is not given comes from the known ones."""
+        name = name and self._as_known(name, vault)
         if name is not None and vault and memory:
             return [Target(name, vault, memory)]
 
@@ -70,6 +71,11 @@ class State:
 
         found = filter(fits, sorted(self.projects().values()))
         return [Target(known.project, vault or known.vault, memory or known.memory) for known in found]
+
+    def _as_known(self, name: str, vault: Path | None) -> str:
+        """Return a known project's spelling of a name. On macOS and Windows, both would lead to its folders."""
+        names = [known.project for known in self.projects().values() if not vault or known.vault == vault.resolve()]
+        return name if name in names else next((other for other in names if caseless(other) == caseless(name)), name)
 
     def remember(self, target: Target) -> None:
         known = self._load()

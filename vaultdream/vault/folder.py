@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
-from vaultdream.errors import Unreadable, VaultdreamError
-from vaultdream.language.words import nfc
+from vaultdream.errors import Unreadable, VaultdreamError, cannot_be_read
+from vaultdream.language.words import caseless, nfc
 from vaultdream.model import Notice, Pages
 from vaultdream.notes import conflict_copies, file_names
 from vaultdream.storage import listing
@@ -18,11 +18,13 @@ from vaultdream.vault.page_id import CHANGES, LOG, OVERVIEW, REFLECTIONS, TOPIC,
 SET_ASIDE = ".damaged"  # The ending that a repair gives to a damaged page.
 DAMAGED = "it is damaged, and is no longer text. `vaultdream verify --repair` sets it aside and writes it anew"
 CHAIN_IN_ID = re.compile(rf"{CHANGES}/\d{{4}}-\d\d (m[0-9a-f]+)(?:/|$)")
+RECORD_NAME = re.compile(r"Changes \d{4}-\d\d [^(]*\((.+)\)\.md")
 CHAIN_IN_NAME = re.compile(r"Changes \d{4}-\d\d (m[0-9a-f]+) ")
 
 
 def require_vault(root: Path) -> None:
     """Refuse a folder that is no Obsidian vault. Otherwise an unmounted drive would look like an empty one."""
+    listing.require_open(root)
     if not root.is_dir():
         raise VaultdreamError(
             f"The vault {root} {'is not a folder' if root.exists() else 'does not exist'}. Nothing was changed. "
@@ -57,11 +59,15 @@ class Vault:
         self.root, self.project, self._prefix = root, project, str(root)
         self.unavailable: dict[Path, str] = {}  # Pages and folders of the project that could not be read, and why.
         self.damaged: set[Path] = set()  # These are unavailable too, and waiting will not bring them back.
-        self.files = self._list(root / folder_name / project)
-        self.folder = self._locate(root / folder_name / project)
-        self.home = (
-            self.folder.parent if (self.folder.parent / f"{Path(folder_name).name}.md").exists() else root / folder_name
-        )
+        self.refused: dict[Path, str] = {}  # What the system would not let us read, anywhere in the vault, and why.
+        self._thorough = thorough
+        expected = listing.as_listed(root, folder_name, project)
+        self.files = self._list(expected)
+        self.folder = self._locate(expected)
+        has_home_page = os.path.lexists(self.folder.parent / f"{Path(folder_name).name}.md")
+        self.home = self.folder.parent if has_home_page else expected.parent
+        is_lost = thorough and not os.path.lexists(self.folder)  # It may have been moved into any of them.
+        self.unavailable |= {path: why for path, why in self.refused.items() if is_lost or _nest(path, self.folder)}
         self._found: dict[str, Page] = {}
         self._read(self.files, thorough)
         self._sort_out()
@@ -140,19 +146,25 @@ class Vault:
             )
         for path, why in self.unavailable.items():
             yield Notice("unavailable", self.shown(path), f"was left alone: {why}")
+        for path, why in self.refused.items():
+            if self._thorough and path not in self.unavailable:
+                yield Notice("skipped", self.shown(path), f"was not searched for missing pages: {why}")
+
+    def namesake(self) -> str:
+        """Return the name of a project in the vault that differs from this one's only in case, if there is one."""
+        found = (RECORD_NAME.fullmatch(nfc(file.rpartition(os.sep)[2])) for file in sorted(self.files))
+        names = (match[1] for match in found if match and match[1] != self.project)
+        return next((name for name in names if caseless(name) == caseless(self.project)), "")
 
     def _list(self, expected: Path) -> set[str]:
         """List the whole vault's pages. A symbolic link is followed only if it is above or in the project's folder."""
 
-        def is_on_our_way(folder: listing.Entry | str) -> bool:
-            return expected.is_relative_to(folder) or Path(folder).is_relative_to(expected)
-
         def enters(folder: listing.Entry) -> bool:
-            return not folder.is_symlink() or is_on_our_way(folder)
+            return not folder.is_symlink() or _nest(Path(folder), expected)
 
         def note_failure(folder: str, error: OSError) -> None:
-            if is_on_our_way(folder):
-                self.unavailable[Path(folder)] = _cannot_be_read(error)
+            if error.errno not in listing.ABSENT or _nest(Path(folder), expected):
+                self.refused[Path(folder)] = cannot_be_read(error)
 
         files, behind_links = set[str](), set[str]()
         for entry, is_folder in listing.below(self._prefix, enters, note_failure):
@@ -165,7 +177,7 @@ class Vault:
 
     def _locate(self, expected: Path) -> Path:
         """Follow the project's folder if it was moved or renamed as a whole."""
-        if expected.is_dir():
+        if os.path.isdir(expected):  # noqa: PTH112 (it never raises)
             return expected
         ours = sorted(Path(path) for path in self.files if nfc(path).endswith(f" ({self.project}).md"))
         moved = (path.parent.parent for path in ours if path.parent.name == WRITTEN_ONCE_FOLDERS[CHANGES])
@@ -187,8 +199,10 @@ class Vault:
                         self.damaged.add(Path(file))
                     continue
                 except OSError as error:
+                    if error.errno not in listing.ABSENT:
+                        self.refused[Path(file)] = cannot_be_read(error)
                     if own:
-                        self.unavailable[Path(file)] = _cannot_be_read(error)
+                        self.unavailable[Path(file)] = cannot_be_read(error)
                     continue
                 if page.card.project in ((self.project, None) if own else (self.project,)):
                     self._found[file] = page
@@ -225,6 +239,21 @@ class Vault:
         return named[1] if named else ""
 
     @property
+    def gaps(self) -> dict[Path, str]:
+        """What is unavailable and may hold history. That is all but single topic pages, which are only copies."""
+        topics = self.folder / "Topics"
+        return {
+            path: why
+            for path, why in self.unavailable.items()
+            if not (path.suffix == ".md" and path.is_relative_to(topics))
+        }
+
+    @property
+    def refused_gaps(self) -> dict[Path, str]:
+        """The gaps that the system causes. What they hide is whole, so no answer should be given without it."""
+        return {path: why for path, why in self.gaps.items() if path in self.refused}
+
+    @property
     def is_shared(self) -> bool:
         """Whether several machines write to the project."""
         return bool(self.chain or self.other_chains)
@@ -250,5 +279,6 @@ def _is_page(name: str) -> bool:
     return bool(file_names.stands_in_for(name)) if name.startswith(".") else name.endswith(".md")
 
 
-def _cannot_be_read(error: OSError) -> str:
-    return f"it cannot be read ({error.strerror}). Check its permissions, and that it is downloaded"
+def _nest(one: Path, other: Path) -> bool:
+    """Whether either path lies in the other."""
+    return one.is_relative_to(other) or other.is_relative_to(one)

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from datetime import date
 from typing import NamedTuple
 
-from vaultdream.language.words import nfc
 from vaultdream.markdown import links
 from vaultdream.markdown.links import Link
 from vaultdream.model import Change, Edit, Passage
@@ -58,7 +57,7 @@ def _retarget(
     for link in reversed(list(links.find(old)) if note.prose[at] else []):
         rename = renames.get(former.resolve(link, note.path) or "")
         # A wikilink may still hold by the note's `name:`, and a later link may mean a note that is yet to come.
-        holds = link.wiki and any(memory.resolver.mentioned([(at, nfc(link.target))]))
+        holds = memory.resolver.is_exact(link, note.path)
         if rename and not holds and memory.written(note, at, at + 1).day <= rename.day:
             line = line[: link.start] + _pointed(old[link.start : link.end], link, rename, note.path) + line[link.end :]
             followed.append(rename)
