@@ -7,7 +7,7 @@ import shlex
 import shutil
 import subprocess
 import sys
-from pathlib import PureWindowsPath
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from xml.etree import ElementTree
 
 import pytest
@@ -19,6 +19,8 @@ from vaultdream.agents import claude
 from vaultdream.cli import prompts
 from vaultdream.setup import claude_code, json_text, program, service
 from vaultdream.storage import others_files
+from vaultdream.storage.background import Background
+from vaultdream.storage.lock import attempt
 
 ANALYZE = shutil.which("systemd-analyze")
 needs_systemd = pytest.mark.skipif(
@@ -238,13 +240,30 @@ def test_systemd_accepts_the_unit_and_reads_back_its_paths(machine, monkeypatch,
 
 def test_launchd_gets_each_path_as_it_is():
     command, environment = [f"/Users/{ODD}/vaultdream", "watch"], {"VAULTDREAM_HOME": f'/{ODD}"'}
-    job = plistlib.loads(service.property_list(command, environment))
+    job = plistlib.loads(service.property_list(command, environment, PurePosixPath(f"/{ODD}/log")))
     assert (job["ProgramArguments"], job["EnvironmentVariables"]) == (command, environment)
+    assert job["StandardErrorPath"] == f"/{ODD}/log"
+
+
+@pytest.mark.posix("shell scripts")
+def test_the_launchd_job_may_download_from_icloud_and_finds_its_log_and_the_runner(machine, monkeypatch):
+    monkeypatch.setattr(service, "PLATFORM", "darwin")
+    runner = put(machine.home / "tools/ask-model", "#!/bin/sh\n")
+    runner.chmod(0o755), machine.stand_in("launchctl")
+    monkeypatch.setenv("PATH", f"{os.environ['PATH']}:{runner.parent}")
+    put(machine.state.folder / "settings.toml", 'runner = "command"\nrunner_command = ["ask-model"]\n')
+
+    machine.run("connect", "service", "--yes")
+
+    job = plistlib.loads((machine.home / "Library/LaunchAgents/vaultdream.watch.plist").read_bytes())
+    assert job["MaterializeDatalessFiles"] is True
+    assert Path(job["StandardErrorPath"]).parent.stat().st_mode & 0o777 == 0o700
+    assert shutil.which("ask-model", path=job["EnvironmentVariables"]["PATH"]) == str(runner)
 
 
 def test_a_windows_task_hands_its_folders_to_the_watcher(tmp_path):
     python, home = r"C:\Program Files\A & B\pythonw.exe", rf"C:\Users\%TEMP% it's {ODD}\new"
-    task = ElementTree.fromstring(service.task(python, {"VAULTDREAM_HOME": home}, r"PC\me"))
+    task = ElementTree.fromstring(service.task(python, {"VAULTDREAM_HOME": home}, r"PC\me", tmp_path / "log"))
     arguments = task.findtext(".//{*}Arguments")
     assert task.findtext(".//{*}Command") == f'"{python}"' and "%" not in arguments and arguments.count('"') == 2
     flags, code, _ = arguments.split('"')
@@ -252,6 +271,22 @@ def test_a_windows_task_hands_its_folders_to_the_watcher(tmp_path):
     put(tmp_path / "path/vaultdream/cli.py", stand_in), put(tmp_path / "path/vaultdream/__init__.py", "")
     subprocess.run([sys.executable, "-S", *flags.split(), code], env=os.environ | {"PYTHONPATH": "path"}, check=True)
     assert (tmp_path / "seen").read_text() == f"['watch'] {home}"
+
+
+def test_a_windows_task_is_started_again_and_logs_why_it_ended(space):
+    space.with_cron().sync()
+    files = Background(space.state)
+    task = ElementTree.fromstring(service.task(sys.executable, {}, "me", files.log))
+    assert task.findtext(".//{*}TimeTrigger/{*}Repetition/{*}Interval") == "PT5M"
+    assert task.findtext(".//{*}MultipleInstancesPolicy") == "IgnoreNew"
+    flags, code, _ = task.findtext(".//{*}Arguments").split('"')
+    files.note("An earlier line.")
+
+    with attempt(files.watcher):
+        ended = subprocess.run([sys.executable, *flags.split(), code], capture_output=True)
+
+    earlier, last = files.log.read_text().splitlines()
+    assert ended.returncode == 1 and "An earlier line." in earlier and "A watcher is already running" in last
 
 
 def test_without_a_script_the_module_is_run(monkeypatch, tmp_path):

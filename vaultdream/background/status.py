@@ -39,7 +39,7 @@ class ProjectStatus:
         self.settings = settings.load(settings.config_folder(), target.project)
         self.last = last_sync.load(State(settings.state_folder()).of(self.target))
         self.now = settings.now()
-        self.pages = pages or self.target.vault / self.settings.folder / target.project
+        self.pages = pages or listing.as_listed(self.target.vault, self.settings.folder, target.project)
 
     @cached_property
     def decision(self) -> Decision:
@@ -193,6 +193,7 @@ def cycles(target: Target) -> list[dict[str, Any]]:
     from vaultdream.cycle.session import Session  # It is slow to import, and only `status --cycles` needs it.
 
     with Session.reading(Project(target)) as session:
+        session.require_access()
         return [
             {
                 "id": cycle.id,

@@ -177,6 +177,8 @@ class Session:
             self._require_no_namesake()
             if not self.journal.files():
                 require_unreserved(self.name)
+                for part in Path(self.settings.folder).parts:
+                    require_unreserved(part, "`folder` in the settings")
 
     def _require_no_namesake(self) -> None:
         if other := self.vault.namesake():
@@ -185,10 +187,13 @@ class Session:
                 f"the same one. Nothing was changed. Give --project {shlex.quote(other)}, or choose another name."
             )
 
-    def require_history(self) -> None:
-        """Raise if the project has no record, or if the system keeps a part of its history from us."""
+    def require_access(self) -> None:
+        """Raise if the system keeps a part of the project's history from us."""
         for path, why in self.vault.refused_gaps.items():
             raise VaultdreamError(f"{path} is not available: {why}.")
+
+    def require_history(self) -> None:
+        self.require_access()
         if not self.record.cycles:
             self._require_no_namesake()
             raise VaultdreamError(
@@ -370,11 +375,11 @@ class Session:
         return missed
 
 
-def require_unreserved(name: str) -> None:
+def require_unreserved(name: str, what: str = "project name") -> None:
     if file_names.is_reserved(name):
         raise VaultdreamError(
             f'Windows allows no folder called "{name}", so the vault could not be used there. Nothing was changed. '
-            "Choose another project name."
+            f"Choose another {what}."
         )
 
 

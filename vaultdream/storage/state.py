@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from vaultdream.errors import VaultdreamError
 from vaultdream.language.words import caseless, digest
 from vaultdream.model import FORMAT
-from vaultdream.storage import disk, json_files
+from vaultdream.storage import disk, json_files, listing
 from vaultdream.storage.lock import hold
 
 PRIVATE_FOLDERS = ("projects", "background")
@@ -60,7 +60,8 @@ class State:
 
     def fitting(self, name: str | None, vault: Path | None, memory: Path | None) -> list[Target]:
         """Return the projects that fit a name, a vault and a folder. What is not given comes from the known ones."""
-        name = name and self._as_known(name, vault)
+        vault, memory = (folder and self.known_spelling(folder) for folder in (vault, memory))
+        name = name and self._known_name(name, vault)
         if name is not None and vault and memory:
             return [Target(name, vault, memory)]
 
@@ -72,7 +73,17 @@ class State:
         found = filter(fits, sorted(self.projects().values()))
         return [Target(known.project, vault or known.vault, memory or known.memory) for known in found]
 
-    def _as_known(self, name: str, vault: Path | None) -> str:
+    def known_spelling(self, folder: Path) -> Path:
+        """Return a folder as a known project spells it, if the two differ only in case and the disk ignores that."""
+        known = [path for target in self.projects().values() for path in (target.vault, target.memory)]
+        real = listing.real(folder)
+        for other in known if real not in known else ():
+            with suppress(OSError):
+                if caseless(str(other)) == caseless(str(real)) and other.samefile(real):
+                    return other
+        return folder
+
+    def _known_name(self, name: str, vault: Path | None) -> str:
         """Return a known project's spelling of a name. On macOS and Windows, both would lead to its folders."""
         names = [known.project for known in self.projects().values() if not vault or known.vault == vault.resolve()]
         return name if name in names else next((other for other in names if caseless(other) == caseless(name)), name)

@@ -6,7 +6,7 @@ import re
 from vaultdream.language.words import CODE_SPAN, flat, nfc, plain, sentences, triples, whole_clauses
 from vaultdream.markdown import links
 from vaultdream.model import Edit, Lines
-from vaultdream.notes import secrets
+from vaultdream.notes import file_names, secrets
 from vaultdream.notes.note import Note
 from vaultdream.passes.memory import Memory
 
@@ -40,6 +40,7 @@ class Homes:
         slug = "-".join(re.findall(r"[^\W_]+", nfc(title).lower()))
         slug = (slug if len(slug) <= 70 else slug[:70].rpartition("-")[0] or slug[:70]) or "notes"
         slug = "moved-notes" if secrets.holds_credentials(slug) else slug
+        slug = f"{slug}-notes" if file_names.is_reserved(slug) else slug
         size = sum(map(len, lines))
         for number in itertools.count(1):
             path = f"{slug}.md" if number == 1 else f"{slug}-{number}.md"
