@@ -18,7 +18,7 @@ NEXT_DAY = "2026-06-26T12:00:00+00:00"
 @pytest.fixture
 def synced(space):
     index = "- [Cron](cron.md) — scheduled jobs\n- [Queue](ops/queue.md) — the job queue\n"
-    space.with_cron().write({"MEMORY.md": index, "ops/queue.md": story("Queue stall")}).sync()
+    space.with_cron().write({"MEMORY.md": index, "ops/queue.md": "Always pause the queue first.\n"}).sync()
     space.now = NEXT_DAY
     return space
 
@@ -101,7 +101,7 @@ def test_a_first_sync_keeps_the_pointers_into_a_denied_folder(space):
 
 
 @pytest.mark.parametrize(
-    ("refusing", "place", "label"), [(denied, ".", "Failed"), (evicted, "Agent Memory", "Put off")]
+    ("refusing", "place", "label"), [(denied, ".", "Failed"), (evicted, "Agent Memory/shop/Log", "Put off")]
 )
 def test_status_shows_what_stopped_the_service_although_the_terminal_has_access(synced, refusing, place, label):
     target = Target("shop", synced.vault, synced.memory)
@@ -132,6 +132,6 @@ def test_init_tells_of_denied_memory(tmp_path, monkeypatch):
     machine = Machine(tmp_path, monkeypatch)
     memory = machine.add_project("shop")
     with denied(memory):
-        assert "Full Disk Access" in json.dumps(machine.found()["shop"])
+        assert "Full Disk Access" in machine.run("init", "--dry-run", "--json", code=1)["projects"][0]["error"]
     with denied(machine.config / "projects"):
         assert "Full Disk Access" in machine.run("init", "--yes", code=1)

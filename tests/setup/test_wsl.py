@@ -36,7 +36,7 @@ def test_init_finds_the_vault_that_windows_lists(machine):
 
 def test_init_asks_for_the_vault_if_windows_programs_cannot_run(machine):
     (machine.root / "mnt/c/Windows/System32/cmd.exe").chmod(0o644)
-    assert "--vault" in machine.run("init", "--yes", code=1)
+    assert "--vault" in machine.run("init", "--yes", code=2)
 
 
 @pytest.mark.parametrize("kind", ["9p", "drvfs", "virtiofs"])

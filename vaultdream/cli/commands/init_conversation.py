@@ -34,10 +34,10 @@ class FirstRun:
     as_json: bool
 
     def __post_init__(self) -> None:
+        self.state = State(settings.state_folder())
         self.vault, self.memory = (
             path and self.state.known_spelling(survey.typed_path(path)) for path in (self.vault, self.memory)
         )
-        self.state = State(settings.state_folder())
         self.asks = prompts.has_terminal() and not (self.yes or self.dry_run or self.as_json)
         self.may_write = self.asks or (self.yes and not self.dry_run)
         self.is_first = not self.state.projects()
