@@ -27,7 +27,7 @@ def evicted(place):
 def _refusing(place, code, calls):
     def guarded(call):
         def refuse(path=".", *args, **options):
-            if isinstance(path, str | os.PathLike) and Path(os.path.abspath(path)).is_relative_to(place):
+            if isinstance(path, str | os.PathLike) and Path(path).absolute().is_relative_to(place):
                 raise OSError(code, os.strerror(code), os.fspath(path))
             return call(path, *args, **options)
 
