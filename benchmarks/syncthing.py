@@ -18,8 +18,11 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 CONFIG = """\
-<configuration version="37">
-  <folder id="vault" path="{vault}" type="sendreceive" rescanIntervalS="1" fsWatcherEnabled="false">{sharers}</folder>
+<configuration version="36">
+  <folder id="vault" path="{vault}" type="sendreceive" rescanIntervalS="1" fsWatcherEnabled="false">
+    {sharers}
+    <maxConflicts>10</maxConflicts>
+  </folder>
   {devices}
   <gui enabled="false"></gui>
   <options>
