@@ -235,9 +235,10 @@ def test_an_edit_on_a_topic_page_that_two_machines_carry_in_stands_once(desk, la
     )
 
 
-def test_a_conflict_copy_goes_unless_the_user_typed_in_it(desk, laptop):
+@pytest.mark.parametrize("name", ["2026-03-02 (*).md", "Agent Memory.md"])
+def test_a_conflict_copy_goes_unless_the_user_typed_in_it(desk, laptop, name):
     pruned_story(desk)
-    page = desk.page("2026-03-02")
+    page = next(desk.vault.rglob(name))
     plain, typed = (page.with_name(f"{page.stem}.sync-conflict-20260101-00000{n}-ABC.md") for n in (1, 2))
     plain.write_text(page.read_text())
     typed.write_text(page.read_text() + "\nMy own remark.\n")

@@ -164,6 +164,7 @@ def test_restore_all_overwrites_nothing(space):
     space.write({"cron.md": "Written anew.\n"})
 
     assert space.json("restore", "--all")["changed"] == ["MEMORY.md"]
+    assert "use `--everything`" in space.run("restore", "--all").output
     assert space.read("cron.md") == "Written anew.\n"
 
 

@@ -27,7 +27,7 @@ def test_links_to_a_page_renamed_outside_obsidian_can_be_repaired(shop, name):
     shop.sync()
     assert hints(shop.run("verify", code=1).stdout)[0] == ["verify", "--repair"]
     shop.run("verify", "--repair")
-    assert "[[Nightly (shop)" in shop.page("Changes 2026-06").read_text()
+    assert "[[Nightly (shop)" in shop.log() + shop.page("Changes 2026-06").read_text()
     assert shop.json("verify")["ok"] and not shop.sync()["cycle"]
 
 

@@ -68,7 +68,7 @@ def _show(proposal: Proposal, place: str, may_page: bool) -> None:
     say(
         (f"{registry.action_of(change)}: ", "bold magenta"),
         (change.title, "bold"),
-        f" ({change.path}) — {change.reason}",
+        f" ({change.path}) — {change.reason.removeprefix(f'{change.title}; ')}",
     )
     if not is_paged:
         terminal.show_edits(change.edits)

@@ -89,16 +89,17 @@ def _preview(changes: Sequence[Change]) -> None:
     for change in sorted(changes, key=lambda change: change.path.rpartition("/")[::2]):
         folders.setdefault(change.path.rpartition("/")[0], []).append(change)
     for folder, inside in folders.items():
-        say((f"{folder or '.'}/\n", "bold underline"))
+        if folder:
+            say((f"{folder}/\n", "bold underline"))
         for change in inside:
             show_change(change, change.rule)
             say()
-    if not any(change.edits for change in changes):
+    if not (any(folders) and any(change.edits for change in changes)):
         return
     for folder, inside in folders.items():
         notes = count(len({change.path for change in inside}), "note")
         say(
-            f"{folder or '.'}/: {count(len(inside), 'change')} in {notes}",
+            f"{f'{folder}/' if folder else 'Outside subfolders'}: {count(len(inside), 'change')} in {notes}",
             (f'. To leave them be, set pinned = ["{folder}"]' if folder else "", "dim"),
         )
 

@@ -267,7 +267,7 @@ def _link_fault(session: Session, link: Link) -> Notice | None:
         )
     else:
         text = (
-            f"links to {link.target}, which does not exist. `vaultdream sync` writes a deleted page anew. "
+            f"links to {link.target}, which does not exist. `vaultdream verify --repair` writes a deleted page anew. "
             "If it was renamed, give it that name back, and rename it in Obsidian"
         )
     return Notice("link", link.source, text)

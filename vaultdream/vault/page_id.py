@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 # The vault finds its way by these kinds of page. Other kinds are known only to their own page type.
-TOPIC, LOG, CHANGES, REFLECTIONS, OVERVIEW = "topic", "log", "changes", "reflections", "overview"
+TOPIC, LOG, CHANGES, REFLECTIONS, OVERVIEW, HOME = "topic", "log", "changes", "reflections", "overview", "home"
 
 WRITTEN_ONCE_FOLDERS = {LOG: "Log", CHANGES: "Changes"}
 """These pages cannot be made anew, so one that has lost its id is still known by the folder that it lies in."""

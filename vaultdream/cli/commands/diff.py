@@ -32,7 +32,9 @@ def diff(project: "Project", cycle: str | None, as_json: bool) -> None:
     for change in found.summaries:
         say(
             (f"  {change.rule}: ", "magenta"),
-            f"{change.title} ({change.path}) — {change.reason}",
+            change.title,
+            f" ({change.path})" if change.path else "",
+            f" — {change.reason}",
             (f" {change.entry}" if change.entry else "", "dim"),
         )
     for title, edits in (

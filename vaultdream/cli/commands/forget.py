@@ -21,7 +21,8 @@ def forget(project: "Project", name: str, hidden: bool, yes: bool, as_json: bool
     """Erase an entry or a reflection from the vault for good.
 
     The text goes from the log, the record and vaultdream's private state, and is never imported again. Given a note,
-    all that the vault has of that note goes. The note in memory stays as it is. Reflections on the text go too.
+    all that the vault has of that note goes. Reflections on the text go too. In memory, only the title of a forgotten
+    entry's status line is erased.
     """
     from vaultdream.cycle import forget as forgetting
     from vaultdream.cycle import queries

@@ -35,6 +35,8 @@ def restore(project: "Project", name: str | None, rebuild: bool, everything: boo
         report = bringing_back.rebuild(project) if rebuild else bringing_back.leave(project)
     notes = ", ".join(report.changed) if 1 <= len(report.changed) <= 3 else count(len(report.changed), "note")
     reports.present(report, as_json, f"restored {notes}")
+    if rebuild and not (report.changed or as_json):
+        terminal.say("No note is missing. To put back all that was pruned, use `--everything`.")
     if everything and not as_json:
         terminal.say("Pruning is now off for this project: its settings say `prune = false`.")
         terminal.say("`vaultdream connect --remove` takes out the hooks and the service. The vault stays as it is.")

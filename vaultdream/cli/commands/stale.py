@@ -107,6 +107,13 @@ def _show(found: list[Finding], notes: int, repository: Path | None) -> None:
         say((note, "bold"))
         for finding in in_note:
             place = f"  line {finding.line:<4} {finding.kind:<13} "
-            say((place, "dim"), (finding.subject, "yellow"), f": {finding.evidence}.", hang=4)
+            rest = finding.evidence.removeprefix(f"{finding.subject} ")
+            say(
+                (place, "dim"),
+                (finding.subject, "yellow"),
+                ": " if rest == finding.evidence else " ",
+                f"{rest}.",
+                hang=4,
+            )
     against = f", checked against {repository}" if repository else ""
     say(f"{count(len(found), 'finding') if found else 'Nothing stale'} in {count(notes, 'note')}{against}.")

@@ -1,17 +1,22 @@
 """Mend what a sync service does to pages that several machines write: lost and doubled entries, and conflict copies."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
 
 from vaultdream.cycle import archive, losses
 from vaultdream.cycle.machines import chains
 from vaultdream.cycle.session import Session
+from vaultdream.errors import Unreadable
 from vaultdream.markdown.links import Link
 from vaultdream.model import Lines
+from vaultdream.notes import conflict_copies
 from vaultdream.planner.machines.versions import Chains
 from vaultdream.vault import written_once_pages
+from vaultdream.vault.folder import Vault
 from vaultdream.vault.page import Page, key_of
-from vaultdream.vault.page_id import CHANGES, LOG
+from vaultdream.vault.page_id import CHANGES, HOME, LOG
 from vaultdream.vault.pages import log
 
 Seals = set[tuple[str, str]]
@@ -29,7 +34,17 @@ def heal(session: Session, others: Chains) -> None:
     seals = chains.seals({**others, session.vault.chain: session.record.cycles})
     session.write_pages(_without_doubles(session, seals))
     session.write_pages([(page, None) for page in session.vault.copies if _adds_nothing(session, page, seals)])
+    session.write_pages([(page, None) for page in _copies_of_home_page(session.vault) if page.is_only_ours])
     session.write_pages(_relinked(session))
+
+
+def _copies_of_home_page(vault: Vault) -> Iterator[Page]:
+    """The home page belongs to no project, so its copies are not among the project's pages."""
+    for path in map(Path, filter(conflict_copies.is_certain, vault.files)):
+        if path.parent == vault.home:
+            with suppress(Unreadable, OSError):
+                if (page := Page.read(path, own=True)).id == HOME:
+                    yield page
 
 
 def _relinked(session: Session) -> list[tuple[Page, Lines]]:

@@ -10,7 +10,7 @@ from vaultdream.errors import Unreadable
 from vaultdream.markdown import disarm
 from vaultdream.model import Lines
 from vaultdream.vault.page import Page
-from vaultdream.vault.page_id import PageId
+from vaultdream.vault.page_id import HOME, PageId
 from vaultdream.vault.pages.overview import OverviewPage
 from vaultdream.vault.pages.page_type import Content, PageType, Values
 
@@ -22,7 +22,7 @@ ITEM = re.compile(r"- (?:\[.\] )?(?P<text>(?:by )?(?:\[\[[^|\]]*+\|)?(?P<day>\d{
 
 
 class HomePage(PageType):
-    kind = "home"
+    kind = HOME
     template = "home.md.j2"
     is_on_overview = False
     is_of_one_project = False
