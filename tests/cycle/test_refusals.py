@@ -6,7 +6,7 @@ import shutil
 import pytest
 from machine import Machine
 from other_disks import denied, evicted
-from workspace import story
+from workspace import kinds, story
 
 from vaultdream.background import watcher, worker
 from vaultdream.storage.state import Target
@@ -92,12 +92,12 @@ def test_a_note_that_cannot_be_read_is_not_a_deleted_one(synced, refusing, place
     assert "Never drain" in synced.page("queue").read_text()
 
 
-def test_a_first_sync_keeps_the_pointers_into_a_denied_folder(space):
+def test_a_pointer_into_a_denied_folder_is_not_called_dead(space):
     index = "- [Queue](ops/queue.md) — the job queue\n"
     space.write({"MEMORY.md": index, "ops/queue.md": "Never drain the queue by hand.\n"})
     with denied(space.memory / "ops"):
-        reports = space.sync(), space.sync(at="2026-09-01T12:00:00+00:00")
-    assert space.read("MEMORY.md") == index and "queue.md" not in json.dumps([each["proposals"] for each in reports])
+        report = space.sync()
+    assert space.read("MEMORY.md") == index and set(kinds(report)) == {"skipped"}
 
 
 @pytest.mark.parametrize(
