@@ -25,6 +25,7 @@ def test_a_story_becomes_a_status_line_and_an_entry(space):
         .read_text()
         .endswith(
             "## RESOLVED: Cron outage\n\n"
+            "- [ ] Put this back into memory\n\n"
             "> [!quote] From [[cron (shop)]], archived 2026-06-25: finished work\n"
             "> **Cron outage — RESOLVED Jun 11, 2026**\n"
             "> Nightly invoices stopped on the 9th. Suspected the queue first and restarted it, no change.\n"

@@ -93,6 +93,7 @@ def test_a_period_is_listed_in_order_and_filters_apply(synced):
         "Slow cart",
         "Next: count the pots",
         "Cron outage",
+        "after killing a worker, remove `schedule.lock` before restarting",
     ]
     assert titles(synced, "traced", "--until", "2026-03-31") == ["Slow cart"]
     assert titles(synced, "traced", "--tier", "2") == titles(synced, "traced", "--min-importance", "1") == []

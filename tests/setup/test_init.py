@@ -57,6 +57,13 @@ def test_it_shows_health_and_a_preview_and_writes_nothing_without_a_yes(machine,
     assert machine.files() == before
 
 
+def test_the_commands_that_it_suggests_name_even_the_first_of_several_projects(machine):
+    machine.add_project("bakery")
+    machine.add_project("shop")
+    said = machine.run("init", "--yes")
+    assert "`vaultdream undo --project bakery`" in said and "`vaultdream undo`" not in said
+
+
 def test_each_project_can_be_taken_mirrored_put_off_or_declined(machine):
     taken, mirrored, later, never = (machine.add_project(name) for name in "abcd")
     machine.run("init", typed=["choose", "y", "what?", "mirror", "n", "ignore", "n"])

@@ -25,7 +25,8 @@ MOST_LISTED, MOST_SHOWN = 20, 5
 
 def no_runner() -> str:
     return (
-        "No model is set up. In Claude Code, run /vaultdream:dream, or here `vaultdream init --use-claude`.\n"
+        "No model is set up. `vaultdream init --use-claude` makes Claude Code the model.\n"
+        "With vaultdream's plugin, you can instead run /vaultdream:dream inside Claude Code.\n"
         f"For Ollama or any other model, set `runner` in {settings.config_folder() / settings.FILE}."
     )
 

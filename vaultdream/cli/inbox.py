@@ -89,5 +89,6 @@ def _answer(proposal: Proposal, more_in_note: int) -> str | None:
     except click.Abort as stop:
         if isinstance(stop.__context__, KeyboardInterrupt):
             raise
+        say(error=True)  # No Enter has ended the question's line.
         return None
     return answer

@@ -68,7 +68,7 @@ class FirstRun:
         # The model reads a project before its first sync, so that no rule gets to a passage first.
         model = self._model(candidates)
         if self.may_write:
-            candidates = [self._carry_out(each) for each in candidates]
+            candidates = self._carry_out(candidates)
         self._finish(vault, candidates, dream=self._dream(), model=model)
 
     def _require_possible(self) -> None:
@@ -139,15 +139,18 @@ class FirstRun:
             return candidate
         return candidate._replace(outcome="accepted")
 
-    def _carry_out(self, candidate: Candidate) -> Candidate:
-        if candidate.outcome == "declined":
-            acceptance.decline(self.state, candidate.target.memory)
-        elif candidate.outcome == "accepted":
-            with terminal.Progress() as progress:
-                candidate = acceptance.accept(self.state, candidate, progress)
-            if not self.as_json:
-                init_report.show_result(candidate)
-        return candidate
+    def _carry_out(self, candidates: list[Candidate]) -> list[Candidate]:
+        """Results are shown at the end, when it is known whether the commands that they suggest need --project."""
+        results: dict[int, Candidate] = {}
+        for at, candidate in enumerate(candidates):
+            if candidate.outcome == "declined":
+                acceptance.decline(self.state, candidate.target.memory)
+            elif candidate.outcome == "accepted":
+                with terminal.Progress() as progress:
+                    results[at] = acceptance.accept(self.state, candidate, progress)
+        for result in () if self.as_json else results.values():
+            init_report.show_result(result)
+        return [results.get(at, candidate) for at, candidate in enumerate(candidates)]
 
     def _dream(self) -> dict[str, Any]:
         is_on, in_projects = offers.dream_is_on(self.found), offers.dreaming_projects(self.found)
