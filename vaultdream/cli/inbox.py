@@ -68,7 +68,7 @@ def _show(proposal: Proposal, place: str, may_page: bool) -> None:
     say(
         (f"{registry.action_of(change)}: ", "bold magenta"),
         (change.title, "bold"),
-        f" ({change.path}) — {change.reason}",
+        f" ({change.path}) — {change.reason.removeprefix(f'{change.title}; ')}",
     )
     if not is_paged:
         terminal.show_edits(change.edits)
@@ -89,5 +89,6 @@ def _answer(proposal: Proposal, more_in_note: int) -> str | None:
     except click.Abort as stop:
         if isinstance(stop.__context__, KeyboardInterrupt):
             raise
+        say(error=True)  # No Enter has ended the question's line.
         return None
     return answer
