@@ -158,15 +158,11 @@ def _in_memory(record: Record, in_the_log: Iterable[Event]) -> tuple[list[Event]
 def _without_echoes(events: list[Event], whole: Iterable[Event]) -> Iterator[Event]:
     """Let a note about one piece of work tell of it once, though its description, its heading and its story all do."""
     about = {event.note: event for event in whole if event.text}
-    finished = [event for event in events if event.kind == "finished" and event is not about.get(event.note)]
-    pieces = Counter(event.note for event in finished)
-    ended = {event.note: event.day for event in finished if event.exact and pieces[event.note] == 1}
+    pieces = Counter(event.note for event in events if event.kind == "finished" and event is not about.get(event.note))
     for event in events:
         own = about.get(event.note)
-        if not own:
+        if not own or event is own:
             is_an_echo = False
-        elif event is own:
-            is_an_echo = own.is_a_note and own.kind == "noted" and ended.get(own.note, date.max) <= own.day
         elif event.kind == "finished":
             is_an_echo = own.kind == "finished" and not event.exact and pieces[own.note] == 1
         else:
