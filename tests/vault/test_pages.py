@@ -20,7 +20,7 @@ def test_the_overview_shows_health_open_work_finished_work_and_a_timeline(space)
     assert "[!success] The index loads whole" in page
     assert "## Open work\n\n- [ ] Mend the door. — [[van (shop)]] ^open-" in page
     assert "\n- [ ] Next: check the spare. — [[van (shop)]] ^open-" in page and "Wash it" not in page
-    assert "[[2026-06 (shop)|June 2026]].\n\n- [[2026-06-11 (shop)|2026-06-11]]: Cron outage\n" in page
+    assert "[[2026-06 (shop)|June 2026]].\n\n- [[2026-06-11 (shop)|2026-06-11]]: Cron outage; after killing a" in page
 
 
 def test_the_overview_warns_of_an_index_that_is_cut_off(space):
