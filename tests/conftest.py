@@ -4,12 +4,12 @@ import gc
 import os
 import shutil
 import subprocess
-import sys
 import time
 
 import pytest
 from hypothesis import HealthCheck, settings
 from unattended import PATIENCE
+from windows import WINDOWS
 from workspace import NOW, Workspace
 
 from vaultdream import semantic
@@ -17,8 +17,7 @@ from vaultdream.agents import folder
 from vaultdream.notes import fact_cache
 from vaultdream.storage import swap
 
-WINDOWS = sys.platform == "win32"
-PASSED_ON = ("PATH", "PYTEST_", "PYTHONUTF8", "SYSTEMROOT", "COMSPEC")
+PASSED_ON = ("PATH", "PYTEST_", "SYSTEMROOT", "COMSPEC", "USERNAME", "WINE")
 SCRATCH = {"HOME": "home", "USERPROFILE": "home", "CLAUDE_CONFIG_DIR": "claude", "VAULTDREAM_HOME": "state"}
 if WINDOWS:
     SCRATCH |= {"APPDATA": "home/AppData/Roaming", "LOCALAPPDATA": "home/AppData/Local", "TEMP": "home"}
@@ -34,7 +33,7 @@ settings.load_profile("seeded")
 def pytest_configure():
     """Scratch folders are kept in memory, unless TMPDIR names a place for them."""
     gc.set_threshold(200_000, 50, 100)  # As in the program's entry point.
-    if "TMPDIR" not in os.environ and os.access(IN_MEMORY, os.W_OK):
+    if not WINDOWS and "TMPDIR" not in os.environ and os.access(IN_MEMORY, os.W_OK):
         runs_programs = not os.statvfs(IN_MEMORY).f_flag & os.ST_NOEXEC
         if runs_programs and shutil.disk_usage(IN_MEMORY).free > 2**30:
             os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", IN_MEMORY)

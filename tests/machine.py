@@ -3,10 +3,10 @@
 import json
 import os
 import shutil
-import sys
 from pathlib import Path
 
 from click.testing import CliRunner
+from windows import WINDOWS
 from workspace import CRON, tree
 
 from vaultdream import settings
@@ -37,11 +37,12 @@ class Machine:
         self.config, self.state = claude.config_folder(), State(settings.state_folder())
         self.programs = root / "bin"
         self.programs.mkdir()
-        git = Path(shutil.which("git"))
-        if sys.platform != "win32":  # There, git runs only from its own folder.
+        folders, git = [self.programs], shutil.which("git")
+        if git and WINDOWS:  # There, git runs only from its own folder.
+            folders.append(Path(git).parent)
+        elif git:
             (self.programs / "git").symlink_to(git)
-            git = self.programs / "git"
-        monkeypatch.setenv("PATH", str(git.parent))
+        monkeypatch.setenv("PATH", os.pathsep.join(map(str, folders)))
         self.vault = self.add_vault("Notes")
 
     def add_vault(self, name, place=".config"):
@@ -63,8 +64,11 @@ class Machine:
         return self.config / "projects" / claude.slug(str(root)) / "memory"
 
     def stand_in(self, name, script=""):
-        """Returns the file in which it lists its calls."""
+        """Returns the file in which it lists its calls. Only a test that needs a POSIX shell may give a `script`."""
         calls = self.programs / f"{name}.calls"
+        if WINDOWS:
+            put(self.programs / f"{name}.cmd", f'@>> "{calls}" echo %*\r\n')
+            return calls
         put(self.programs / name, f'#!/bin/sh\necho "$*" >> "{calls}"\n{script}\n').chmod(0o755)
         return calls
 

@@ -9,6 +9,7 @@ from datetime import date, datetime
 from textwrap import dedent
 
 from click.testing import CliRunner
+from windows import require_git
 
 from vaultdream.cli import main
 from vaultdream.model import File, Pages, Settings, Snapshot, Verdicts
@@ -153,6 +154,7 @@ class Workspace:
         return tree(self.memory), tree(self.vault)
 
     def git(self, *args, day="2026-06-01"):
+        require_git()
         who = {
             f"GIT_{role}_{key}": value
             for role in ("AUTHOR", "COMMITTER")

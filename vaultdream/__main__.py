@@ -14,13 +14,16 @@ def main() -> None:
     # A sync makes millions of small objects and few cycles, so the collector would mostly run for nothing.
     gc.set_threshold(1_000_000, 50, 100)
     atexit.register(gc.freeze)  # Or it would go through them all once more at the end.
-    if sys.argv[1:] == ["hook"]:  # It runs on every turn of the agent, and needs no parsing of options.
+    # It runs on every turn of the agent, and needs no parsing of options.
+    if sys.argv[1:2] == ["hook"] and {"-h", "--help"}.isdisjoint(sys.argv):
         from vaultdream.background.hook import run
 
-        run()
+        run(sys.argv[2:])
     else:
         from vaultdream.cli import main as commands
+        from vaultdream.cli import streams
 
+        streams.prepare()
         commands(prog_name="vaultdream")
 
 

@@ -10,6 +10,7 @@ from vaultdream.errors import VaultdreamError
 from vaultdream.model import FORMAT, Settings
 
 FILE = "settings.toml"
+FOLDER_VARIABLES = ("VAULTDREAM_HOME", "CLAUDE_CONFIG_DIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME")
 TIME_OF_DAY = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)")
 SHORTEST_INTERVAL = timedelta(minutes=5)
 

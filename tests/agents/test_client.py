@@ -2,7 +2,6 @@
 
 import json
 import re
-import subprocess
 from importlib.metadata import version
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from workspace import Workspace, short
 
 from vaultdream import settings
 from vaultdream.agents import claude
+from vaultdream.setup import claude_code
 from vaultdream.storage.background import Background
 from vaultdream.storage.lock import is_held
 
@@ -69,7 +69,9 @@ def test_a_rule_at_the_end_of_an_oversized_index_reaches_the_model_only_after_a_
 
 
 @needs_client
-def test_a_note_that_the_client_writes_and_deletes_ends_in_the_log_through_the_hooks(user):
+@pytest.mark.parametrize("has_shell", [True, False], ids=["through a shell", "as on Windows"])
+def test_a_note_that_the_client_writes_and_deletes_ends_in_the_log_through_the_hooks(user, monkeypatch, has_shell):
+    monkeypatch.setattr(claude_code, "HAS_SHELL", has_shell)
     user.configure("semantic = false\ntranscripts = false\n")  # So only the hooks can have seen the note.
     user.set_up("hooks")
     note = user.memory / "gateway.md"
@@ -140,12 +142,18 @@ def test_a_slash_command_runs_without_asking_for_permission(user, command, shell
     assert "loads whole" in results(api)
 
 
-def test_the_plugins_hooks_are_silent_without_vaultdream(tmp_path):
+@needs_client
+def test_a_session_goes_on_when_the_program_of_a_hook_with_no_shell_is_gone(user, monkeypatch):
+    monkeypatch.setattr(claude_code, "HAS_SHELL", False)
+    monkeypatch.setattr(claude_code.program, "command", lambda: [str(user.root / "gone/vaultdream")])
+    user.set_up("hooks")
+    api = user.client.session()
+    assert api.done.stdout == "Done.\n" and len(api.requests) == 1 and "gone/vaultdream" not in api.sent
+
+
+def test_the_plugins_hooks_need_no_shell():
     hooks = json.loads((PLUGIN / "hooks/hooks.json").read_text())["hooks"]
     assert set(hooks) == {"SessionStart", "Stop", "SessionEnd"}
     for (group,) in hooks.values():
-        done = subprocess.run(
-            group["hooks"][0]["command"], shell=True, env={"PATH": str(tmp_path)}, capture_output=True
-        )
-        assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+        assert [(each["command"], each["args"]) for each in group["hooks"]] == [("vaultdream", ["hook"])]
     assert claude.read(PLUGIN / ".claude-plugin/plugin.json")["version"] == version("vaultdream")

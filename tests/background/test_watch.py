@@ -1,22 +1,21 @@
 """The real watcher, as a process."""
 
 import json
-import os
 import shutil
 import signal
 import subprocess
 import sys
 import threading
 import time
+from pathlib import Path
 
 import pytest
 from unattended import claude_space, mirrored, session, until
+from windows import WINDOWS
 from workspace import CRON, Workspace, tree
 
 from vaultdream.storage.background import Background
 from vaultdream.storage.state import State
-
-pytestmark = pytest.mark.posix("signals, to stop the watcher")
 
 QUICK = "semantic = false\nquiet_seconds = 0.2\n"
 OFF = QUICK + 'schedule = "off"\n'
@@ -38,10 +37,20 @@ real, calls = time.time, iter(range(10**9))
 time.time = lambda: real() + (3600 * next(calls) if os.path.exists("slept") else 0)
 """
 
+# Windows can signal only a process that shares a console, so there the watcher raises the signal that a file names.
+SIGNAL_FROM_A_FILE = """
+import glob, signal, threading, time
+def relay():
+    while not (files := glob.glob("signal-*")):
+        time.sleep(0.05)
+    signal.raise_signal(int(files[0].removeprefix("signal-")))
+threading.Thread(target=relay, daemon=True).start()
+"""
+
 
 class Watcher:
     def __init__(self, *args, first=""):
-        program = f"{first}\nfrom vaultdream.cli import main\nmain()"
+        program = f"{SIGNAL_FROM_A_FILE * WINDOWS}{first}\nfrom vaultdream.__main__ import main\nmain()"
         self.process = subprocess.Popen(
             [sys.executable, "-c", program, "watch", "--json", *args], stdout=subprocess.PIPE, text=True
         )
@@ -63,8 +72,14 @@ class Watcher:
     def says(self, words, times=1):
         self.until(lambda: self.said(words) >= times)
 
+    def send(self, how):
+        if WINDOWS:
+            Path(f"signal-{how:d}").touch()
+        else:
+            self.process.send_signal(how)
+
     def stop(self, how=signal.SIGTERM):
-        self.process.send_signal(how)
+        self.send(how)
         assert self.process.wait(60) == 0
         self.reader.join()
         assert self.lines[-1].endswith("Stopped.")
@@ -216,7 +231,7 @@ def test_there_is_one_watcher_and_a_signal_lets_its_cycle_finish(space, watch):
         watcher.says("spawn")
         assert f"running (process {watcher.process.pid})" in space.run("status").stdout
         assert f"already running (process {watcher.process.pid})" in space.run("watch", code=1).stderr
-        os.kill(watcher.process.pid, signal.SIGTERM)
+        watcher.send(signal.SIGTERM)
     assert watcher.process.wait(60) == 0
     assert mirrored(space, "schedule.lock")
     assert not space.json("status")["watcher"]["running"]

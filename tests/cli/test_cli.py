@@ -130,6 +130,18 @@ def test_a_closed_pipe_ends_quietly(space, command):
     assert done.stderr == ""
 
 
+def test_a_pipe_gets_a_note_byte_for_byte_whatever_the_systems_encoding(space):
+    note = "Дом → café.\nA second line.\n".encode()
+    space.write({"MEMORY.md": "See дом.md.\n", "дом.md": note}).sync()
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+
+    def history(name):
+        command = [*PROGRAM, "history", name, "--as-of", "2026-06-25"]
+        return subprocess.run(command, env=environment, capture_output=True, check=False)
+
+    assert history("дом").stdout == note and "сад".encode() in history("сад").stderr
+
+
 def test_a_slow_piped_run_names_its_stages_and_claims_no_work_that_it_did_not_do(space, monkeypatch):
     monkeypatch.setattr(terminal, "SLOW", -1)
     assert "Archiving…" in space.with_cron().run("sync").stderr

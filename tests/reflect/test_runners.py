@@ -12,8 +12,10 @@ import pytest
 from chat_server import GOOD, INVENTED, ChatServer, completion, with_stories
 from client import Api, Client, needs_client
 from unattended import until
+from windows import program
 from workspace import LEGWORK, note, tree
 
+from vaultdream.model import Settings
 from vaultdream.reflect import background_run, model_run
 from vaultdream.reflect.runners import claude, messages, openai, truncation
 from vaultdream.reflect.task import Refused
@@ -346,6 +348,7 @@ def test_claude_code_answers_a_batch_and_sees_nothing_else(space, monkeypatch):
     assert report["tokens"]["in"] >= 11 and not report["tokens"]["estimated"]
     assert [tool["name"] for tool in api.requests[0]["tools"]] == ["StructuredOutput"]
     assert "haiku" in api.requests[0]["model"] and "stale cache" in api.sent and "OWN_INSTRUCTIONS" not in api.sent
+    assert "Reply with one JSON object of this schema" in json.dumps(api.requests[0]["system"])
     assert not (space.root / "hooked").exists() and not list(client.config.rglob("*.jsonl"))
 
 
@@ -381,12 +384,29 @@ def test_claude_code_that_meets_a_limit_ends_the_run_with_a_next_step(space, mon
     assert bool(report["tokens"]["in"]) == ("stop_reason" in mock)
 
 
-@pytest.mark.posix("shell scripts")
+ECHO = """
+import json, sys
+system = open(sys.argv[sys.argv.index("--system-prompt-file") + 1], "rb").read().decode()
+print(json.dumps({"structured_output": [sys.argv[1:], system, sys.stdin.buffer.read().decode()]}))
+"""
+
+
+def test_the_whole_prompt_and_schema_pass_through_a_batch_file(space, monkeypatch):
+    program(space.root / "my tools/claude", ECHO)
+    monkeypatch.setenv("PATH", str(space.root / "my tools"))
+    odd = 'Say "%PATH%" & stop | go > on, (or ^ not!)\nin Дом \\'
+    contract = {"instructions": odd * 300, "schema": {"description": odd}}
+    request = messages.Request({"contract": contract, "items": [{"text": odd}]})
+
+    arguments, system, message = json.loads(claude.Claude(Settings()).ask(request, 60).text)
+
+    assert (system, message) == (request.system, request.message) and json.loads(arguments[-1]) == request.schema
+    assert arguments[: len(claude.FLAGS)] == list(claude.FLAGS) and not set("%!^&|<>()\n") & set("".join(arguments))
+
+
 def test_claude_code_that_is_logged_out_is_a_failure_and_no_answer(space, monkeypatch):
-    program = space.root / "home/.local/bin/claude"
-    program.parent.mkdir(parents=True)
-    program.write_text("""#!/bin/sh\necho '[{"subtype": "success", "is_error": true, "result": "Not logged in"}]'""")
-    program.chmod(0o755)
+    result = [{"subtype": "success", "is_error": True, "result": "Not logged in"}]
+    program(space.root / "home/.local/bin/claude", f"print({json.dumps(result)!r})")
     with_stories(space).configure('runner = "claude"')
     monkeypatch.setenv("PATH", str(space.root / "home"))
     assert "Claude Code failed (Not logged in)" in reflect(space, code=1)["error"]

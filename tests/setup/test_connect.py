@@ -14,11 +14,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from machine import Machine, put
+from windows import WINDOWS
 
 from vaultdream.agents import claude
 from vaultdream.cli import prompts
 from vaultdream.setup import claude_code, json_text, program, service
-from vaultdream.storage import others_files
+from vaultdream.storage import lock, others_files
+from vaultdream.storage.background import Background
 
 ANALYZE = shutil.which("systemd-analyze")
 needs_systemd = pytest.mark.skipif(
@@ -70,8 +72,9 @@ def test_connecting_twice_is_once_and_removing_gives_back_every_byte(machine, te
     before = machine.files()
     assert set(outcomes(machine.run("connect", "--yes", "--json")).values()) == {"installed"}
     settings, connected = claude.read(claude.settings_file()), machine.files()
+    folder = f"/{machine.vault.drive[0].lower()}{machine.vault.as_posix()[2:]}" if WINDOWS else machine.vault
     assert claude.has_hooks() and set(settings["hooks"]) == {"SessionStart", "Stop", "SessionEnd"}
-    assert f"Read(/{machine.vault}/Agent Memory/**)" in settings["permissions"]["allow"]
+    assert f"Read(/{folder}/Agent Memory/**)" in settings["permissions"]["allow"]
     assert claude.read(claude.account_file())["mcpServers"]["vaultdream"]["args"][-1] == "mcp"
     assert machine.settings().signpost
     assert set(outcomes(machine.run("connect", "--yes", "--json")).values()) == {"unchanged"}
@@ -172,6 +175,41 @@ def test_a_hook_gets_its_folders_and_is_silent_when_the_program_fails_or_is_gone
     assert claude.read(claude.account_file())["mcpServers"]["vaultdream"]["env"]["VAULTDREAM_HOME"] == str(home)
 
 
+def test_with_no_shell_a_hook_gets_its_folders_as_arguments(machine, monkeypatch):
+    monkeypatch.setattr(claude_code, "HAS_SHELL", False)
+    home = machine.root / "100% it's a=b & é"
+    monkeypatch.setenv("VAULTDREAM_HOME", str(home))
+    machine.run("init", "--yes")
+    machine.run("connect", "hooks", "--yes")
+    (handler,) = claude.read(claude.settings_file())["hooks"]["Stop"][0]["hooks"]
+    monkeypatch.delenv("VAULTDREAM_HOME")
+
+    with lock.attempt(Background(home).worker):  # No worker starts, so the request stays.
+        done = subprocess.run([handler["command"], *handler["args"]], input=b"{}", capture_output=True)
+
+    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+    assert Background(home).asked() == ["capture"] and claude.has_hooks()
+
+
+@pytest.mark.parametrize("upgrades", [False, True])
+def test_hooks_for_git_bash_are_upgraded_or_removed_and_those_by_hand_stay(machine, monkeypatch, upgrades):
+    monkeypatch.setattr(claude_code, "HAS_SHELL", False)
+    released = "VAULTDREAM_HOME='C:\\my state' 'C:/My Tools/vaultdream.exe' hook 2>/dev/null || true"
+    hooks = {event: [{"hooks": [{"type": "command", "command": released}]}] for event in claude_code.EVENTS}
+    by_hand = {"hooks": [{"type": "command", "command": "vaultdream", "args": ["hook"]}]}
+    hooks["Stop"].insert(0, by_hand)
+    put(claude.settings_file(), {"hooks": hooks})
+
+    if upgrades:
+        machine.run("connect", "hooks", "--yes")
+        hooks = claude.read(claude.settings_file())["hooks"]
+        assert [len(groups) for groups in hooks.values()] == [1, 2, 1] and "/dev/null" not in str(hooks)
+        assert outcomes(machine.run("connect", "hooks", "--yes", "--json")) == {"hooks": "unchanged"}
+    machine.run("connect", "--remove", "--yes")
+
+    assert [group for groups in claude.read(claude.settings_file())["hooks"].values() for group in groups] == [by_hand]
+
+
 def test_nothing_is_installed_twice_beside_the_plugin(machine):
     put(claude.settings_file(), {"enabledPlugins": {"vaultdream@vaultdream": True}})
     assert "plugin brings the hooks" in machine.run("connect", "hooks", "mcp", "--yes")
@@ -258,7 +296,7 @@ def test_without_a_script_the_module_is_run(monkeypatch, tmp_path):
     monkeypatch.setattr(program.sysconfig, "get_path", lambda _: str(tmp_path))
     put(tmp_path / "vaultdream/__main__.py", "print('the project of the same name')")
     assert "version" in subprocess.run([*program.command(), "--version"], capture_output=True, text=True).stdout
-    assert claude.is_our_hook({"command": claude_code.hook_command(program.command(), {})})
+    assert claude.is_our_hook(claude_code.hook_handler(program.command(), {}))
 
 
 LEAVES = st.none() | st.booleans() | st.integers(0, 1) | st.text('a",\\é}\n', max_size=3)

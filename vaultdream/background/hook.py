@@ -8,6 +8,7 @@ import json
 import os
 import re
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 
 from vaultdream import settings
@@ -18,8 +19,13 @@ CAPTURE, DUE = "capture", "due-"  # The second is followed by the id of the sess
 BETWEEN_TASKS = ("SessionStart", "SessionEnd")
 
 
-def run() -> None:
-    """Handle the event on standard input. Nothing that goes wrong here may reach the agent's session."""
+def run(arguments: Iterable[str]) -> None:
+    """Handle the event on standard input. Nothing that goes wrong here may reach the agent's session.
+
+    An argument such as `VAULTDREAM_HOME=path` sets that variable, for a hook that no shell starts.
+    """
+    variables = (argument.partition("=") for argument in arguments)
+    os.environ.update({name: value for name, _, value in variables if name in settings.FOLDER_VARIABLES})
     if "VAULTDREAM_CHILD" not in os.environ:  # It marks a session that vaultdream itself started.
         with suppress(Exception):
             fire(b"" if sys.stdin.isatty() else sys.stdin.buffer.read())

@@ -1,10 +1,10 @@
 """Add --project to the commands that a message suggests, so that they work as they are typed."""
 
 import re
-import shlex
 
 from vaultdream import ids, settings
 from vaultdream.errors import VaultdreamError
+from vaultdream.language import shell
 from vaultdream.storage.state import State
 
 ON_ONE_PROJECT = (
@@ -18,7 +18,7 @@ def naming(project: str, text: str) -> str:
     """Return one of vaultdream's own messages, with --project in its commands if there are several projects."""
     if "`vaultdream " not in text or not _is_one_of_several(project):
         return text
-    option = f"--project {shlex.quote(project)}"
+    option = f"--project {shell.quote(project)}"
     return re.sub(
         ON_ONE_PROJECT, lambda hint: hint[0] if re.search(NAMES_ITS_PROJECT, hint[1]) else f"`{hint[1]} {option}`", text
     )

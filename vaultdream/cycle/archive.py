@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 
 from vaultdream.cycle.session import Session
-from vaultdream.errors import VaultdreamError
+from vaultdream.errors import Deferred, VaultdreamError
 from vaultdream.model import Cycle, Entry, Lines
 from vaultdream.notes.record import Record
 from vaultdream.vault.linker import Linker
@@ -72,6 +72,8 @@ def write_insistently(session: Session, pages: Callable[[], Iterable[tuple[Page,
         if not (missed := session.write_pages(pages())):
             return
         session.reload()
+    if missed[0] in session.page_swapper.in_use:
+        raise Deferred(f"{missed[0]} is open in another program.")
     raise VaultdreamError(
         f"{missed[0]} keeps changing, or is in the way. Nothing is lost. Close or move it, and sync again."
     )

@@ -1,7 +1,6 @@
 """An opened project: its vault, its record and git, either locked for a cycle or only for reading."""
 
 import os
-import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
@@ -16,6 +15,7 @@ from vaultdream.cycle import caches, losses, requests
 from vaultdream.cycle.evidence import TranscriptEvidence
 from vaultdream.cycle.project import Project
 from vaultdream.errors import Deferred, GitFailed, VaultdreamError, disk_errors
+from vaultdream.language import shell
 from vaultdream.language.words import count
 from vaultdream.model import File, Git, Lines, Notice, Settings, Snapshot, Verdicts
 from vaultdream.notes.identity import page_title
@@ -33,6 +33,7 @@ from vaultdream.vault.templates import Templates
 # How long a displaced file is watched for late writes. A shell can hold a note open for days; Obsidian never does.
 KEEP_NOTES, KEEP_PAGES = 3 * 86_400, 600
 BUSY = "is being written all the time. What it gained meanwhile is safe, and the next sync will merge it"
+IN_USE = "is open in another program, so it was left as it is. The next sync will try again"
 
 
 class Reading(NamedTuple):
@@ -90,7 +91,11 @@ class Session:
             yield session
             lost = losses.notices(session.vault, session.record)
             busy = (path for swapper in (*swappers, session.page_swapper) for path in swapper.await_late_writes())
-            session.closing_notices = (*lost, *(Notice("busy", path.name, BUSY) for path in busy))
+            session.closing_notices = (
+                *lost,
+                *(Notice("busy", path.name, BUSY) for path in busy),
+                *(Notice("busy", session.vault.shown(path), IN_USE) for path in sorted(session.page_swapper.in_use)),
+            )
 
     @property
     def name(self) -> str:
@@ -217,7 +222,7 @@ class Session:
     def _advice_on_lost_notes(self) -> str:
         return (
             "If Claude Code's cloud memory was turned on, it has set the notes aside and no longer reads this folder: "
-            f"`vaultdream init --remove {shlex.quote(self.name)}` stops syncing it, and the vault keeps its history. "
+            f"`vaultdream init --remove {shell.quote(self.name)}` stops syncing it, and the vault keeps its history. "
             "If the notes are lost, `vaultdream restore --all` rebuilds them from the vault."
         )
 

@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 from vaultdream.agents.folder import Folder
 from vaultdream.cycle import archive, erasure
-from vaultdream.cycle.session import Session
+from vaultdream.cycle.session import IN_USE, Session
+from vaultdream.errors import Deferred, VaultdreamError
 from vaultdream.language.words import digest
 from vaultdream.markdown import encoding
 from vaultdream.model import Cycle, CycleKind, Entry, File, Notice, Plan
 from vaultdream.notes import fact_cache
 from vaultdream.notes.record import Record
+from vaultdream.storage import disk
 from vaultdream.storage.swap import Swap
 from vaultdream.vault.linker import Linker
 from vaultdream.vault.pages import changes, log
@@ -106,6 +108,7 @@ def prune(session: Session, folder: Folder, files: Mapping[str, File | None], st
         return set()
     session.require_vault_in_place()
     session.project.progress("Pruning memory")
+    disk.sync_drive(session.vault.folder)  # Or a power cut could keep a pruned note, and lose its entry.
     stages: list[list[Swap]] = [[], [], [], []]
     for path, file in sorted(files.items()):
         stages[_stage(path, folder.files.get(path), file)].append(
@@ -155,5 +158,14 @@ def finish(session: Session, cycle: Cycle, pieces: list[Piece], left: set[str]) 
     end = Piece.of((*changes.left_alone(left), *writer.end(cycle.id, left).callout()))
     if pieces:
         session.journal.add(cycle.time.date(), cycle.number, cycle.id, (piece.data for piece in (*pieces, end)))
-    archive.add_to_cycle(session, cycle, [end])
-    return notices + [Notice("changed-meanwhile", path, CHANGED_MEANWHILE) for path in sorted(left)]
+    try:
+        archive.add_to_cycle(session, cycle, [end])
+    except Deferred as reason:  # Notes may have changed by now, so this is more than a sync that was put off.
+        raise VaultdreamError(f"{reason} Close it and run `vaultdream sync`, which finishes the cycle.") from reason
+    return notices + [_why_left(session, path) for path in sorted(left)]
+
+
+def _why_left(session: Session, path: str) -> Notice:
+    if session.memory / path in session.note_swapper.in_use:
+        return Notice("busy", path, IN_USE)
+    return Notice("changed-meanwhile", path, CHANGED_MEANWHILE)

@@ -21,6 +21,8 @@ EVENTS = ("SessionStart", "Stop", "SessionEnd")
 HOOK_SECONDS = 10
 # Once vaultdream is uninstalled, the shell would complain in every session.
 QUIETLY = " 2>/dev/null || true"
+# Windows may have no POSIX shell, so there the client starts the program itself. The last argument marks it as ours.
+HAS_SHELL, BY_CONNECT = sys.platform != "win32", "--by-connect"
 SERVER, PLUGIN_SERVER = "vaultdream", "plugin_vaultdream_vaultdream"
 READING_TOOLS = ("search", "read", "lineage", "history")
 PLUGIN_STAYS = "The vaultdream plugin is still on. `claude plugin uninstall vaultdream` removes it."
@@ -28,13 +30,13 @@ PLUGIN_STAYS = "The vaultdream plugin is still on. `claude plugin uninstall vaul
 
 def hooks(remove: bool) -> Step:
     document, by_plugin = Document(claude.settings_file()), claude.has_plugin()
-    command = None if remove or by_plugin else hook_command(program.command(), program.environment())
+    handler = None if remove or by_plugin else hook_handler(program.command(), program.environment())
     for event in EVENTS:
         groups = document.at(list, "hooks", event)
-        if [each["command"] for group in groups for each in _added(group)] != [command]:
+        if [_call(each) for group in groups for each in _added(group)] != [_call(handler or {})]:
             groups[:] = [kept for group in groups for kept in _without_added(group)]
-            if command:
-                groups.append({"hooks": [{"type": "command", "command": command, "timeout": HOOK_SECONDS}]})
+            if handler:
+                groups.append({"hooks": [handler]})
     remarks = [PLUGIN_STAYS if remove else "The vaultdream plugin brings the hooks."] * by_plugin
     if document.root.get("disableAllHooks") and not remove:
         remarks.append(f'No hook runs while "disableAllHooks" is set in {document.path}.')
@@ -76,11 +78,16 @@ def mcp(remove: bool) -> Step:
     )
 
 
-def hook_command(command: list[str], environment: Mapping[str, str]) -> str:
-    """For a POSIX shell, which on Windows is Git Bash."""
-    variables = [f"{name}={shlex.quote(value)}" for name, value in environment.items()]
-    path = PurePath(command[0]).as_posix() if sys.platform == "win32" else command[0]
-    return " ".join((*variables, shlex.join([path, *command[1:], "hook"]))) + QUIETLY
+def hook_handler(command: list[str], environment: Mapping[str, str]) -> dict[str, Any]:
+    """Return a hook as the client's settings hold it. With no shell to set the variables, they go as arguments."""
+    call: dict[str, Any]
+    if HAS_SHELL:
+        variables = [f"{name}={shlex.quote(value)}" for name, value in environment.items()]
+        call = {"command": " ".join((*variables, shlex.join([*command, "hook"]))) + QUIETLY}
+    else:
+        variables = [f"{name}={value}" for name, value in environment.items()]
+        call = {"command": command[0], "args": [*command[1:], "hook", *variables, BY_CONNECT]}
+    return {"type": "command", **call, "timeout": HOOK_SECONDS}
 
 
 def read_rule(folder: PurePath) -> str:
@@ -118,7 +125,7 @@ def _allow(document: Document, part: str, rules: Collection[str], remove: bool) 
 def _server(old: dict[str, Any]) -> dict[str, Any]:
     """Variables that the user added stay."""
     command, *args = program.command()
-    own = {name: value for name, value in claude.table(old.get("env")).items() if name not in program.FOLDERS}
+    own = {name: value for name, value in claude.table(old.get("env")).items() if name not in settings.FOLDER_VARIABLES}
     return old | {"type": "stdio", "command": command, "args": [*args, "mcp"], "env": own | program.environment()}
 
 
@@ -133,7 +140,13 @@ def _signpost(remove: bool) -> list[Rewrite]:
 def _added(group: Any) -> list[dict[str, Any]]:
     """The handlers that `connect` wrote. One that the user wrote by hand is theirs."""
     handlers = claude.items(claude.table(group).get("hooks"))
-    return [each for each in handlers if claude.is_our_hook(each) and str(each["command"]).endswith(QUIETLY)]
+    return [
+        each for each in handlers if claude.is_our_hook(each) and str(_call(each)[-1]).endswith((QUIETLY, BY_CONNECT))
+    ]
+
+
+def _call(handler: dict[str, Any]) -> list[Any]:
+    return [handler.get("command"), *claude.items(handler.get("args"))]
 
 
 def _without_added(group: Any) -> list[Any]:

@@ -4,7 +4,6 @@ A project has moved only if its old place is gone, so neither a copy nor a secon
 in place, this costs a few calls to `stat`.
 """
 
-import shlex
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -17,6 +16,7 @@ from vaultdream.agents import claude, discovery, origin
 from vaultdream.agents.claude_roots import Roots
 from vaultdream.agents.origin import Identity, Origin
 from vaultdream.errors import Unreadable, VaultdreamError
+from vaultdream.language import shell
 from vaultdream.markdown import encoding
 from vaultdream.model import Notice
 from vaultdream.setup import memory_folders
@@ -67,7 +67,7 @@ class Move(NamedTuple):
     is_certain: bool = False  # If so, there is one place, and `init --yes` may carry the project there.
 
     def command(self, place: Place) -> str:
-        return shlex.join(["vaultdream", "init", "--project", self.target.project, "--memory", str(place.memory)])
+        return shell.join(["vaultdream", "init", "--project", self.target.project, "--memory", str(place.memory)])
 
     def notice(self) -> Notice:
         if self.is_certain:

@@ -5,7 +5,7 @@ import sys
 import sysconfig
 from pathlib import Path
 
-FOLDERS = ("VAULTDREAM_HOME", "CLAUDE_CONFIG_DIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME")
+from vaultdream.settings import FOLDER_VARIABLES
 
 
 def command() -> list[str]:
@@ -19,7 +19,9 @@ def command() -> list[str]:
 
 
 def environment() -> dict[str, str]:
-    return {name: str(Path(value).expanduser().absolute()) for name in FOLDERS if (value := os.environ.get(name))}
+    return {
+        name: str(Path(value).expanduser().absolute()) for name in FOLDER_VARIABLES if (value := os.environ.get(name))
+    }
 
 
 def is_temporary() -> bool:

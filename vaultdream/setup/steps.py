@@ -1,7 +1,6 @@
 """A change outside vaultdream's own folders: planned, shown as a diff, backed up, and only then made."""
 
 import difflib
-import shlex
 import subprocess
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ from typing import NamedTuple
 
 from vaultdream import settings
 from vaultdream.errors import VaultdreamError
+from vaultdream.language import shell
 from vaultdream.markdown import encoding
 from vaultdream.notes import secrets
 from vaultdream.storage import connections, others_files
@@ -110,4 +110,4 @@ def _run(command: Command) -> str:
         if not done.returncode:
             return ""
         cause = " ".join((done.stderr or done.stdout or f"exit code {done.returncode}").split())
-    return f"`{shlex.join(command)}` failed: {cause.rstrip('.')}."
+    return f"`{shell.join(command)}` failed: {cause.rstrip('.')}."

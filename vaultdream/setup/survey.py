@@ -1,7 +1,6 @@
 """What `init` would take on: each folder under its name, with its health and a preview. Nothing is written."""
 
 import os
-import shlex
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +13,7 @@ from vaultdream.cycle.project import Project
 from vaultdream.cycle.report import Report
 from vaultdream.cycle.session import Session
 from vaultdream.errors import Unreadable, VaultdreamError
+from vaultdream.language import shell
 from vaultdream.language.words import nfc
 from vaultdream.model import Notice, Progress, silent
 from vaultdream.passes.registry import CAPTURE
@@ -85,14 +85,14 @@ def _noting_namesake(candidate: Candidate, elsewhere: Mapping[str, Identity]) ->
     same = [name for name, other in elsewhere.items() if identity.is_same_as(other)]
     if not same or not all(_is_anothers(target._replace(project=name)) for name in same):
         return candidate
-    place = shlex.join(["--memory", str(target.memory), "--vault", str(target.vault)])
+    place = shell.join(["--memory", str(target.memory), "--vault", str(target.vault)])
     notices = [
         Notice(
             "elsewhere",
             name,
             "is in the vault for the same repository, and is written from elsewhere. To share its memory, run "
-            f"`vaultdream join --project {shlex.quote(name)} {place}`. "
-            f"For a separate history, run `vaultdream init --project {shlex.quote(target.project)} {place}`",
+            f"`vaultdream join --project {shell.quote(name)} {place}`. "
+            f"For a separate history, run `vaultdream init --project {shell.quote(target.project)} {place}`",
         )
         for name in same
     ]

@@ -8,12 +8,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 T = TypeVar("T")
 Data = bytes | Iterable[bytes]  # What is large comes in parts.
 
-UNSUPPORTED = {errno.EINVAL, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP}
+WINDOWS = sys.platform == "win32"
+UNSUPPORTED = {errno.EINVAL, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP, errno.ENOTTY}
+# Windows' sharing and lock violations. `open` reports them with no code of Windows' own.
+IN_USE = (32, 33, None)
+SEED = ".vaultdream-new"
 FULL = {errno.ENOSPC, errno.EDQUOT}
 AT_FDCWD, RENAME_EXCHANGE, RENAME_SWAP = -100, 2, 2
 SYNCS_AT_ONCE = 8
@@ -49,19 +53,42 @@ def writing(path: Path) -> Iterator[None]:
 
 def write_new(path: Path, data: Data, mode: int | None = None, mtime_ns: int | None = None, wait: bool = True) -> None:
     """Write a file that must not exist yet. It is on disk on return, or without `wait` after `sync_files`."""
-    with writing(path), path.open("xb", BUFFER) as file:
-        if mode is not None:
-            path.chmod(mode)
-        file.writelines([data] if isinstance(data, bytes) else data)
-        file.flush()
-        if mtime_ns is not None:
+    _write(path, "xb", data, mode, mtime_ns, wait)
+
+
+def stage(path: Path, data: bytes, folder: Path, mode: int | None = None, mtime_ns: int | None = None) -> None:
+    """Write a file that will be moved to `folder`. It is on disk after `sync_files`.
+
+    On Windows a file keeps the permissions of the folder in which it was made, so it starts there, while it is empty.
+    """
+    if not WINDOWS:
+        write_new(path, data, mode, mtime_ns, wait=False)
+        return
+    seed = folder / SEED
+    seed.touch()
+    patiently(lambda: seed.rename(path))
+    patiently(lambda: _write(path, "r+b", data, mode, mtime_ns, wait=True))
+
+
+def _write(
+    path: Path, how: Literal["xb", "r+b"], data: Data, mode: int | None, mtime_ns: int | None, wait: bool
+) -> None:
+    with writing(path):
+        with path.open(how, BUFFER) as file:
+            if mode is not None:
+                path.chmod(mode)
+            file.writelines([data] if isinstance(data, bytes) else data)
+            file.flush()
+            if wait:
+                os.fsync(file.fileno())
+        if mtime_ns is not None:  # Windows may set the time once more as it closes a file.
             os.utime(path, ns=(mtime_ns, mtime_ns))
-        if wait:
-            os.fsync(file.fileno())
 
 
 def sync_files(paths: Sequence[Path]) -> None:
-    """Wait until files are on disk. Several go at once, so that the disk can write them together."""
+    """Wait until staged files are on disk. Several go at once, so that the disk can write them together."""
+    if WINDOWS:  # It flushes a file only through a handle that can write, so `stage` has done that.
+        return
     if len(paths) <= 4 * SYNCS_AT_ONCE:
         _sync_each(paths)
         return
@@ -73,7 +100,7 @@ def sync_files(paths: Sequence[Path]) -> None:
 
 def _sync_each(paths: Sequence[Path]) -> None:
     for path in paths:
-        handle = os.open(path, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY)
+        handle = os.open(path, os.O_RDONLY)
         try:
             with writing(path):
                 os.fsync(handle)
@@ -119,15 +146,30 @@ def make_private_folder(folder: Path, root: Path | None = None) -> None:
 def remove_folder(folder: Path) -> None:
     import shutil
 
+    if WINDOWS:  # It deletes no file that is read-only.
+        for path in folder.rglob("*"):
+            path.chmod(0o700)
     shutil.rmtree(folder)
 
 
 def sync_folder(folder: Path) -> None:
-    if sys.platform == "win32":
-        return
+    if not WINDOWS:
+        _flush_folder(folder, os.fsync)
+
+
+def sync_drive(folder: Path) -> None:
+    """Have the drive of a folder write out its own cache. Only on macOS does `fsync` stop short of that."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        _flush_folder(folder, lambda handle: fcntl.fcntl(handle, fcntl.F_FULLFSYNC))
+
+
+def _flush_folder(folder: Path, flush: Callable[[int], object]) -> None:
     handle = os.open(folder, os.O_RDONLY)
     try:
-        os.fsync(handle)
+        with writing(folder):
+            flush(handle)
     except OSError as error:
         if error.errno not in UNSUPPORTED:
             raise
@@ -139,7 +181,7 @@ def publish(staged: Path, path: Path) -> bool:
     """Move a file to a name, unless that name is taken."""
     try:
         with writing(path):
-            patiently(lambda: staged.rename(path) if sys.platform == "win32" else os.link(staged, path))
+            (os.rename if WINDOWS else os.link)(staged, path)
     except FileExistsError:
         return False
     except OSError as error:
@@ -190,8 +232,23 @@ def patiently(call: Callable[[], T]) -> T:
     return call()
 
 
+def is_in_use(error: OSError) -> bool:
+    """Tell whether Windows refused because another program has the file open."""
+    return isinstance(error, PermissionError) and getattr(error, "winerror", 0) in IN_USE
+
+
+@contextmanager
+def unless_in_use() -> Iterator[None]:
+    """Give up quietly on work that can wait, if another program has one of its files open."""
+    try:
+        yield
+    except PermissionError as error:
+        if not is_in_use(error):
+            raise
+
+
 @cache
 def _libc(name: str) -> Any:
     import ctypes
 
-    return None if sys.platform == "win32" else getattr(ctypes.CDLL(None, use_errno=True), name, None)
+    return None if WINDOWS else getattr(ctypes.CDLL(None, use_errno=True), name, None)

@@ -37,7 +37,7 @@ def replace(path: Path, before: bytes | None, after: bytes | None) -> bool:
     try:
         disk.write_new(staged, after, stat.S_IMODE(real.stat().st_mode) if real.exists() else 0o600)
         if before is None:
-            return disk.publish(staged, real)
+            return disk.patiently(lambda: disk.publish(staged, real))
         if disk.read(real) != before:
             return False
         disk.patiently(lambda: staged.replace(real))

@@ -1,10 +1,10 @@
 """The projects that have been renamed here. A rename is written down before it starts, so that it can be finished."""
 
-import shlex
 from pathlib import Path
 from typing import NamedTuple
 
 from vaultdream.errors import VaultdreamError
+from vaultdream.language import shell
 from vaultdream.storage import json_files
 from vaultdream.storage.json_files import Stored
 from vaultdream.storage.state import State, Target
@@ -25,7 +25,7 @@ class Rename(NamedTuple):
 
     @property
     def unfinished(self) -> str:
-        command = shlex.join(["vaultdream", "init", "--project", self.old.project, "--rename", self.name])
+        command = shell.join(["vaultdream", "init", "--project", self.old.project, "--rename", self.name])
         return (
             f"Renaming {self.old.project} to {self.name} was cut short. Nothing is lost, and `{command}` finishes it."
         )
@@ -54,5 +54,5 @@ def require_current(state: State, target: Target) -> None:
         if target == rename.old and state.projects().get(rename.name) == rename.new:
             raise VaultdreamError(
                 f"The project {target.project} is called {rename.name} now. Nothing was changed. "
-                f"Give --project {shlex.quote(rename.name)}."
+                f"Give --project {shell.quote(rename.name)}."
             )

@@ -56,10 +56,11 @@ class FileSwapper:
     def __init__(self, folder: Path, seconds: float, root: Path | None = None) -> None:
         self.folder, self.seconds, self.root = folder, seconds, root
         self.written: dict[str, int | None] = {}  # The checksum of what each file was given.
+        self.in_use: set[Path] = set()  # The files that were left alone because another program had them open.
         self._last_swap = 0.0
 
     def swap(self, swaps: Iterable[Swap]) -> list[Path]:
-        """Write the files, and return those that were left alone because they no longer hold what was read."""
+        """Write the files, and return those that were left alone: they no longer hold what was read, or are in use."""
         waiting = iter(swaps)
         return [path for batch in iter(lambda: list(islice(waiting, BATCH)), []) for path in self._swap_batch(batch)]
 
@@ -71,32 +72,48 @@ class FileSwapper:
         disk.make_private_folder(batch, self.root)
         real = [swap.path if swap.before is None else swap.path.resolve() for swap in swaps]
         staged = [batch / str(at) for at in range(len(swaps))]
-        for swap, place, path in zip(swaps, real, staged, strict=True):
-            if swap.after is not None:
-                mode = None if swap.before is None else _mode(place)
-                disk.write_new(path, swap.after, mode, swap.mtime_ns, wait=False)
-        disk.sync_files([path for swap, path in zip(swaps, staged, strict=True) if swap.after is not None])
+        self.in_use.difference_update(swap.path for swap in swaps)
+        ready = [at for at, swap in enumerate(swaps) if self._stage(swap, real[at], staged[at])]
+        disk.sync_files([staged[at] for at in ready if swaps[at].after is not None])
         self.written |= {str(swap.path): None if swap.after is None else crc32(swap.after) for swap in swaps}
         # Written after the staged files, so that half a staged file is never taken for a displaced one.
         kept = [
             Kept(str(at), str(real[at]), swap.before.decode("latin-1"), _text(swap.after))
-            for at, swap in enumerate(swaps)
-            if swap.before is not None
+            for at in ready
+            if (swap := swaps[at]).before is not None
         ]
         if kept:
             _save(batch, kept)
-        left = [
-            swap.path
-            for at, swap in enumerate(swaps)
-            if not _swap(swap, swap.path if swap.after is None else real[at], staged[at], self.root)
-        ]
+        done = {at for at in ready if self._put_in_place(swaps[at], real[at], staged[at])}
         for folder in filter(Path.is_dir, {batch, *(path.parent for path in real)}):
             disk.sync_folder(folder)
         if kept:
             self._last_swap = time.monotonic()
         else:
-            disk.remove_folder(batch)
-        return left
+            with disk.unless_in_use():
+                disk.remove_folder(batch)
+        return [swap.path for at, swap in enumerate(swaps) if at not in done]
+
+    def _stage(self, swap: Swap, place: Path, staged: Path) -> bool:
+        if swap.before is None:
+            disk.make_folder(place.parent, root=self.root)
+        elif not place.parent.is_dir():
+            return False
+        with disk.unless_in_use():
+            if swap.after is not None:
+                mode = None if swap.before is None else _mode(place)
+                disk.stage(staged, swap.after, place.parent, mode, swap.mtime_ns)
+            return True
+        self.in_use.add(swap.path)
+        return False
+
+    def _put_in_place(self, swap: Swap, place: Path, staged: Path) -> bool:
+        is_done = None
+        with disk.unless_in_use():
+            is_done = disk.patiently(lambda: _swap(swap, swap.path if swap.after is None else place, staged))
+        if is_done is None:
+            self.in_use.add(swap.path)
+        return bool(is_done)
 
     def merge_late_writes(self) -> set[Path]:
         """Merge late writes into the live files, and expire old copies. Return the files that are still owed text."""
@@ -116,7 +133,8 @@ class FileSwapper:
             open_debts = {Path(file.path) for file in kept if not self._merge_from(batch, file)}
             owed |= open_debts
             if not open_debts and (not kept or is_old):
-                self._discard(batch)
+                with disk.unless_in_use():
+                    self._discard(batch)
             elif bases != [file.base for file in kept]:
                 _save(batch, kept)
             elif not open_debts and stats.timestamps_are_reliable(found):
@@ -153,7 +171,9 @@ class FileSwapper:
             if (
                 _text(disk.read(path)) != kept.staged
                 and staged.stat().st_nlink == 1
-                and not (path.parent.is_dir() and disk.publish(staged, path))
+                and (
+                    path.exists() or not path.parent.is_dir() or not disk.patiently(lambda: disk.publish(staged, path))
+                )
             ):
                 kept.base = ""
                 return self._repay(kept, source, then_remove=staged)
@@ -171,10 +191,11 @@ class FileSwapper:
         if merged != live:
             self.swap([Swap(path, live, merged)])
         elif _is_quiet(path):
-            kept.base = displaced.decode("latin-1")
-            if then_remove:
-                then_remove.unlink()
-            return True
+            with disk.unless_in_use():
+                if then_remove:
+                    then_remove.unlink()
+                kept.base = displaced.decode("latin-1")
+                return True
         return False
 
 
@@ -185,20 +206,38 @@ def swapper_for(folder: Path, state: Path, seconds: float, root: Path) -> FileSw
     return FileSwapper(state if same_volume else folder / HIDDEN, seconds, root)
 
 
-def _swap(swap: Swap, path: Path, staged: Path, root: Path | None) -> bool:
+def _swap(swap: Swap, path: Path, staged: Path) -> bool | None:
+    """Make one attempt. If it fails, the old text is at its path again. None means that no other may follow."""
     if swap.before is None:
-        disk.make_folder(path.parent, root=root)
         return disk.publish(staged, path)
     if disk.read(path) != swap.before:  # This makes a race rare. The rest makes it harmless.
         return False
-    if swap.after is None:
-        return disk.move_aside(path, staged)
+    aside = staged.with_suffix(".aside")
     try:
-        if disk.patiently(lambda: disk.exchange(staged, path)):
+        if swap.after is None:
+            path.rename(staged)
             return True
+        if disk.exchange(staged, path):
+            return True
+        path.rename(aside)
     except FileNotFoundError:
         return False
-    return disk.move_aside(path, staged.with_suffix(".aside")) and disk.publish(staged, path)
+    try:
+        return disk.publish(staged, path)
+    except OSError:
+        if _put_back(aside, path, swap.before):
+            raise
+        return None
+
+
+def _put_back(aside: Path, path: Path, data: bytes) -> bool:
+    """Move a displaced file back if its name is free. If it is in use by now, write a copy and return False."""
+    with disk.unless_in_use():
+        disk.publish(aside, path)
+        return True
+    with suppress(FileExistsError):
+        disk.write_new(path, data, _mode(aside), aside.stat().st_mtime_ns)
+    return False
 
 
 def _merged(base: bytes, displaced: bytes, live: bytes | None) -> bytes | None:

@@ -1,6 +1,5 @@
 """The `connect` command."""
 
-import shlex
 from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
@@ -11,6 +10,7 @@ from vaultdream.cli import prompts, terminal
 from vaultdream.cli.options import json_option
 from vaultdream.cli.prompts import paragraph, short
 from vaultdream.cli.terminal import say, verbatim
+from vaultdream.language import shell
 
 if TYPE_CHECKING:
     from vaultdream.setup.steps import Changes, Step
@@ -79,14 +79,14 @@ def show(step: "Step", remove: bool = False) -> None:
         return
     paragraph(f"{step.part}: {'to be removed' if remove else step.purpose}.", "bold")
     for command in step.first:
-        verbatim((f"$ {shlex.join(command)}", "cyan"))
+        verbatim((f"$ {shell.join(command)}", "cyan"))
     for rewrite in step.rewrites:
         state = " (new)" if rewrite.before is None else " (deleted)" if rewrite.after is None else ""
         verbatim((f"--- {short(rewrite.path)}{state}", "bold"))
         for line in rewrite.diff():
             verbatim((line, STYLES.get(line[:1], "")))
     for command in step.then:
-        verbatim((f"$ {shlex.join(command)}", "cyan"))
+        verbatim((f"$ {shell.join(command)}", "cyan"))
 
 
 def show_backups(changes: "Changes") -> None:

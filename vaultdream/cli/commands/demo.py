@@ -1,6 +1,5 @@
 """The `demo` command."""
 
-import shlex
 from pathlib import Path
 
 import click
@@ -8,6 +7,7 @@ import click
 from vaultdream.cli import reports, terminal
 from vaultdream.cli.options import json_option
 from vaultdream.cli.terminal import say, verbatim
+from vaultdream.language import shell
 
 SHOWN = "cron.md"
 
@@ -51,4 +51,4 @@ def demo(folder: Path | None, as_json: bool) -> None:
     )
     verbatim((f"  {project.target.vault}", "bold"))
     say("To run other commands on the copy:")
-    verbatim(f"  VAULTDREAM_HOME={shlex.quote(str(project.state.folder))} vaultdream diff")
+    verbatim("  ", shell.with_variable("VAULTDREAM_HOME", str(project.state.folder), "vaultdream diff"))

@@ -8,8 +8,9 @@ import click
     context_settings={"ignore_unknown_options": True, "allow_extra_args": True},
     epilog="""Example: echo '{"hook_event_name": "Stop"}' | vaultdream hook""",
 )
-def hook() -> None:
+@click.pass_context
+def hook(context: click.Context) -> None:
     """Take a Claude Code hook event on stdin, and sync in the background."""
     from vaultdream.background.hook import run
 
-    run()
+    run(context.args)

@@ -1,6 +1,5 @@
 """`init`."""
 
-import shlex
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +7,7 @@ import click
 
 from vaultdream.cli import prompts, terminal
 from vaultdream.cli.options import json_option, known_projects
+from vaultdream.language import shell
 
 FOLDER = click.Path(path_type=Path)
 
@@ -98,5 +98,5 @@ def _remove(name: str, dry_run: bool, as_json: bool) -> None:
     what = f"{project} {verb} synced. Its notes and its pages stay." if project else f"{name} {verb} listed as new."
     terminal.say(" ".join([what, *told, "To add it again:"]))
     terminal.verbatim(
-        "  ", shlex.join(["vaultdream", "init", "--memory", str(memory), *(["--project", project] if project else [])])
+        "  ", shell.join(["vaultdream", "init", "--memory", str(memory), *(["--project", project] if project else [])])
     )

@@ -12,7 +12,7 @@ NOTICE_KINDS: dict[model.NoticeKind, str] = {
     "ambiguous": "Several project folders share one memory folder.",
     "blocked": "Something keeps the project from being synced.",
     "branch": "The git branch is not among those to prune on, so memory was only copied.",
-    "busy": "A note is being written all the time. The next sync merges what it gained.",
+    "busy": "A note or page is being written all the time, or is open in another program. The next sync catches up.",
     "changed-meanwhile": "A note was not pruned, because memory changed while the cycle ran.",
     "conflict": "The same lines were changed in Obsidian and in memory. The note has both versions.",
     "conflict-copy": "The vault has a second copy of a page, which is ignored.",

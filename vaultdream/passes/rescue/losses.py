@@ -1,11 +1,11 @@
 """Archive what others removed from memory or rewrote. Text that only moved, or was wrapped anew, is not removed."""
 
-import shlex
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import chain, groupby
 from typing import NamedTuple
 
+from vaultdream.language import shell
 from vaultdream.language.words import count, flat, words
 from vaultdream.markdown import diff, frontmatter
 from vaultdream.markdown.blocks import Block
@@ -143,7 +143,7 @@ def _is_only_hidden(loss: Loss, still: Haystack) -> bool:
 
 
 def _forget_command(path: str) -> str:
-    return f"vaultdream forget {shlex.quote(f'./{path}' if path.startswith('-') else path)}"
+    return f"vaultdream forget {shell.quote(f'./{path}' if path.startswith('-') else path)}"
 
 
 def from_git(memory: Memory, git: Git) -> Iterator[Change | Notice]:

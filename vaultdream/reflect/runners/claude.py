@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,6 +25,8 @@ FLAGS = (
     *("-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--disable-slash-commands"),
     *("--no-session-persistence", "--output-format", "json"),
 )
+# On Windows npm installs `claude.cmd`, and cmd.exe cuts arguments at a newline and acts on these characters in them.
+SYSTEM_PROMPT, SPECIAL_TO_CMD = "system-prompt.txt", re.compile(r"[%!^&|<>()]")
 
 
 class Claude:
@@ -38,9 +41,10 @@ class Claude:
             self._command.append(f"--model={model}")
 
     def ask(self, request: Request, seconds: float) -> Reply:
-        command = [*self._command, "--system-prompt", request.system, "--json-schema", json.dumps(request.schema)]
-        with TemporaryDirectory(prefix="vaultdream-", ignore_cleanup_errors=True) as empty:
-            done = process.run(command, without_mentions(request.message), seconds, Path(empty), environment())
+        command = [*self._command, "--system-prompt-file", SYSTEM_PROMPT, "--json-schema", _argument(request.schema)]
+        with TemporaryDirectory(prefix="vaultdream-", ignore_cleanup_errors=True) as folder:
+            Path(folder, SYSTEM_PROMPT).write_bytes(request.system.encode(errors="replace"))
+            done = process.run(command, without_mentions(request.message), seconds, Path(folder), environment())
         result = _result(done.out)
         if done.code or not result or result.get("is_error"):
             cause = quoted(str(result.get("result") or result.get("errors") or done.error or done.out))
@@ -72,6 +76,11 @@ def environment() -> dict[str, str]:
     # With CLAUDECODE, which a hook inherits, the client takes itself for a session inside a session.
     inherited = {name: value for name, value in os.environ.items() if name != "CLAUDECODE"}
     return inherited | {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"}
+
+
+def _argument(value: object) -> str:
+    """Return JSON that cmd.exe passes on as it is. Such characters stand only in strings, where they can be escaped."""
+    return SPECIAL_TO_CMD.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(value, separators=(",", ":")))
 
 
 def _result(out: str) -> dict[str, Any]:
