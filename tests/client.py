@@ -120,7 +120,7 @@ class Client:
                 env=environment,
                 cwd=self.project,
                 capture_output=True,
-                text=True,
+                encoding="utf-8",
                 timeout=120,
             )
         assert api.done.returncode == 0, api.done.stdout + api.done.stderr

@@ -9,7 +9,7 @@ import time
 import pytest
 from hypothesis import HealthCheck, settings
 from unattended import PATIENCE
-from windows import WINDOWS
+from windows import WINDOWS, skip_without_links, write_text_as_elsewhere
 from workspace import NOW, Workspace
 
 from vaultdream import semantic
@@ -33,7 +33,10 @@ settings.load_profile("seeded")
 def pytest_configure():
     """Scratch folders are kept in memory, unless TMPDIR names a place for them."""
     gc.set_threshold(200_000, 50, 100)  # As in the program's entry point.
-    if not WINDOWS and "TMPDIR" not in os.environ and os.access(IN_MEMORY, os.W_OK):
+    if WINDOWS:
+        write_text_as_elsewhere()
+        skip_without_links()
+    elif "TMPDIR" not in os.environ and os.access(IN_MEMORY, os.W_OK):
         runs_programs = not os.statvfs(IN_MEMORY).f_flag & os.ST_NOEXEC
         if runs_programs and shutil.disk_usage(IN_MEMORY).free > 2**30:
             os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", IN_MEMORY)

@@ -4,13 +4,46 @@ import errno
 import os
 import shutil
 import sys
-from contextlib import ExitStack
+import traceback
+from contextlib import ExitStack, suppress
+from pathlib import Path
 
 import pytest
 
 from vaultdream.storage import disk
 
 WINDOWS = sys.platform == "win32"
+
+
+def write_text_as_elsewhere():
+    """Have tests read and write text files as UTF-8 with LF. The program keeps Windows' defaults, to show its faults."""
+    open_path = Path.open
+
+    def opened(path, mode="r", buffering=-1, encoding=None, errors=None, newline=None):
+        if "b" not in mode and not _is_called_by_the_program():
+            encoding = "utf-8" if encoding in (None, "locale") else encoding
+            newline = "\n" if newline is None and "r" not in mode else newline
+        return open_path(path, mode, buffering, encoding, errors, newline)
+
+    Path.open = opened
+
+
+def _is_called_by_the_program():
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(sys._getframe()))
+    return next(name for name in modules if not name.startswith((__name__, "pathlib"))).startswith("vaultdream")
+
+
+def skip_without_links():
+    """Skip a test as it makes a symbolic link, where that takes a privilege, or does nothing as under Wine."""
+    symlink_to = Path.symlink_to
+
+    def linking(path, target):
+        with suppress(OSError):
+            symlink_to(path, target)
+        if not path.is_symlink():
+            pytest.skip("needs symbolic links")
+
+    Path.symlink_to = linking
 
 
 def require_git():

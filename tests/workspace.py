@@ -126,7 +126,11 @@ class Workspace:
     def spawn(self, *args):
         command = [sys.executable, "-m", "vaultdream", *self.arguments(*args)]
         return subprocess.Popen(
-            command, env=os.environ | self.environment(), stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+            command,
+            env=os.environ | self.environment(),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
         )
 
     def page(self, name):
@@ -161,7 +165,7 @@ class Workspace:
             for key, value in (("NAME", "Test"), ("EMAIL", "test@example.invalid"), ("DATE", f"{day}T10:00:00+00:00"))
         }
         return subprocess.run(
-            ["git", *args], cwd=self.root, env=os.environ | who, capture_output=True, text=True, check=False
+            ["git", *args], cwd=self.root, env=os.environ | who, capture_output=True, encoding="utf-8", check=False
         ).stdout
 
 

@@ -15,7 +15,7 @@ def main() -> None:
     gc.set_threshold(1_000_000, 50, 100)
     atexit.register(gc.freeze)  # Or it would go through them all once more at the end.
     # It runs on every turn of the agent, and needs no parsing of options.
-    if sys.argv[1:2] == ["hook"] and {"-h", "--help"}.isdisjoint(sys.argv):
+    if _is_hook(sys.argv[1:]):
         from vaultdream.background.hook import run
 
         run(sys.argv[2:])
@@ -25,6 +25,12 @@ def main() -> None:
 
         streams.prepare()
         commands(prog_name="vaultdream")
+
+
+def _is_hook(arguments: list[str]) -> bool:
+    if not arguments:  # A client that ignores a hook's `args` would take the usage error for an order to go on working.
+        return "CLAUDE_PLUGIN_ROOT" in os.environ
+    return arguments[0] == "hook" and {"-h", "--help"}.isdisjoint(arguments)
 
 
 if __name__ == "__main__":

@@ -40,8 +40,6 @@ jobs:
         python: ["3.11", "3.x"]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 40
-    env:
-      PYTHONUTF8: "1" # The tests read and write their fixtures as UTF-8.
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6

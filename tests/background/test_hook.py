@@ -15,7 +15,7 @@ from vaultdream.cli import main
 from vaultdream.cycle import sync as cycles
 from vaultdream.storage import background, processes
 from vaultdream.storage.background import Background
-from vaultdream.storage.lock import is_held
+from vaultdream.storage.lock import attempt, is_held
 from vaultdream.storage.state import State
 
 
@@ -48,12 +48,20 @@ def test_the_real_hook_is_silent_and_its_work_outlives_it_and_its_folder(space):
     event = json.dumps({"hook_event_name": "SessionEnd", "session_id": "../s1"})
     command, files = [sys.executable, "-m", "vaultdream", "hook"], Background(space.state)
     with State(space.state).lock(print):  # The hook ends, though its cycle cannot even begin.
-        done = subprocess.run(command, input=event, capture_output=True, text=True, cwd=worktree, timeout=60)
+        done = subprocess.run(command, input=event, capture_output=True, encoding="utf-8", cwd=worktree, timeout=60)
         worktree.rmdir()
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
     until(lambda: "shop: consolidated" in files.log.read_text() and not is_held(files.worker), files.log.read_text)
     assert "Suspected the queue" in space.log()
     assert "Suspected the queue" not in space.read("cron.md")
+
+
+def test_the_plugins_hook_works_with_a_client_that_drops_its_arguments(space, monkeypatch):
+    monkeypatch.setenv("CLAUDE_PLUGIN_ROOT", str(space.root))
+    files = Background(space.state)
+    with attempt(files.worker):  # No worker starts, so the request stays.
+        done = subprocess.run([sys.executable, "-m", "vaultdream"], input=b"{}", capture_output=True)
+    assert (done.returncode, done.stdout, done.stderr, files.asked()) == (0, b"", b"", ["capture"])
 
 
 @pytest.mark.parametrize(

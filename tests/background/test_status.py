@@ -147,7 +147,10 @@ def test_the_quick_commands_import_nothing_heavy(space, command):
 
     with attempt(Background(space.state).worker):  # So that the hook starts no process.
         imports = subprocess.run(
-            [sys.executable, "-X", "importtime", "-m", "vaultdream", *command], input="", capture_output=True, text=True
+            [sys.executable, "-X", "importtime", "-m", "vaultdream", *command],
+            input="",
+            capture_output=True,
+            encoding="utf-8",
         ).stderr
     names = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
     assert "vaultdream.storage.background" in names

@@ -52,7 +52,7 @@ class Watcher:
     def __init__(self, *args, first=""):
         program = f"{SIGNAL_FROM_A_FILE * WINDOWS}{first}\nfrom vaultdream.__main__ import main\nmain()"
         self.process = subprocess.Popen(
-            [sys.executable, "-c", program, "watch", "--json", *args], stdout=subprocess.PIPE, text=True
+            [sys.executable, "-c", program, "watch", "--json", *args], stdout=subprocess.PIPE, encoding="utf-8"
         )
         self.lines = []
         self.reader = threading.Thread(target=self._read, daemon=True)

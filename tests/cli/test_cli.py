@@ -125,7 +125,7 @@ def test_a_closed_pipe_ends_quietly(space, command):
     space.with_cron().sync()
     reader, writer = os.pipe()
     os.close(reader)
-    done = subprocess.run([*PROGRAM, *command], stdout=writer, stderr=subprocess.PIPE, text=True, check=False)
+    done = subprocess.run([*PROGRAM, *command], stdout=writer, stderr=subprocess.PIPE, encoding="utf-8", check=False)
     os.close(writer)
     assert done.stderr == ""
 
@@ -168,4 +168,4 @@ def test_the_completion_script_is_valid(shell):
     script = run(_VAULTDREAM_COMPLETE=f"{shell}_source")
     assert f"_VAULTDREAM_COMPLETE={shell}_complete" in script
     if shutil.which(shell):
-        subprocess.run([shell, "-n"], input=script, text=True, check=True)
+        subprocess.run([shell, "-n"], input=script, encoding="utf-8", check=True)

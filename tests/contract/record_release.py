@@ -84,7 +84,7 @@ def write_fixture():
 
 
 if __name__ == "__main__":
-    if not subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=CHECKOUT, text=True).startswith(RELEASE):
+    if not subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=CHECKOUT, encoding="utf-8").startswith(RELEASE):
         sys.exit(f"{CHECKOUT} is not at the release, {RELEASE}. Nothing was written.")
     write_snapshots()
     write_fixture()

@@ -60,7 +60,7 @@ def test_a_piped_command_without_json_imports_neither_pydantic_nor_rich(site, co
 
     program = [sys.executable, "-X", "importtime", "-m", "vaultdream", *command]
     imported = subprocess.run(
-        program, input="", env=os.environ, capture_output=True, text=True, check=True
+        program, input="", env=os.environ, capture_output=True, encoding="utf-8", check=True
     ).stderr.split()
 
     assert "vaultdream" in imported and not {"pydantic", "rich"} & set(imported)

@@ -153,7 +153,7 @@ def test_the_quick_commands_import_nothing_heavy(synced, command):
     program = [sys.executable, "-X", "importtime", "-m", "vaultdream", *command.split()]
     environment = os.environ | {"VAULTDREAM_CHILD": "1"}  # So that the hook leaves no process behind.
     done = subprocess.run(
-        program, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=True
+        program, env=environment, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8", check=True
     )
 
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}

@@ -262,7 +262,9 @@ def test_systemd_accepts_the_unit_and_reads_back_its_paths(machine, monkeypatch,
 
     def verify(**more):  # It reads unit files, and talks to no running systemd.
         environment = os.environ | {"XDG_RUNTIME_DIR": str(machine.root)} | more
-        return subprocess.run([ANALYZE, "--user", "verify", unit], env=environment, capture_output=True, text=True)
+        return subprocess.run(
+            [ANALYZE, "--user", "verify", unit], env=environment, capture_output=True, encoding="utf-8"
+        )
 
     done = verify()
     assert done.returncode == 0 and "vaultdream" not in done.stdout + done.stderr, done.stderr
@@ -295,7 +297,7 @@ def test_a_windows_task_hands_its_folders_to_the_watcher(tmp_path):
 def test_without_a_script_the_module_is_run(monkeypatch, tmp_path):
     monkeypatch.setattr(program.sysconfig, "get_path", lambda _: str(tmp_path))
     put(tmp_path / "vaultdream/__main__.py", "print('the project of the same name')")
-    assert "version" in subprocess.run([*program.command(), "--version"], capture_output=True, text=True).stdout
+    assert "version" in subprocess.run([*program.command(), "--version"], capture_output=True, encoding="utf-8").stdout
     assert claude.is_our_hook(claude_code.hook_handler(program.command(), {}))
 
 

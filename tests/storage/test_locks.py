@@ -24,7 +24,7 @@ sys.stdin.read()
 
 def plain_locker(path):
     command = [sys.executable, "-c", PLAIN_LOCKER, path]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8")
 
 
 def test_an_older_version_is_kept_out_and_later_locks_the_same_file(tmp_path):

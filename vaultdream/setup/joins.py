@@ -1,6 +1,5 @@
 """Find the repositories on this machine whose memory the vault has from another machine. Nothing is written."""
 
-import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +9,7 @@ from vaultdream import settings
 from vaultdream.agents import origin
 from vaultdream.agents.origin import Identity
 from vaultdream.errors import Unreadable
+from vaultdream.language import shell
 from vaultdream.setup import survey
 from vaultdream.storage.state import State, Target
 from vaultdream.vault.page import Page
@@ -24,7 +24,7 @@ class Offer(NamedTuple):
     @property
     def command(self) -> str:
         project, vault, memory = self.target
-        return shlex.join(["vaultdream", "join", "--project", project, "--memory", str(memory), "--vault", str(vault)])
+        return shell.join(["vaultdream", "join", "--project", project, "--memory", str(memory), "--vault", str(vault)])
 
 
 def find(state: State, vault: Path, memory: Path | None = None, project: str | None = None) -> list[Offer]:
