@@ -16,7 +16,7 @@ WINDOWS = sys.platform == "win32"
 
 
 def write_text_as_elsewhere():
-    """Have tests read and write text files as UTF-8 with LF. The program keeps Windows' defaults, to show its faults."""
+    """Have tests read and write text files as UTF-8 with LF. The program keeps the defaults, to show its faults."""
     open_path = Path.open
 
     def opened(path, mode="r", buffering=-1, encoding=None, errors=None, newline=None):
