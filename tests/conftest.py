@@ -9,7 +9,7 @@ import time
 import pytest
 from hypothesis import HealthCheck, settings
 from unattended import PATIENCE
-from windows import WINDOWS, skip_without_links, write_text_as_elsewhere
+from windows import WINDOWS, write_text_as_elsewhere
 from workspace import NOW, Workspace
 
 from vaultdream import semantic
@@ -35,7 +35,6 @@ def pytest_configure():
     gc.set_threshold(200_000, 50, 100)  # As in the program's entry point.
     if WINDOWS:
         write_text_as_elsewhere()
-        skip_without_links()
     elif "TMPDIR" not in os.environ and os.access(IN_MEMORY, os.W_OK):
         runs_programs = not os.statvfs(IN_MEMORY).f_flag & os.ST_NOEXEC
         if runs_programs and shutil.disk_usage(IN_MEMORY).free > 2**30:

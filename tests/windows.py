@@ -5,7 +5,7 @@ import os
 import shutil
 import sys
 import traceback
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -31,19 +31,6 @@ def write_text_as_elsewhere():
 def _is_called_by_the_program():
     modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(sys._getframe()))
     return next(name for name in modules if not name.startswith((__name__, "pathlib"))).startswith("vaultdream")
-
-
-def skip_without_links():
-    """Skip a test as it makes a symbolic link, where that takes a privilege, or does nothing as under Wine."""
-    symlink_to = Path.symlink_to
-
-    def linking(path, target):
-        with suppress(OSError):
-            symlink_to(path, target)
-        if not path.is_symlink():
-            pytest.skip("needs symbolic links")
-
-    Path.symlink_to = linking
 
 
 def require_git():

@@ -184,6 +184,7 @@ def test_sessions_in_subfolders_and_worktrees_count_and_those_of_siblings_do_not
     assert locations.sessions(sibling.path.parent / "memory") == [sibling.path]
 
 
+@pytest.mark.posix("symbolic links")
 def test_a_chosen_or_linked_memory_folder_has_its_sessions_and_any_other_has_none(space):
     session, root = Session(space).types("Hi"), space.root
     for name in ("chosen", "linked", "other/memory", "shop/.claude"):

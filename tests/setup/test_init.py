@@ -8,6 +8,7 @@ import sys
 
 import pytest
 from machine import NOTES, Machine, fill, put
+from windows import WINDOWS
 from workspace import CRON, Workspace, tree
 
 from vaultdream.agents import claude, discovery
@@ -131,7 +132,8 @@ def test_moved_and_subagent_memory_is_found_once(machine):
     for folder in folders.values():
         fill(folder, RULE)
     machine.memory_of(shop).parent.mkdir(parents=True)
-    machine.memory_of(shop).symlink_to(folders["shop"])
+    if not WINDOWS:  # There, a link takes a privilege.
+        machine.memory_of(shop).symlink_to(folders["shop"])
     assert {name: each["memory"] for name, each in machine.found().items()} == {n: str(f) for n, f in folders.items()}
 
 
