@@ -5,6 +5,7 @@ import os
 import subprocess
 
 from click.testing import CliRunner
+from windows import require_git
 from workspace import text
 
 from vaultdream.cli import main
@@ -23,6 +24,7 @@ class Codebase:
         return made
 
     def git(self, *arguments, day="2026-03-02"):
+        require_git()
         values = {"NAME": "Test", "EMAIL": "test@example.invalid", "DATE": f"{day}T10:00:00+00:00"}
         who = {f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for key, value in values.items()}
         done = subprocess.run(

@@ -244,7 +244,7 @@ def test_a_name_that_is_not_plain_text_is_left_alone(hives, name):
     assert kinds(report) == ["skipped"] and not report["changed"]
 
 
-@pytest.mark.posix("file times that Windows cannot hold")
+@pytest.mark.skipif(sys.platform != "linux", reason="needs file times that only Linux can hold")
 @pytest.mark.parametrize("seconds", [2**62, 253_402_400_000, -(2**40)])
 def test_a_note_with_an_impossible_time_is_synced(space, seconds):
     os.utime(space.write({"MEMORY.md": INDEX, "hives.md": SWARM}).memory / "hives.md", (seconds, seconds))

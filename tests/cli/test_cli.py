@@ -11,6 +11,7 @@ from importlib.metadata import version
 import click
 import pytest
 from click.testing import CliRunner
+from windows import WINDOWS
 from workspace import story
 
 from vaultdream.cli import main, terminal
@@ -107,7 +108,7 @@ def test_the_spinner_and_the_pager_take_text_as_text(monkeypatch, capsys):
     assert shown.out.split("\n")[:5] == ["[/title]", "--- a.md", "@@ line 1 @@", "-[/old]", "+[/new]"]
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="It needs a pseudo-terminal.")
+@pytest.mark.posix("a pseudo-terminal")
 @pytest.mark.parametrize("no_color", ["", "1"])
 def test_a_terminal_gets_colour_unless_no_color_is_set(space, no_color):
     space.with_cron().sync()
@@ -167,5 +168,5 @@ def test_completion(space, shell, typed, offered):
 def test_the_completion_script_is_valid(shell):
     script = run(_VAULTDREAM_COMPLETE=f"{shell}_source")
     assert f"_VAULTDREAM_COMPLETE={shell}_complete" in script
-    if shutil.which(shell):
+    if shutil.which(shell) and not WINDOWS:  # There, `bash` starts WSL.
         subprocess.run([shell, "-n"], input=script, encoding="utf-8", check=True)

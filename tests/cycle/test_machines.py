@@ -7,6 +7,7 @@ import subprocess
 import pytest
 from faults import CAN_KILL, interrupted
 from several_machines import Simulation
+from windows import require_git
 from workspace import Workspace, kinds, story, tree
 
 FACTS = "The oven is gas.\n\nThe van is blue.\n\nThe till is new.\n"
@@ -275,6 +276,8 @@ def test_a_join_that_was_killed_can_be_run_again(desk, at):
 
 @pytest.mark.slow
 def test_two_homes_converge_through_a_git_remote(tmp_path):
+    require_git()
+
     def git(machine, *args):
         who = ("-c", "user.name=Test", "-c", "user.email=test@example.invalid")
         subprocess.run(["git", *who, *args], cwd=machine.vault, check=True, capture_output=True)

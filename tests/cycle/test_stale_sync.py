@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 
 import pytest
 from click.testing import CliRunner
@@ -12,7 +11,7 @@ from workspace import Workspace, tree
 
 from vaultdream.agents.repository import git, git_folder, location
 from vaultdream.cli import main
-from vaultdream.storage import last_sync
+from vaultdream.storage import disk, last_sync
 
 WARNING = "May no longer be true"
 NOTES = {"MEMORY.md": "- [Fares](fares.md) — prices\n", "fares.md": "Fares are worked out in `src/fares.py`.\n"}
@@ -114,7 +113,7 @@ def test_a_dry_run_shows_the_proposal_and_writes_nothing(ferry, moved, tmp_path)
 
 def test_a_git_failure_costs_only_the_findings_and_is_told_once(ferry, code, moved):
     ferry.sync()
-    shutil.rmtree(code.root / ".git/objects" / code.git("rev-parse", "HEAD^{tree}")[:2])
+    disk.remove_folder(code.root / ".git/objects" / code.git("rev-parse", "HEAD^{tree}")[:2])
     first = ferry.with_cron().sync()
     assert "cron.md" in first["changed"]
     assert [notice["kind"] for notice in first["notices"]] == ["git"]

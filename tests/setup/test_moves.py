@@ -8,6 +8,7 @@ import pytest
 from click.testing import CliRunner
 from faults import CAN_KILL, interrupted
 from machine import NOTES, Machine, fill
+from windows import require_git
 from workspace import tree
 
 from vaultdream.agents import machine as this_machine
@@ -23,6 +24,7 @@ def machine(tmp_path, monkeypatch):
 
 
 def git(folder, *args):
+    require_git()
     subprocess.run(["git", "-c", "user.name=A", "-c", "user.email=a@example.org", *args], cwd=folder, check=True)
 
 
