@@ -189,7 +189,7 @@ class Session:
         if other := self.vault.namesake():
             raise VaultdreamError(
                 f"{self.project.target.vault} has a project called {other}, and a name that differs only in case is "
-                f"the same one. Nothing was changed. Give --project {shlex.quote(other)}, or choose another name."
+                f"the same one. Nothing was changed. Give --project {shell.quote(other)}, or choose another name."
             )
 
     def require_access(self) -> None:
