@@ -71,7 +71,7 @@ def after(body, path="n.md", **options):
 def tree(root):
     return {
         path.relative_to(root).as_posix(): path.read_bytes()
-        for path in sorted(root.rglob("*"))
+        for path in sorted(root.rglob("*"), key=lambda path: path.parts)  # Paths themselves ignore case on Windows.
         if path.is_file() and ".git" not in path.parts
     }
 

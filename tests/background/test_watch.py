@@ -196,7 +196,7 @@ def test_a_folder_that_is_deleted_and_recreated_fails_alone_and_is_watched_again
     watcher.says("atlas: mirrored 1 note")
     other.write({"later.md": "Always sign tags.\n"})
     watcher.says("atlas: mirrored 1 note", 2)
-    assert watcher.said("does not exist") == 1
+    assert max(map(watcher.said, ("does not exist", "is empty"))) == 1  # Windows keeps a folder that is watched.
     assert not other.entry_ids()
 
 

@@ -68,6 +68,7 @@ def test_every_ordering_of_a_writers_steps_and_ours(tmp_path, monkeypatch, write
         )
 
 
+@pytest.mark.posix("to replace a file that is open")
 def test_a_late_write_stays_owed_until_a_quiet_read_shows_it(tmp_path, monkeypatch):
     path, keeper = tmp_path / "note.md", FileSwapper(tmp_path / "kept", 60)
     path.write_bytes(BEFORE)
@@ -87,11 +88,11 @@ def test_a_late_write_stays_owed_until_a_quiet_read_shows_it(tmp_path, monkeypat
 def test_a_file_held_open_across_cycles_loses_nothing(space):
     with (space.with_cron().memory / "cron.md").open("a") as file:
         space.sync()
-        file.write("\nThe backup is at four.\n")
+        file.write("\n## Backups\nThey run at four.\n")
 
     space.sync()
 
-    assert short(space.read("cron.md")).endswith("before restarting.\n\nThe backup is at four.\n")
+    assert short(space.read("cron.md")).endswith("before restarting.\n\n## Backups\nThey run at four.\n")
     assert "Nightly" not in space.read("cron.md")
 
 

@@ -306,7 +306,9 @@ def test_a_windows_task_hands_its_folders_to_the_watcher(tmp_path):
     arguments = task.findtext(".//{*}Arguments")
     assert task.findtext(".//{*}Command") == f'"{python}"' and "%" not in arguments and arguments.count('"') == 2
     flags, code, _ = arguments.split('"')
-    stand_in = "import os\ndef main(args): open('seen', 'w').write(f'{args} {os.environ[\"VAULTDREAM_HOME\"]}')"
+    stand_in = (
+        "import os\ndef main(args): open('seen', 'wb').write(f'{args} {os.environ[\"VAULTDREAM_HOME\"]}'.encode())"
+    )
     put(tmp_path / "path/vaultdream/cli.py", stand_in), put(tmp_path / "path/vaultdream/__init__.py", "")
     subprocess.run([sys.executable, "-S", *flags.split(), code], env=os.environ | {"PYTHONPATH": "path"}, check=True)
     assert (tmp_path / "seen").read_text() == f"['watch'] {home}"

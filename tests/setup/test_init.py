@@ -88,6 +88,7 @@ def test_a_real_terminal_is_asked_and_led_on_to_connect(machine):
     assert list(claude.read(claude.settings_file())) == ["hooks"]
 
 
+@pytest.mark.posix("paths of more than 260 characters")
 def test_colliding_slugs_are_reported_and_no_path_is_guessed(machine):
     for name in ("a_b", "a-b", "项目", "商店", "work/api", "play/API", "x" * 230, "odd#[name]."):
         machine.add_project(name, RULE)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 from zlib import crc32
 
-from vaultdream.storage import listing
+from vaultdream.storage import disk, listing
 
 COARSE_TICK = 2 * 10**9
 
@@ -69,4 +69,5 @@ def _stat(info: os.stat_result) -> tuple[int, ...]:
     """Return the parts of a stat that show a change. A folder's times add nothing to its list, and are left out."""
     if info.st_mode & 0o040000:
         return (info.st_mode,)
-    return info.st_mode, info.st_size, info.st_ino, info.st_mtime_ns, info.st_ctime_ns
+    number = 0 if disk.WINDOWS else info.st_ino  # There, a listing has none, and has to agree with a file's own stat.
+    return info.st_mode, info.st_size, number, info.st_mtime_ns, info.st_ctime_ns
