@@ -48,7 +48,8 @@ def refusal(folder: Path) -> OSError | None:
         with os.scandir(folder) as entries:
             next(entries, None)
     except OSError as error:
-        return None if error.errno in ABSENT else error
+        is_absent = error.errno in ABSENT or os.path.isfile(folder)  # noqa: PTH113 (it never raises)
+        return None if is_absent else error
     return None
 
 
