@@ -103,7 +103,7 @@ def _same_size_and_time(space):
 @pytest.mark.parametrize(
     "change",
     [
-        _same_size_and_time,
+        pytest.param(_same_size_and_time, marks=pytest.mark.posix("a time of change that no program can set")),
         lambda space: space.write({"new/deep.md": "A fact.\n"}),
         lambda space: (space.memory / "n0.md").unlink(),
         lambda space: (space.memory / "n0.md").chmod(0o444),
@@ -111,7 +111,7 @@ def _same_size_and_time(space):
         lambda space: space.page("Overview").unlink(),
         lambda space: (space.vault / ".obsidian/daily-notes.json").write_text('{"folder": "Days"}'),
         lambda space: space.configure("keep_days = 1"),
-        lambda space: next(space.state.rglob("kept-notes/*/0")).write_text(CRON + "A late write.\n"),
+        lambda space: next(space.state.rglob("kept-notes/*/0*")).write_text(CRON + "A late write.\n"),
         lambda space: next(space.state.rglob("report.cache")).write_bytes(b"damaged"),
     ],
 )
