@@ -9,6 +9,7 @@ from datetime import date, datetime
 from textwrap import dedent
 
 from click.testing import CliRunner
+from windows import require_git
 
 from vaultdream.cli import main
 from vaultdream.model import File, Pages, Settings, Snapshot, Verdicts
@@ -70,7 +71,7 @@ def after(body, path="n.md", **options):
 def tree(root):
     return {
         path.relative_to(root).as_posix(): path.read_bytes()
-        for path in sorted(root.rglob("*"))
+        for path in sorted(root.rglob("*"), key=lambda path: path.parts)  # Paths themselves ignore case on Windows.
         if path.is_file() and ".git" not in path.parts
     }
 
@@ -125,7 +126,11 @@ class Workspace:
     def spawn(self, *args):
         command = [sys.executable, "-m", "vaultdream", *self.arguments(*args)]
         return subprocess.Popen(
-            command, env=os.environ | self.environment(), stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+            command,
+            env=os.environ | self.environment(),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
         )
 
     def page(self, name):
@@ -153,13 +158,14 @@ class Workspace:
         return tree(self.memory), tree(self.vault)
 
     def git(self, *args, day="2026-06-01"):
+        require_git()
         who = {
             f"GIT_{role}_{key}": value
             for role in ("AUTHOR", "COMMITTER")
             for key, value in (("NAME", "Test"), ("EMAIL", "test@example.invalid"), ("DATE", f"{day}T10:00:00+00:00"))
         }
         return subprocess.run(
-            ["git", *args], cwd=self.root, env=os.environ | who, capture_output=True, text=True, check=False
+            ["git", *args], cwd=self.root, env=os.environ | who, capture_output=True, encoding="utf-8", check=False
         ).stdout
 
 

@@ -11,6 +11,7 @@ from importlib.metadata import version
 import click
 import pytest
 from click.testing import CliRunner
+from windows import WINDOWS
 from workspace import story
 
 from vaultdream.cli import main, terminal
@@ -107,7 +108,7 @@ def test_the_spinner_and_the_pager_take_text_as_text(monkeypatch, capsys):
     assert shown.out.split("\n")[:5] == ["[/title]", "--- a.md", "@@ line 1 @@", "-[/old]", "+[/new]"]
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="It needs a pseudo-terminal.")
+@pytest.mark.posix("a pseudo-terminal")
 @pytest.mark.parametrize("no_color", ["", "1"])
 def test_a_terminal_gets_colour_unless_no_color_is_set(space, no_color):
     space.with_cron().sync()
@@ -125,9 +126,21 @@ def test_a_closed_pipe_ends_quietly(space, command):
     space.with_cron().sync()
     reader, writer = os.pipe()
     os.close(reader)
-    done = subprocess.run([*PROGRAM, *command], stdout=writer, stderr=subprocess.PIPE, text=True, check=False)
+    done = subprocess.run([*PROGRAM, *command], stdout=writer, stderr=subprocess.PIPE, encoding="utf-8", check=False)
     os.close(writer)
     assert done.stderr == ""
+
+
+def test_a_pipe_gets_a_note_byte_for_byte_whatever_the_systems_encoding(space):
+    note = "Дом → café.\nA second line.\n".encode()
+    space.write({"MEMORY.md": "See дом.md.\n", "дом.md": note}).sync()
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+
+    def history(name):
+        command = [*PROGRAM, "history", name, "--as-of", "2026-06-25"]
+        return subprocess.run(command, env=environment, capture_output=True, check=False)
+
+    assert history("дом").stdout == note and "сад".encode() in history("сад").stderr
 
 
 def test_a_slow_piped_run_names_its_stages_and_claims_no_work_that_it_did_not_do(space, monkeypatch):
@@ -155,5 +168,5 @@ def test_completion(space, shell, typed, offered):
 def test_the_completion_script_is_valid(shell):
     script = run(_VAULTDREAM_COMPLETE=f"{shell}_source")
     assert f"_VAULTDREAM_COMPLETE={shell}_complete" in script
-    if shutil.which(shell):
-        subprocess.run([shell, "-n"], input=script, text=True, check=True)
+    if shutil.which(shell) and not WINDOWS:  # There, `bash` starts WSL.
+        subprocess.run([shell, "-n"], input=script, encoding="utf-8", check=True)

@@ -8,6 +8,7 @@ import sys
 
 import pytest
 from machine import NOTES, Machine, fill, put
+from windows import WINDOWS
 from workspace import CRON, Workspace, tree
 
 from vaultdream.agents import claude, discovery
@@ -94,6 +95,7 @@ def test_a_real_terminal_is_asked_and_led_on_to_connect(machine):
     assert list(claude.read(claude.settings_file())) == ["hooks"]
 
 
+@pytest.mark.posix("paths of more than 260 characters")
 def test_colliding_slugs_are_reported_and_no_path_is_guessed(machine):
     for name in ("a_b", "a-b", "项目", "商店", "work/api", "play/API", "x" * 230, "odd#[name]."):
         machine.add_project(name, RULE)
@@ -138,7 +140,8 @@ def test_moved_and_subagent_memory_is_found_once(machine):
     for folder in folders.values():
         fill(folder, RULE)
     machine.memory_of(shop).parent.mkdir(parents=True)
-    machine.memory_of(shop).symlink_to(folders["shop"])
+    if not WINDOWS:  # There, a link takes a privilege.
+        machine.memory_of(shop).symlink_to(folders["shop"])
     assert {name: each["memory"] for name, each in machine.found().items()} == {n: str(f) for n, f in folders.items()}
 
 

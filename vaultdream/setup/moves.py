@@ -4,7 +4,6 @@ A project has moved only if its old place is gone, so neither a copy nor a secon
 in place, this costs a few calls to `stat`.
 """
 
-import shlex
 from collections import Counter
 from collections.abc import Collection, Iterator
 from enum import StrEnum
@@ -15,6 +14,7 @@ from typing import NamedTuple
 from vaultdream.agents import discovery, origin
 from vaultdream.agents.origin import Identity, Origin
 from vaultdream.errors import Unreadable, VaultdreamError
+from vaultdream.language import shell
 from vaultdream.markdown import encoding
 from vaultdream.model import Notice
 from vaultdream.setup import memory_folders
@@ -65,7 +65,7 @@ class Move(NamedTuple):
     is_certain: bool = False  # If so, there is one place, and `init --yes` may carry the project there.
 
     def command(self, place: Place) -> str:
-        return shlex.join(["vaultdream", "init", "--project", self.target.project, "--memory", str(place.memory)])
+        return shell.join(["vaultdream", "init", "--project", self.target.project, "--memory", str(place.memory)])
 
     def notice(self) -> Notice:
         if self.is_certain:
