@@ -1,4 +1,4 @@
-# NOT YET RUN. This file is linted with actionlint, but no test has ever run on macOS or Windows.
+# This file is linted with actionlint, but its jobs have not run yet. docs/systems.md says what has run where.
 name: Tests
 
 on:
