@@ -5,7 +5,7 @@ piece, so that half of it never leaves.
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from vaultdream.notes import status_lines
 
 FIELD = re.compile(r"\s*+(?:\*\*[^*\n]{2,80}+(?:[:：]\*\*|\*\*[:：])|\*\*[^*\n]{2,80}[:：]\*\*|[A-Z][\w ]{1,24}+: )")
 BOLD_LINE = re.compile(r"\W{0,4}?(\*\*|__)[^*\n]{1,200}?\1[\s:：✅✔✓]*+(?:[—–-]?\s*+\(?[A-Z]{4,12}\b[^.*]{0,40})?")
+NUMBER = re.compile(r"\s*+(\d{1,9})[.)]")
 FIELD_LABELS = ("story_label", "ledger_label", "title_label", "live_label", "next_label", "open_label", *cues.LIVE)
 
 
@@ -62,6 +63,23 @@ def is_lesson(block: Block, spoken: cues.Spoken) -> bool:
 
 def is_numbered(lines: Lines, block: Block) -> bool:
     return block.kind == "item" and lines[block.start].lstrip()[:1].isdigit()
+
+
+def numbered_through(lines: Lines, found: Iterable[Piece]) -> list[Piece]:
+    """Return the pieces, with those subsections made one through which a single numbered list runs."""
+    joined: list[Piece] = []
+    for piece in found:
+        earlier = _numbers(lines, joined[-1].blocks[-1]) if joined else []
+        if earlier and _numbers(lines, piece.blocks[0])[:1] == [earlier[-1] + 1]:
+            joined[-1] = Piece(joined[-1].blocks + piece.blocks)
+        else:
+            joined.append(piece)
+    return joined
+
+
+def _numbers(lines: Lines, section: Block) -> list[int]:
+    items = [block for block in section.blocks if block.kind == "item"] if section.kind == "section" else []
+    return [int(number[1]) for item in items if (number := NUMBER.match(lines[item.start]))]
 
 
 def of(lines: Lines, blocks: Sequence[Block], spoken: cues.Spoken) -> list[Piece]:

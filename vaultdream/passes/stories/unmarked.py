@@ -4,6 +4,7 @@ from collections.abc import Iterator, Set
 
 from vaultdream.language import cues
 from vaultdream.markdown.blocks import Block
+from vaultdream.notes import pieces
 from vaultdream.notes.note import Note
 from vaultdream.notes.pieces import Piece
 from vaultdream.passes.memory import Memory
@@ -38,18 +39,20 @@ def _in_section(
     if may_go and (found := _story(memory, note, section, above)):
         yield found
         return
-    for child in section.sections:
-        yield from _in_section(memory, note, child, (*above, section), taken)
+    for child in pieces.numbered_through(note.lines, (Piece((child,)) for child in section.sections)):
+        if len(child.blocks) == 1:  # One of several would leave a gap in their numbers.
+            yield from _in_section(memory, note, child.blocks[0], (*above, section), taken)
 
 
 def _story(memory: Memory, note: Note, section: Block, above: tuple[Block, ...]) -> Story | None:
-    found = story.pieces_of(note, (section,))
+    found = pieces.numbered_through(note.lines, story.pieces_of(note, (section,)))
     whole = story.size(note, found)
     if whole < WORTH_ASKING:
         return None
     kept = story.with_antecedents(note, found, [piece for piece in found if _stays(memory, note, piece)])
     leaving = [piece for piece in found if piece not in kept]
-    if len(leaving) == 1 and leaving[0].blocks[0].level:
+    blocks = [block for piece in leaving for block in piece.blocks]
+    if len(blocks) == 1 and blocks[0].level:
         return None  # That subsection is proposed under its own title.
     saved = story.size(note, leaving)
     labelled = story.size(note, [piece for piece in kept if signs.is_labelled_live(note, piece, Genre.MARKED)])
@@ -60,7 +63,7 @@ def _story(memory: Memory, note: Note, section: Block, above: tuple[Block, ...])
     )
     if saved < max(WORTH_ASKING, least):
         return None
-    if scorer.score(note, [block for piece in leaving for block in piece.blocks]) < WORTH_PROPOSING:
+    if scorer.score(note, blocks) < WORTH_PROPOSING:
         return None
     doubt = story.doubt(note, leaving, whole) + UNMARKED_DOUBT
     return Story(note, (section,), above, UNMARKED, REASON, kept, doubt)
