@@ -77,6 +77,7 @@ def test_long_pointers_are_shortened_last_and_lose_no_fact():
 
     assert all(f"- [Bay {n}](n{n}.md) — how bay {n} is heated." in result["MEMORY.md"] for n in range(90))
     assert [path for path in notes if result[path] != notes[path]] == ["n3.md"] and "`V-77`, at 55" in result["n3.md"]
+    assert "\n- Bay 3 — how bay 3 is heated." in result["n3.md"] and "(n3.md)" not in result["n3.md"]
     assert index.splitlines()[3] in [entry.passages[0].lines[0] for entry in plan.entries]
 
 

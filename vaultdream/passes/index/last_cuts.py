@@ -180,7 +180,9 @@ def _shorten(memory: Memory, index: Note, part: Part, line: str, new_homes: home
     edits: list[Edit] = []
     if not target or homes.lacks_a_fact(target, flat(lines).split(block.text[: part.pointer.link.end], 1)[-1]):
         if target and homes.may_take(memory, target):
-            edits = homes.append(target, lines, f"## {homes.FROM_INDEX}")
+            link = part.pointer.link  # In its own target, it would lead nowhere.
+            unlinked = tuple(text.replace(block.text[link.start : link.end], link.label, 1) for text in lines)
+            edits = homes.append(target, unlinked, f"## {homes.FROM_INDEX}")
         else:
             home, edits = new_homes.of(FULL_POINTERS, "the full text of pointers that were shortened", lines)
             line += f" ({links.to(home, 'more')})"
