@@ -42,7 +42,7 @@ def test_a_deleted_file_is_found_with_its_line_commit_and_day(without_fares):
         }
     ]
     shown = " ".join(without_fares.run("--repo", without_fares.root).stdout.split())
-    assert f"n.md line 4 path src/fares.py: src/fares.py was deleted in {commit[:10]} on 2026-04-07." in shown
+    assert f"n.md line 4 path src/fares.py was deleted in {commit[:10]} on 2026-04-07." in shown
 
 
 @pytest.mark.parametrize(

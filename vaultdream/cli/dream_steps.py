@@ -25,8 +25,7 @@ MOST_LISTED, MOST_SHOWN = 20, 5
 
 def no_runner() -> str:
     return (
-        "No model is set up. `vaultdream init --use-claude` makes Claude Code the model.\n"
-        "With vaultdream's plugin, you can instead run /vaultdream:dream inside Claude Code.\n"
+        "No model is set up. Run `vaultdream init --use-claude`, or with the plugin /vaultdream:dream in Claude Code.\n"
         f"For Ollama or any other model, set `runner` in {settings.config_folder() / settings.FILE}."
     )
 

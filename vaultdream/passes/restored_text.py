@@ -99,7 +99,7 @@ def left_of(live: Lines, at: int, text: Lines, said: str, written: Lines = ()) -
     for line in range(at + 1, len(live)):
         kept = _is_from(live[line], said)
         is_of_another_story = status_lines.is_ours(live[line]) and live[line].strip() not in map(str.strip, text)
-        is_another_section = _ends_section(live[line], text[0]) and live[line] not in text[1:]
+        is_another_section = _ends_section(live[line], text[0]) and live[line] not in (*text[1:], *written)
         if is_of_another_story or (line >= below and (not kept or is_another_section)):
             break
         if kept and live[line].strip():

@@ -35,7 +35,7 @@ def outdated(vault: Vault, record: Record) -> Iterator[tuple[Page, Lines]]:
         wrong = {
             entry
             for entry, shown in page.fact(_shown).items()
-            if entry in record.entries and tuple(map(_plain, shown)) != _wanted(record, entry)
+            if entry in record.entries and _meaning(shown) != _meaning(_wanted(record, entry))
         }
         if wrong and page.own:
             lines = list(page.lines)
@@ -87,7 +87,9 @@ def _is_ticked(line: str) -> bool:
     return bool(found and found["mark"] in ("x", "X"))
 
 
-def _plain(line: str) -> str:
-    """Return a box as it was written, whatever a tick or a formatter has made of it."""
-    found = EITHER.match(line)
-    return BOX if found and found["mark"] else line.strip()
+def _meaning(lines: Lines) -> list[str]:
+    """Return which of the two each line is, whatever a tick or a formatter has made of it.
+
+    The day does not count. Each machine hears of a return on a day of its own, and they would take turns at writing it.
+    """
+    return [BOX if found["mark"] else RETURNED for line in lines if (found := EITHER.match(line))]
