@@ -11,6 +11,7 @@ from faults import CAN_KILL, interrupted
 from workspace import NOW, Workspace, story, tree
 
 TOKEN = re.compile(r"(?m)^[> ]*(?:- Shelf|\\?#+ Jam|\*\*Jam) (q\d+x)\b")
+WHOLE_ENTRY = re.compile(r"(?m)^\^(vd-\w{12})$")  # What a partial delivery cut off may stay beside it.
 NOTES = ("MEMORY.md", "ovens.md", "vans.md", "tills.md")
 SECRET = "The till password is: Zq81-{}-hunterWx7"
 
@@ -204,10 +205,13 @@ class Simulation:
         assert public[0] == public[1] == public[2], "The memories differ."
         first = self.machines[0]
         in_memory, in_log = (set(TOKEN.findall(text)) for text in ("\n".join(public[0].values()), first.log()))
-        assert not (lost := self.facts - self.deleted - in_memory), f"These left memory unasked: {lost}"
+        in_removed_notes = set().union(*(self.ever_in[name] for name in self.removed_notes))
+        # A renamed note can end up beside its old self, and each machine may take out another copy of a line.
+        merged_away = in_removed_notes & set(re.findall(r"(?m)^## DUPLICATE: Shelf (q\d+x)", first.log()))
+        assert not (lost := self.facts - self.deleted - merged_away - in_memory), f"These left memory unasked: {lost}"
         in_pointers = set(re.findall(r"— Shelf (q\d+x) holds \w+ and \w+\.", public[0]["MEMORY.md"]))
         assert not (lost := (self.facts | self.stories) - in_memory - in_pointers - in_log), f"These are lost: {lost}"
-        may_be_back = self.deleted_after_a_kill.union(*(self.ever_in[name] for name in self.removed_notes))
+        may_be_back = self.deleted_after_a_kill | in_removed_notes
         assert not (back := (self.deleted - may_be_back) & in_memory), f"These were deleted, and are back: {back}"
         for name, text in public[0].items():
             facts = Counter(line for line in text.splitlines() if line.startswith("- Shelf"))
@@ -216,7 +220,7 @@ class Simulation:
             assert secret in "".join(memories[self.machines.index(machine)].values()), "A secret left its note."
         assert not any(b"hunterWx7" in data for data in tree(first.vault).values()), "A secret is in the vault."
         pages = (path for path in (first.folder / "Log").rglob("*.md") if "sync-conflict" not in path.name)
-        entries = Counter(entry for path in pages for entry in re.findall(r"(?m)^\^(vd-\w+)$", path.read_text()))
+        entries = Counter(entry for path in pages for entry in WHOLE_ENTRY.findall(path.read_text()))
         assert max(entries.values(), default=1) == 1, "An entry is doubled."
         self.tally["entries"] += len(entries)
         self.tally["conflict copies left"] += sum("sync-conflict" in name for name in tree(first.vault))

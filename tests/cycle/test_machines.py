@@ -317,5 +317,6 @@ def test_two_homes_converge_through_a_git_remote(tmp_path):
 
 
 @pytest.mark.slow
-def test_three_machines_on_a_careless_sync_service_lose_nothing(tmp_path):
-    assert Simulation(tmp_path, seed=1).run(steps=60)["conflicts"]
+@pytest.mark.parametrize("seed", [1, 14])
+def test_three_machines_on_a_careless_sync_service_lose_nothing(tmp_path, seed):
+    assert Simulation(tmp_path, seed).run(steps=120)["conflicts"]

@@ -43,7 +43,8 @@ def publish(session: Session, proposals: Mapping[str, Change] | None = None, spa
         return []
     session.project.progress("Checking pages")
     vault = session.vault
-    session.write_pages(entry_boxes.outdated(vault, session.record))
+    if not sparing:
+        session.write_pages(entry_boxes.outdated(vault, session.record))
     departures = repository_check.load(session.state_folder).departures
     publication = Publication(vault, session.record, session.templates, session.settings, proposals, departures)
     base = vault.home / "Status.base"

@@ -90,6 +90,6 @@ def _is_ticked(line: str) -> bool:
 def _meaning(lines: Lines) -> list[str]:
     """Return which of the two each line is, whatever a tick or a formatter has made of it.
 
-    The day does not count. Each machine hears of a return on a day of its own, and they would take turns at writing it.
+    The day does not count, since each machine hears of a return on a day of its own.
     """
     return [BOX if found["mark"] else RETURNED for line in lines if (found := EITHER.match(line))]
