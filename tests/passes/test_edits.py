@@ -11,7 +11,7 @@ import pytest
 from workspace import kinds, note, story, tree
 
 END = "<!-- vaultdream:end -->"
-PRETTIER = Path(__file__).parent / "oracles/node_modules/prettier/bin/prettier.cjs"
+PRETTIER = Path(__file__).parents[1] / "oracles/node_modules/prettier/bin/prettier.cjs"
 needs_prettier = pytest.mark.skipif(not PRETTIER.exists() and not os.environ.get("CI"), reason="it is not installed")
 
 BOAT = note(
