@@ -9,13 +9,18 @@ from typing import Any, TextIO
 class Pipe(io.FileIO):
     """A pipe or a file. Windows reports a write to a closed pipe as an invalid argument, and Click knows only EPIPE."""
 
+    is_broken = False
+
     def write(self, data: Any) -> int:
+        if self.is_broken:  # Python flushes once more as it exits, and would report the error again.
+            return len(data)
         try:
             return super().write(data)
         except OSError as error:
-            if error.errno == errno.EINVAL:
-                raise BrokenPipeError(errno.EPIPE, "the reader has closed the pipe") from error
-            raise
+            if error.errno not in (errno.EPIPE, errno.EINVAL):
+                raise
+            self.is_broken = True
+            raise BrokenPipeError(errno.EPIPE, "the reader has closed the pipe") from error
 
 
 def prepare() -> None:
