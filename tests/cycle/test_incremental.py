@@ -20,7 +20,17 @@ from vaultdream.storage.state import Target
 from vaultdream.vault.page import Page
 from vaultdream.vault.record import reader
 
-HEAVY = ("filelock", "markdown_it", "jinja2", "pydantic", "rich", "networkx", "yaml", "vaultdream.planner.plan")
+HEAVY = (
+    "vaultdream.notes.note",
+    "filelock",
+    "markdown_it",
+    "jinja2",
+    "pydantic",
+    "rich",
+    "networkx",
+    "yaml",
+    "vaultdream.planner.plan",
+)
 # Each of these does something to another, in the same note or not.
 PIECES = (
     "Always run the linter before you push a branch.\n",

@@ -17,7 +17,6 @@ from vaultdream.errors import Unreadable, VaultdreamError
 from vaultdream.language import shell
 from vaultdream.markdown import encoding
 from vaultdream.model import Notice
-from vaultdream.setup import memory_folders
 from vaultdream.storage import listing
 from vaultdream.storage.state import State, Target
 
@@ -177,6 +176,8 @@ class _Search:
     def _folders(self) -> list[Path]:
         if self.memory:
             return [self.memory]
+        from vaultdream.setup import memory_folders  # It is slow to import, and every sync looks for moves.
+
         return [found.memory for found in memory_folders.everything() if found.is_trusted]
 
     @cached_property
