@@ -17,9 +17,9 @@ from vaultdream.markdown import diff, disarm, frontmatter, links
 from vaultdream.markdown import encoding as forms
 from vaultdream.model import File, Form
 from vaultdream.notes import budget, secrets
-from vaultdream.notes.line_finder import LineFinder
 from vaultdream.notes.note import CUE_KINDS, Note
 from vaultdream.passes import open_work
+from vaultdream.passes.rescue.losses import Haystack
 from vaultdream.vault.record import escapes
 
 CAFE = note(CRON.replace("Cron", "Café") + "\n## Schedule\n- Jobs\n    - At two.\n")
@@ -428,4 +428,4 @@ def test_no_sentence_scores_below_the_lowest():
 
 @pytest.mark.parametrize("line", ["Cool to 4 \u212aelvin first", "The cafe\u0301 opens at nine"])
 def test_a_line_is_found_whatever_its_normal_form(line):
-    assert LineFinder([("Another line", line)], lambda line: flat([line])).places(flat([line])) == [(0, 1)]
+    assert Haystack([], [("Another line", line)]).has((flat([line]),))

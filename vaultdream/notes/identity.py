@@ -11,7 +11,6 @@ from vaultdream.language.words import digest, flat, nfc
 from vaultdream.markdown import links
 from vaultdream.model import Lines, Pages, Revision, Snapshot, Written
 from vaultdream.notes import status_lines
-from vaultdream.notes.line_finder import LineFinder
 from vaultdream.notes.note import Note
 from vaultdream.notes.record import Record
 
@@ -188,11 +187,20 @@ def _key(line: str) -> str:
 class _Lines:
     def __init__(self, revisions: Iterable[Revision]) -> None:
         self._revisions = list(revisions)
-        self._finder = LineFinder((revision.lines or () for revision in self._revisions), _key)
 
     def day(self, key: str) -> Written | None:
         """When such a line first came, in any note."""
-        return min((self._revisions[number].written[at] for number, at in self._finder.places(key)), default=None)
+        return self._first_days.get(hash(key))
+
+    @cached_property
+    def _first_days(self) -> dict[int, Written]:
+        """The lines are known by their hashes, which saves a second copy of all memory."""
+        found: dict[int, Written] = {}
+        for revision in self._revisions:
+            for line, day in zip(revision.lines or (), revision.written, strict=True):
+                key = hash(_key(line))
+                found[key] = min(day, found.get(key, day))
+        return found
 
 
 def _renames(missing: list[Revision], new: list[Note]) -> dict[str, Revision]:

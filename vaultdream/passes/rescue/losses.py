@@ -11,7 +11,6 @@ from vaultdream.markdown import diff, frontmatter
 from vaultdream.markdown.blocks import Block
 from vaultdream.model import Change, Event, File, Git, Lines, Notice, Passage, Revision
 from vaultdream.notes import secrets, status_lines
-from vaultdream.notes.line_finder import LineFinder
 from vaultdream.notes.note import KEEP, Note
 from vaultdream.notes.secrets import private
 from vaultdream.notes.wordings import HiddenText
@@ -35,18 +34,21 @@ class Haystack:
     """Text that still exists somewhere. Only `changed` texts can have gained a passage in another shape."""
 
     def __init__(self, changed: Iterable[Lines], others: Iterable[Lines], also: "Haystack | None" = None) -> None:
-        self._changed, self._also = list(changed), also
-        self._lines = LineFinder(chain(self._changed, others), lambda line: _comparable((line,)))
+        self._changed, self._others, self._also = list(changed), others, also
 
     def has(self, lines: Lines) -> bool:
         text = _comparable(lines)
-        each_line = (self._lines.places(form) for line in lines if (form := _comparable((line,))))
-        if all(each_line) or (len(lines) > 1 and self._lines.places(text)):
+        each_line = (form in self._lines for line in lines if (form := _comparable((line,))))
+        if all(each_line) or (len(lines) > 1 and text in self._lines):
             return True
         if self._also and self._also.has(lines):
             return True
         first = tuple(text.split(" ", 3)[:3])
         return (len(first) < 3 or first in self._openings) and f" {text} " in self._text
+
+    @cached_property
+    def _lines(self) -> set[str]:
+        return {_comparable((line,)) for text in chain(self._changed, self._others) for line in text}
 
     @cached_property
     def _text(self) -> str:
