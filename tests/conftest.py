@@ -86,13 +86,6 @@ def no_process_outlives_its_test(clean_environment, monkeypatch):
     assert not stuck
 
 
-@pytest.fixture(autouse=True)
-def little_to_collect():
-    """A sync collects garbage once, and would go through all that pytest and the earlier tests hold."""
-    gc.collect()
-    gc.freeze()
-
-
 @pytest.fixture
 def space(tmp_path):
     return Workspace(tmp_path)

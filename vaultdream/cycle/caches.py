@@ -1,6 +1,5 @@
 """What one sync leaves for the next, so that it need work out only what has changed. All of it may be lost."""
 
-import gc
 from collections.abc import Mapping
 
 from vaultdream.model import File, Revision
@@ -44,7 +43,6 @@ def save_facts(cache: Cache, vault: Vault, record: Record, files: Mapping[str, F
     archived = (text.content_key for _, _, text in events.archived_texts(record))
     every, recent = fact_cache.about((*shown, *pages, *archived), differing - shown)
     if len(recent) > RECENT_SHARE * len(every):
-        gc.collect()  # The notes that were parsed for the pages are garbage by now, and the pickle needs their room.
         cache.save("facts", every)
         cache.remove("recent-facts")
     else:
