@@ -57,11 +57,15 @@ def _entry(memory: Memory, story: Story, title: str, when: When, passages: tuple
 def _needs_heading(story: Story) -> bool:
     """Tell whether a story's section keeps its heading. A kept subsection, table or comment fits in no list item."""
     kinds = {block.kind for piece in story.kept for block in piece.blocks}
+    return story.blocks[0].kind == "section" and (_is_counted(story) or bool(kinds & {"section", "table", "html"}))
+
+
+def _is_counted(story: Story) -> bool:
+    """Tell whether a section has a number, as "Finding 3" or "3. Exports" has, and would leave a gap among others."""
     first = story.blocks[0]
-    # Without its heading, "Finding 3" or "3. Exports" would leave a gap among the others.
-    counted = [section for section in story.above[-1].sections if COUNTED.match(section.title)] if story.above else []
-    is_counted = story.marker != UNMARKED and len(story.blocks) == 1 and first in counted and len(counted) > 1
-    return first.kind == "section" and (is_counted or bool(kinds & {"section", "table", "html"}))
+    if story.marker == UNMARKED or len(story.blocks) > 1 or not story.above or not COUNTED.match(first.title):
+        return False
+    return any(other.start != first.start and COUNTED.match(other.title) for other in story.above[-1].children)
 
 
 def _replacement(story: Story, line: Lines, place: placement.Place) -> tuple[Edit, ...]:

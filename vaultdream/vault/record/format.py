@@ -4,6 +4,7 @@ Every stored key is spelt out here, so renaming a field in the code changes noth
 """
 
 import json
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import date, datetime
 from functools import cache
@@ -59,9 +60,11 @@ def as_line(event: Json) -> str:
 def write_events(cycle: Cycle, patch_kinds: Sequence[str], bases: Sequence[Mapping[str, Base]]) -> list[Json]:
     """List all of a cycle but its patches. A passage may point into one of the `bases`, which are by note id."""
     events = [_write_cycle(cycle, patch_kinds), *map(_write_summary, cycle.summaries)]
+    notes = {passage.note for entry in cycle.entries for passage in entry.passages}
+    texts = {note: [_Text.of(by_note[note]) for by_note in bases if note in by_note] for note in notes}
     for entry in cycle.entries:
         events.append(_write_entry(entry))
-        events += [_write_passage(entry.id, passage, bases) for passage in entry.passages]
+        events += [_write_passage(entry.id, passage, texts[passage.note]) for passage in entry.passages]
     return [*events, *map(_write_reflection, cycle.reflections), *map(_write_plain, cycle.events)]
 
 
@@ -174,13 +177,29 @@ def _read_entry(stored: Json, passages: Iterable[Passage]) -> Entry:
     )
 
 
-def _write_passage(entry_id: str, passage: Passage, bases: Sequence[Mapping[str, Base]]) -> Json:
+class _Text(NamedTuple):
+    """A text that the record has, with the places of each of its lines."""
+
+    tag: str
+    lines: Lines
+    places: Mapping[str, Sequence[int]]
+
+    @classmethod
+    def of(cls, base: Base) -> "_Text":
+        tag, revision = base
+        places = defaultdict(list)
+        for at, line in enumerate(revision.lines or ()):
+            places[line].append(at)
+        return cls(tag, revision.lines or (), places)
+
+
+def _write_passage(entry_id: str, passage: Passage, texts: Sequence[_Text]) -> Json:
     """Where the record has a passage's text already, the passage only says where."""
     head = {"event": PASSAGE, "id": entry_id, "note": passage.note, "replaced_by": passage.replaced_by}
-    for tag, revision in (by_note[passage.note] for by_note in bases if passage.note in by_note):
-        lines, size = revision.lines or (), len(passage.lines)
-        for start, line in enumerate(lines):
-            if line == passage.lines[0] and lines[start : start + size] == passage.lines:
+    size = len(passage.lines)
+    for tag, lines, places in texts:
+        for start in places.get(passage.lines[0], ()) if size else ():
+            if lines[start : start + size] == passage.lines:
                 return head | {"in": tag, "from": start + 1, "to": start + size}
     return head | {"lines": passage.lines}
 
