@@ -190,10 +190,11 @@ def _content(lines: Lines, form: Form, chosen: Settings) -> dict[str, Any]:
 
 def cycles(target: Target) -> list[dict[str, Any]]:
     """Return a project's cycles from its record, newest first."""
+    from vaultdream.cycle import readiness
     from vaultdream.cycle.session import Session  # It is slow to import, and only `status --cycles` needs it.
 
     with Session.reading(Project(target)) as session:
-        session.require_access()
+        readiness.require_access(session)
         return [
             {
                 "id": cycle.id,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from vaultdream.cycle import publisher, recovery, report, transaction
+from vaultdream.cycle import publisher, readiness, recovery, report, transaction
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.report import Report
 from vaultdream.cycle.session import Session
@@ -18,12 +18,12 @@ def run(
 ) -> Report:
     """Apply the plan that `make_plan` gives. `afterwards` looks at the result while the lock is still held."""
     with Session.locked(project) as session:
-        session.require_memory()
-        session.require_writable()
-        session.require_owner()
-        session.require_calm()
+        readiness.require_memory(session)
+        readiness.require_writable(session)
+        readiness.require_owner(session)
+        readiness.require_calm(session)
         notices = recovery.finish_interrupted_cycle(session)
-        session.require_history()
+        readiness.require_history(session)
         reading = session.read(through_links=True)
         plan = make_plan(session, reading.situation)
         cycle, unfinished = transaction.apply(session, plan, kind, reading.folder)

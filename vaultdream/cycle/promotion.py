@@ -3,7 +3,7 @@
 from functools import partial
 from typing import NamedTuple
 
-from vaultdream.cycle import sync, sync_plan
+from vaultdream.cycle import readiness, sync, sync_plan
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.report import Report
 from vaultdream.cycle.session import Session
@@ -24,9 +24,9 @@ class Explanation(NamedTuple):
 def explain(project: Project, query: str = "") -> Explanation:
     """Judge the candidates that have all words of the query, or else all that came up twice. Nothing is written."""
     with Session.reading(project) as session:
-        session.require_memory()
-        session.require_owner()
-        session.require_calm()
+        readiness.require_memory(session)
+        readiness.require_owner(session)
+        readiness.require_calm(session)
         situation, ticked = session.read().situation, review.verdicts(review.page(session.vault))
         memory = situation._replace(
             settings=project.settings._replace(prune=sync_plan.may_prune(session)),

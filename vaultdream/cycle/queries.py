@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from vaultdream.cycle import lookup
+from vaultdream.cycle import lookup, readiness
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.session import Session
 from vaultdream.errors import VaultdreamError
@@ -29,7 +29,7 @@ class Shown:
 def opened(project: Project) -> Session:
     """Open a project for reading, and raise if it has never been synced."""
     with Session.reading(project) as session:
-        session.require_history()
+        readiness.require_history(session)
     return session
 
 

@@ -1,6 +1,6 @@
 """Bring the record back to a whole state: finish a cycle that was cut short, and mend the rest from the journal."""
 
-from vaultdream.cycle import archive, transaction
+from vaultdream.cycle import archive, readiness, transaction
 from vaultdream.cycle.losses import has_text
 from vaultdream.cycle.session import Session
 from vaultdream.errors import VaultdreamError
@@ -14,9 +14,9 @@ from vaultdream.vault.record import blocks
 def finish_interrupted_cycle(session: Session) -> list[Notice]:
     """Mend the record, and finish its last cycle if that was cut short. All that this takes is in the record."""
     _require_folder(session)
-    session.require_owner()
+    readiness.require_owner(session)
     mended, notices = mend_record(session), []
-    session.require_owner()  # The journal may have held a cycle in which another folder took the project over.
+    readiness.require_owner(session)  # The journal may have held a cycle in which another folder took the project over.
     if cycle := session.replay.pending:
         notices = _resume(session, cycle)
     elif mended:

@@ -1,6 +1,6 @@
 """Bring text back into memory: undo a cycle, restore an entry, a note or everything, or rebuild a lost folder."""
 
-from vaultdream.cycle import command, publisher, recovery, report, transaction
+from vaultdream.cycle import command, publisher, readiness, recovery, report, transaction
 from vaultdream.cycle.lookup import ENTRY, find_cycle, find_entry, find_note
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.report import Report
@@ -83,11 +83,11 @@ def leave(project: Project) -> Report:
 def rebuild(project: Project) -> Report:
     """Write all notes anew from the vault alone, on any machine, and make this folder the project's owner."""
     with Session.locked(project) as session:
-        session.require_history()
-        session.require_writable()
+        readiness.require_history(session)
+        readiness.require_writable(session)
         disk.make_folder(project.memory)
-        session.require_memory()
-        session.require_calm()
+        readiness.require_memory(session)
+        readiness.require_calm(session)
         adopting, pending = session.record.cycles[-1].owner != session.owner, session.replay.pending
         must_resume = not adopting and pending and pending.kind != "sync"
         notices = recovery.finish_interrupted_cycle(session) if must_resume else []

@@ -1,6 +1,5 @@
 """An opened project: its vault, its record and git, either locked for a cycle or only for reading."""
 
-import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
@@ -11,22 +10,19 @@ from typing import NamedTuple
 from vaultdream.agents import folder, machine
 from vaultdream.agents.folder import Folder
 from vaultdream.agents.git import Repository
-from vaultdream.cycle import caches, losses, requests
+from vaultdream.cycle import caches, losses, readiness, requests
 from vaultdream.cycle.evidence import TranscriptEvidence
 from vaultdream.cycle.project import Project
-from vaultdream.errors import Deferred, GitFailed, VaultdreamError, disk_errors
-from vaultdream.language import shell
+from vaultdream.errors import GitFailed, VaultdreamError, disk_errors
 from vaultdream.language.words import count
 from vaultdream.model import File, Git, Lines, Notice, Settings, Snapshot, Verdicts
-from vaultdream.notes import file_names
-from vaultdream.notes.identity import page_title
 from vaultdream.notes.record import Record
 from vaultdream.planner.plan import Situation
 from vaultdream.storage import chain_name, listing, model_edits, renames, rulings, swap
 from vaultdream.storage.journal import Journal
 from vaultdream.storage.search_index import SearchIndex
 from vaultdream.storage.swap import Swap
-from vaultdream.vault.folder import Vault, is_vault, require_vault
+from vaultdream.vault.folder import Vault
 from vaultdream.vault.page import Page
 from vaultdream.vault.record import reader
 from vaultdream.vault.templates import Templates
@@ -72,14 +68,14 @@ class Session:
         With `cached`, the session starts from what the last sync worked out. Otherwise it works everything out anew.
         """
         with disk_errors():
-            _require_usable(project)
+            readiness.require_usable(project)
             yield cls(project, cached)
 
     @classmethod
     @contextmanager
     def locked(cls, project: Project, cached: bool = False) -> Iterator["Session"]:
         """Wait for this machine's other cycles and open the project. Late writes are merged before and after."""
-        _require_usable(project)
+        readiness.require_usable(project)
         with disk_errors(), project.state.lock(lambda: project.progress("Waiting for another vaultdream")):
             project.state.projects()  # This refuses the state of a newer version.
             session = cls(project, cached)
@@ -120,7 +116,7 @@ class Session:
 
     def reload(self) -> None:
         """Read the vault and replay its record. If pages seem to be missing, the whole vault is searched for them."""
-        self.require_vault_in_place()
+        readiness.require_vault_in_place(self)
         self.vault = Vault(self.project.target.vault, self.settings.folder, self.name, self._thorough, self._chain)
         if not self._chain and self.owner in self.vault.other_chains:  # This machine has joined, and lost its state.
             self.open_chain(self.owner)
@@ -158,125 +154,6 @@ class Session:
         return bool(
             lacks_cycles or record.entries.keys() - names.entries.keys() or record.notes.keys() - names.topics.keys()
         )
-
-    def require_ready(self, adopting: bool = False) -> None:
-        """Raise for whatever keeps a sync from starting. `verify` makes the same checks."""
-        self.require_fit_name()
-        self.require_memory()
-        self.require_writable()
-        if not adopting:
-            self.require_owner()
-        self.require_calm()
-
-    def require_vault_in_place(self) -> None:
-        """Raise if the vault has gone since the command began. A drive can be unmounted at any moment."""
-        if not is_vault(self.project.target.vault):
-            raise VaultdreamError(
-                f"The vault {self.project.target.vault} has been moved or unmounted, so the cycle stopped. "
-                "Nothing is lost. Bring it back and run `vaultdream sync`, which finishes whatever was begun."
-            )
-
-    def require_fit_name(self) -> None:
-        """Raise if a new project has a name that would not work on macOS or Windows, to which a vault may be synced."""
-        if not (self.record.cycles or self.vault.other_chains or self.vault.unavailable):
-            self._require_no_namesake()
-            if not self.journal.files():
-                require_unreserved(self.name)
-                for part in Path(self.settings.folder).parts:
-                    require_unreserved(part, "`folder` in the settings")
-
-    def _require_no_namesake(self) -> None:
-        if other := self.vault.namesake():
-            raise VaultdreamError(
-                f"{self.project.target.vault} has a project called {other}, and a name that differs only in case is "
-                f"the same one. Nothing was changed. Give --project {shell.quote(other)}, or choose another name."
-            )
-
-    def require_access(self) -> None:
-        """Raise if the system keeps a part of the project's history from us."""
-        for path, why in self.vault.refused_gaps.items():
-            raise VaultdreamError(f"{path} is not available: {why}.")
-
-    def require_history(self) -> None:
-        self.require_access()
-        if not self.record.cycles:
-            self._require_no_namesake()
-            raise VaultdreamError(
-                f"{self.project.target.vault} has no record of a project called {self.name}. "
-                "Check --project, or run `vaultdream sync` first."
-            )
-
-    def require_owner(self) -> None:
-        if self.record.cycles:
-            is_anothers = self.record.cycles[-1].owner != self.owner
-        else:  # The pages of a further machine may have arrived before those of the first.
-            is_anothers = bool(self.vault.other_chains) and not (self.vault.chain or self.journal.files())
-        if is_anothers:
-            raise VaultdreamError(
-                f"The project {self.name} in {self.project.target.vault} belongs to another machine or memory folder. "
-                "Nothing was changed. "
-                "Share it with `vaultdream join`, "
-                f"give this one a name of its own (--project {self.name}-2), or take the project over with "
-                "`vaultdream sync --adopt`."
-            )
-
-    def require_memory(self) -> None:
-        listing.require_open(self.memory)
-        if not self.memory.is_dir():
-            advice = f"Check --memory. {self._advice_on_lost_notes}" if self.record.present else "Check --memory."
-            raise VaultdreamError(
-                f"The memory folder {self.memory} {'is not a folder' if self.memory.exists() else 'does not exist'}. "
-                f"Nothing was changed. {advice}"
-            )
-        if (
-            self.memory == self.project.target.vault
-            or self.memory.is_relative_to(listing.real(self.vault.folder))
-            or self.memory == listing.real(self.vault.home)
-        ):
-            raise VaultdreamError(
-                f"{self.memory} is the vault, or vaultdream's folder in it. Nothing was changed. "
-                "Give the agent's own folder as --memory."
-            )
-        if folder.would_read(self.memory, self.project.target.vault):
-            raise VaultdreamError(
-                f"The vault {self.project.target.vault} lies inside the memory folder {self.memory}, so your own "
-                "pages would be pruned as the agent's notes. Nothing was changed. "
-                "Move the vault out, or check --memory."
-            )
-
-    @property
-    def _advice_on_lost_notes(self) -> str:
-        return (
-            "If Claude Code's cloud memory was turned on, it has set the notes aside and no longer reads this folder: "
-            f"`vaultdream init --remove {shell.quote(self.name)}` stops syncing it, and the vault keeps its history. "
-            "If the notes are lost, `vaultdream restore --all` rebuilds them from the vault."
-        )
-
-    def require_writable(self) -> None:
-        for path in (self.memory, self.vault.folder):
-            nearest = next(place for place in (path, *path.parents) if os.path.lexists(place))
-            listing.require_open(nearest)
-            if not nearest.exists():
-                cause = f"is a link to {listing.real(nearest)}, which is missing. Mount that"
-            elif not nearest.is_dir():
-                cause = "is a file where a folder is needed. Move it"
-            elif not os.access(nearest, os.W_OK | os.X_OK):
-                cause = "cannot be written to. Check its permissions"
-            else:
-                continue
-            raise VaultdreamError(f"{nearest} {cause}, and run the command again. Nothing was changed.")
-
-    def require_whole_vault(self) -> None:
-        for path, why in self.vault.gaps.items():
-            raise Deferred(f"{path} is not available: {why}.")
-
-    def require_calm(self) -> None:
-        """Put the cycle off if the history is not all here, or someone else is rewriting the notes."""
-        self.require_whole_vault()
-        if pid := folder.dreamer(self.memory):
-            raise Deferred(f"The agent's own clean-up is running in {self.memory} (process {pid}).")
-        if self.git.busy:
-            raise Deferred(f"git is in the middle of a {self.git.busy} in {self.memory}.")
 
     @cached_property
     def repository(self) -> Repository | None:
@@ -325,7 +202,7 @@ class Session:
         if known and is_empty and not may_be_empty:
             raise VaultdreamError(
                 f"The memory folder {self.memory} is empty, though it had notes at the last sync. Nothing was changed. "
-                f"Check that it is mounted. {self._advice_on_lost_notes}"
+                f"Check that it is mounted. {readiness.advice_on_lost_notes(self)}"
             )
         found.files |= _still_windows_1252(found.files, self.record)
         git = self._git_with_its_past(found.files, commits)
@@ -362,7 +239,7 @@ class Session:
 
     def write_pages(self, pages: Iterable[tuple[Page, Lines | None]]) -> list[Path]:
         """Write or delete pages, and read them back. Return those that someone else changed first."""
-        self.require_vault_in_place()
+        readiness.require_vault_in_place(self)
         before, written = self.vault.of_kind("changes"), list[str]()
 
         def swaps() -> Iterator[Swap]:
@@ -378,26 +255,6 @@ class Session:
                 self.replay = reader.read_on(self.replay, self._record_pages())
                 self.record = self.replay.record
         return missed
-
-
-def require_unreserved(name: str, what: str = "project name") -> None:
-    if file_names.is_reserved(name):
-        raise VaultdreamError(
-            f'Windows allows no folder called "{name}", so the vault could not be used there. Nothing was changed. '
-            f"Choose another {what}."
-        )
-
-
-def _require_usable(project: Project) -> None:
-    name = project.name
-    if name.endswith("."):
-        require_unreserved(name)
-    if not name or page_title(name) != name or not name.isprintable() or len(name.encode()) > 60:
-        raise VaultdreamError(
-            f'"{name}" cannot be part of a page name. '
-            "Choose a short project name of letters, digits, spaces and dashes."
-        )
-    require_vault(project.target.vault)
 
 
 def _still_windows_1252(files: Mapping[str, File], record: Record) -> dict[str, File]:

@@ -35,13 +35,13 @@ def sync(project: Project, options: Options) -> Report:
     if done := freshness.cached_report(options):
         bookkeeping.note_sync(project, done, project.settings.prune and bookkeeping.consolidates(options.passes))
         return done
-    from vaultdream.cycle import git_commit, publisher, recovery, sync_plan, transaction
+    from vaultdream.cycle import git_commit, publisher, readiness, recovery, sync_plan, transaction
     from vaultdream.cycle.machines import intake
     from vaultdream.cycle.session import Session
 
     try:
         with Session.locked(project, cached=True) as session:
-            session.require_ready(options.adopt)
+            readiness.require_ready(session, options.adopt)
             adopting = options.adopt and recovery.adopt(session)
             notices = [] if adopting else recovery.finish_interrupted_cycle(session)
             merges = [] if adopting else intake.take_in(session, options.explicit)
@@ -74,17 +74,17 @@ def preview(project: Project, options: Options) -> Report:
     """Report the plan that `sync` would apply. Nothing is written, not even a lock."""
     if cached := FreshnessCheck(project).cached_report(options):
         return cached._replace(dry_run=True)
-    from vaultdream.cycle import sync_plan
+    from vaultdream.cycle import readiness, sync_plan
     from vaultdream.cycle.machines import intake
     from vaultdream.cycle.session import Session
 
     with Session.reading(project, cached=True) as session:
-        session.require_fit_name()
-        session.require_memory()
+        readiness.require_fit_name(session)
+        readiness.require_memory(session)
         if not options.adopt:
-            session.require_owner()
+            readiness.require_owner(session)
         try:
-            session.require_calm()
+            readiness.require_calm(session)
         except Deferred as reason:
             return Report(project.name, dry_run=True, deferred=str(reason))
         reading = sync_plan.read(session, options)

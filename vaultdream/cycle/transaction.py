@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from vaultdream.agents.folder import Folder
-from vaultdream.cycle import archive, erasure
+from vaultdream.cycle import archive, erasure, readiness
 from vaultdream.cycle.session import IN_USE, Session
 from vaultdream.errors import Deferred, VaultdreamError
 from vaultdream.language.words import digest
@@ -106,7 +106,7 @@ def prune(session: Session, folder: Folder, files: Mapping[str, File | None], st
     """
     if not files:
         return set()
-    session.require_vault_in_place()
+    readiness.require_vault_in_place(session)
     session.project.progress("Pruning memory")
     disk.sync_drive(session.vault.folder)  # Or a power cut could keep a pruned note, and lose its entry.
     stages: list[list[Swap]] = [[], [], [], []]

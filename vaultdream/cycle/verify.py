@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from vaultdream.cycle import archive, losses, publisher, recovery, salvage
+from vaultdream.cycle import archive, losses, publisher, readiness, recovery, salvage
 from vaultdream.cycle.machines import chains
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.session import Session
@@ -53,7 +53,7 @@ def verify(project: Project, repair: bool) -> Audit:
         notices = [step for step in steps if isinstance(step, Notice)]
         vault = session.vault
         if not (session.journal.files() or vault.pages or vault.unavailable):
-            session.require_history()
+            readiness.require_history(session)
         unavailable = tuple(notice for notice in vault.notices() if notice.kind == "unavailable")
         if vault.refused_gaps:  # All that they hide would be reported as lost.
             return Audit(session.name, len(session.record.cycles), len(session.record.entries), 0, unavailable, (), ())
@@ -94,7 +94,7 @@ def _notes(session: Session) -> tuple[Mapping[str, File], tuple[Notice, ...]]:
 def _ownership(session: Session) -> list[Notice]:
     """Tell if the project is another machine's. That is no fault, since its owner's syncs go on."""
     try:
-        session.require_owner()
+        readiness.require_owner(session)
     except VaultdreamError as error:
         return [Notice("not-owner", session.name, f"cannot be synced from here. {_clause(error)}")]
     return []
@@ -105,7 +105,7 @@ def _obstacles(session: Session) -> Iterator[Notice]:
     try:
         session.project.state.projects()
         session.templates.check()
-        session.require_ready()
+        readiness.require_ready(session)
         session.read(commits=not session.record.cycles)
     except VaultdreamError as error:
         if not (isinstance(error, Deferred) and session.vault.unavailable):  # Those are listed one by one.
@@ -292,21 +292,21 @@ def _relink(session: Session) -> Iterator[str]:
 
 def _repair(session: Session) -> Iterator[str | Notice]:
     """Mend what can be mended. Yield a phrase for each thing that was, and the notices that came up."""
-    session.require_owner()
-    session.require_writable()
+    readiness.require_owner(session)
+    readiness.require_writable(session)
     yield from salvage.set_aside_damaged(session)
-    session.require_whole_vault()  # A page that is only out of reach is not lost.
+    readiness.require_whole_vault(session)  # A page that is only out of reach is not lost.
     if mended := recovery.mend_record(session):
         yield f"put back {count(mended, 'cycle')} of the record from the journal"
     yield from salvage.put_back_intact_blocks(session)
-    session.require_owner()
+    readiness.require_owner(session)
     if session.replay.pending:
         yield from recovery.finish_interrupted_cycle(session)
     # What a shared project seems to lack may be on its way from another machine, so it is not given up for lost.
     may_be_lost = not session.vault.is_shared or bool(session.replay.faults)
     if may_be_lost:
         yield from salvage.close_gap(session)
-    session.require_history()
+    readiness.require_history(session)
     missing = [
         entry
         for entry in session.record.entries.values()

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any, NamedTuple
 
-from vaultdream.cycle import publisher, recovery
+from vaultdream.cycle import publisher, readiness, recovery
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.session import Session
 from vaultdream.errors import VaultdreamError, disk_errors
@@ -68,7 +68,7 @@ def checkout(project: Project, tasks: Sequence[str] = REFLECTING) -> Batch | Non
     """The oldest items that no other batch holds, of the first task that is due. One task alone always is."""
     with _turn(project) as (session, leases):
         if tuple(tasks) != EDITING:  # A model may edit before the first sync, so that no rule gets there first.
-            session.require_history()
+            readiness.require_history(session)
         leases.expire(project.now)
         for task in tasks:
             if items := next(waiting(session, task, by_name=len(tasks) == 1), None):
@@ -93,7 +93,7 @@ def commit(project: Project, batch: str, answer: Any) -> Kept:
                 leases.save(lease._replace(ids=recorded))
             return Kept(recorded)
         if not lease or lease.task not in TASKS:
-            session.require_history()
+            readiness.require_history(session)
             raise VaultdreamError(f"{project.name} has no batch {batch}. `vaultdream reflect checkout` gives one.")
         if lease.expires <= project.now:
             raise VaultdreamError(
@@ -117,7 +117,7 @@ def release(project: Project, batch: Batch) -> None:
 def _turn(project: Project) -> Iterator[tuple[Session, Leases]]:
     """Under the lock of all cycles, with the record whole. The memory folder is not needed."""
     with Session.locked(project) as session:
-        session.require_owner()
-        session.require_whole_vault()
+        readiness.require_owner(session)
+        readiness.require_whole_vault(session)
         recovery.finish_interrupted_cycle(session)
         yield session, Leases(project.state_folder)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from vaultdream.agents import discovery, folder, origin
 from vaultdream.agents.origin import Origin
-from vaultdream.cycle import recovery, restore, sync
+from vaultdream.cycle import readiness, recovery, restore, sync
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.session import KEEP_NOTES, Session
 from vaultdream.errors import Unreadable, VaultdreamError, disk_errors
@@ -46,7 +46,7 @@ def carry(target: Target, place: Place, progress: Progress = silent) -> Carried:
     if not _has_arrived(new):
         if not is_linked:
             with Session.reading(old) as session:
-                session.require_owner()
+                readiness.require_owner(session)
         if not is_linked and discovery.has_notes(old.memory):
             _capture(old)
             carried = _copy(old, new)
@@ -65,12 +65,12 @@ def _has_arrived(project: Project) -> bool:
     """Whether the new folder owns the record. A run that was cut short may have told only the journal so."""
     with Session.locked(project) as session:
         if not session.record.cycles:
-            session.require_writable()
+            readiness.require_writable(session)
             recovery.finish_interrupted_cycle(session)  # This refuses a vault that has lost the project's folder.
             return False
         recovery.mend_record(session)
         try:
-            session.require_owner()
+            readiness.require_owner(session)
         except VaultdreamError:
             return False
     return True
@@ -96,8 +96,8 @@ def _copy(old: Project, new: Project) -> Carried:
     with Session.locked(old) as session:
         disk.make_folder(new.memory)
         with Session.reading(new) as arrival:
-            arrival.require_memory()
-            arrival.require_calm()
+            readiness.require_memory(arrival)
+            readiness.require_calm(arrival)
         earlier = {(revision.path, revision.lines) for _, revision, _ in session.record.revisions()}
         swaps, outcomes = [], {name: list[str]() for name in Carried._fields}
         for source in _files(old.memory):

@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vaultdream import settings
-from vaultdream.cycle import command, recovery, transaction
+from vaultdream.cycle import command, readiness, recovery, transaction
 from vaultdream.cycle.project import Project
-from vaultdream.cycle.session import KEEP_PAGES, Session, require_unreserved
+from vaultdream.cycle.session import KEEP_PAGES, Session
 from vaultdream.errors import Unreadable, VaultdreamError, disk_errors
 from vaultdream.language.words import count, nfc
 from vaultdream.markdown import frontmatter, links
@@ -54,8 +54,8 @@ def rename(state: State, project: str, name: str, dry_run: bool = False, progres
 
 def _begin(project: Project, name: str, dry_run: bool) -> Rename:
     with Session.reading(project) if dry_run else Session.locked(project) as session:
-        session.require_ready()
-        session.require_history()
+        readiness.require_ready(session)
+        readiness.require_history(session)
         planned = _plan(session, name)
         if not dry_run:
             recovery.finish_interrupted_cycle(session)
@@ -67,7 +67,7 @@ def _begin(project: Project, name: str, dry_run: bool) -> Rename:
 
 
 def _plan(session: Session, name: str) -> Rename:
-    require_unreserved(name)
+    readiness.require_unreserved(name)
     vault, state, old = session.vault, session.project.state, session.project.target
     if vault.is_shared:
         raise VaultdreamError(

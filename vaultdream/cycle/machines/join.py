@@ -1,6 +1,6 @@
 """Make this machine a further writer of a project that the vault has."""
 
-from vaultdream.cycle import command, publisher, recovery, report, transaction
+from vaultdream.cycle import command, publisher, readiness, recovery, report, transaction
 from vaultdream.cycle.machines import chains, intake
 from vaultdream.cycle.project import Project
 from vaultdream.cycle.report import Report
@@ -67,10 +67,10 @@ def _open_own_chain(session: Session) -> None:
             f"{session.project.target.vault} has no record of a project called {session.name}. Nothing was changed. "
             "Check --project, or wait until the vault has arrived from the other machine."
         )
-    session.require_owner()
-    session.require_writable()
+    readiness.require_owner(session)
+    readiness.require_writable(session)
     if session.memory.exists() or session.memory.is_relative_to(session.vault.home):
-        session.require_memory()
-    session.require_calm()
+        readiness.require_memory(session)
+    readiness.require_calm(session)
     if not any(chains.read(session).values()):
         raise Deferred("No cycle of another machine has arrived whole yet.")

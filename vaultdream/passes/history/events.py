@@ -15,7 +15,7 @@ from vaultdream.model import Entry, File, Passage, Revision, Written
 from vaultdream.notes import fact_cache
 from vaultdream.notes.note import Note
 from vaultdream.notes.record import Record
-from vaultdream.passes.history import happenings
+from vaultdream.passes.history import causes, happenings
 from vaultdream.passes.history.happenings import Happening, Kind
 from vaultdream.passes.stories.story import UNMARKED
 
@@ -59,9 +59,9 @@ def find(record: Record) -> list[Event]:
     entries = [entry for entry in record.entries.values() if record.state(entry.id) != "forgotten"]
     in_the_log = list(_Log(record).events())
     told_in_full = {event.entry for event in in_the_log}
-    causes = {entry.id: text.fact(_why) for entry, _, text in archived_texts(record) if entry.kind == "story"}
+    whys = {entry.id: text.fact(_why) for entry, _, text in archived_texts(record) if entry.kind == "story"}
     of_entries = (
-        _of_entry(record, entry)._replace(why=causes.get(entry.id, ""))
+        _of_entry(record, entry)._replace(why=whys.get(entry.id, ""))
         for entry in entries
         if entry.kind not in EDITS and _is_dated(entry) and not (entry.marker == UNMARKED and entry.id in told_in_full)
     )
@@ -263,7 +263,7 @@ def _names_other_days(text: ArchivedText, day: date) -> bool:
 
 def _why(text: ArchivedText) -> str:
     note = Note(text.file)
-    return happenings.why(note, note.root.sections[0] if len(note.root.sections) == 1 else note.top)
+    return causes.of(note, note.root.sections[0] if len(note.root.sections) == 1 else note.top)
 
 
 def _happenings(text: ArchivedText, archived: date) -> list[Happening]:

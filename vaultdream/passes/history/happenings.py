@@ -5,17 +5,18 @@ Every line of the history is quoted from the text. Nothing is made up.
 
 import re
 from collections.abc import Iterator
-from datetime import date, timedelta
-from itertools import dropwhile, takewhile
+from datetime import date
+from itertools import dropwhile
 from typing import Literal, NamedTuple
 
 from vaultdream.language import cues, dates, figures, numbered_titles
-from vaultdream.language.words import ends_in_a_colon, flat, nfc, outside_code, plain, sentences, shorten, words
+from vaultdream.language.words import flat, nfc, outside_code, plain, sentences, shorten, words
 from vaultdream.markdown.blocks import Block
 from vaultdream.model import Lines
 from vaultdream.notes import sections, status_lines
 from vaultdream.notes.note import Note
 from vaultdream.passes import titles
+from vaultdream.passes.history import causes, event_days
 from vaultdream.passes.stories import markers
 
 Kind = Literal["finished", "decided", "learned", "broke", "noted"]
@@ -23,14 +24,11 @@ Kind = Literal["finished", "decided", "learned", "broke", "noted"]
 LENGTH = 220
 SHORT = 70  # A sentence of fewer characters is followed by the next, which often gives the reason.
 OPENING = 8  # So many first words of a text say what kind of event it is.
-NAME_AROUND_A_DAY = re.compile(r"[/_=]$|^[-_][^\W\d]|^\.md\b")
 EMPTY_WORDS = (*numbered_titles.PADDING, "story_label", "ledger_label", "next_label")
-LONG_AGO = timedelta(days=5 * 365)  # So old a day is what a note is about, such as a book's, and not the project's.
 FINDINGS = 3  # A session that names no subject is known by so many of the things that it did.
 PART_OF_THE_INDEX = re.compile(r", \d{4}-\d\d-\d\d to \d{4}-\d\d-\d\d")  # As `index/contents.py` names one.
 TIME_OF_DAY = re.compile(r" \d\d?:\d\d(?: [A-Z]{2,4}\b)?")
 LIST_NUMBER = re.compile(r"^\d++[.)] ")
-COUNT = re.compile(r"\W*+\d{1,4} ")
 UNCLOSED_BRACKET = re.compile(r" \([^()]*+$")
 
 
@@ -45,9 +43,8 @@ class Happening(NamedTuple):
     marker: str = ""
     why: str = ""
     is_a_mention: bool = False  # The day stands within a sentence, and does not head the text.
-    step_of: int | None = (
-        None  # The line of a dated heading. A step counts only if it was ticked after that was written.
-    )
+    # The line of the dated heading above a step. The step counts only if it was ticked after that was written.
+    step_of: int | None = None
 
 
 class _Around(NamedTuple):
@@ -80,9 +77,9 @@ def of_whole_note(note: Note, written: date) -> Happening | None:
     if not text:
         return None
     is_a_retro = cues.read(re.sub(r"[/_]", " ", note.path), note.spoken).has("retro")
-    in_text = (found.day for place in (note.title, text) for found in _event_days(note, plain(place), written))
+    in_text = (found.day for place in (note.title, text) for found in event_days.find(note, plain(place), written))
     day = sections.day_of(note, note.root, written)
-    day = day or (_last_day(note, text, written) if is_a_retro else next(in_text, None))
+    day = day or (event_days.last_of_retro(note, text, written) if is_a_retro else next(in_text, None))
     otherwise: Kind = "finished" if is_a_retro or (is_one_session and shows_work(note.whole(note.top))) else "noted"
     kind = kind_of(text, note.spoken, otherwise)
     if note.is_rule and kind != "decided":
@@ -93,45 +90,7 @@ def of_whole_note(note: Note, written: date) -> Happening | None:
     name = note.properties.get("name", "")
     is_named = " " in name and len(set(words(name)) - set(words(_tidy(text, written)))) > 1
     text = _tidy(f"{name}: {text}" if is_named else text, written)
-    return Happening(0, len(note.lines), day, kind, text, why=why(note, note.top))
-
-
-def _last_day(retro: Note, description: str, written: date) -> date | None:
-    """Return the day on which the work of a retrospective ended, which is the last that its opening names."""
-    opening = next((block.text for block in retro.root.walk() if block.kind in ("paragraph", "quote")), "")
-    days = [
-        found.day
-        for place in map(plain, (retro.title, description, opening))
-        for found in _event_days(retro, place, written)
-        if not _follows(retro, place[: found.start], "beginning")
-    ]
-    return max(days, default=None)
-
-
-def why(note: Note, section: Block) -> str:
-    """Return the cause or reason that a section gives under a label. If it gives several, none is that of the whole."""
-    causes = [cause for own in section.blocks for block in own.walk() for cause in _causes(note, block)]
-    causes += [part.blocks[0].text for part in section.sections if part.blocks and _is_a_cause(note, part.title)]
-    cause = plain(causes[0][:2000]) if len(causes) == 1 else ""
-    return shorten(cause, LENGTH).rstrip(".") if len(words(cause)) > 2 and not ends_in_a_colon(cause) else ""
-
-
-def _causes(note: Note, block: Block) -> Iterator[str]:
-    """Yield the text after each label such as "Root cause" in a block, up to the next label and with its list."""
-    if block.kind == "code" or not note.says(block, "cause_label"):
-        return
-    lines = [flat([line]) for line in note.lines[block.start : block.body]]
-    for at, line in enumerate(lines):
-        label, cause = cues.lead_in(line)
-        if _is_a_cause(note, label):
-            wrapped = takewhile(lambda below: not cues.lead_in(below)[0], lines[at + 1 :])
-            cause = " ".join((cause, *wrapped)).strip()
-            listed = "; ".join(item.text.rstrip(".") for item in block.children)
-            yield f"{cause} {listed}" if not cause or ends_in_a_colon(cause) else cause
-
-
-def _is_a_cause(note: Note, label: str) -> bool:
-    return cues.read(label, note.spoken).is_just("cause_label")
+    return Happening(0, len(note.lines), day, kind, text, why=causes.of(note, note.top))
 
 
 def shows_work(lines: Lines) -> bool:
@@ -201,7 +160,9 @@ class _Reader(NamedTuple):
                 otherwise: Kind = "finished" if is_work else "broke" if is_a_fault else around.lists or "noted"
                 kind = labelled or kind_of(text, note.spoken, otherwise)
             word = marker.word if marker else ""
-            yield Happening(section.start, section.end, day, kind, _tidy(text, self.written), word, why(note, section))
+            yield Happening(
+                section.start, section.end, day, kind, _tidy(text, self.written), word, causes.of(note, section)
+            )
             heading = section.start if own_day else None
             yield from self.inside(section, _Around(day, is_told=True, is_finished=bool(marker), heading=heading))
             return
@@ -276,11 +237,11 @@ class _Reader(NamedTuple):
         known = {around.day} if around.is_told else set()
         parts = sentences(plain(block.text))
         for number, sentence in enumerate(parts):
-            days = _event_days(self.note, sentence, self.written)
+            days = event_days.find(self.note, sentence, self.written)
             is_bare = len(words(dates.without(sentence, self.written))) < 4
             if not days or (last := max(days)).day in known or names_a_period(sentence, self.written):
                 continue
-            if _is_a_tally(self.note, sentence, last):
+            if event_days.is_in_a_tally(self.note, sentence, last):
                 continue
             known.add(last.day)
             # A sentence such as "Shipped 2026-05-01." is about what the block began with.
@@ -291,7 +252,7 @@ class _Reader(NamedTuple):
             if cues.read(label, self.note.spoken).is_just("live_label") and len(words(label)) == 1:
                 text = rest  # A label such as "Why" makes sense only in its note.
             if len(words(dates.without(text, self.written))) > 2 and not _is_a_date_field(self.note, label):
-                heads = not number and _heads(sentence, last)
+                heads = not number and event_days.heads(sentence, last)
                 is_work = around.is_finished or (heads and bool(block.children) and shows_work(self.note.whole(block)))
                 kind = kind_of(sentence, self.note.spoken, "finished" if is_work else "noted")
                 text = _tidy(text, self.written)
@@ -300,42 +261,12 @@ class _Reader(NamedTuple):
     def _rows(self, table: Block, around: _Around) -> Iterator[Happening]:
         for at in range(table.start + 2, table.end):
             row = plain(self.note.lines[at])
-            for found in _event_days(self.note, row, self.written)[:1]:
+            for found in event_days.find(self.note, row, self.written)[:1]:
                 cells = (cell.strip() for cell in dates.without(row, self.written).split("|"))
                 text = " · ".join(dropwhile(str.isdigit, filter(words, cells)))  # A row's number says nothing.
                 if len(words(text)) > 2:
                     kind = "finished" if around.is_finished else kind_of(text, self.note.spoken)
                     yield Happening(at, at + 1, found.day, kind, _tidy(text, self.written))
-
-
-def _event_days(note: Note, text: str, written: date) -> list[dates.Found]:
-    """Return the days on which a text says that something happened. A deadline or a file's name is no such day."""
-    days = []
-    for found in dates.find(text, written, note.days):
-        before, after = text[: found.start], text[found.end :]
-        is_in_a_name = NAME_AROUND_A_DAY.search(before[-1:].strip("-")) or NAME_AROUND_A_DAY.match(after)
-        lead = cues.read(" ".join(before.split()[-3:]), note.spoken)
-        is_an_adjective = _follows(note, before, "article") and not cues.tenses(text, note.spoken)[0]
-        is_of_the_project = found.exact and written - found.day < LONG_AGO
-        if is_of_the_project and not (is_in_a_name or is_an_adjective or lead.has("freshness", "plan")):
-            days.append(found)
-    return days
-
-
-def _heads(sentence: str, day: dates.Found) -> bool:
-    """Tell whether a day opens a sentence or is set apart in it, as in "2026-03-03: ..." and "Latest (2026-03-03)"."""
-    before = sentence[: day.start]
-    return not words(before) or before.endswith("(") or sentence[day.end :].startswith(":")
-
-
-def _is_a_tally(note: Note, sentence: str, day: dates.Found) -> bool:
-    """Tell whether a sentence keeps count, as "7 posts so far" and "7 posts (the latest on 2026-03-03)" do."""
-    before = sentence[: day.start]
-    is_in_an_aside = before.count("(") > before.count(")") and not before.endswith("(")
-    if is_in_an_aside and COUNT.match(cues.lead_in(sentence)[1]):
-        return True
-    reading = cues.read(dates.without(sentence, day.day), note.spoken)
-    return reading.has("tally") and any(map(str.isdigit, reading.words))
 
 
 def _is_ticked_off(note: Note, block: Block) -> bool:
@@ -354,10 +285,6 @@ def _is_a_finished_step(note: Note, block: Block) -> bool:
         return False
     reading = cues.read(block.text[:LENGTH], note.spoken)
     return len(reading.words) > 3 and (tick[0].startswith("[") or reading.starts("done"))
-
-
-def _follows(note: Note, before: str, kind: str) -> bool:
-    return cues.read(" ".join(before.split()[-1:]), note.spoken).is_just(kind)
 
 
 def _tells_of_work(note: Note, block: Block) -> bool:

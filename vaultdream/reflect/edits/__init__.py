@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from vaultdream.cycle import privacy
+from vaultdream.cycle import privacy, readiness
 from vaultdream.cycle.session import Session
 from vaultdream.language.words import digest
 from vaultdream.model import Entry, ModelEdit
@@ -79,7 +79,7 @@ class Editing:
 
 
 def _memory(session: Session) -> Memory:
-    session.require_memory()
+    readiness.require_memory(session)
     return session.read().situation.knowing(repository_check.load(session.state_folder).departures).memory()
 
 

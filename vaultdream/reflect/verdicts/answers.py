@@ -4,6 +4,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from vaultdream.cycle import readiness
 from vaultdream.cycle.session import Session
 from vaultdream.language.words import count
 from vaultdream.passes.memory import Memory
@@ -22,7 +23,7 @@ Answer = TypeVar("Answer", bound=Strict)
 
 
 def memory_of(session: Session) -> Memory:
-    session.require_memory()
+    readiness.require_memory(session)
     return session.read().situation.memory()
 
 
