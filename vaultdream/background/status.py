@@ -20,7 +20,7 @@ from vaultdream.background.schedule import Circumstances, Decision
 from vaultdream.cycle.project import Project
 from vaultdream.errors import Unreadable, VaultdreamError, explained
 from vaultdream.markdown import encoding
-from vaultdream.model import Form, Lines, Settings
+from vaultdream.model import INDEX, Form, Lines, Settings
 from vaultdream.notes import budget
 from vaultdream.notes.budget import Size
 from vaultdream.storage import disk, last_sync, listing, renames
@@ -157,7 +157,7 @@ def _problems(status: ProjectStatus) -> Iterator[str]:
             yield f"The {name} {folder} is missing."
     if not listing.refusal(memory):
         try:
-            disk.read(memory / "MEMORY.md")
+            disk.read(memory / INDEX)
         except OSError as error:
             yield f"{explained(error)}."
 

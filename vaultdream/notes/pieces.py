@@ -62,7 +62,7 @@ def is_lesson(block: Block, spoken: cues.Spoken) -> bool:
 
 
 def is_numbered(lines: Lines, block: Block) -> bool:
-    return block.kind == "item" and lines[block.start].lstrip()[:1].isdigit()
+    return block.kind == "item" and bool(NUMBER.match(lines[block.start]))
 
 
 def numbered_through(lines: Lines, found: Iterable[Piece]) -> list[Piece]:
