@@ -111,7 +111,7 @@ def _pointer(memory: Memory, path: str) -> str:
     if not note or note.private:
         return homes.pointer_line(path, links.stem(path))
     shown = note.public
-    hook, title = plain(shown.description or _gist(shown)), plain(shown.title)
+    hook, title = plain(shown.description or _gist(shown)).rstrip(":： "), plain(shown.title)
     label = whole_clauses(title, 70) or links.stem(path)
     return homes.pointer_line(path, label, "" if "⟨" in hook or hook == title else hook)
 
